@@ -1,0 +1,182 @@
+"""A change: what it does to which files, and where it came from."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from refl.store.files import Content, FileState, sha256
+from refl.store.paths import is_memory
+from refl.text import split_frontmatter
+
+ID_LENGTH = 12
+# Stands for the change's own id in a new memory's file name, since the id depends on the paths.
+OWN_ID = "\0"
+
+Edits = dict[str, tuple[Content | None, Content | None]]  # path: (before, after)
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    kind: str = "none"  # tests, human, model, rules or none
+    name: str | None = None
+    result: str | None = None
+    model_sha256: str | None = None
+    prompt_sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    session: str | None
+    turn: str | None
+    quote: str
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: FileState | None  # the approved state that this change starts from
+    after: FileState | None
+    found: FileState | None  # what must be on disk: `before`, except when adopting a hand edit
+
+
+class Approval(NamedTuple):
+    reviewer: str
+    via: str
+    time: str
+    previous: Mapping[str, list[str]]  # for each path, the receipts that this one follows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """Pending while `approval` is None. `sealed` gives it its digest and id."""
+
+    kind: str  # memory, skill, forget, adopt or rollback
+    summary: str
+    author: str
+    files: tuple[FileChange, ...] = ()
+    session: str | None = None
+    derived_from: tuple[str, ...] = ()
+    reverts_all: tuple[str, ...] = ()
+    replaces: str | None = None  # the pending change that this is an edit or a refresh of
+    edited_by: tuple[str, ...] = ()
+    lesson_keys: tuple[str, ...] = ()  # let `learn` recognise a lesson, even after an edit
+    created: str = ""
+
+    # Outside the digest, so that evidence and evaluations can be added under the same id.
+    evaluator: Evaluator = field(default_factory=Evaluator)
+    evidence: tuple[Evidence, ...] = ()
+    warnings: tuple[str, ...] = ()
+    blobs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    sha256: str = ""
+    approval: Approval | None = None
+
+    # Worked out on reading, never stored.
+    stale: bool = False
+    commit: str | None = None
+    reverted_by: str | None = None
+    rejection: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.sha256[:ID_LENGTH]
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.files]
+
+    @property
+    def reviewer(self) -> str | None:
+        return self.approval.reviewer if self.approval else None
+
+    @property
+    def reverts(self) -> str | None:
+        """The change that this undoes; for a group, the newest of `reverts_all`."""
+        return self.reverts_all[0] if self.reverts_all else None
+
+    @property
+    def text(self) -> str | None:
+        """The text of the one memory that this change writes or removes."""
+        if len(self.files) != 1 or not is_memory(self.files[0].path):
+            return None
+        state = self.files[0].after or self.files[0].before
+        if state is None or state.sha256 not in self.blobs:
+            return None
+        return split_frontmatter(self.blobs[state.sha256].decode(errors="replace"))[1].strip()
+
+    def content(self, state: FileState | None) -> Content | None:
+        return Content(self.blobs[state.sha256], state.mode) if state else None
+
+    def edits(self) -> Edits:
+        return {f.path: (self.content(f.before), self.content(f.after)) for f in self.files}
+
+    def digest(self) -> str:
+        content = [
+            [self.kind, self.summary, self.author, self.session, self.created],
+            [self.derived_from, self.reverts_all, self.replaces, self.edited_by, self.lesson_keys],
+            self._files_without_id(),
+        ]
+        return sha256(json.dumps(content, separators=(",", ":")).encode())
+
+    def sealed(self) -> "Change":
+        """This content as a new pending change."""
+        draft = replace(self, files=self._files_without_id(), sha256="", created=now())
+        digest = draft.digest()
+        files = [f._replace(path=f.path.replace(OWN_ID, digest[:ID_LENGTH])) for f in draft.files]
+        return replace(draft, files=tuple(files), sha256=digest, approval=None, stale=False)
+
+    def _files_without_id(self) -> tuple[FileChange, ...]:
+        if not self.id:
+            return self.files
+        return tuple(f._replace(path=f.path.replace(self.id, OWN_ID)) for f in self.files)
+
+    def with_edits(
+        self,
+        edits: Edits,
+        found: Mapping[str, FileState | None] | None = None,
+    ) -> "Change":
+        """This change with its files replaced."""
+        files = []
+        for path, (old, new) in sorted(edits.items()):
+            before, after = old.state if old else None, new.state if new else None
+            files.append(FileChange(path, before, after, (found or {}).get(path, before)))
+        blobs = {sha256(each.data): each.data for pair in edits.values() for each in pair if each}
+        return replace(self, files=tuple(files), blobs=blobs)
+
+    def to_json(self) -> dict[str, Any]:
+        data = {
+            "id": self.id,
+            "kind": self.kind,
+            "summary": self.summary,
+            "paths": self.paths,
+            "sha256": self.sha256,
+            "author": self.author,
+            "evaluator": vars(self.evaluator),
+            "evidence": [vars(each) for each in self.evidence],
+            "stale": self.stale,
+            "warnings": list(self.warnings),
+            "created": self.created,
+            "session": self.session,
+            "derived_from": list(self.derived_from),
+            "reverts": self.reverts,
+            "reverts_all": list(self.reverts_all),
+            "replaces": self.replaces,
+            "edited_by": list(self.edited_by),
+        }
+        if (text := self.text) is not None:
+            data["text"] = text
+        if self.rejection:
+            data["rejection"] = self.rejection
+        if self.approval:
+            data |= {
+                "reviewer": self.approval.reviewer,
+                "approved_via": self.approval.via,
+                "approved_at": self.approval.time,
+                "commit": self.commit,
+                "reverted_by": self.reverted_by,
+            }
+        return data
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,0 +1,117 @@
+"""Reading and writing files without following links or leaving half a file."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from refl.store.paths import folded, folders_above
+
+PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
+# File managers drop these everywhere, and no agent loads them.
+_LITTER = {".DS_Store", "Thumbs.db"}
+
+
+class FileState(NamedTuple):
+    sha256: str
+    mode: str
+
+
+class Content(NamedTuple):
+    data: bytes
+    mode: str = PLAIN
+
+    @property
+    def state(self) -> FileState:
+        return FileState(sha256(self.data), self.mode)
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read(root: Path, path: str) -> Content | None:
+    """A file's content. A link, anything behind one and special files have the mode LINK."""
+    if any(os.path.islink(f"{root}/{folder}") for folder in folders_above(path)):
+        return Content(b"", LINK)
+    try:
+        mode = os.lstat(f"{root}/{path}").st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISDIR(mode):
+        return None
+    if not stat.S_ISREG(mode):
+        return Content(b"", LINK)
+    return Content((root / path).read_bytes(), EXECUTABLE if mode & stat.S_IXUSR else PLAIN)
+
+
+def state(root: Path, path: str) -> FileState | None:
+    content = read(root, path)
+    return content.state if content else None
+
+
+def walk(root: Path, start: str = "") -> Iterator[str]:
+    """Every file and link at or below `start`, relative to `root`, whatever git ignores."""
+    place = f"{root}/{start}"
+    if start and (os.path.islink(place) or not os.path.isdir(place)):
+        if os.path.lexists(place):
+            yield start
+        return
+    for entry in sorted(os.scandir(place), key=lambda entry: entry.name):
+        path = f"{start}/{entry.name}" if start else entry.name
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(root, path)
+        elif entry.name not in _LITTER:
+            yield path
+
+
+def spellings(root: Path, path: str) -> list[str]:
+    """What exists in the same folder under this name, in any case."""
+    folder, _, name = path.rpartition("/")
+    try:
+        names = os.listdir(root / folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    wanted = folded(name)
+    return [f"{folder}/{each}" for each in names if folded(each) == wanted]
+
+
+def is_bytecode(path: str) -> bool:
+    return "/__pycache__/" in f"/{path}"
+
+
+def write(file: Path, data: bytes, mode: str = PLAIN, *, locked: bool = False) -> None:
+    """Replace a file in one step, durably.
+
+    Under the store's lock the temporary name is fixed, so that a redo clears what a crash left.
+    """
+    file.parent.mkdir(parents=True, exist_ok=True)
+    temporary = file.with_name(".refl-tmp" if locked else f".{os.urandom(8).hex()}.tmp")
+    temporary.unlink(missing_ok=True)
+    permissions = 0o777 if mode == EXECUTABLE else 0o666
+    try:
+        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, permissions)) as out:
+            out.write(data)
+            out.flush()
+            os.fsync(out.fileno())
+        os.replace(temporary, file)
+    finally:
+        temporary.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(file.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def remove(root: Path, path: str) -> None:
+    """Delete a file, and the folders that this empties."""
+    (root / path).unlink(missing_ok=True)
+    for folder in reversed(folders_above(path)[1:]):
+        try:
+            (root / folder).rmdir()
+        except OSError:
+            break

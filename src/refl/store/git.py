@@ -1,0 +1,236 @@
+"""The one module that runs git."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
+
+from refl.errors import BadInput, Conflict, Failed
+from refl.store.files import Content
+from refl.text import one_line
+
+# Inherited from a hook or an alias, the other GIT_* variables would redirect us elsewhere.
+_KEPT_VARIABLES = re.compile(
+    r"GIT_(AUTHOR_|COMMITTER_|CONFIG_|PYTHON_|EXEC_PATH|TEMPLATE_DIR|DEFAULT_HASH|CEILING_)"
+)
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_environment_lock = threading.Lock()
+
+Entries = Mapping[str, tuple[str, str] | None]  # path: (mode, object id), or None to delete
+
+
+def find_repository(folder: Path) -> tuple[Path, Path] | None:
+    """The work tree and git directory around a folder, found without the cost of starting git."""
+    for top in (folder, *folder.parents):
+        marker = top / ".git"
+        if (marker / "HEAD").exists():
+            return top, marker
+        if marker.is_file():
+            pointer = os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+            return top, (top / pointer).resolve()
+    return None
+
+
+def object_id(data: bytes, like: str) -> str:
+    """The id that git gives these bytes, in the same hash format as the id `like`."""
+    algorithm = "sha1" if len(like) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
+
+
+class Git:
+    """Git for one folder. Paths are relative to that folder, wherever it is in the repository."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @cached_property
+    def _repository(self) -> tuple[Path, Path]:
+        found = find_repository(self._root)
+        if found is None:
+            raise BadInput(
+                f"{self._root} is not in a git repository", f"Run `refl init {self._root}`."
+            )
+        return found
+
+    def init(self) -> None:
+        self._run("init", "--quiet")
+
+    def identity(self) -> str | None:
+        """`Name <email>` as configured, never as git would guess it from the machine."""
+        ident = self._ask("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+        return ident.rsplit(" ", 2)[0] if ident else None
+
+    def require_identity(self) -> str:
+        identity = self.identity()
+        if not identity or not self._ask("var", "GIT_COMMITTER_IDENT"):
+            raise BadInput(
+                "No git identity is set, so nothing can be committed",
+                "Run `git config --global user.name NAME` and "
+                "`git config --global user.email EMAIL`.",
+            )
+        return identity
+
+    def require_idle(self) -> None:
+        git_dir = self._repository[1]
+        for marker, operation in _UNFINISHED.items():
+            if (git_dir / marker).exists():
+                raise Conflict(
+                    f"A git {operation} is in progress",
+                    f"Finish it or run `git {operation} --abort`, then try again.",
+                )
+        deadline = time.monotonic() + 2  # editors and shell prompts take this lock briefly
+        while (git_dir / "index.lock").exists():
+            if time.monotonic() > deadline:
+                raise Conflict(
+                    f"Git's index is locked by {git_dir / 'index.lock'}",
+                    "Wait for the other git command, or delete that file if none is running.",
+                )
+            time.sleep(0.05)
+
+    def branch(self) -> str | None:
+        return self._ask("symbolic-ref", "--quiet", "HEAD")
+
+    def resolve(self, revision: str) -> str | None:
+        return self._ask(
+            "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+
+    def ignores_folder(self) -> bool:
+        return self._ask("check-ignore", "--no-index", ".") is not None
+
+    def is_clean(self, path: str) -> bool:
+        return not self._run("--no-optional-locks", "status", "--porcelain", "-uall", "--", path)
+
+    def tree(self, revision: str, *paths: str) -> dict[str, tuple[str, str]]:
+        """The mode and object id of each committed file under these paths."""
+        listing = self._run("ls-tree", "-r", "-z", revision, "--", *paths)
+        rows = (row.split("\t", 1) for row in listing.split("\0") if row)
+        return {path: (info.split()[0], info.split()[2]) for info, path in rows}
+
+    def adding_commits(self, path: str) -> dict[str, str]:
+        """For each file at or under `path`, by its base name, the newest commit that added it."""
+        if not self.resolve("HEAD"):
+            return {}
+        log = self._run(
+            *("-c", "log.showRoot=true", "-c", "log.follow=false", "log", "--no-show-signature"),
+            *("--no-renames", "--diff-filter=A", "--name-only", "-z", "--format=%x01%H"),
+            *("--", path),
+        )
+        commits: dict[str, str] = {}
+        for entry in log.split("\x01")[1:]:
+            commit, *names = entry.split("\0")
+            for name in names:
+                commits.setdefault(name.strip().rpartition("/")[2], commit)
+        return commits
+
+    def store_objects(self, contents: Mapping[str, Content | None]) -> Entries:
+        """Write exactly these bytes into the repository: no filter, no end-of-line conversion."""
+        present = {path: content for path, content in contents.items() if content}
+        with tempfile.TemporaryDirectory() as scratch:
+            copies = [Path(scratch, str(number)) for number in range(len(present))]
+            for copy, content in zip(copies, present.values(), strict=True):
+                copy.write_bytes(content.data)
+            names = "".join(f"{copy}\n" for copy in copies)
+            ids = self._run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names)
+        stored = dict(zip(present, ids.split(), strict=True))
+        return {p: (c.mode, stored[p]) if c else None for p, c in contents.items()}
+
+    def stage(self, entries: Entries, index: Path | None = None) -> None:
+        """Set these index entries and no others."""
+        prefix = self._root.relative_to(self._repository[0])
+        no_object = "0" * max((len(entry[1]) for entry in entries.values() if entry), default=40)
+        rows = [
+            f"{' '.join(entry or ('0', no_object))}\t{(prefix / path).as_posix()}\0"
+            for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None)
+        ]
+        self._run("update-index", "--add", "-z", "--index-info", stdin="".join(rows), index=index)
+
+    def build_commit(self, entries: Entries, message: str) -> tuple[str, str | None]:
+        """A commit of HEAD plus these entries, and its parent. HEAD itself if it has them."""
+        parent = self.resolve("HEAD")
+        with tempfile.TemporaryDirectory() as scratch:
+            index = Path(scratch, "index")
+            if parent:
+                self._run("read-tree", parent, index=index)
+            self.stage(entries, index)
+            tree = self._run("write-tree", index=index).strip()
+        if parent and tree == self._ask("rev-parse", f"{parent}^{{tree}}"):
+            return parent, parent
+        options = ["-p", parent] if parent else []
+        if self._ask("config", "--type=bool", "commit.gpgSign") == "true":
+            options.append("-S")
+        return self._run("commit-tree", *options, tree, stdin=message).strip(), parent
+
+    def advance(self, commit: str, parent: str | None) -> bool:
+        """Move the branch to `commit`, unless someone else has moved it from `parent`."""
+        try:
+            self._run("update-ref", "-m", "refl", "HEAD", commit, parent or "")
+        except Failed:
+            if self.resolve("HEAD") == parent:
+                raise
+            return False
+        return True
+
+    def commit(self, contents: Mapping[str, Content | None], message: str) -> None:
+        """Commit these files alone. For settings; approvals go through the journal."""
+        entries = self.store_objects(contents)
+        self.stage(entries)
+        while not self.advance(*self.build_commit(entries, message)):
+            continue
+
+    def _ask(self, *args: str) -> str | None:
+        """Run a command whose failure is an answer."""
+        status, output, _ = self._execute(args)
+        return None if status else output.strip()
+
+    def _run(self, *args: str, stdin: str = "", index: Path | None = None) -> str:
+        status, output, error = self._execute(args, stdin, index)
+        if status:
+            raise Failed(f"git failed: {one_line(error, 300)}", "Put that right, then try again.")
+        return output
+
+    def _execute(
+        self, args: tuple[str, ...], stdin: str = "", index: Path | None = None
+    ) -> tuple[int, str, str]:
+        if not shutil.which("git"):
+            raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
+        import git  # slow to import, and reading the inbox does not need it
+
+        with tempfile.TemporaryFile() as input_file, _without_inherited_variables():
+            input_file.write(stdin.encode(errors="surrogateescape"))
+            input_file.seek(0)
+            status, output, error = cast(Any, git.Git(self._root)).execute(
+                ["git", *args],
+                istream=input_file,
+                env={"GIT_INDEX_FILE": str(index)} if index else None,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+            )
+        return status, output.decode(errors="surrogateescape"), error
+
+
+@contextmanager
+def _without_inherited_variables() -> Iterator[None]:
+    # GitPython can add to the child's environment but not take from it.
+    with _environment_lock:
+        names = [n for n in os.environ if n.startswith("GIT_") and not _KEPT_VARIABLES.match(n)]
+        hidden = {name: os.environ.pop(name) for name in names}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)

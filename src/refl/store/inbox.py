@@ -1,0 +1,73 @@
+"""Pending changes, one self-contained file each, and the ones that were rejected or replaced."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from refl.errors import BadInput
+from refl.store import files, records
+from refl.store.change import Change
+from refl.store.layout import Layout
+
+Shelf = Literal["inbox", "rejected", "replaced"]
+
+
+class Inbox:
+    def __init__(self, layout: Layout) -> None:
+        self._state = layout.state
+
+    def ids(self, shelf: Shelf = "inbox") -> list[str]:
+        try:
+            names = os.listdir(self._state / shelf)
+        except FileNotFoundError:
+            return []
+        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+
+    def add(self, change: Change) -> None:
+        record = records.head(change) | records.detail(change)
+        files.write(self._file(change.id), records.dump(record))
+
+    def load(self, id: str, shelf: Shelf = "inbox") -> Change:
+        file = self._file(id, shelf)
+        next_step = f"Set it aside with `refl reject {id}`." if shelf == "inbox" else "Delete it."
+        with records.reading(file, next_step):
+            if not file.is_file():
+                raise ValueError("it is not a file")
+            record = records.load(file.read_bytes(), file)
+            change = records.parse_detail(records.parse_head(record), record)
+            if change.id != id:
+                raise ValueError("its content does not match its name")
+        return change
+
+    def load_all(self, shelf: Shelf = "inbox") -> tuple[list[Change], list[BadInput]]:
+        """The readable changes, oldest first, and an error for each damaged file."""
+        changes, damaged = [], []
+        for id in self.ids(shelf):
+            try:
+                changes.append(self.load(id, shelf))
+            except BadInput as error:
+                if os.path.lexists(self._file(id, shelf)):  # else another process just took it
+                    damaged.append(error)
+        return sorted(changes, key=lambda change: change.created), damaged
+
+    def move(self, id: str, to: Shelf, source: Shelf = "inbox") -> None:
+        (self._state / to).mkdir(exist_ok=True)
+        os.replace(self._file(id, source), self._file(id, to))
+
+    def reject(self, id: str, reason: str | None) -> None:
+        self.move(id, "rejected")
+        if reason:
+            files.write(self._reason_file(id), reason.encode())
+
+    def rejection_reason(self, id: str) -> str | None:
+        file = self._reason_file(id)
+        return file.read_text("utf-8", "replace") if file.is_file() else None
+
+    def discard(self, id: str) -> None:
+        self._file(id).unlink(missing_ok=True)
+
+    def _file(self, id: str, shelf: Shelf = "inbox") -> Path:
+        return self._state / shelf / f"{id}.json"
+
+    def _reason_file(self, id: str) -> Path:
+        return self._file(id, "rejected").with_suffix(".txt")

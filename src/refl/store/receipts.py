@@ -1,0 +1,85 @@
+"""Receipts: the tracked, immutable record of each approved change."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from refl.store import records
+from refl.store.change import ID_LENGTH, Approval, Change
+from refl.store.files import sha256
+from refl.store.layout import RECEIPTS
+
+_NAME = re.compile(rf"^([0-9a-f]{{{ID_LENGTH}}})\.json$", re.M)
+
+
+def path_of(id: str) -> str:
+    return f"{RECEIPTS}/{id[:2]}/{id}.json"
+
+
+def detail_path_of(id: str) -> str:
+    return f"{RECEIPTS}/{id[:2]}/{id}.detail.json"
+
+
+def ids(root: Path) -> set[str]:
+    try:
+        folders = [entry for entry in os.scandir(root / RECEIPTS) if entry.is_dir()]
+    except FileNotFoundError:
+        return set()
+    return set(_NAME.findall("\n".join(name for each in folders for name in os.listdir(each))))
+
+
+def render(change: Change) -> dict[str, bytes]:
+    """The two files of an approved change, by path. The receipt comes last."""
+    assert change.approval
+    detail = records.dump(records.detail(change))
+    record: dict[str, Any] = records.head(change) | {
+        "reviewer": change.approval.reviewer,
+        "approved_via": change.approval.via,
+        "approved_at": change.approval.time,
+        "detail_sha256": sha256(detail),
+    }
+    for file in record["files"]:
+        file["previous"] = change.approval.previous[file["path"]]
+    record["checksum"] = _checksum(record)
+    return {detail_path_of(change.id): detail, path_of(change.id): records.dump(record)}
+
+
+def load(root: Path, id: str, *, detail: bool = True) -> Change:
+    """An approved change. Its blobs and evidence are empty where the detail file is gone."""
+    with records.reading(path_of(id), _restore(path_of(id))):
+        record = records.load((root / path_of(id)).read_bytes(), path_of(id))
+        change = parse(record)
+        if change.id != id:
+            raise ValueError("its content does not match its name")
+    detail_path = detail_path_of(id)
+    if not detail or not (root / detail_path).exists():
+        return change
+    with records.reading(detail_path, _restore(detail_path)):
+        data = (root / detail_path).read_bytes()
+        if sha256(data) != record["detail_sha256"]:
+            raise ValueError("it was altered after approval")
+        return records.parse_detail(change, records.load(data, detail_path))
+
+
+def parse(record: dict[str, Any]) -> Change:
+    if record["checksum"] != _checksum(record):
+        raise ValueError("it was altered after approval")
+    approval = Approval(
+        records.string(record["reviewer"]),
+        records.string(record["approved_via"]),
+        records.timestamp(record["approved_at"]),
+        {file["path"]: list(records.strings(file["previous"])) for file in record["files"]},
+    )
+    return replace(records.parse_head(record), approval=approval)
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    covered = {key: value for key, value in record.items() if key != "checksum"}
+    return sha256(json.dumps(covered, sort_keys=True, separators=(",", ":")).encode())
+
+
+def _restore(path: str) -> str:
+    return f"Restore it from git: see `git log -- {path}`."

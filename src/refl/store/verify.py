@@ -1,0 +1,120 @@
+"""Checks that every file is what its newest receipt says, trusting no cache and no git status."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from refl.errors import BadInput
+from refl.store import files, receipts
+from refl.store.change import Change
+from refl.store.files import LINK, FileState
+from refl.store.git import Git, object_id
+from refl.store.layout import CONTENT_FOLDERS, RECEIPTS
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    path: str
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self)
+
+
+@dataclass(frozen=True)
+class Verification:
+    problems: list[Problem]
+    files: int
+    receipts: int
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"ok": self.ok, "problems": [each.to_json() for each in self.problems]}
+
+
+def verify(root: Path) -> Verification:
+    problems, changes = [], []
+    for id in sorted(receipts.ids(root)):
+        try:
+            changes.append(receipts.load(root, id, detail=False))
+            receipts.load(root, id)
+        except BadInput as error:
+            problems.append(Problem("damaged-receipt", receipts.path_of(id), str(error)))
+    approved, chain_problems = _follow_chains(changes)
+    problems += chain_problems + hand_edits(root, approved)
+    reported = {problem.path for problem in problems}
+    problems += [each for each in _uncommitted(root) if each.path not in reported]
+    return Verification(problems, len(approved), len(changes))
+
+
+def hand_edits(root: Path, approved: Mapping[str, FileState]) -> list[Problem]:
+    """Every difference between the files on disk and their approved states."""
+    on_disk = {path for folder in CONTENT_FOLDERS for path in files.walk(root, folder)}
+    problems = []
+    for path in sorted(on_disk | approved.keys()):
+        state, expected = files.state(root, path), approved.get(path)
+        if state == expected:
+            continue
+        next_step = f"Stage that with `refl adopt {path}`"
+        if state is None:
+            kind, what = "missing", "was deleted by hand"
+        elif state.mode == LINK:
+            kind, what, next_step = "link", "is a link or a special file", "Remove it"
+        elif expected:
+            kind, what = "modified", "was edited by hand"
+        elif files.is_bytecode(path):
+            kind, what, next_step = "bytecode", "is unreviewed Python bytecode", "Delete it"
+        else:
+            kind, what = "unapproved", "was never approved"
+        problems.append(Problem(kind, path, f"{path} {what}. {next_step}."))
+    return problems
+
+
+def _follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Problem]]:
+    afters: dict[str, dict[str, FileState | None]] = defaultdict(dict)
+    for change in sorted(changes, key=lambda each: each.approval.time if each.approval else ""):
+        for file in change.files:
+            afters[file.path][change.id] = file.after
+    problems, followed = [], set()
+    for change in changes:
+        assert change.approval
+        for file in change.files:
+            previous, known = change.approval.previous[file.path], afters[file.path]
+            followed |= {(file.path, id) for id in previous}
+            starts = [known[id] for id in previous if id in known] if previous else [None]
+            if file.before not in starts or not known.keys() >= set(previous):
+                message = (
+                    f"{change.id} changed {file.path} from a state that no receipt explains. "
+                    f"Restore the missing receipt from git: see `git log -- {RECEIPTS}`."
+                )
+                problems.append(Problem("broken-chain", file.path, message))
+    approved = {}
+    for path, states in afters.items():
+        heads = [id for id in states if (path, id) not in followed]
+        if len({states[id] for id in heads}) > 1:
+            message = (
+                f"{path} was changed separately by {' and '.join(heads)}. "
+                f"Stage the merged file with `refl adopt {path}`."
+            )
+            problems.append(Problem("diverged", path, message))
+        if heads and (newest := states[heads[-1]]):
+            approved[path] = newest
+    return approved, problems
+
+
+def _uncommitted(root: Path) -> Iterator[Problem]:
+    """A clone gets HEAD, so HEAD must hold the same receipts and files as the disk."""
+    git, folders = Git(root), (*CONTENT_FOLDERS, RECEIPTS)
+    committed = git.tree("HEAD", *folders) if git.resolve("HEAD") else {}
+    on_disk = {path for folder in folders for path in files.walk(root, folder)}
+    for path in sorted(on_disk | committed.keys()):
+        content, entry = files.read(root, path), committed.get(path)
+        if not content or not entry or entry != (content.mode, object_id(content.data, entry[1])):
+            message = f"{path} differs from the last commit. See `git diff HEAD -- {path}`."
+            yield Problem("uncommitted", path, message)

@@ -1,0 +1,65 @@
+"""Small text helpers that every layer needs."""
+
+import re
+import unicodedata
+
+BOM = "\ufeff"
+
+_FRONTMATTER = re.compile(r"\A\ufeff?\s*?^\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.S | re.M)
+_UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Zl", "Zp"}
+# Fillers and variation selectors: letters and marks by category, but they print as nothing.
+_UNSEEN_MARKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0d\U000e0000-\U000e0fff]"
+    "|(?<=[\x00-\x7f\ufe0e\ufe0f])[\ufe0e\ufe0f]"
+)
+
+
+def visible(text: str) -> str:
+    """Spell out control, bidi and zero-width characters, so that text cannot hide or redraw."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _UNSEEN_MARKS.sub(lambda match: _escape(match[0]), text)
+    return "".join(
+        _escape(char) if unicodedata.category(char) in _UNSEEN_CATEGORIES else char for char in text
+    )
+
+
+def _escape(char: str) -> str:
+    return char.encode("unicode_escape").decode()
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    line = " ".join(text.split())
+    if width is None or len(line) <= width:
+        return line
+    return line[: width - 1].rstrip() + "…"
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON and argv can carry and UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def as_text(data: bytes) -> str | None:
+    """The UTF-8 text of a file, or None for a binary one."""
+    if b"\0" in data:
+        return None
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their endings, split at line feeds only, as git does."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def split_frontmatter(text: str) -> tuple[str | None, str]:
+    """The YAML between the opening `---` lines, if any, and what follows."""
+    match = _FRONTMATTER.match(text)
+    return (match[1], text[match.end() :]) if match else (None, text.removeprefix(BOM))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
