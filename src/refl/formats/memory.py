@@ -1,0 +1,69 @@
+"""A memory entry: one file of YAML frontmatter and text, in a folder that gives its scope."""
+
+import json
+import re
+import unicodedata
+
+from refl.errors import BadInput
+from refl.store.change import OWN_ID, now
+from refl.store.files import sha256
+from refl.text import as_text, split_frontmatter
+
+SHARED = "memories/shared"
+
+
+def folder_for(user: str | None) -> str:
+    if user is None:
+        return SHARED
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", user):
+        return f"memories/users/{user}"
+    # The dot and hash keep `Alice`, `alice` and `../alice` apart on every file system.
+    return f"memories/users/{_slug(user, 'user')}.{sha256(user.encode())[:8]}"
+
+
+def folder_of(path: str) -> str | None:
+    """The scope folder of an entry, or None for a path that no recall looks at."""
+    match = re.match(r"(memories/(?:shared|users/[^/]+))/.+\.md$", path)
+    return match[1] if match else None
+
+
+def new_entry(text: str, type: str, user: str | None) -> tuple[str, bytes]:
+    """The path and bytes of a new entry."""
+    time = now()
+    header = f"type: {type}\ncreated: {time[:19]}Z\n"
+    if user is not None:
+        header += f"user: {json.dumps(user, ensure_ascii=not user.isprintable())}\n"
+    return path_for(text, f"{folder_for(user)}/{time[:7]}"), f"---\n{header}---\n{text}\n".encode()
+
+
+def path_for(text: str, folder: str) -> str:
+    return f"{folder}/{_slug(text, 'memory')}-{OWN_ID}.md"
+
+
+def text_of(data: bytes, path: str) -> str:
+    text = as_text(data)
+    if text is None:
+        raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.")
+    return split_frontmatter(text)[1].strip()
+
+
+def with_text(data: bytes, text: str) -> bytes:
+    """An entry with its frontmatter kept and its text replaced."""
+    whole = data.decode()
+    return f"{whole.removesuffix(split_frontmatter(whole)[1])}{text}\n".encode()
+
+
+def lesson_key(text: str, folder: str | None) -> str:
+    """Equal for texts in one scope that differ only in case, spacing or sentence punctuation."""
+    words = (
+        word.rstrip(".,;:!") for word in unicodedata.normalize("NFKC", text).casefold().split()
+    )
+    return sha256(f"{folder}\n{' '.join(filter(None, words))}".encode())[:32]
+
+
+def _slug(text: str, fallback: str) -> str:
+    plain = unicodedata.normalize("NFKD", text[:200].replace("'", "")).encode("ascii", "ignore")
+    words = " ".join(re.findall("[a-z0-9]+", plain.decode().lower()))
+    if len(words) > 32:
+        words = words[:33].rsplit(" ", 1)[0]
+    return words.replace(" ", "-") or fallback

@@ -1,0 +1,1 @@
+"""Readers for agents' transcripts. `detect.read_transcripts` picks the right one."""

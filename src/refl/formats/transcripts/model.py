@@ -1,0 +1,58 @@
+"""A conversation, whichever agent recorded it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from refl.text import encodable
+
+Record = dict[str, Any]
+Records = Iterable[tuple[int, Record]]  # each with its line number, or its place in a list
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    # `user` is a person speaking. Harness text and subagent prompts are `system`.
+    role: str  # user, assistant, tool or system
+    text: str
+    name: str | None = None
+    timestamp: str | None = None
+
+
+@dataclass
+class Transcript:
+    format: str
+    session: str | None = None
+    user: str | None = None
+    turns: list[Turn] = field(default_factory=list)
+
+
+def label(*values: object) -> str | None:
+    """The first of these values that can serve as an id or a name."""
+    usable = (str(each).strip() for each in values if isinstance(each, str | int | float))
+    return next((encodable(each) for each in usable if each), None)
+
+
+def turns_of(id: str, role: str, content: object, name: object, time: object) -> Iterator[Turn]:
+    """A message's words and its tool traffic as separate turns, so neither poses as the other."""
+    spoken, tool = [], []
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, dict) and block.get("type") in ("tool_use", "toolCall"):
+            arguments = block.get("input", block.get("arguments"))
+            tool.append(f"{block.get('name')} {json.dumps(arguments, ensure_ascii=False)}")
+        elif isinstance(block, dict) and block.get("type") == "tool_result":
+            inner = block.get("content")
+            tool += map(_block_text, inner if isinstance(inner, list) else [inner])
+        else:
+            spoken.append(_block_text(block))
+    for speaker, parts in ((role, spoken), ("tool", tool)):
+        if text := "\n\n".join(filter(None, parts)).strip():
+            yield Turn(id, speaker, encodable(text), label(name), label(time))
+
+
+def _block_text(block: object) -> str:
+    if isinstance(block, dict) and block.get("type") in (None, "text", "input_text", "output_text"):
+        block = block.get("text")
+    return block if isinstance(block, str) else ""
