@@ -1,0 +1,1 @@
+"""The gate: propose, approve, refresh, roll back. Nothing here needs a model."""

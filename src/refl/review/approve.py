@@ -1,0 +1,85 @@
+"""The one place where a change is approved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from refl.errors import BadInput, Conflict, ReflError
+from refl.review import checks, people, undo
+from refl.review.staging import redact_edits, with_warnings
+from refl.review.workspace import Workspace
+from refl.store import journal
+from refl.store.change import Approval, Change, now
+
+
+@dataclass
+class Approvals:
+    approved: list[Change] = field(default_factory=list)
+    failed: dict[str, ReflError] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "approved": [change.to_json() for change in self.approved],
+            "failed": [{"id": id, "reason": str(error)} for id, error in self.failed.items()],
+        }
+
+
+@contextmanager
+def writing(workspace: Workspace) -> Iterator[None]:
+    with journal.locked(workspace.layout):
+        workspace.git.require_idle()
+        workspace.ledger.sync()
+        yield
+
+
+def approve(
+    workspace: Workspace, prefixes: Sequence[str] | None, reviewer: str | None, via: str
+) -> Approvals:
+    """Land each change as its own commit. One that is refused does not stop the others."""
+    reviewer, result = people.reviewer(workspace, reviewer), Approvals()
+    with writing(workspace):
+        if prefixes is None:
+            # Damaged files come last, so that each is reported as a failure.
+            prefixes = [each.id for each in workspace.inbox.load_all()[0]] + workspace.inbox.ids()
+        else:
+            prefixes = [workspace.pending_id(prefix) for prefix in prefixes]
+        for id in dict.fromkeys(prefixes):
+            try:
+                change = workspace.inbox.load(id)
+                _distrust(workspace, change)
+                result.approved.append(land(workspace, change, reviewer, via))
+            except (BadInput, Conflict) as error:
+                result.failed[id] = error
+    return result
+
+
+def land(workspace: Workspace, change: Change, reviewer: str, via: str) -> Change:
+    """Commit exactly this change. Call it inside `writing`."""
+    if stale := checks.stale_reason(workspace, change):
+        raise stale
+    previous = {path: workspace.ledger.heads(path) for path in change.paths}
+    approval = Approval(reviewer, via, now(), previous)
+    change = replace(with_warnings(workspace, change), approval=approval)
+    commit = journal.land(workspace.layout, change)
+    workspace.ledger.sync()
+    return replace(change, commit=commit)
+
+
+def _distrust(workspace: Workspace, change: Change) -> None:
+    """Anyone who can propose can write an inbox file, so what staging ensures is checked again."""
+    reject = f"Run `refl reject {change.id}`."
+    if change.id in workspace.ledger:
+        raise BadInput(f"{change.id} is already approved", reject)
+    if change.kind == "rollback":
+        ids = [workspace.approved_id(id) for id in change.reverts_all]
+        if not ids or undo.plan(workspace, ids, change.author).draft.files != change.files:
+            raise Conflict(
+                f"{change.id} is stale: it is no longer the undo that it claims to be",
+                f"Run `refl refresh {change.id}` and review the result.",
+            )
+        return
+    edits = change.edits()
+    if secrets := redact_edits(edits)[1]:
+        place = secrets[0].partition(": ")[0]
+        raise BadInput(f"{change.id} has a secret at {place}", f"Run `refl edit {change.id}`.")

@@ -1,0 +1,158 @@
+"""What a change must satisfy. Run when it is staged and again when it is shown or approved."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from refl.errors import BadInput, Conflict
+from refl.formats import memory
+from refl.formats.skill import read_skill
+from refl.review.workspace import Workspace
+from refl.store import files
+from refl.store.change import Change, FileChange
+from refl.store.files import EXECUTABLE, LINK
+from refl.store.layout import CONTENT_FOLDERS
+from refl.store.paths import (
+    SKILL_FILE,
+    check_collisions,
+    check_path,
+    folders_above,
+    is_memory,
+    skill_folder,
+)
+from refl.text import as_text, split_frontmatter, visible
+
+
+def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
+    """Why this change no longer fits the store, if it does not."""
+    refresh = f"Run `refl refresh {change.id}` and review the result."
+    for file in change.files:
+        approved, on_disk = (
+            workspace.ledger.state(file.path),
+            files.state(workspace.root, file.path),
+        )
+        if on_disk != file.found and on_disk != approved and change.kind != "adopt":
+            return hand_edited(workspace, file.path)
+        if on_disk != file.found or approved != file.before:
+            return Conflict(f"{change.id} is stale: {file.path} has changed since", refresh)
+    for top in skill_tops(change):
+        if stranded := stranded_files(workspace, change, top):
+            return Conflict(
+                f"{change.id} is stale: it would leave {stranded[0]} without a {SKILL_FILE}",
+                refresh,
+            )
+    return None
+
+
+def hand_edited(workspace: Workspace, path: str) -> Conflict:
+    state = files.state(workspace.root, path)
+    if state and state.mode == LINK:
+        return Conflict(f"{path} is a link or lies behind one", "Remove the link, then try again.")
+    return Conflict(
+        f"{path} has a hand edit that no receipt explains",
+        f"Run `refl adopt {path}` and approve that, or undo the edit; then try again.",
+    )
+
+
+def stranded_files(workspace: Workspace, change: Change, top: str) -> list[str]:
+    """Files under `skills/<top>` that the change would leave outside any skill."""
+    if change.kind == "adopt":
+        return []
+    before, after = set(workspace.ledger.approved(top)), _paths_after(workspace, change, top)
+    return [
+        path
+        for path in sorted(after)
+        if not skill_folder(path, after)
+        and (skill_folder(path, before) or (path not in before and change.kind != "rollback"))
+    ]
+
+
+def validate(workspace: Workspace, change: Change) -> tuple[str, ...]:
+    """The change's warnings. Raises if it may not land."""
+    if bool(change.reverts_all) != (change.kind == "rollback"):
+        raise BadInput(f"{change.id} misstates what it undoes", f"Run `refl reject {change.id}`.")
+    for path in change.paths:
+        check_path(path)
+    _check_names(workspace, change)
+    warnings = list(_large_removals(workspace, change))
+    for file in change.files:
+        if file.found not in (file.before, file.after):
+            warnings.append(f"{file.path}: overwrites the hand-edited file on disk")
+        if content := change.content(file.after):
+            warnings += _content_warnings(workspace, change, file, content.data)
+    return tuple(warnings)
+
+
+def skill_tops(change: Change) -> set[str]:
+    return {"/".join(path.split("/")[:2]) for path in change.paths if not is_memory(path)}
+
+
+def _paths_after(workspace: Workspace, change: Change, folder: str) -> set[str]:
+    inside = [file for file in change.files if f"{file.path}/".startswith(f"{folder}/")]
+    kept = workspace.ledger.approved(folder).keys() - {file.path for file in inside}
+    return kept | {file.path for file in inside if file.after}
+
+
+def _check_names(workspace: Workspace, change: Change) -> None:
+    """New paths must not collide with each other, or with anything on disk that stays."""
+    added = {file.path for file in change.files if file.after and not file.before}
+    removed = {file.path for file in change.files if not file.after}
+    folders = {folder for path in added for folder in folders_above(path)}
+    in_the_way: set[str] = set()
+    for path in added | (folders - set(CONTENT_FOLDERS)):
+        for entry in files.spellings(workspace.root, path):
+            if entry not in folders or not (workspace.root / entry).is_dir():
+                in_the_way.update(files.walk(workspace.root, entry))
+    check_collisions(added | (in_the_way - removed))
+
+
+def _large_removals(workspace: Workspace, change: Change) -> Iterator[str]:
+    if change.kind in ("forget", "rollback"):
+        return
+    for file in change.files:
+        old, new = change.content(file.before), change.content(file.after)
+        if old and not new:
+            yield f"{file.path}: removes the whole file"
+        elif old and new:
+            was = _body_lines(old.data)
+            lost, total = (was - _body_lines(new.data)).total(), was.total()
+            if lost >= 3 and 100 * lost >= total * workspace.settings["large_removal_percent"]:
+                yield f"{file.path}: large removal, {lost} of {total} lines"
+
+
+def _body_lines(data: bytes) -> Counter[str]:
+    """The frontmatter stays when a skill is gutted, so it must not dilute the share removed."""
+    body = split_frontmatter(as_text(data) or "")[1]
+    return Counter(filter(None, map(str.strip, body.split("\n"))))
+
+
+def _content_warnings(
+    workspace: Workspace, change: Change, file: FileChange, data: bytes
+) -> Iterator[str]:
+    path = file.path
+    if is_memory(path):
+        if not memory.text_of(data, path):
+            raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
+        if not memory.folder_of(path):
+            yield f"{path}: recall reads only .md files in memories/shared or memories/users/NAME"
+    else:
+        top = "/".join(path.split("/")[:2])
+        folder = skill_folder(path, _paths_after(workspace, change, top))
+        if folder is None:
+            yield f"{path}: is not part of any skill, so no agent loads it"
+        elif path == f"{folder}/{SKILL_FILE}":
+            yield from read_skill(data, path, folder.rpartition("/")[2]).warnings
+    if (
+        file.after
+        and file.after.mode == EXECUTABLE
+        and file.before
+        and file.before.mode != EXECUTABLE
+    ):
+        yield f"{path}: becomes executable"
+    before = change.content(file.before)
+    known = set(before.data.split(b"\n")) if before else set()
+    for number, line in enumerate(data.split(b"\n") if as_text(data) else [], 1):
+        text = line.decode().replace("\t", "").removesuffix("\r")
+        text = text.removeprefix("\ufeff") if number == 1 else text
+        if line not in known and visible(text) != text:
+            yield f"{path}:{number}: has invisible or control characters, shown as escapes"
+            break

@@ -1,0 +1,78 @@
+"""Carrying a stale change over to the store as it is now, as a new change to review."""
+
+from dataclasses import replace
+from os.path import commonpath
+
+from refl.errors import Conflict
+from refl.review import adopt, checks, conflicts, forget, undo
+from refl.review.merge import Clash, merge
+from refl.review.staging import Skipped, Staging, restage
+from refl.review.workspace import Workspace
+from refl.store import files
+from refl.store.change import Change, Edits, FileChange
+from refl.store.paths import skill_folder
+
+
+def refresh(workspace: Workspace, change: Change) -> Staging:
+    if not checks.stale_reason(workspace, change):
+        return Staging(skipped=[Skipped(f"{change.id} is not stale", change.id)])
+    draft = _redraft(workspace, change)
+    if draft is None or not draft.files:
+        workspace.inbox.move(change.id, "replaced")
+        return Staging(skipped=[Skipped(f"{change.id} has nothing left to change and was closed")])
+    return restage(workspace, change, draft)
+
+
+def _redraft(workspace: Workspace, change: Change) -> Change | None:
+    base = replace(change, warnings=tuple(w for w in change.warnings if "redacted" in w))
+    if change.kind == "adopt":
+        return adopt.draft_adoption(workspace, _place(workspace, change), replace(base, summary=""))
+    for path in change.paths:
+        if files.state(workspace.root, path) != workspace.ledger.state(path):
+            raise checks.hand_edited(workspace, path)
+    if change.kind == "forget":
+        return base.with_edits(forget.removal(workspace, _place(workspace, change)))
+    if change.kind == "rollback":
+        undone = workspace.ledger.undone()
+        if all(id in undone for id in change.reverts_all):
+            return None
+        ids = [workspace.approved_id(id) for id in change.reverts_all]
+        return undo.plan(workspace, ids, change.author).draft
+    edits: Edits = {}
+    for file in change.files:
+        current = workspace.ledger.content(file.path)
+        try:
+            merged = merge(change.content(file.before), current, change.content(file.after))
+        except Clash as clash:
+            culprits = conflicts.culprits(workspace, file.path, _since(workspace, file), clash)
+            raise _conflict(workspace, change, file.path, culprits) from None
+        if merged != current:
+            edits[file.path] = current, merged
+    draft = base.with_edits(edits)
+    for top in checks.skill_tops(draft):
+        if checks.stranded_files(workspace, draft, top):
+            raise _conflict(workspace, change, top, workspace.ledger.heads(f"{top}/SKILL.md"))
+    return draft
+
+
+def _place(workspace: Workspace, change: Change) -> str:
+    known = {*change.paths, *workspace.ledger.approved("skills")}
+    return skill_folder(change.paths[0], known) or commonpath(change.paths)
+
+
+def _since(workspace: Workspace, file: FileChange) -> list[str]:
+    """The approved changes to a file since it last was as `file.before`."""
+    later: list[str] = []
+    for id in reversed(workspace.ledger.history(file.path)):
+        approved = workspace.ledger.load(id, detail=False)
+        if any(each.path == file.path and each.after == file.before for each in approved.files):
+            break
+        later.insert(0, id)
+    return later
+
+
+def _conflict(workspace: Workspace, change: Change, place: str, culprits: list[str]) -> Conflict:
+    return Conflict(
+        f"{change.id} conflicts in {place} with {conflicts.describe(workspace, culprits)}",
+        f"Nothing was altered. Run `refl reject {change.id}`, or propose it from the current text.",
+    )

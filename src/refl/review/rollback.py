@@ -1,0 +1,56 @@
+"""Undoing approved changes, as a new commit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from refl.review import approve, people, undo
+from refl.review.staging import Staging, prepare, stage
+from refl.review.workspace import Workspace
+from refl.store.change import Change
+
+# Shown the undo and the later changes that it was merged with; answers whether to go on.
+Confirm = Callable[[Change, list[str]], bool]
+
+
+@dataclass
+class Rollback(Staging):
+    """`change` is what was committed; without one, the undo is in `staged` or was declined."""
+
+    change: Change | None = None
+    merged_with: list[str] = field(default_factory=list)
+    derived: list[Change] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "change": self.change.to_json() if self.change else None,
+            "merged_with": self.merged_with,
+            "derived": [change.to_json() for change in self.derived],
+        }
+
+
+def roll_back(
+    workspace: Workspace, ids: list[str], reviewer: str | None, yes: bool, confirm: Confirm | None
+) -> Rollback:
+    """An exact undo restores reviewed bytes. A merged one is new text, so it needs a yes."""
+    reviewer = people.reviewer(workspace, reviewer)
+    plan = undo.plan(workspace, ids, reviewer)
+    result = Rollback(merged_with=plan.merged_with, derived=undo.derived(workspace, ids))
+    if plan.merged_with and not yes and not confirm:
+        result += stage(workspace, plan.draft)
+        return result
+    change = prepare(workspace, plan.draft)
+    # Asked before the lock is taken; landing checks that nothing has moved since.
+    if (
+        not yes
+        and confirm
+        and (plan.merged_with or len(ids) > 1)
+        and not confirm(change, plan.merged_with)
+    ):
+        return Rollback()
+    with approve.writing(workspace):
+        result.change = approve.land(workspace, change, reviewer, "rollback")
+    for pending in workspace.inbox.load_all()[0]:
+        if (pending.files, pending.reverts_all) == (change.files, change.reverts_all):
+            workspace.inbox.move(pending.id, "replaced")
+    return result

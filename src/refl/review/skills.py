@@ -1,0 +1,94 @@
+"""Proposing a skill from a folder."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from refl.errors import BadInput
+from refl.formats.skill import read_skill
+from refl.notices import notify
+from refl.review.places import find_approved
+from refl.review.staging import Skipped, Staging, redact_edits, stage
+from refl.review.workspace import Workspace
+from refl.store import files
+from refl.store.change import Change, Edits
+from refl.store.files import LINK, Content
+from refl.store.paths import SKILL_FILE, check_path
+from refl.text import count
+
+_MOST_FILES, _MOST_BYTES = 2000, 100 * 2**20
+
+
+def propose(workspace: Workspace, source: Path, name: str | None, origin: Change) -> Staging:
+    """Stage the difference between the approved skill and this folder."""
+    folder = _target(workspace, source, name)
+    contents = read_folder(source, "", folder)
+    edits: Edits = {
+        path: (workspace.ledger.content(path), contents.get(path))
+        for path in contents.keys() | workspace.ledger.approved(folder).keys()
+    }
+    edits, warnings = redact_edits(edits)
+    if not edits:
+        return Staging(skipped=[Skipped(f"no change: {folder} is already approved like this")])
+    draft = replace(origin, summary=origin.summary or summarise(folder, edits), warnings=warnings)
+    return stage(workspace, draft.with_edits(edits))
+
+
+def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:
+    """The files at or under `root/start`, by the paths that they would have in the store."""
+    contents: dict[str, Content] = {}
+    size = 0
+    for path in files.walk(root, start):
+        if files.is_bytecode(path):
+            continue
+        target = f"{stored_as}/{path.removeprefix(start).lstrip('/')}".rstrip("/")
+        check_path(target)
+        size += (root / path).lstat().st_size
+        if size > _MOST_BYTES or len(contents) == _MOST_FILES:
+            raise BadInput(
+                f"{root / start} has over {_MOST_FILES} files or {_MOST_BYTES >> 20} MiB",
+                "Move what the skill does not need out of its folder.",
+            )
+        content = files.read(root, path)
+        if content is None or content.mode == LINK:
+            raise BadInput(
+                f"{root / path} is refused: it is a link or a special file",
+                "Replace it with a copy of what it points to.",
+            )
+        contents[target] = content
+    return contents
+
+
+def summarise(folder: str, edits: Edits) -> str:
+    name = folder.removeprefix("skills/")
+    old, new = edits.get(f"{folder}/{SKILL_FILE}", (True, True))
+    if not old or not new:
+        return f"{'Remove' if old else 'Add'} skill {name}"
+    names = sorted(path.removeprefix(f"{folder}/") for path in edits)
+    return f"Update {name}: {', '.join(names) if len(names) < 3 else count(len(names), 'file')}"
+
+
+def _target(workspace: Workspace, source: Path, name: str | None) -> str:
+    file = source / SKILL_FILE
+    if not source.is_dir():
+        raise BadInput(f"{source} is not a folder", f"Name the folder that holds a {SKILL_FILE}.")
+    content = files.read(source, SKILL_FILE)
+    if content is None:
+        raise BadInput(f"{source} has no {SKILL_FILE}", "Name the skill's own folder.")
+    if content.mode == LINK:
+        raise BadInput(f"{file} is refused: it is a link", "Replace it with a copy.")
+    declared, on_disk = read_skill(content.data, str(file)).name, source.resolve().name
+    for each in filter(None, (name, declared)):
+        if re.search(r"\\|\.\.|^/" if each is name else r"[/\\]|\.\.", each):
+            raise BadInput(
+                f"{file}: the name {each!r} is refused: it is a path", "Use a plain name."
+            )
+    if name is None:
+        # A working copy's folder is often called `draft` or `v2`, so the declared name decides.
+        usable = declared and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", declared)
+        name = (
+            declared if declared and usable and not find_approved(workspace, on_disk) else on_disk
+        )
+        if name != on_disk:
+            notify(f"The folder is called {on_disk}; it is staged under the skill's name, {name}.")
+    return find_approved(workspace, name) or f"skills/{name}"

@@ -1,0 +1,173 @@
+"""Working out the change that undoes approved changes. Nothing here writes."""
+
+from dataclasses import dataclass
+
+from refl.errors import BadInput, Conflict, Failed
+from refl.review import checks, conflicts
+from refl.review.merge import Clash, merge
+from refl.review.workspace import Workspace
+from refl.store import files, receipts
+from refl.store.change import Change, Edits
+from refl.store.files import Content
+from refl.store.layout import RECEIPTS
+from refl.text import count
+
+
+@dataclass(frozen=True)
+class Undo:
+    draft: Change
+    merged_with: list[str]  # later changes to the same files; the result is then unreviewed text
+
+
+def select(
+    workspace: Workspace, id: str | None, session: str | None, author: str | None, to: str | None
+) -> list[str]:
+    """The approved changes that a selector names, newest first."""
+    if sum(each is not None for each in (id, session, author, to)) != 1:
+        raise BadInput("Say what to roll back", "Give one of --id, --session, --author or --to.")
+    ledger, undone = workspace.ledger, workspace.ledger.undone()
+    if to is not None:
+        return _after(workspace, to)
+    if id is not None:
+        id = workspace.approved_id(id)
+        if id in undone:
+            raise Conflict(
+                f"{id} is already rolled back", f"`refl rollback --id {undone[id]}` brings it back."
+            )
+        return [id]
+    if session is not None:
+        wanted, names = f"the session {session!r}", _sessions(workspace, session)
+        matches = {id for name in names for id in ledger.linked("session", name)}
+    else:
+        wanted, names = f"the author {author!r}", _authors(workspace, author or "")
+        matches = {id for name in names for id in ledger.linked("author", name)}
+    if len(names) > 1:
+        raise BadInput(f"{wanted.capitalize()} could be {' or '.join(names)}", "Give it in full.")
+    # Undoing someone's rollbacks along with their writes would bring removed entries back.
+    ids = [
+        id
+        for id in ledger.ids()
+        if id in matches and id not in undone and not ledger.load(id, detail=False).reverts
+    ]
+    if not ids:
+        raise BadInput(f"No change in force has {wanted}", "See `refl rollback --list`.")
+    return ids
+
+
+def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
+    """One change that takes back all of `ids` and keeps everything else."""
+    ledger = workspace.ledger
+    changes = {id: _with_undo_data(workspace, id) for id in ids}
+    edits: Edits = {}
+    merged_with: list[str] = []
+    for path in sorted({path for change in changes.values() for path in change.paths}):
+        if files.state(workspace.root, path) != ledger.state(path):
+            raise checks.hand_edited(workspace, path)
+        history = ledger.history(path)
+        own = [id for id in ids if path in changes[id].paths]
+        # A merge can leave a change outside the main chain; those go last.
+        own.sort(key=lambda id: history.index(id) if id in history else -1, reverse=True)
+        current = result = ledger.content(path)
+        for id in own:
+            later = history[history.index(id) + 1 :] if id in history else history[-1:]
+            result, merged = _undo_file(workspace, changes[id], path, result, later, ids)
+            merged_with += [each for each in later if merged and each not in ids + merged_with]
+        if result != current:
+            edits[path] = current, result
+    if not edits:
+        raise Conflict(
+            "There is nothing left to undo: later changes already did", "See `refl log`."
+        )
+    first = changes[ids[0]]
+    what = first.summary if len(ids) == 1 else count(len(ids), "change")
+    summary = (
+        f"Restore: {what[6:]}"
+        if what.startswith("Undo: ")
+        else f"Undo: {what.removeprefix('Restore: ')}"
+    )
+    draft = Change(kind="rollback", summary=summary, author=author, reverts_all=tuple(ids))
+    draft = draft.with_edits(edits)
+    _refuse_stranding(workspace, draft)
+    return Undo(draft, merged_with)
+
+
+def derived(workspace: Workspace, ids: list[str]) -> list[Change]:
+    """Entries in force or pending that were derived from these, directly or not."""
+    ledger, undone = workspace.ledger, workspace.ledger.undone()
+    family = list(ids)
+    for id in family:
+        family += [child for child in ledger.linked("derived_from", id) if child not in family]
+    approved = [ledger.load(id) for id in family[len(ids) :] if id not in undone]
+    standing = [change for change in approved if any(map(ledger.state, change.paths))]
+    pending = workspace.inbox.load_all()[0]
+    return standing + [change for change in pending if set(change.derived_from) & set(family)]
+
+
+def _undo_file(
+    workspace: Workspace,
+    change: Change,
+    path: str,
+    current: Content | None,
+    later: list[str],
+    ids: list[str],
+) -> tuple[Content | None, bool]:
+    file = next(file for file in change.files if file.path == path)
+    after = change.content(file.after)
+    try:
+        return merge(after, current, change.content(file.before)), current != after
+    except Clash as clash:
+        culprits = conflicts.culprits(workspace, path, later, clash)
+        others = [id for id in culprits if id not in ids] or culprits
+        raise _blocked(workspace, change.id, path, others) from None
+
+
+def _refuse_stranding(workspace: Workspace, draft: Change) -> None:
+    """Undoing a skill's creation must not leave files that later changes added to it."""
+    for top in checks.skill_tops(draft):
+        if stranded := checks.stranded_files(workspace, draft, top):
+            blockers = {workspace.ledger.heads(path)[-1] for path in stranded}
+            raise _blocked(workspace, draft.reverts_all[0], top, sorted(blockers))
+
+
+def _blocked(workspace: Workspace, id: str, place: str, blockers: list[str]) -> Conflict:
+    return Conflict(
+        f"Undoing {id} conflicts in {place} with {conflicts.describe(workspace, blockers)}",
+        "Nothing was altered. Roll those back first, or propose the text that you want.",
+    )
+
+
+def _with_undo_data(workspace: Workspace, id: str) -> Change:
+    change = workspace.ledger.load(id)
+    if not change.blobs:
+        raise Failed(
+            f"{id} cannot be undone: its undo data is gone",
+            f"Restore {receipts.detail_path_of(id)} from git, or use `refl forget`.",
+        )
+    return change
+
+
+def _after(workspace: Workspace, point: str) -> list[str]:
+    ids = workspace.ledger.ids()
+    if not workspace.ledger.ids(point.lower()) and (commit := workspace.git.resolve(point)):
+        then = workspace.git.tree(commit, RECEIPTS)
+        later = [id for id in ids if receipts.path_of(id) not in then]
+    else:
+        later = ids[: ids.index(workspace.approved_id(point))]
+    if not later:
+        raise BadInput(f"Nothing was approved after {point}", "See `refl log`.")
+    return later
+
+
+def _sessions(workspace: Workspace, given: str) -> list[str]:
+    known = workspace.ledger.targets("session")
+    # Long generated ids may be shortened. Short ones may not: `s1` must never mean `s10`.
+    return (
+        [given] if given in known else [s for s in known if len(given) >= 8 and s.startswith(given)]
+    )
+
+
+def _authors(workspace: Workspace, given: str) -> list[str]:
+    known = workspace.ledger.targets("author")
+    if given in known:
+        return [given]
+    return [a for a in known if given.casefold() in a.casefold().removesuffix(">").split(" <")]

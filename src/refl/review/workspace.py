@@ -1,0 +1,81 @@
+"""An open store: the parts that every step of a review works with."""
+
+from functools import cached_property
+from types import TracebackType
+from typing import Any, NoReturn
+
+from refl.errors import BadInput
+from refl.store import settings
+from refl.store.change import Change
+from refl.store.git import Git
+from refl.store.inbox import Inbox
+from refl.store.layout import Layout
+from refl.store.ledger import Ledger
+
+
+class Workspace:
+    """Made for one operation, so that it sees the store as it is now."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.root = layout.root
+        self.settings: dict[str, Any] = settings.load(layout.root)
+        self.inbox = Inbox(layout)
+        self.git = Git(layout.root)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.layout)
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        if "ledger" in vars(self):
+            self.ledger.close()
+
+    def pending_id(self, prefix: str) -> str:
+        id = _unique(prefix, self.inbox.ids())
+        return id or self._explain_missing(prefix, "pending", "`refl pending` lists them.")
+
+    def pending_change(self, prefix: str) -> Change:
+        return self.inbox.load(self.pending_id(prefix))
+
+    def approved_id(self, prefix: str) -> str:
+        id = _unique(prefix, self.ledger.ids(prefix.strip().lower()))
+        return id or self._explain_missing(prefix, "approved", "`refl log` lists them.")
+
+    def any_id(self, prefix: str) -> str:
+        known = (
+            self.inbox.ids() + self.inbox.ids("rejected") + self.ledger.ids(prefix.strip().lower())
+        )
+        hint = "`refl pending` and `refl log` list them."
+        return _unique(prefix, known) or self._explain_missing(prefix, "pending or approved", hint)
+
+    def _explain_missing(self, prefix: str, wanted: str, hint: str) -> NoReturn:
+        if id := _unique(prefix, self.inbox.ids()):
+            raise BadInput(f"{id} is still pending", f"Approve it, or run `refl reject {id}`.")
+        if id := _unique(prefix, self.ledger.ids(prefix.strip().lower())):
+            raise BadInput(f"{id} is already approved", f"Undo it with `refl rollback --id {id}`.")
+        if id := _unique(prefix, self.inbox.ids("rejected")):
+            raise BadInput(f"{id} was rejected", f"Bring it back with `refl reopen {id}`.")
+        if id := _unique(prefix, self.inbox.ids("replaced")):
+            newer = next((c.id for c in self.inbox.load_all()[0] if c.replaces == id), None)
+            raise BadInput(
+                f"{id} was replaced by an edit or a refresh",
+                f"Review `refl diff {newer}`." if newer else "See `refl pending` and `refl log`.",
+            )
+        raise BadInput(f"No {wanted} change has the id {prefix!r}", hint)
+
+
+def _unique(prefix: str, ids: list[str]) -> str | None:
+    prefix = prefix.strip()
+    if prefix in ids:
+        return prefix
+    matches = sorted({id for id in ids if prefix and id.startswith(prefix.lower())})
+    if len(matches) > 1:
+        shown = ", ".join(matches[:6]) + (", …" if len(matches) > 6 else "")
+        raise BadInput(f"The id {prefix!r} is ambiguous: it matches {shown}", "Type more of it.")
+    return matches[0] if matches else None
