@@ -1,0 +1,1 @@
+"""From transcripts to proposals. Nothing here can approve."""

@@ -1,0 +1,202 @@
+"""Whether a sentence states something that should outlast the conversation.
+
+One strong cue is enough. A weak one needs another, or to be said as a correction. Each pattern
+is matched against the normalised sentence, and has examples in tests/data.
+"""
+
+import re
+from typing import NamedTuple
+
+from refl.learn.vocabulary import (
+    FROM_NOW_ON,
+    OPENING,
+    REMEMBER,
+    SWEARING,
+    TOLD_YOU,
+    VERB,
+    any_of,
+    none_of,
+)
+
+_START = r"(?:^|[,;:(] ?| ?— ?| -+ |\b(?:and|but|so|then) )(?:please |just |pls )?"  # of a clause
+_DONT = r"(?:don'?t|do not)"
+_ASKING = any_of(
+    """(?:can|could|would|will)_you(?:_please)? i_(?:want|need|expect)_you_to i'd_like_you_to
+    (?:make|be)_sure_(?:to|you) (?:we|you)_(?:should|must) we"""
+)
+_SHOULD = any_of("must should shall ha(?:ve|s)_to needs?_to ought_to may_not") + "(?:n'?t)?"
+_MUST = any_of(
+    """must ha(?:ve|s)_to are_required_to (?:are|is)_(?:not_allowed|forbidden|banned)
+    go(?:es)?_through belongs?_in"""
+)
+_COMMAND = (
+    rf"(?:{VERB}|{_DONT}|always|never|you {_SHOULD}"
+    rf"|{none_of('it i we you they there is was are')}\w+ (?:the|an?|your|me))\b"
+)
+_PROJECT = any_of("repo repository project codebase code_base monorepo team company org service")
+
+# Rules are about kinds of things ("tests", "every endpoint"); requests point at one ("the test").
+_GENERIC = none_of(r"the this that these those it them both a an some \d+")
+_NOT_NOUNS = "this its his is was has does yes thanks always perhaps seems looks needs"
+_PLURAL = rf"{none_of(_NOT_NOUNS)}[a-z][\w-]*[^\Wsu]s\b"
+_PLURALS = rf"{_GENERIC}(?:[\w-]+ ){{0,2}}?{_PLURAL}"
+_KIND = (
+    rf"(?:(?:all|every|any|each) {none_of('of time good')}\w+|{none_of('i we you')}{_PLURALS})"
+    r"(?: (?:in|for|to|from|on|under) [\w./`-]+(?: \w+)?)?"
+)
+
+_A_RULE_FOLLOWS = none_of(
+    r"""mind would could thought knew seen saw heard had been got was said did understood gonna
+    a the again\W*$ forget(?!_to) \w+ed(?<!eed)(?<!embed)"""
+)
+_TEAM_HABIT = any_of(
+    """use deploy write keep follow prefer name commit squash rebase store run ship support target
+    pin release indent bill charge call put allow require merge host track offer do"""
+)
+_A_TOOL = none_of(
+    r"an? so too very really not broken huge big slow down great old new \w+(?:ing|ed)"
+)
+_PERSON = "allergic vegan vegetarian colou?r.?blind dyslexic left-handed based_in"
+_STEP = any_of("commit push release deploy merge change edit pr")
+_OUTPUT = any_of(r"commit repl answer response pr\b project report summar e-?mail message")
+
+_STRONG = {
+    "meant to last": (
+        rf"\b{FROM_NOW_ON}\b",
+        rf"{_START}{REMEMBER}\b{none_of('_(?:to|when|how|what|the)')}(?<!remember to)",
+        rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
+    ),
+    "always or never": (
+        rf"{_START}(?:{_ASKING} )?(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]",
+        rf"\b{VERB}\b[^,]*, (?:always|every time|no exceptions)\W*$",
+        rf"{_START}i (?:always|never|only ever) (?:want|use|need|eat|drink|work|read|fly|take)\b",
+        rf"{_START}{_KIND} (?:{_SHOULD}|are) (?:always|never) "
+        + none_of(r"\w+ing so too slow broken wrong red flaky"),
+    ),
+    "standing instruction": (
+        rf"^(?:whenever|every time|each time|any ?time)\b[^,]+, (?:please )?{_COMMAND}",
+        r"^when (?:you |i ask|i say|\w+ing\b)"
+        + none_of("are have finish get_a can")
+        + rf"[^,]+, (?:please )?{_COMMAND}",
+        rf"^(?!make ){_COMMAND}(?:(?! so | that | which ).)* "
+        rf"(?:(?:whenever|(?:every|each) time) you|(?:before|after) (?:every|each) {_STEP})\b",
+    ),
+    "preference": (
+        rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option')}",
+        r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when\b",
+        rf"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t (?:like|want)) "
+        rf"{none_of('to how what you')}{_PLURALS}",
+        r"\bi (?:like|want) (?:my|all) \w+(?: \w+)?s (?:to|in|as|with|short|sorted)\b",
+        r"\bmy (?:preferred \w+|preference is\b)",
+        rf"{_START}(?:call me|address me as) {none_of('back when if at on later crazy')}",
+    ),
+    "about the user": (
+        rf"\bi(?:'?m| am) (?:an? )?{any_of(_PERSON)}\b",
+        r"\bmy (?:name|time ?zone|pronouns|native language|shell|editor) (?:is|are) "
+        + none_of(r"not broken \w+ing"),
+    ),
+    "convention": (
+        rf"{_START}(?:here |in (?:this|our) {_PROJECT},? )?we (?:only |{_DONT} |no longer |all )?"
+        rf"{_TEAM_HABIT} " + none_of(r"it this that them not need have into \w+ing"),
+        rf"\b(?:this|our|the) {_PROJECT} (?:only )?"
+        r"(?:uses|requires|runs on|targets|follows|deploys|doesn'?t (?:use|allow))\b",
+        rf"\b(?:this|our) {_PROJECT} is {_A_TOOL}[\w.+#-]+(?: only)?(?:\W*$|, not\b)",
+        r"\b(?:our|the|house|team|company) (?:\w+ )?(?:convention|policy|standard|invariant|rule)"
+        r"(?: here)?(?: is to | is that |:| that (?:every|all|no|any|each)\b)",
+        rf"{_START}we(?:'ve| have)? (?:moved|migrated|switched) "
+        rf"{none_of('on it this that')}.*\bto\b",
+    ),
+    "repeated correction": (
+        rf"\b{TOLD_YOU}\b.* (?:not to|{VERB}|{_DONT}|no|never)\b",
+        rf"{_START}(?:stop|quit) (?!\w*thing)\w+ing {none_of('it this that the on for and')}\w",
+        rf"{_START}(?:stop|quit) (?:apologi[sz]ing|guessing|asking|hedging)\b",
+        r"\byou (?:always forget|keep forgetting) to\b",
+    ),
+    "general obligation": (rf"{_START}{_KIND} {_MUST}\b",),
+}
+_WEAK = {
+    "general statement": (
+        rf"{_START}{_KIND} (?:{_SHOULD}|needs?|requires?|(?:go(?:es)?|lives?) (?:in|under|to))\b",
+        rf"{_START}(?:{_DONT} {VERB}|avoid|no(?: more)?|only use|use) "
+        + none_of("worries problems changes errors results need")
+        + _PLURALS,
+        rf"\b(?:in|for|on) (?:all|every|any) (?:of )?(?:my |our |your )?(?:\w+ )?{_OUTPUT}",
+    ),
+    "prohibition": (
+        rf"{_START}(?:{_DONT} {none_of('worry know think care bother forget mind understand see')}"
+        rf"\w+|avoid|no more) (?:{_GENERIC}\w|.* because (?:we|our)\b)",
+        rf"{_START}no {_PLURALS}(?: in [\w ]+)?(?: please| ever)?!",
+    ),
+    "one way over another": (
+        rf"{_START}(?:use|prefer|write|run|stick (?:to|with)) {_GENERIC}.*"
+        rf"(?:, no|, never| not| instead of| rather than| over) {_GENERIC}[\w`]",
+    ),
+}
+# These strengthen a rule, but are no rule themselves.
+_SUPPORTING: dict[str, tuple[str, ...]] = {
+    "about this project": (
+        rf"\b(?:in|for|on|across) (?:this|our) {_PROJECT}\b",
+        r" here(?:[,.;]|$)|\bby default\b|\bour \w",
+    ),
+    "gives a reason": (r"\b(?:because|otherwise) (?:we|ci|it breaks)\b", r"ing\b[^,]* breaks \w"),
+}
+
+_ONE_OFF = any_of(
+    r"""for_now right_now this_time this_once at_the_moment temporarily for_the_moment yet
+    (?:for|in|on)_this_(?:run|task|pr|commit|file|function|test|ticket|case|demo|session|chat|draft)
+    this_one (?:for|just|only)_today until_(?:i|we|tomorrow) tonight"""
+)
+_UNSURE = any_of(
+    """maybe perhaps might i_wonder i_guess what_if not_sure suppose imagine someday kidding used_to
+    (?:docs?|readme|article|error|page|he|she|they|someone|people)_(?:says?|said|claims?)
+    i'll i_will we(?:'ll|_will)_(?:see|need|probably)"""
+)
+_QUESTION = any_of(
+    """why what how(?!_many_times) where who which is are does did do_(?:we|you|i) should shall
+    (?:can|could|would)_(?:we|i|it) when_(?:do|does|did|is|are|should|will)"""
+)
+_POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
+_CORRECTING = rf"(?i)^\W*(?:no+|nope|wrong|ugh+|argh+|wait|stop)\b(?! \w+s\b)|\b{SWEARING}\b"
+_QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
+
+
+class _Cue(NamedTuple):
+    name: str
+    pattern: re.Pattern[str]
+
+
+def _compiled(cues: dict[str, tuple[str, ...]]) -> list[_Cue]:
+    return [_Cue(name, re.compile("|".join(patterns))) for name, patterns in cues.items()]
+
+
+_LEVELS = _compiled(_STRONG), _compiled(_WEAK), _compiled(_SUPPORTING)
+
+
+def normalise(sentence: str) -> str:
+    """Lower case, without opening noises, swearing, or quoted text, whose cues are borrowed."""
+    plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'")).lower()
+    return OPENING.sub("", " ".join(re.sub(rf"\b{SWEARING}\b", "", plain).split()))
+
+
+def is_ruled_out(sentence: str) -> bool:
+    """A question, a guess, or something asked for just this once."""
+    plain = normalise(sentence)
+    if re.search(rf"^{_QUESTION}\b|\b(?:{_ONE_OFF}|{_UNSURE})\b", plain):
+        return True
+    if "?" in plain[-3:] and not re.search(_POLITE_REQUEST, plain):
+        return True
+    lasts = re.search(rf"\b(?:{FROM_NOW_ON}|always|never|moved|migrated|switched)\b", plain)
+    return not lasts and bool(re.search(r"\b(?:today|tomorrow|this (?:morning|week))\b", plain))
+
+
+def reasons(sentence: str) -> list[str]:
+    """The names of the cues that make a sentence lasting; empty if it is not."""
+    if is_ruled_out(sentence):
+        return []
+    plain = normalise(sentence)
+    strong, weak, supporting = (
+        [cue.name for cue in level if cue.pattern.search(plain)] for level in _LEVELS
+    )
+    if re.search(_CORRECTING, sentence):
+        supporting.append("said as a correction")
+    return strong or (weak + supporting if weak and len(weak + supporting) > 1 else [])

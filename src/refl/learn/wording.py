@@ -1,0 +1,72 @@
+"""Tidying a user's sentence into a lesson. Words are removed or reordered, never invented."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from refl.learn.vocabulary import FROM_NOW_ON, OPENING, REMEMBER, SWEARING, TOLD_YOU, VERB, any_of
+
+_REWRITES = [
+    (re.compile(pattern, re.I), replacement)
+    for pattern, replacement in (
+        (r"\b(?:the (?:fuck|hell)|for (?:fuck|god|christ)'?s? sake)\b ?", ""),
+        (rf"\b(?:you (?=idiot|moron))?{SWEARING}\b ?", ""),
+        (r"^.*\bthe (?:invariant|rule|convention) that (?=every|all|no|any|each)", ""),
+        (rf"^{TOLD_YOU}[\s,:?]*not to\b", "Do not"),
+        (rf"^{TOLD_YOU}[\s,:?]*(?:(?:to|that)\b)?", ""),
+        (r"^you (?:always forget|keep forgetting) to\b", "Always"),
+        (rf"^(?:{FROM_NOW_ON}|{REMEMBER})\b[\s,:]*|[\s,]*\b{FROM_NOW_ON}(?=[,.!?]|$)", ""),
+        (r"^(?:(?:can|could|would|will) you|i (?:want|need) you to) ", ""),
+        (r"^(?:stop|quit) (\w+ing)\b", r"Avoid \1"),
+        (r"[\s,]*\b(?:please|pls|plz|ok\?|okay\?|thanks)(?=[,.!?]|$)|\bplease ", ""),
+        (r"(?<!\S)i(?='| (?:am|have|like|prefer|want|need|hate|read|use|do|ask|say)\w*\b)", "I"),
+    )
+]
+_SHOUTED = re.compile(r"\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|DON'T|DO|EVER|NO|ALL|STOP)\b")
+_CODE = re.compile(r"""(`[^`]*`|"[^"]*")""")
+_PLAIN_WORD = any_of(
+    r"""always never no we this our the my all every any each when\w* don'?t only in for if you it
+    that \w{3,}(?:s|id|ed|ing|ce|ion)"""
+)
+_PLAIN_OPENER = re.compile(rf"(?:{VERB}|{_PLAIN_WORD})(?=[ ,'])")
+
+
+def lesson(sentence: str) -> str:
+    """One tidy sentence, or nothing if only noise was there."""
+    # Quoted text and code are set aside, so that no rewrite can touch them.
+    literals = _CODE.findall(sentence)
+    text = _CODE.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
+    text = _SHOUTED.sub(lambda match: match[0].lower(), text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, OPENING.sub("", text.strip()))
+    text = re.sub(r"\s+([,;])", r"\1", " ".join(OPENING.sub("", text).split()))
+    text = re.sub(r"(?:(?<=\S)[.!?]+|[,;:]+| \.{2,})$", "", text.lstrip(",;: ")).rstrip(", ")
+    if not re.search(r"\w", text):
+        return ""
+    if _PLAIN_OPENER.match(text) and text.split()[0].islower():  # `npm` and `setTheme` keep theirs
+        text = text[0].upper() + text[1:]
+    text = re.sub(r"`(\d+)`", lambda match: literals[int(match[1])], text)
+    return text if text.endswith(" .") else f"{text}."
+
+
+class Speller:
+    """Mends swapped letters, using the assistant's words in the same session as the dictionary."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._counts = Counter(
+            word for text in texts for word in re.findall("[a-z]{6,}", text.lower())
+        )
+
+    def mend(self, text: str) -> str:
+        parts = _CODE.split(text)
+        parts[::2] = [
+            re.sub(r"(?<!\S)[a-z]{6,}(?=[.,]?(?: |$))", self._word, part) for part in parts[::2]
+        ]
+        return "".join(parts)
+
+    def _word(self, match: re.Match[str]) -> str:
+        word = match[0]
+        if word in self._counts:
+            return word
+        swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
+        return next((swap for swap in swaps if self._counts[swap] >= 3), word)

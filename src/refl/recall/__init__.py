@@ -1,0 +1,1 @@
+"""Search over approved content and recorded episodes."""
