@@ -1,0 +1,96 @@
+"""The command table, and the one place where failures become messages and exit codes."""
+
+import os
+import sqlite3
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from refl import __version__
+from refl.cli.output import complain
+from refl.errors import Failed, ReflError
+
+# module: (heading in --help, commands)
+GROUPS = {
+    "setup": ("Set up", ("init", "status", "config")),
+    "propose": ("Propose", ("learn", "remember", "propose", "forget", "adopt")),
+    "queue": (
+        "Review",
+        ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),
+    ),
+    "history": ("History", ("log", "show", "blame", "rollback", "verify")),
+    "use": ("Use", ("recall", "context")),
+}
+_HOMES = {name: (module, title) for module, (title, names) in GROUPS.items() for name in names}
+
+
+class _LazyCommands(TyperGroup):
+    """Builds only the command that runs: typer takes milliseconds over every option."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_HOMES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _HOMES:
+            self.commands = dict.fromkeys(_HOMES, self)  # the names that a typo is compared with
+            return None
+        module, title = _HOMES[cmd_name]
+        single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+        function = getattr(import_module(f"refl.cli.{module}"), cmd_name)
+        single.command(cmd_name, rich_help_panel=title)(function)
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(
+    name="refl",
+    cls=_LazyCommands,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"refl {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    store: Annotated[str | None, typer.Option(metavar="DIR", help="The store to use.")] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Review, trace and undo the memories and skills that AI agents write.
+
+    Start with `refl init`, then `refl learn TRANSCRIPT` and `refl review`.
+    """
+    if store:
+        os.environ["REFL_STORE"] = store
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="refl")
+    except ReflError as error:
+        _fail(error)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(Failed(f"{place}{error.strerror or error}", "Put that right, then try again."))
+    except sqlite3.Error as error:
+        _fail(Failed(f"A cache failed: {error}", "Delete ledger-* and index-* in .refl/local."))
+
+
+def _fail(error: ReflError) -> None:
+    complain(error)
+    sys.exit(error.exit_code)

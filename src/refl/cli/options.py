@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from refl.errors import ReflError
+
+
+def _pending_ids(incomplete: str) -> list[tuple[str, str]]:
+    from refl.store.inbox import Inbox
+    from refl.store.layout import Layout, named_or_nearest_store, personal_store
+    from refl.text import one_line, visible
+
+    try:
+        changes = Inbox(Layout.at(named_or_nearest_store() or personal_store())).load_all()[0]
+    except (ReflError, OSError):
+        return []
+    return [
+        (c.id, visible(one_line(c.summary, 50))) for c in changes if c.id.startswith(incomplete)
+    ]
+
+
+StoreDir = Annotated[str | None, typer.Option("--store", metavar="DIR", help="The store to use.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Author = Annotated[str | None, typer.Option(metavar="NAME", help="Who is proposing this.")]
+Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Who is approving this.")]
+Session = Annotated[str | None, typer.Option(metavar="ID", help="The session that it came from.")]
+Quote = Annotated[str | None, typer.Option(metavar="TEXT", help="The words that it is based on.")]
+DerivedFrom = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="An approved change that it builds on.")
+]
+ChangeId = Annotated[
+    str,
+    typer.Argument(metavar="ID", help="A change's id, or its start.", autocompletion=_pending_ids),
+]
+ChangeIds = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="ID...", help="Ids, or their starts.", autocompletion=_pending_ids),
+]

@@ -1,0 +1,95 @@
+"""Plain output: JSON, messages and one-line listings. Rich is too slow to load for these."""
+
+import json
+import os
+import shutil
+import sys
+import unicodedata
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from refl.errors import ReflError
+from refl.text import count, one_line, visible
+
+if TYPE_CHECKING:
+    from refl.review.staging import Staging
+    from refl.store.change import Change
+
+
+def interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, default=lambda each: each.to_json()))
+
+
+def say(text: str, **style: Any) -> None:
+    print(paint(text, **style))
+
+
+def paint(text: str, **style: Any) -> str:
+    """Untrusted text made safe to print, coloured if it goes to a terminal."""
+    colour = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return typer.style(visible(text), **style) if colour else visible(text)
+
+
+def complain(error: ReflError | str) -> None:
+    sys.stdout.flush()
+    print(f"refl: {visible(str(error))}", file=sys.stderr)
+
+
+def fitted(text: str, taken: int) -> str:
+    """Text on one line, cut to the rest of a terminal's width. Pipes get all of it."""
+    text = visible(one_line(text))
+    if not sys.stdout.isatty():
+        return text
+    room = max(shutil.get_terminal_size().columns - taken, 20)
+    used = 0
+    for index, char in enumerate(text):
+        used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        if used >= room and index < len(text) - 1:
+            return text[:index].rstrip() + "…"
+    return text
+
+
+def age(time: str) -> str:
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return "now"
+
+
+def print_changes(changes: list["Change"]) -> None:
+    """A line for each change, with a pending one's warnings below it."""
+    for change in changes:
+        time = change.approval.time if change.approval else change.created
+        state = "[stale] " if change.stale else "[undone] " if change.reverted_by else ""
+        facts = f"{change.kind:<8} {age(time):>4}"
+        summary = fitted(change.summary, len(change.id + facts + state) + 4)
+        marks = paint(change.id, fg="yellow"), paint(facts, dim=True), paint(state, fg="red")
+        print(f"{marks[0]}  {marks[1]}  {marks[2]}{summary}")
+        for warning in () if change.approval else change.warnings:
+            say(f"  ! {warning}", fg="yellow")
+
+
+def print_staging(result: "Staging", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        for change in result.staged:
+            for warning in change.warnings:
+                complain(f"{change.id}: {warning}")
+        return
+    print_changes(result.staged)
+    for skipped in result.skipped:
+        say(
+            f"{'Refused' if skipped.refused else 'Skipped'}: {skipped.reason}",
+            dim=not skipped.refused,
+        )
+    if result.staged:
+        say(f"Staged {count(len(result.staged), 'change')}. Next: refl review")
+    else:
+        say("Nothing staged.")

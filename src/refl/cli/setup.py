@@ -1,0 +1,94 @@
+"""init, status and config."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from refl.api import Store
+from refl.cli.options import AsJson, StoreDir
+from refl.cli.output import age, paint, print_json, print_staging, say
+from refl.errors import BadInput
+from refl.store import settings
+from refl.store.layout import Layout
+from refl.text import count
+
+_MOST_PROBLEMS = 20
+
+
+def init(
+    folder: Annotated[str | None, typer.Argument(metavar="DIR", help="By default, here.")] = None,
+    store: StoreDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a folder a store, and stage the skills that it already has.
+
+    Inside a git repository the store joins it; elsewhere it gets its own.
+    """
+    opened = Store(Layout.at(Path(folder or store or os.environ.get("REFL_STORE") or ".")))
+    offered = opened.set_up()
+    if as_json:
+        print_json({"store": str(opened.root)} | offered.to_json())
+        return
+    say(f"Store ready at {opened.root}")
+    if offered.staged or offered.skipped:
+        print_staging(offered, as_json)
+    else:
+        say('Next: refl learn TRANSCRIPT, or refl remember "TEXT"')
+
+
+def status(store: StoreDir = None, as_json: AsJson = False) -> None:
+    """Show what the store holds, what is waiting, and any hand edits."""
+    report = Store.open(store).status()
+    if as_json:
+        print_json(report)
+        return
+    waiting = count(report.pending, "change") + (f", {report.stale} stale" if report.stale else "")
+    if report.oldest_pending:
+        oldest = age(report.oldest_pending)
+        waiting += f"{'' if oldest == 'now' else f', oldest {oldest}'}. Next: refl review"
+    held = f"{count(report.memories, 'memory', 'memories')}, {count(report.skills, 'skill')}"
+    say(f"Store     {report.store}")
+    say(f"Approved  {held}, from {count(report.approved, 'change')}")
+    say(f"Pending   {waiting}")
+    for problem in report.problems[:_MOST_PROBLEMS]:
+        say(f"! {problem.message}", fg="yellow")
+    if len(report.problems) > _MOST_PROBLEMS:
+        say(f"! and {len(report.problems) - _MOST_PROBLEMS} more; see `refl verify`.", fg="yellow")
+
+
+def config(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[KEY [VALUE]]")] = None,
+    unset: Annotated[bool, typer.Option("--unset", help="Restore the default.")] = False,
+    store: StoreDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the settings, show one, or change one.
+
+    Example: `refl config editor "code --wait"`
+    """
+    words = words or []
+    if words and words[0] in ("get", "set", "list"):  # the habit from git and npm
+        words = words[1:]
+    if len(words) > 2 or (unset and len(words) != 1):
+        raise BadInput("That is not a setting", "Give KEY, KEY VALUE (quoted), or KEY --unset.")
+    opened = Store.open(store)
+    if words:
+        settings.lookup(words[0])
+    if unset or len(words) == 2:
+        opened.configure(words[0], None if unset else words[1])
+    values = {
+        key: value for key, value in opened.settings().items() if key in words[:1] or not words
+    }
+    if as_json:
+        print_json(values)
+    elif len(words) == 1 and not unset:
+        say("" if values[words[0]] is None else str(values[words[0]]))
+    else:
+        for key, value in values.items():
+            setting = settings.lookup(key)
+            print(
+                f"{paint(key, bold=True)} = {paint('(not set)' if value is None else str(value))}"
+            )
+            say(f"  {setting.help} {'Personal' if setting.personal else 'Shared'}.", dim=True)
