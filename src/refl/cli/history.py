@@ -144,7 +144,7 @@ def _confirm(undo: Change, merged_with: list[str]) -> bool:
 def _print_undo(undo: Change, merged_with: list[str]) -> None:
     from refl.cli import render
 
-    render.print_change(render.console(), undo)
+    render.print_change(undo)
     if merged_with:
         say(f"\nThis undo is merged with later changes, which stay: {', '.join(merged_with)}")
 

@@ -59,7 +59,7 @@ def diff(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
         return
     from refl.cli import render
 
-    render.print_change(render.console(), change)
+    render.print_change(change)
 
 
 def approve(

@@ -1,30 +1,39 @@
 """One change in full, with Rich. Everything is built as `Text`, so no markup is interpreted."""
 
 from collections.abc import Iterator
-from typing import TextIO
+from os.path import commonpath
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
 
-from refl.review.diff import DiffLine, diff_text, file_lines
+from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
+from refl.review.merge import common_ends
 from refl.store.change import Change, Evidence
-from refl.text import one_line, visible
+from refl.text import count, one_line, visible
 
 _STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
 _LABEL_WIDTH = 11
+_MOST_LISTED = 8
 
 
-def console(file: TextIO | None = None) -> Console:
-    return Console(file=file, markup=False, highlight=False, emoji=False)
+class Body(NamedTuple):
+    rows: list[Text]
+    file_starts: list[int]
 
 
-def print_change(out: Console, change: Change) -> None:
+def console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def print_change(change: Change) -> None:
     """In a terminal as `review` shows it; in a pipe unwrapped, with a unified diff."""
+    out = console()
     if out.is_terminal:
-        out.print(Text("\n").join([title(change), *body(out, change)]), soft_wrap=True)
+        out.print(Text("\n").join([title(change), *body(out, change).rows]), soft_wrap=True)
         return
     facts = "".join(f"{label:<{_LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change))
-    out.file.write(f"{title(change).plain}\n{facts}\n{diff_text(change)}")
+    print(f"{title(change).plain}\n{facts}\n{diff_text(change)}", end="")
 
 
 def title(change: Change) -> Text:
@@ -35,19 +44,28 @@ def title(change: Change) -> Text:
     return Text.assemble((change.id, "bold yellow"), f"  {visible(change.kind)}  ", (state, "dim"))
 
 
-def body(out: Console, change: Change) -> list[Text]:
+def body(out: Console, change: Change) -> Body:
     """The provenance and the diff, as rows no wider than the terminal. Nothing is cut."""
-    rows = []
-    for label, value in _facts(change):
+    files = reading_order(change)
+    diffs = {file.path: list(file_lines(change, file)) for file in files}
+    rows, starts = [], []
+    for label, value in (*_facts(change), *_file_list(diffs)):
         for number, row in enumerate(_wrap(out, value, _LABEL_WIDTH)):
             rows.append(Text.assemble((f"{'' if number else label:<{_LABEL_WIDTH}}", "dim"), row))
-    for file in change.files:
+    for file in files:
         verb = "new" if not file.before else "edit" if file.after else "delete"
+        starts.append(len(rows) + 1)
         rows += [Text(), *_wrap(out, Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
-        for line in file_lines(change, file.path):
-            if line.kind != "hunk" or (file.before and file.after):
-                rows += _diff_rows(out, line)
-    return rows
+        lines = [line for line in diffs[file.path] if line.kind != "hunk" or verb == "edit"]
+        for line in lines:
+            rows += _diff_rows(out, line)
+    return Body(rows, starts)
+
+
+def describe_evaluator(change: Change) -> str:
+    evaluator = change.evaluator
+    name = f" ({evaluator.name})" if evaluator.name else ""
+    return f"{evaluator.kind}{name}" + (f": {evaluator.result}" if evaluator.result else "")
 
 
 def _diff_rows(out: Console, line: DiffLine) -> Iterator[Text]:
@@ -55,13 +73,39 @@ def _diff_rows(out: Console, line: DiffLine) -> Iterator[Text]:
     if line.kind in ("note", "hunk"):
         yield from _wrap(out, Text(line.text, style), 0)
         return
+    text = Text(line.text[1:], style)
+    if line.counterpart:
+        _mark_difference(text, line.counterpart[1:])
     # A continued row has its own mark, so padding cannot make it pass for another line.
-    for number, row in enumerate(_wrap(out, Text(line.text[1:], style), 2)):
+    for number, row in enumerate(_wrap(out, text, 2)):
         yield Text.assemble(("↪ " if number else f"{line.text[0]} ", style), row)
 
 
+def _mark_difference(text: Text, other: str) -> None:
+    head, tail = common_ends(text.plain, other)
+    if head + tail > len(text) // 3:  # lines with little in common read better unmarked
+        text.stylize("reverse", head, len(text) - tail)
+
+
 def _wrap(out: Console, text: Text, taken: int) -> list[Text]:
-    return list(text.wrap(out, max(out.width - taken, 10), overflow="fold", tab_size=4)) or [Text()]
+    width = max(out.width - taken, 10)
+    if len(text) <= width and text.plain.isascii() and "\t" not in text.plain:
+        return [text]  # most rows, and wrapping thousands of them is slow
+    return list(text.wrap(out, width, overflow="fold", tab_size=4)) or [Text()]
+
+
+def _file_list(diffs: dict[str, list[DiffLine]]) -> Iterator[tuple[str, Text]]:
+    if len(diffs) < 2:
+        return
+    folder = commonpath(list(diffs))
+    for number, (path, lines) in enumerate(list(diffs.items())[:_MOST_LISTED]):
+        row = Text(path.removeprefix(f"{folder}/"))
+        for kind, sign in (("added", "+"), ("removed", "-")):
+            if total := sum(line.kind == kind for line in lines):
+                row.append(f" {sign}{total}", _STYLES[kind])
+        yield "" if number else "Files", row
+    if len(diffs) > _MOST_LISTED:
+        yield "", Text(f"and {count(len(diffs) - _MOST_LISTED, 'more file')}")
 
 
 def _facts(change: Change) -> Iterator[tuple[str, Text]]:
@@ -72,10 +116,7 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
     for warning in change.warnings:
         yield "Warning", plain(warning, "yellow")
     if change.stale:
-        yield (
-            "Warning",
-            plain(f"the files have changed since; run `refl refresh {change.id}`", "red"),
-        )
+        yield "Warning", plain("its files have changed since, so it needs a refresh", "red")
     yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
     yield "Evaluator", plain(describe_evaluator(change))
     if change.approval:
@@ -97,15 +138,5 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
 
 def _source(evidence: Evidence, change: Change) -> Text:
     session = evidence.session if evidence.session != change.session else None
-    parts = [
-        f"{name} {value}"
-        for name, value in (("session", session), ("turn", evidence.turn))
-        if value
-    ]
-    return Text(f" ({visible(', '.join(parts))})" if parts else "", "dim not italic")
-
-
-def describe_evaluator(change: Change) -> str:
-    evaluator = change.evaluator
-    name = f" ({evaluator.name})" if evaluator.name else ""
-    return f"{evaluator.kind}{name}" + (f": {evaluator.result}" if evaluator.result else "")
+    place = ", ".join(filter(None, (session, evidence.turn)))
+    return Text(f" ({visible(place)})" if place else "", "dim not italic")

@@ -16,26 +16,42 @@ def ask(out: Console, change: Change, position: str, message: Text, actions: lis
     with keys.single_keys():
         while True:
             if width != out.width:
-                width, rows = out.width, render.body(out, change)
-            notes = list(message.wrap(out, width, overflow="fold"))
-            room = max(out.height - len(notes) - 4, 1)
-            top = max(min(top, len(rows) - room), 0)
-            shown = rows[top : top + room]
+                width, body = out.width, render.body(out, change)
             title = render.title(change)
             title.append(position.rjust(width - title.cell_len), "bold")
-            below = len(rows) - top - len(shown)
-            screen = [title, _rule(width, f"↑ {count(top, 'line')} above" if top else "")]
-            screen += shown + [Text()] * (room - len(shown))
-            screen.append(
-                _rule(width, f"↓ {count(below, 'more line')}: space, arrows" if below else "")
-            )
-            _paint(out, [*screen, *notes, _key_bar(actions)])
-            moves = {"up": -1, "down": 1, "page-up": -room, "page-down": room}
-            moves |= {"top": -len(rows), "bottom": len(rows)}
+            footer = [*message.wrap(out, width, overflow="fold"), _key_bar(actions)]
+            room = max(out.height - len(footer) - 3, 1)
+            top = max(min(top, len(body.rows) - room), 0)
+            _paint(out, [title, *_window(body, top, room, width), *footer])
             for key in keys.read_keys():
                 if key in by_key:
                     return by_key[key]
-                top += moves.get(key, 0)
+                top = _scrolled(body, top, room, key)
+
+
+def _window(body: render.Body, top: int, room: int, width: int) -> list[Text]:
+    shown = body.rows[top : top + room]
+    below = len(body.rows) - top - len(shown)
+    how = "space, arrows" + (", n next file" if len(body.file_starts) > 1 else "")
+    return [
+        _rule(width, f"↑ {count(top, 'line')} above" if top else ""),
+        *shown,
+        *[Text()] * (room - len(shown)),
+        _rule(width, f"↓ {count(below, 'more line')}: {how}" if below else ""),
+    ]
+
+
+def _scrolled(body: render.Body, top: int, room: int, key: str) -> int:
+    return {
+        "up": top - 1,
+        "down": top + 1,
+        "page-up": top - room,
+        "page-down": top + room,
+        "top": 0,
+        "bottom": len(body.rows),
+        "n": min((start for start in body.file_starts if start > top), default=top),
+        "p": max((start for start in body.file_starts if start < top), default=0),
+    }.get(key, top)
 
 
 def _rule(width: int, label: str) -> Text:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from refl.review.merge import Hunk, hunks
-from refl.store.change import Change
+from refl.store.change import Change, FileChange
 from refl.store.files import EXECUTABLE, Content
+from refl.store.paths import SKILL_FILE
 from refl.text import as_text, split_lines, visible
 
 _CONTEXT = 3
@@ -14,22 +15,32 @@ _CONTEXT = 3
 class DiffLine(NamedTuple):
     kind: Literal["note", "hunk", "added", "removed", "context"]
     text: str  # safe to print, with the diff's own marker in front
+    counterpart: str | None = None  # the line that replaces this one, or that it replaces
+
+
+def reading_order(change: Change) -> list[FileChange]:
+    """SKILL.md first, then what can run, then the rest."""
+
+    def rank(file: FileChange) -> int:
+        runs = "/scripts/" in file.path or (file.after and file.after.mode == EXECUTABLE)
+        return 0 if file.path.endswith(f"/{SKILL_FILE}") else 1 if runs else 2
+
+    return sorted(change.files, key=rank)
 
 
 def diff_text(change: Change) -> str:
     lines = []
-    for file in change.files:
+    for file in reading_order(change):
         lines.append(f"--- a/{file.path}" if file.before else "--- /dev/null")
         lines.append(f"+++ b/{file.path}" if file.after else "+++ /dev/null")
-        lines += [line.text for line in file_lines(change, file.path)]
+        lines += [line.text for line in file_lines(change, file)]
     return "".join(f"{line}\n" for line in lines)
 
 
-def file_lines(change: Change, path: str) -> Iterator[DiffLine]:
+def file_lines(change: Change, file: FileChange) -> Iterator[DiffLine]:
     if not change.blobs:
         yield DiffLine("note", "content unavailable: the receipt's detail file is gone")
         return
-    file = next(file for file in change.files if file.path == path)
     old, new = change.content(file.before), change.content(file.after)
     if old and new and old.mode != new.mode:
         yield DiffLine("note", f"mode {old.mode} -> {new.mode}")
@@ -74,8 +85,14 @@ def _hunk_lines(old: list[str], new: list[str], ending: str) -> Iterator[DiffLin
         position, shift = first, shift + growth
         for hunk in group:
             yield from _marked("context", old[position : hunk.start], ending)
-            yield from _marked("removed", old[hunk.start : hunk.end], ending)
-            yield from _marked("added", list(hunk.lines), ending)
+            removed = list(_marked("removed", old[hunk.start : hunk.end], ending))
+            added = list(_marked("added", list(hunk.lines), ending))
+            if len(removed) == len(added):
+                for lines, others in ((removed, added), (added, removed)):
+                    for line, other in zip(lines, others, strict=True):
+                        yield line._replace(counterpart=other.text)
+            else:
+                yield from removed + added
             position = hunk.end
         yield from _marked("context", old[position:last], ending)
 

@@ -39,11 +39,17 @@ def lines_of(content: Content | None) -> list[str] | None:
     return split_lines(text)
 
 
-def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
-    # The matcher is quadratic at worst, so it gets only the stretch that differs.
+def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many items are the same at the start, and how many more at the end."""
     shortest = min(len(old), len(new))
     head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
     tail = next((n for n in range(shortest - head) if old[~n] != new[~n]), shortest - head)
+    return head, tail
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    # The matcher is quadratic at worst, so it gets only the stretch that differs.
+    head, tail = common_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     matcher = SequenceMatcher(None, old, new, autojunk=len(new) > 2000)
     return [

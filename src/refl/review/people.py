@@ -3,7 +3,9 @@
 import getpass
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
+from refl.errors import BadInput
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
 from refl.store.change import Change, Evidence
@@ -15,7 +17,7 @@ _AGENT_VARIABLES = {"CLAUDECODE": "claude-code", "CODEX_THREAD_ID": "codex"}
 
 def author(workspace: Workspace, given: str | None = None) -> str:
     named = given or os.environ.get("REFL_AUTHOR") or _agent() or workspace.settings["author"]
-    return one_line(encodable(named or workspace.git.identity() or _login()))
+    return one_line(encodable(named or _local_user(workspace)))
 
 
 def reviewer(workspace: Workspace, given: str | None = None) -> str:
@@ -51,7 +53,10 @@ def _agent() -> str | None:
     return next((name for key, name in _AGENT_VARIABLES.items() if os.environ.get(key)), None)
 
 
-def _login() -> str:
+def _local_user(workspace: Workspace) -> str:
+    with suppress(BadInput):  # proposing works in a sandbox that has no git
+        if identity := workspace.git.identity():
+            return identity
     try:
         return getpass.getuser()
     except (KeyError, OSError):

@@ -1,0 +1,133 @@
+"""Approval under crashes and concurrency."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support import SHIP_DOCS, git, snapshot
+
+# Kills the process just before its n-th write: a rename, a deletion or a run of git.
+DIE_AT = """
+import os, signal, sys
+from refl import Store
+from refl.store import journal
+
+store, left = Store.open("."), int(sys.argv[2])
+
+def count(event, arguments):
+    global left
+    writes = event in ("os.rename", "os.remove") and str(store.root) in str(arguments[0])
+    if writes or event == "subprocess.Popen":
+        left -= 1
+        if left < 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+def land(*arguments, real=journal.land):
+    sys.addaudithook(count)
+    return real(*arguments)
+
+journal.land = land
+store.approve(sys.argv[1])
+"""
+DIE_BEFORE_STEP = """
+import os, signal, sys
+from refl import Store
+from refl.store import journal
+
+setattr(journal._Landing, sys.argv[2], lambda self: os.kill(os.getpid(), signal.SIGKILL))
+Store.open(".").approve(sys.argv[1])
+"""
+STEPS = ["write_files", "write_receipt", "update_index", "commit_and_advance", "leave_inbox"]
+
+
+def crash(script, change, point):
+    code = subprocess.run([sys.executable, "-c", script, change.id, str(point)]).returncode
+    assert code in (0, -signal.SIGKILL)
+    return code != 0
+
+
+def commits(store):
+    return int(git(store.root, "rev-list", "--count", "HEAD"))
+
+
+def test_a_kill_at_every_write_is_recovered_by_the_next_command(store, land, propose):
+    land(files={"old-0.txt": "old"})
+    for point in range(100):
+        text, before = f"{SHIP_DOCS}- Pitfall {point}.\n", commits(store)
+        change = propose(text, {f"old-{point + 1}.txt": "old"})
+        killed = crash(DIE_AT, change, point)
+        if store.pending():  # killed before the journal was written, so nothing has happened
+            assert commits(store) == before
+            assert store.verify().ok
+            store.approve(change.id)
+        assert (store.root / "skills/ship-docs/SKILL.md").read_text() == text
+        assert commits(store) == before + 1
+        assert git(store.root, "status", "--porcelain") == ""
+        assert store.verify().ok
+        if not killed:
+            break
+    assert 20 < point < 99
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_the_users_own_commit_after_a_crash_loses_nothing(store, refl, step):
+    (change,) = store.remember("Use pnpm.").staged
+    assert crash(DIE_BEFORE_STEP, change, step)
+    (store.root / "notes.txt").write_text("mine")
+    git(store.root, "add", "notes.txt")
+    git(store.root, "commit", "-m", "Notes")
+
+    result = refl("pending", "--json")
+    assert result.json == []
+    assert f"Finished the interrupted approval of {change.id}" in result.err
+    assert {change.paths[0], "notes.txt"} <= set(git(store.root, "ls-files").split())
+    assert git(store.root, "status", "--porcelain") == ""
+    assert store.verify().ok
+
+
+def test_recovery_keeps_a_hand_edit_made_after_the_crash(store, propose, ship_docs):
+    change = propose(SHIP_DOCS + "- Reviewed.\n")
+    assert crash(DIE_BEFORE_STEP, change, "write_files")
+    ship_docs.write_text(SHIP_DOCS + "- By hand.\n")
+    assert [problem.kind for problem in store.verify().problems] == ["modified"]
+    assert "By hand" in ship_docs.read_text()
+    assert git(store.root, "show", "HEAD:skills/ship-docs/SKILL.md").endswith("- Reviewed.")
+
+
+def test_recovery_waits_for_the_branch_that_it_began_on(store, refl):
+    (change,) = store.remember("Use pnpm.").staged
+    assert crash(DIE_BEFORE_STEP, change, "write_files")
+    git(store.root, "switch", "-c", "other")
+    assert "git switch main" in refl("status").err
+    git(store.root, "switch", "main")
+    assert [each.id for each in store.log()] == [change.id]
+
+
+def test_a_failing_git_is_reported_and_finished_later(store, refl):
+    (change,) = store.remember("Use pnpm.").staged
+    lock = store.root / ".git/refs/heads/main.lock"
+    lock.touch()
+    assert "next refl command" in refl("approve", change.id, code=4).err
+    lock.unlink()
+    assert store.verify().ok
+    assert store.recall("pnpm")[0].id == change.id
+
+
+def test_a_leftover_index_lock_alters_nothing(store, refl):
+    (change,) = store.remember("Use pnpm.").staged
+    before = snapshot(store)
+    (store.root / ".git/index.lock").touch()
+    assert "index.lock" in refl("approve", change.id, code=3).err
+    assert snapshot(store) == before
+
+
+def test_approvers_at_once_each_land_once(store):
+    ids = [store.remember(f"Fact {number}.").staged[0].id for number in range(4)]
+    command = [sys.executable, "-m", "refl", "approve"]
+    processes = [subprocess.Popen([*command, id]) for id in [*ids, ids[0]]]
+    assert sorted(process.wait() for process in processes) == [0, 0, 0, 0, 2]
+    assert sorted(change.id for change in store.log()) == sorted(ids)
+    assert commits(store) == 5
+    assert store.verify().ok
