@@ -1,6 +1,8 @@
 """How fast `pending` starts, and how `approve` grows with the store. Whole processes are timed."""
 
 import argparse
+import compileall
+import inspect
 import os
 import subprocess
 import sys
@@ -79,13 +81,15 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     rounds = parser.parse_args().rounds
     print_machine()
+    # As an installed copy is, and as typer is, even under PYTHONDONTWRITEBYTECODE.
+    compileall.compile_dir(Path(inspect.getfile(Store)).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("REFL_STATE_DIR", None)
         os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "XDG_CONFIG_HOME": scratch}
         for role in ("AUTHOR", "COMMITTER"):
             os.environ |= {
                 f"GIT_{role}_NAME": "benchmark",
-                f"GIT_{role}_EMAIL": "b@example.invalid",
+                f"GIT_{role}_EMAIL": "b@b.invalid",
             }
         met = measure(Path(scratch), rounds)
     sys.exit(0 if met else 1)

@@ -102,3 +102,8 @@ def test_one_bad_file_stages_nothing(store):
 
 def test_an_unnamed_session_keeps_its_id_as_it_grows():
     assert read_transcripts(MESSAGES[:1])[0].session == read_transcripts(MESSAGES)[0].session
+
+
+def test_an_unknown_role_is_reported(store, caplog):
+    assert store.learn([{"role": "customer", "content": RULE}]).staged == []
+    assert "'customer'" in caplog.text

@@ -28,6 +28,8 @@ def read_skill(data: bytes, path: str, folder_name: str | None = None) -> Skill:
     text = _decode(data, path)
     header, body = split_frontmatter(text)
     if header is None:
+        if "\r" in text and "\n" not in text:
+            raise BadInput(f"{path}:1: its lines end in CR alone", "Save it with LF or CRLF.")
         if text.lstrip(BOM).lstrip().startswith("---"):
             raise BadInput(f"{path}:1: the frontmatter never ends", "Close it with a `---` line.")
         raise BadInput(
@@ -48,8 +50,9 @@ def read_skill(data: bytes, path: str, folder_name: str | None = None) -> Skill:
         root, repairs = _compose(header)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        line = min(mark.line if mark else 0, header.count("\n") - 1) + first_line
-        problem = getattr(error, "problem", None) or "it cannot be read"
+        line = mark.line if mark else header.count("\n", 0, getattr(error, "position", 0))
+        line = min(line, header.count("\n") - 1) + first_line
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "nested too deeply")
         raise BadInput(
             f"{path}:{line}: the frontmatter is not valid YAML ({problem})", "Correct that line."
         ) from None

@@ -174,7 +174,7 @@ _LEVELS = _compiled(_STRONG), _compiled(_WEAK), _compiled(_SUPPORTING)
 
 def normalise(sentence: str) -> str:
     """Lower case, without opening noises, swearing, or quoted text, whose cues are borrowed."""
-    plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'")).lower()
+    plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'").replace("**", "")).lower()
     return OPENING.sub("", " ".join(re.sub(rf"\b{SWEARING}\b", "", plain).split()))
 
 

@@ -46,7 +46,7 @@ def without_injections(text: str) -> str:
 
 def sentences(text: str) -> list[Sentence]:
     """Each sentence with its exact place in `text`, so that it can be quoted verbatim."""
-    typed = text
+    typed = text.replace("\0", " ")
     for pattern in (_INJECTED, _FENCED, _PASTED_LINE):
         typed = pattern.sub(_blank, typed)
     if _NOT_TYPED.match(typed):

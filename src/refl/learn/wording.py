@@ -36,6 +36,7 @@ def lesson(sentence: str) -> str:
     # Quoted text and code are set aside, so that no rewrite can touch them.
     literals = _CODE.findall(sentence)
     text = _CODE.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
+    text = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", text.replace("\u2019", "'"))
     text = _SHOUTED.sub(lambda match: match[0].lower(), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, OPENING.sub("", text.strip()))

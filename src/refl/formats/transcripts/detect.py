@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from refl.errors import BadInput
 from refl.formats.transcripts import claude_code, native, openclaw
-from refl.formats.transcripts.model import Record, Records, Transcript
+from refl.formats.transcripts.model import KNOWN_ROLES, Record, Records, Transcript
 from refl.notices import notify
 from refl.store.files import sha256
 from refl.text import count
@@ -49,6 +49,9 @@ def _read(records: Iterator[tuple[int, Record]], name: str) -> list[Transcript]:
             break
     if not transcripts:
         raise BadInput(f"{name} is not a transcript: no message was found in it", _KNOWN)
+    if unknown := {turn.role for each in transcripts for turn in each.turns} - KNOWN_ROLES:
+        roles = ", ".join(map(repr, sorted(unknown)[:5]))
+        notify(f"{name}: unknown roles ({roles}) teach nothing. A person's role is `user`.")
     for transcript in transcripts:
         if transcript.session is None:
             # From the opening alone, so that the id stays as the conversation grows.
@@ -76,7 +79,7 @@ codecs.register_error("refl-cut-off", _allow_cut_off_character)
 
 def _file_records(file: TextIO, path: Path) -> Iterator[tuple[int, Record]]:
     lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-    start, first = next(lines, (1, ""))
+    start, first = next(lines, (1, "[]"))
     try:
         _parse(first)
     except ValueError:
@@ -96,6 +99,9 @@ def _document_records(text: str, path: Path) -> Iterator[tuple[int, Record]]:
             yield from _line_records(iter(lines), path)
         elif text.lstrip().startswith(("{", "[")):
             raise BadInput(f"{path} is not valid JSON: {error}", "Correct it there.") from None
+        else:
+            problem = f"{path} is not a transcript: line {lines[0][0]} is not JSON"
+            raise BadInput(problem, _KNOWN) from None
 
 
 def _line_records(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[tuple[int, Record]]:

@@ -10,12 +10,20 @@ from refl.text import encodable
 Record = dict[str, Any]
 Records = Iterable[tuple[int, Record]]  # each with its line number, or its place in a list
 
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "agent", "ai", "model"), "assistant"),
+    **dict.fromkeys(("tool", "function", "toolresult", "bashexecution"), "tool"),
+    **dict.fromkeys(("system", "developer", "custom"), "system"),
+}
+KNOWN_ROLES = frozenset(_ROLES.values())
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
     id: str
     # `user` is a person speaking. Harness text and subagent prompts are `system`.
-    role: str  # user, assistant, tool or system
+    role: str  # one of KNOWN_ROLES, or whatever else the file said
     text: str
     name: str | None = None
     timestamp: str | None = None
@@ -37,6 +45,7 @@ def label(*values: object) -> str | None:
 
 def turns_of(id: str, role: str, content: object, name: object, time: object) -> Iterator[Turn]:
     """A message's words and its tool traffic as separate turns, so neither poses as the other."""
+    role = _ROLES.get(role.strip().lower(), encodable(role))
     spoken, tool = [], []
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict) and block.get("type") in ("tool_use", "toolCall"):

@@ -2,16 +2,6 @@
 
 from refl.formats.transcripts.model import Record, Records, Transcript, label, turns_of
 
-_ROLES = {
-    "user": "user",
-    "human": "user",
-    "assistant": "assistant",
-    "agent": "assistant",
-    "ai": "assistant",
-    "tool": "tool",
-    "function": "tool",
-}
-
 
 def recognises(record: Record) -> bool:
     return _messages(record) is not None or _is_message(record)
@@ -30,7 +20,7 @@ def read(records: Records) -> list[Transcript]:
             transcript = sessions.setdefault((session, user), Transcript("refl", session, user))
             transcript.turns += turns_of(
                 label(message.get("id")) or str(number),
-                _ROLES.get(message["role"].strip().lower(), "system"),
+                message["role"],
                 message["content"],
                 message.get("name"),
                 message.get("timestamp"),

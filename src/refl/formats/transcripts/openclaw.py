@@ -2,8 +2,6 @@
 
 from refl.formats.transcripts.model import Record, Records, Transcript, label, turns_of
 
-_ROLES = {"user": "user", "assistant": "assistant", "toolResult": "tool"}
-
 
 def recognises(record: Record) -> bool:
     return (record.get("type") == "session" and "id" in record) or _is_message(record)
@@ -18,7 +16,7 @@ def read(records: Records) -> list[Transcript]:
             message = record["message"]
             transcript.turns += turns_of(
                 label(record.get("id")) or f"L{line}",
-                _ROLES.get(str(message.get("role")), "system"),
+                str(message.get("role")),
                 message.get("content"),
                 None,
                 record.get("timestamp"),
