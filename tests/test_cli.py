@@ -178,3 +178,8 @@ def test_pending_loads_no_slow_library(store, refl):
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"git", "rich", "detect_secrets", "filelock"}
+
+
+def test_the_command_reference_is_current():
+    generated = subprocess.check_output([sys.executable, ROOT / "docs/generate_commands.py"])
+    assert generated == (ROOT / "docs/commands.md").read_bytes(), "run `make docs`"

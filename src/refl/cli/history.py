@@ -23,7 +23,11 @@ def log(
     limit: Annotated[
         int | None,
         typer.Option(
-            "--limit", "-n", min=0, help=f"How many; 0 for all. In a terminal, {_SCREENFUL}."
+            "--limit",
+            "-n",
+            metavar="N",
+            min=0,
+            help=f"How many; 0 for all. In a terminal, {_SCREENFUL}.",
         ),
     ] = None,
     store: StoreDir = None,

@@ -65,7 +65,7 @@ def propose(
         str | None, typer.Option("--summary", "-m", metavar="TEXT", help="What changed and why.")
     ] = None,
     name: Annotated[
-        str | None, typer.Option(help="Its folder in skills/; by default its name.")
+        str | None, typer.Option(metavar="NAME", help="Its folder in skills/; by default its name.")
     ] = None,
     author: Author = None,
     session: Session = None,

@@ -109,8 +109,12 @@ def reject(
 
 def edit(
     id: ChangeId,
-    text: Annotated[str | None, typer.Option(help="The new text, in place of an editor.")] = None,
-    file: Annotated[str | None, typer.Option(help="Which file; by default SKILL.md.")] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="The new text, in place of an editor.")
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Which file; by default SKILL.md.")
+    ] = None,
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:

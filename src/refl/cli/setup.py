@@ -59,7 +59,7 @@ def status(store: StoreDir = None, as_json: AsJson = False) -> None:
 
 
 def config(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[KEY [VALUE]]")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="KEY VALUE")] = None,
     unset: Annotated[bool, typer.Option("--unset", help="Restore the default.")] = False,
     store: StoreDir = None,
     as_json: AsJson = False,

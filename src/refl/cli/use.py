@@ -15,7 +15,7 @@ Query = Annotated[list[str], typer.Argument(metavar="QUERY", help="Words to look
 def recall(
     query: Query,
     user: AsUser = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many results.")] = 10,
+    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many results.")] = 10,
     episodes: Annotated[
         bool, typer.Option("--episodes", help="Also search unreviewed conversation turns.")
     ] = False,
@@ -51,7 +51,7 @@ def recall(
 def context(
     query: Query,
     user: AsUser = None,
-    budget: Annotated[int, typer.Option(min=1, help="Most tokens, estimated.")] = 2000,
+    budget: Annotated[int, typer.Option(metavar="N", min=1, help="Most tokens, estimated.")] = 2000,
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
