@@ -38,6 +38,10 @@ def test_a_one_off_turn_gives_nothing(turn):
             'Always run `git add .` and say "please stop"',
             ['Always run `git add .` and say "please stop".'],
         ),
+        ("Never commit\nto main without a review", ["Never commit to main without a review."]),
+        ("Always use tabs. Actually no, scratch that, always use spaces.", ["Always use spaces."]),
+        ("Always ask first, you fucking idiot", ["Always ask first."]),
+        ("STOP ADDING COMMENTS", ["Avoid adding comments."]),
         ("Never use npm. Use pnpm instead.", ["Never use npm. Use pnpm instead."]),
         ("Never use npm. Also, I prefer tabs.", ["Never use npm.", "I prefer tabs."]),
         (
@@ -66,6 +70,32 @@ def test_wording(turn, expected):
 )
 def test_injected_and_pasted_text_is_not_the_user_speaking(wrapper):
     assert lessons(said(wrapper.format(RULE))) == []
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Never push to main. Unless I say so.",
+        "Never use port 80, e.g. for dev. Except on staging.",
+        "Always squash. But not on release branches.",
+        "Always run:\n```\nmake lint\n```",
+        "Always do the following:\n- run lint\n- run tests",
+        "Always cc Dr. Smith on lab emails.",
+        "Always use SELECT ... FOR NO KEY UPDATE for row locks.",
+        "Always put output in <user-data> tags. Never log emails.",
+        "Always wrap errors in <error-box>text</error-box> tags.",
+        "Never say please or thank you.",
+        "Never use the word damn or shit in replies.",
+        "Always use the shitty-json package.",
+    ],
+)
+def test_a_rule_is_never_cut_short(turn):
+    assert texts(lessons(said(turn))) == [turn]
+
+
+def test_huge_odd_turns_give_nothing():
+    turns = ["<my-tag> x " * 20_000, "<a-b>a</a> <br-x>" * 10_000, "Always x" + "." * 60_000 + "y"]
+    assert lessons(said(*turns)) == []
 
 
 def test_words_beside_an_injected_block_still_count():
@@ -134,6 +164,15 @@ def test_secrets_reach_no_file(store):
         ("Bearer {}", "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0" + ".c2lnbmF0dXJl"),
         ("postgres://app:{}@db/main", "s3cr@t!"),
         ("the db password is {}, ok", "hunter22"),
+        ("the password for staging is: {}", "Hunter2xyz"),
+        ("DB_PASS={}", "Tr0ub4dor&3xyz"),
+        ("**Password:** {}", "SuperSecretPass"),
+        ("the password is {}", "correcthorsebattery"),
+        ("PASSWORD='{}'", "$ecret123abc"),
+        ("Cookie: sessionid={}", "9f8e7d6c5b4a39281706f5e4"),
+        ("mysql -u root -p{}", "S3cr3tPw99"),
+        ("curl -u admin:{} localhost", "S3cr3tPw99"),
+        ("postgres://app:{}@db/x", "pa/ss123"),
         ("export DB_PASSWORD={}", "correcthorse"),
         ("AWS_SECRET_ACCESS_KEY={}", "wJal/K7MD" * 4),
         ('{{"api_key": "{}"}}', "abcdefgh"),
@@ -152,6 +191,12 @@ def test_secret_shapes(template, secret):
     "text",
     [
         "commit 83378aad7e74a0e2bb8f37c007c9685fb4609d8a",
+        "git switch sk-1234-fix-login-redirect-loop",
+        "psql postgres://postgres:postgres@localhost/dev",
+        "http://localhost:3000/users/@me",
+        "Use design token blue-500, and the secret prod-db-v2 from k8s/secrets.yaml",
+        "The token is base64-encoded; hash the password sha256 first",
+        "max_token=100000 PWD=/home/me/project",
         "the token is stored in the vault",
         "max_tokens=100000 and the password is required",
         "postgres://user:${PASSWORD}@db",

@@ -19,6 +19,11 @@ from refl.learn.vocabulary import (
 )
 
 _START = r"(?:^|[,;:(] ?| ?— ?| -+ |\b(?:and|but|so|then) )(?:please |just |pls )?"  # of a clause
+# Describes the thing being built, not how to work.
+_FEATURE_REQUEST = (
+    r"^(?:add|make|build|implement|create|fix|write) (?:an?|the|it)\b.* (?:so|that|which) "
+    r"|^the \w+(?: \w+)? (?:should|must|needs to)\b.* and (?:never|always)\b"
+)
 _DONT = r"(?:don'?t|do not)"
 _ASKING = any_of(
     """(?:can|could|would|will)_you(?:_please)? i_(?:want|need|expect)_you_to i'd_like_you_to
@@ -58,17 +63,20 @@ _A_TOOL = none_of(
 )
 _PERSON = "allergic vegan vegetarian colou?r.?blind dyslexic left-handed based_in"
 _STEP = any_of("commit push release deploy merge change edit pr")
+_WHERE = any_of("in under to next_to")
 _OUTPUT = any_of(r"commit repl answer response pr\b project report summar e-?mail message")
 
 _STRONG = {
     "meant to last": (
-        rf"\b{FROM_NOW_ON}\b",
+        rf"\b{FROM_NOW_ON}\b(?!,? (?:i see|(?:i|we) (?:want|plan|hope|would like) to|we'll))",
+        r"\b(?:keep|bear) (?:that|this) in mind\b|\bwhen i say [^,]+, i mean\b",
         rf"{_START}{REMEMBER}\b{none_of('_(?:to|when|how|what|the)')}(?<!remember to)",
         rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
     ),
     "always or never": (
         rf"{_START}(?:{_ASKING} )?(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]",
-        rf"\b{VERB}\b[^,]*, (?:always|every time|no exceptions)\W*$",
+        rf"(?:\b{VERB}|^no)\b[^,]*, (?:always|ever|every time|no exceptions)\W*$",
+        rf"^{_DONT} {VERB} {none_of('it that this')}.* ever(?: again)?\W*$",
         rf"{_START}i (?:always|never|only ever) (?:want|use|need|eat|drink|work|read|fly|take)\b",
         rf"{_START}{_KIND} (?:{_SHOULD}|are) (?:always|never) "
         + none_of(r"\w+ing so too slow broken wrong red flaky"),
@@ -83,40 +91,45 @@ _STRONG = {
     ),
     "preference": (
         rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option')}",
-        r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when\b",
+        r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when "
+        + none_of("this that it"),
         rf"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t (?:like|want)) "
         rf"{none_of('to how what you')}{_PLURALS}",
         r"\bi (?:like|want) (?:my|all) \w+(?: \w+)?s (?:to|in|as|with|short|sorted)\b",
         r"\bmy (?:preferred \w+|preference is\b)",
-        rf"{_START}(?:call me|address me as) {none_of('back when if at on later crazy')}",
+        rf"{_START}(?:call me|address me as|i go by) {none_of('an? back when if at on later')}",
     ),
     "about the user": (
         rf"\bi(?:'?m| am) (?:an? )?{any_of(_PERSON)}\b",
         r"\bmy (?:name|time ?zone|pronouns|native language|shell|editor) (?:is|are) "
-        + none_of(r"not broken \w+ing"),
+        + none_of(r"not down slow broken frozen stuck \w+ing"),
+        r"^i(?:'?m| am) on (?:windows|mac\w*|linux|ubuntu|wsl),? so\b",
     ),
     "convention": (
-        rf"{_START}(?:here |in (?:this|our) {_PROJECT},? )?we (?:only |{_DONT} |no longer |all )?"
-        rf"{_TEAM_HABIT} " + none_of(r"it this that them not need have into \w+ing"),
+        rf"{_START}(?:here |in (?:this|our) {_PROJECT},? )?we "
+        rf"(?:only |{_DONT} |can'?t |no longer )?"
+        rf"{_TEAM_HABIT} " + none_of(r"it this that them not need have into in_\d+ \w+ing"),
         rf"\b(?:this|our|the) {_PROJECT} (?:only )?"
         r"(?:uses|requires|runs on|targets|follows|deploys|doesn'?t (?:use|allow))\b",
         rf"\b(?:this|our) {_PROJECT} is {_A_TOOL}[\w.+#-]+(?: only)?(?:\W*$|, not\b)",
         r"\b(?:our|the|house|team|company) (?:\w+ )?(?:convention|policy|standard|invariant|rule)"
         r"(?: here)?(?: is to | is that |:| that (?:every|all|no|any|each)\b)",
         rf"{_START}we(?:'ve| have)? (?:moved|migrated|switched) "
-        rf"{none_of('on it this that')}.*\bto\b",
+        rf"{none_of('on it this that')}.*\bto (?!\d+(?::\d+| ?[ap]m)|\w+day|next)",
     ),
     "repeated correction": (
-        rf"\b{TOLD_YOU}\b.* (?:not to|{VERB}|{_DONT}|no|never)\b",
-        rf"{_START}(?:stop|quit) (?!\w*thing)\w+ing {none_of('it this that the on for and')}\w",
+        rf"\b{TOLD_YOU}\b.* (?:not to|{VERB} {_GENERIC}|{_DONT} |no |never )",
+        rf"{_START}(?:stop|quit) (?!\w*thing)\w+ing {none_of('it this that the on for and')}[\w`]",
         rf"{_START}(?:stop|quit) (?:apologi[sz]ing|guessing|asking|hedging)\b",
+        rf"\b{TOLD_YOU}\b.*, not \w",
         r"\byou (?:always forget|keep forgetting) to\b",
     ),
+    "one tool over another": (r"^(?:use|stick to) [a-z][\w.+-]*, not [a-z][\w.+-]*\W*$",),
     "general obligation": (rf"{_START}{_KIND} {_MUST}\b",),
 }
 _WEAK = {
     "general statement": (
-        rf"{_START}{_KIND} (?:{_SHOULD}|needs?|requires?|(?:go(?:es)?|lives?) (?:in|under|to))\b",
+        rf"{_START}{_KIND} (?:{_SHOULD}|needs?|requires?|(?:go(?:es)?|lives?) {_WHERE})\b",
         rf"{_START}(?:{_DONT} {VERB}|avoid|no(?: more)?|only use|use) "
         + none_of("worries problems changes errors results need")
         + _PLURALS,
@@ -128,6 +141,7 @@ _WEAK = {
         rf"{_START}no {_PLURALS}(?: in [\w ]+)?(?: please| ever)?!",
     ),
     "one way over another": (
+        r"^\w+(?: \w+)? only,|, not in \w",
         rf"{_START}(?:use|prefer|write|run|stick (?:to|with)) {_GENERIC}.*"
         rf"(?:, no|, never| not| instead of| rather than| over) {_GENERIC}[\w`]",
     ),
@@ -136,14 +150,15 @@ _WEAK = {
 _SUPPORTING: dict[str, tuple[str, ...]] = {
     "about this project": (
         rf"\b(?:in|for|on|across) (?:this|our) {_PROJECT}\b",
-        r" here(?:[,.;]|$)|\bby default\b|\bour \w",
+        r" here(?:[,.;]|$)|\b(?:by default|everywhere|anywhere)\b|\bour \w",
     ),
     "gives a reason": (r"\b(?:because|otherwise) (?:we|ci|it breaks)\b", r"ing\b[^,]* breaks \w"),
 }
 
 _ONE_OFF = any_of(
     r"""for_now right_now this_time this_once at_the_moment temporarily for_the_moment yet
-    (?:for|in|on)_this_(?:run|task|pr|commit|file|function|test|ticket|case|demo|session|chat|draft)
+    (?:for|in|on|finish)_this_(?!repo|project|code|monorepo|team|company|org|service|reason)\w+
+    for_this(?=\W*$) lines?_\d+
     this_one (?:for|just|only)_today until_(?:i|we|tomorrow) tonight"""
 )
 _UNSURE = any_of(
@@ -156,7 +171,7 @@ _QUESTION = any_of(
     (?:can|could|would)_(?:we|i|it) when_(?:do|does|did|is|are|should|will)"""
 )
 _POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
-_CORRECTING = rf"(?i)^\W*(?:no+|nope|wrong|ugh+|argh+|wait|stop)\b(?! \w+s\b)|\b{SWEARING}\b"
+_CORRECTING = rf"(?i)^\W*(?:no+|nope|wrong|ugh+|argh+|wait|stop)\b(?! \w+s\b)|{SWEARING}"
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
 
 
@@ -175,13 +190,15 @@ _LEVELS = _compiled(_STRONG), _compiled(_WEAK), _compiled(_SUPPORTING)
 def normalise(sentence: str) -> str:
     """Lower case, without opening noises, swearing, or quoted text, whose cues are borrowed."""
     plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'").replace("**", "")).lower()
-    return OPENING.sub("", " ".join(re.sub(rf"\b{SWEARING}\b", "", plain).split()))
+    plain = re.sub(r"\b(?:alwyas|alway|allways|alwasy|awlays)\b", "always", plain)
+    plain = re.sub(r"\b(?:nevr|nver|neevr|enver)\b", "never", plain)
+    return OPENING.sub("", " ".join(re.sub(SWEARING, "", plain).split()))
 
 
 def is_ruled_out(sentence: str) -> bool:
     """A question, a guess, or something asked for just this once."""
     plain = normalise(sentence)
-    if re.search(rf"^{_QUESTION}\b|\b(?:{_ONE_OFF}|{_UNSURE})\b", plain):
+    if re.search(rf"^{_QUESTION}\b|\b(?:{_ONE_OFF}|{_UNSURE})\b|{_FEATURE_REQUEST}", plain):
         return True
     if "?" in plain[-3:] and not re.search(_POLITE_REQUEST, plain):
         return True

@@ -19,20 +19,22 @@ VERB = any_of(
     email end escalate explain export follow format give go greet handle import include indent
     install keep label leave link lint list log look make mark mention merge move name offer open
     pass pin place prefer prefix print push put quote raise read rebase refer remove reply report
-    respond return review round run save schedule send set ship show sign skip sort spell squash
-    start state stay stick store suggest summari[sz]e tag talk tell test touch treat try update use
-    validate verify wait wrap write"""
+    mock respond return review round run save schedule send set ship show sign skip sort spell
+    squash start state stay stick store suggest summari[sz]e tag talk tell test touch treat try
+    update use validate verify wait wrap write"""
 )
-SWEARING = any_of(
+_SWEAR_WORD = any_of(
     r"""\w*fuck\w* f\*+\w* fkn fking frigging freaking effing goddamn\w* damn(?:ed|it)? dammit
     bloody_hell (?:bull)?shit\w* crap(?:py)? wtf ffs omfg stfu idiot moron dumbass asshole jfc"""
 )
+SWEARING = rf"(?<![\w./-]){_SWEAR_WORD}(?![\w/-]|\.\w)"  # but not inside a name or a path
 _INTERJECTION = any_of(
     r"""no+(?=[,.!:;]|\s+(?:no|this|we|i|you|use|don|never|always|it|that|the|our|please)\b)
     nope nah ok(?:ay)? alright wait(?!_for|_until) hold_on hang_on ugh+ argh+ hmm* oh hey dude
     my_dude bro yeah yes yep so and but also actually btw by_the_way fyi just_so_you_know omg jesus
     christ seriously come_on please pls plz thanks thank_you sorry one_more_thing for_the_record
-    heads_up (?:look|listen|man|well|hell|great|good|perfect|cool|again|stop|wrong)(?=[,.!:])
+    heads_up scratch_that i_mean(?=,)
+    (?:look|listen|man|well|hell|great|good|perfect|cool|again|stop|wrong)(?=[,.!:])
     (?:note|important|reminder)(?=:)"""
 )
 # A list marker, and the noises that people make before they get to the point.

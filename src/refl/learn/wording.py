@@ -9,8 +9,6 @@ from refl.learn.vocabulary import FROM_NOW_ON, OPENING, REMEMBER, SWEARING, TOLD
 _REWRITES = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (
-        (r"\b(?:the (?:fuck|hell)|for (?:fuck|god|christ)'?s? sake)\b ?", ""),
-        (rf"\b(?:you (?=idiot|moron))?{SWEARING}\b ?", ""),
         (r"^.*\bthe (?:invariant|rule|convention) that (?=every|all|no|any|each)", ""),
         (rf"^{TOLD_YOU}[\s,:?]*not to\b", "Do not"),
         (rf"^{TOLD_YOU}[\s,:?]*(?:(?:to|that)\b)?", ""),
@@ -18,29 +16,44 @@ _REWRITES = [
         (rf"^(?:{FROM_NOW_ON}|{REMEMBER})\b[\s,:]*|[\s,]*\b{FROM_NOW_ON}(?=[,.!?]|$)", ""),
         (r"^(?:(?:can|could|would|will) you|i (?:want|need) you to) ", ""),
         (r"^(?:stop|quit) (\w+ing)\b", r"Avoid \1"),
-        (r"[\s,]*\b(?:please|pls|plz|ok\?|okay\?|thanks)(?=[,.!?]|$)|\bplease ", ""),
+        (r"[\s,]*(?<!say )\b(?:please|pls|plz|ok\?|okay\?|(?<=, )thanks)(?=[,.!?]|$)", ""),
+        (r"(?<=[,:] )please ", ""),
         (r"(?<!\S)i(?='| (?:am|have|like|prefer|want|need|hate|read|use|do|ask|say)\w*\b)", "I"),
     )
 ]
-_SHOUTED = re.compile(r"\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|DON'T|DO|EVER|NO|ALL|STOP)\b")
+_SWEARING = re.compile(
+    rf"(?i)(?:\b(?:the (?:fuck|hell)|for (?:fuck|god|christ)'?s? sake)\b"
+    rf"|(?:, you )?(?:{SWEARING} ?)+)"
+)
+_NAMES_WORDS = re.compile(r"(?i)\b(?:say(?:ing)?|words?|swear\w*) ")
+# Emphasis, unless its neighbour is in capitals too, as in SQL.
+_SHOUTED = re.compile(
+    r"(?<![A-Z] )\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|DON'T|NO|ALL|STOP)\b(?! [A-Z]{2})"
+)
 _CODE = re.compile(r"""(`[^`]*`|"[^"]*")""")
 _PLAIN_WORD = any_of(
-    r"""always never no we this our the my all every any each when\w* don'?t only in for if you it
-    that \w{3,}(?:s|id|ed|ing|ce|ion)"""
+    r"""always never no we this our the my all every any each when\w* don'?t only except
+    unless in for if you it that \w{3,}(?:s|id|ed|ing|ce|ion)"""
 )
 _PLAIN_OPENER = re.compile(rf"(?:{VERB}|{_PLAIN_WORD})(?=[ ,'])")
 
 
-def lesson(sentence: str) -> str:
+def lesson(sentence: str, joined: bool = False) -> str:
     """One tidy sentence, or nothing if only noise was there."""
     # Quoted text and code are set aside, so that no rewrite can touch them.
     literals = _CODE.findall(sentence)
     text = _CODE.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
     text = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", text.replace("\u2019", "'"))
-    text = _SHOUTED.sub(lambda match: match[0].lower(), text)
+    text = text.lower() if text.isupper() else _SHOUTED.sub(lambda match: match[0].lower(), text)
+    # After "say" or "the word", a swear word is what the rule is about.
+    named = _NAMES_WORDS.search(text)
+    cut = named.end() if named else len(text)
+    text = _SWEARING.sub("", text[:cut]) + text[cut:]
+    contrast = re.match(r"(?i)but ", text)  # turns what follows into an exception
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, OPENING.sub("", text.strip()))
-    text = re.sub(r"\s+([,;])", r"\1", " ".join(OPENING.sub("", text).split()))
+        text = pattern.sub(replacement, OPENING.sub("", " ".join(text.split())))
+    text = re.sub(r"\s+([,;])", r"\1", OPENING.sub("", text.strip()))
+    text = f"But {text}" if contrast and joined else text
     text = re.sub(r"(?:(?<=\S)[.!?]+|[,;:]+| \.{2,})$", "", text.lstrip(",;: ")).rstrip(", ")
     if not re.search(r"\w", text):
         return ""

@@ -32,26 +32,39 @@ _LOOSE = {"discord", "mailchimp", "telegram_token", "twilio"}
 _TOKENS = {
     "private-key": r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
     r"(?:[\s\S]{16,20000}?-----END [A-Z0-9 ]*-----|(?:(?:\s|\\n)+[\w+/=]{16,})+)",
-    "api-key": r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,200}\d)[\w-]{20,}",
+    "api-key": r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,200}\d)(?=[\w-]{0,60}\w{16})[\w-]{20,}",
     "github-token": r"github_pat_\w{22,}|gh[pousr]_[A-Za-z0-9]{20,}",
     "google-key": r"AIza[\w-]{35,}|ya29\.[\w-]{20,}",
     "slack": r"x(?:ox[a-z]|app)-[\w-]{10,}",
     "token": r"(?:hf|npm|gsk|whsec|[sr]k_test|[sr]k_live)_(?=[a-z]*[A-Z\d])[A-Za-z0-9]{20,}",
-    "url-password": r"://[^\s:/@]{0,200}:(?P<secret>[^\s/\"'`]{3,200})@(?=[\w\[])",
+    # A password equal to the user's name is a local default, and digits alone are a port.
+    "url-password": r"://([^\s:/@]{0,200}):(?!\1@|\d+/)(?P<secret>[^\s\"'`]{3,200})@(?=[\w\[])",
+    "secret": r"(?:PASS(?:WORD|WD)?|SECRET|TOKEN|KEY)(?:=|\s?[:=]\s?[\"'])"
+    r"(?P<secret>(?=\S{0,99}\d)(?=\S{0,99}[a-z])[\w+/=-]{12,})(?![^\s\"';,])",
 }
-_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|secret|private)[ _-]?key)"
+_PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|\bpw)"
+_KEY = r"(?:secret|token|(?:api|access|secret|private)[ _-]?key|(?<=_)key|session_?id)"
+_IS = r"(?: for [\w .-]{1,30}?)?(?: is now| is| was)"
+_ASSIGN = r"[\"'*]{0,2}\s?[:=]\*{0,2}\s{0,3}"
+_VALUE = r"[^\s\"'`,;()\[]{5,}[^\s\"'`,;.()\[]"
+# Not words, names or numbers: a long unbroken run that mixes letters and digits.
+_RANDOM = r"(?=\S{0,40}?(?=[a-z0-9]{0,99}\d)(?=[a-z0-9]{0,99}[a-z])[a-z0-9]{10})"
+_NO_DESCRIPTION = r"(?!\S*(?:ed|ing)\b|sha\d|md5|bcrypt|argon)"
 # Secrets known only by what stands before them. Too eager for code, right for conversation.
 _LABELLED = (
-    rf"(?i){_SECRET_NAME}[\"']?\s{{0,3}}[:=]\s{{0,3}}(?P<quote>[\"'])(?P<secret>[^\"'\n]{{6,200}})(?P=quote)",
-    rf"(?i){_SECRET_NAME}=(?P<secret>[^\s\"'`&;,()\[]{{6,}})(?![\w(\[])",
-    rf"(?i){_SECRET_NAME}(?:(?: for [\w .-]{{1,30}}?)? (?:is now|is|was)|\s?[:=]|) [\"'`]?"
-    r"(?P<secret>(?=\S{0,200}\d)(?=\S{0,200}[a-z])[^\s\"'`,;()\[]{5,}[^\s\"'`,;.()\[])",
-    r"(?i)(?:bearer|authorization: (?:basic|token)) (?P<secret>(?=\S{0,200}[\d=])[\w.~+/=-]{12,})",
+    rf"(?:{_PASSWORD}|{_KEY}(?<![^i]_key)(?<!token)){_ASSIGN}([\"'])(?P<secret>[^\"'\n]{{6,200}})\1",
+    rf"{_PASSWORD}(?:{_IS})?{_ASSIGN}{_NO_DESCRIPTION}(?P<secret>{_VALUE})(?![\w(\[])",
+    rf"{_PASSWORD}(?:{_IS})? [\"'`]?{_NO_DESCRIPTION}(?P<secret>(?=\S{{0,99}}\d|\w{{16}}){_VALUE})",
+    rf"{_KEY}(?:{_IS})?(?:{_ASSIGN}| )[\"'`]?(?P<secret>{_RANDOM}{_VALUE})(?![\w(\[])",
+    rf"(?:bearer|authorization: (?:basic|token)) (?P<secret>{_RANDOM}[\w.~+/=-]{{12,}})",
+    r"(?:\bmysql\w* [^\n]{0,80}?(?<= )(?-i:-p)|\bcurl [^\n]{0,200}?-u(?:ser)? [\"']?[^\s:]+:)"
+    r"(?P<secret>[^\s\"']{4,})",
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)^(?:[$<{%*\[].*|pass(?:word|wd)?|pwd|secret|token|true|false|none|null)$"
-    r"|your[_ -]|\.\.\.|redacted|process\.env|os\.environ"
+    r"^(?:\$[A-Z_{(].*|(?i:[<{%*\[].*|pass(?:word|wd)?|pwd|secret|token|true|false|none|null))$"
+    r"|(?i:your[_ -]|\.\.\.|redacted|process\.env|os\.environ)"
 )
+ALLOWLIST = "pragma: allowlist secret"  # detect-secrets' own mark for a line that is harmless
 
 
 class Redacted(NamedTuple):
@@ -66,7 +79,7 @@ def redact(text: str, *, code: bool = False) -> Redacted:
 
         def hide(match: re.Match[str], kind: str = kind) -> str:
             group = "secret" if "secret" in match.re.groupindex else 0
-            if _PLACEHOLDER.search(match[group]) or (code and "xxxx" in match[group].lower()):
+            if _PLACEHOLDER.search(match[group]) or (code and _is_example(match)):
                 return match[0]
             kinds.append(kind)
             start, end = (position - match.start() for position in match.span(group))
@@ -74,6 +87,11 @@ def redact(text: str, *, code: bool = False) -> Redacted:
 
         text = pattern.sub(hide, text)
     return Redacted(text, kinds)
+
+
+def _is_example(match: re.Match[str]) -> bool:
+    rest_of_line = match.string[match.end() : match.end() + 500].partition("\n")[0]
+    return "xxxx" in match[0].lower() or ALLOWLIST in rest_of_line
 
 
 def clean(text: str) -> str:
@@ -95,4 +113,4 @@ def _shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
 
 @cache
 def _labelled() -> tuple[tuple[str, re.Pattern[str]], ...]:
-    return tuple(("secret", re.compile(pattern)) for pattern in _LABELLED)
+    return tuple(("secret", re.compile(pattern, re.I)) for pattern in _LABELLED)
