@@ -23,6 +23,19 @@ class Layout:
         moved = os.environ.get("REFL_STATE_DIR")
         return cls(root, Path(moved).expanduser().resolve() if moved else root / ".refl/local")
 
+    def claim_state(self, store_id: str | None) -> None:
+        """An exported REFL_STATE_DIR would otherwise mix every store's inbox and episodes."""
+        if not store_id or self.state == self.root / ".refl/local":
+            return
+        owner = self.state / "store-id"
+        if not owner.exists():
+            self.state.mkdir(parents=True, exist_ok=True)
+            owner.write_text(store_id)
+        elif owner.read_text() not in (store_id, ""):
+            raise BadInput(
+                f"{self.state} holds another store's state", "Give each its own REFL_STATE_DIR."
+            )
+
 
 def named_or_nearest_store() -> Path | None:
     if named := os.environ.get("REFL_STORE"):
@@ -33,6 +46,12 @@ def named_or_nearest_store() -> Path | None:
 
 def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
+
+
+def existing_store(named: str | None) -> Path | None:
+    """For commands that also work without a store, and must not make one."""
+    root = Path(named) if named else named_or_nearest_store() or personal_store()
+    return root if (root / MARKER).is_file() else None
 
 
 def require_known_format(version: object, what: object) -> None:

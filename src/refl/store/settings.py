@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from refl.errors import BadInput
-from refl.store.layout import MARKER, require_known_format
+from refl.store.layout import FORMAT, MARKER, require_known_format
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,45 @@ def _whole_number(low: int, high: int) -> Callable[[str], int]:
     return parse
 
 
+def _matching(pattern: str, expected: str) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(expected)
+        return value
+
+    return parse
+
+
+def _personal(help: str, default: Any = None, parse: Callable[[str], Any] = str) -> Setting:
+    return Setting(default, parse, help, personal=True)
+
+
+_DEVICE = _matching(
+    r"auto|cpu|hip|metal|(?:cuda|vulkan|sycl)\d*|rocm\d+",
+    "auto, cpu, hip, cuda, metal, vulkan, sycl, or one card such as rocm1",
+)
+_VARIABLE = _matching("[A-Z_][A-Z0-9_]*", "the name of an environment variable, not the key")
+# An address with a password or a query would put a key into the file.
+_MODEL = _matching(r"(?!.*https?://(?:[^\s/]*@|[^\s#]*\?)).*", "an address that holds no key")
+
 SETTINGS = {
+    "id": Setting(None, str, "Tells this store and its clones from other stores."),
     "large_removal_percent": Setting(
         40, _whole_number(1, 100), "Flag a change that removes this share of a file."
     ),
-    "author": Setting(None, str, "Who proposes; by default your git identity.", personal=True),
-    "reviewer": Setting(None, str, "Who approves; by default your git identity.", personal=True),
-    "editor": Setting(None, str, "Command for editing; else $VISUAL or $EDITOR.", personal=True),
+    "author": _personal("Who proposes; by default your git identity."),
+    "reviewer": _personal("Who approves; by default your git identity."),
+    "editor": _personal("Command for editing; else $VISUAL or $EDITOR."),
+    "model": _personal("The text model, or a chain: `A || B`.", None, _MODEL),
+    "reflection_model": _personal("The model for `learn`, if not `model`.", None, _MODEL),
+    "embedding_model": _personal("The embedder, if not the presets' own."),
+    "rerank_model": _personal("The reranker, if not the presets' own."),
+    "device": _personal("Where local models run.", "auto", lambda value: _DEVICE(value.lower())),
+    "gpu_layers": _personal("Layers on the GPU; by default all.", None, _whole_number(0, 1000)),
+    "threads": _personal("CPU threads for local models.", None, _whole_number(1, 512)),
+    "context_tokens": _personal("A text model's window.", 4096, _whole_number(256, 2**21)),
+    "model_seconds": _personal("Time limit for one answer.", 120, _whole_number(1, 86_400)),
+    "api_key_variable": _personal("Holds an endpoint's key.", "REFL_API_KEY", _VARIABLE),
 }
 
 
@@ -49,10 +81,10 @@ def file_for(root: Path, key: str) -> Path:
     return personal_file() if lookup(key).personal else root / MARKER
 
 
-def load(root: Path) -> dict[str, Any]:
-    """Every setting's value. Refuses a store of a newer format."""
-    marker = root / MARKER
-    shared = _read(marker)
+def load(root: Path | None) -> dict[str, Any]:
+    """Every setting's value, with or without a store. Refuses a store of a newer format."""
+    marker = (root or Path()) / MARKER
+    shared = _read(marker) if root else {"format": FORMAT}
     try:
         require_known_format(shared.pop("format", None), f"The store at {root}")
     except ValueError as error:
@@ -84,7 +116,9 @@ def parse(key: str, value: str, where: str = "") -> Any:
     try:
         return lookup(key).parse(value)
     except ValueError as error:
-        raise BadInput(f"`{key}`{where} cannot be {value!r}", f"Give it {error}.") from None
+        raise BadInput(
+            f"`{key}`{where} has a value that it cannot take", f"Give it {error}."
+        ) from None
 
 
 def with_value(text: str, key: str, value: Any) -> str:

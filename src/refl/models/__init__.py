@@ -1,0 +1,1 @@
+"""Models behind one small interface: llama.cpp, OpenAI-compatible endpoints and commands."""

@@ -1,0 +1,109 @@
+"""Backends tried in order. An input that none answers is left to the caller's own rules."""
+
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jsonschema
+
+from refl.errors import Failed
+from refl.models.interface import Backend, Completion, Passing, Prompt
+from refl.notices import notify
+from refl.text import count
+
+# Given an input's place and its answer, says what is wrong with the answer, if anything.
+Objection = Callable[[int, Any], str | None]
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Any  # fits the prompt's schema
+    model: str
+    model_sha256: str | None
+    truncated: bool
+
+
+@dataclass
+class Outcome:
+    answers: list[Answer | None]
+    failures: list[str]  # a line for each backend that failed
+    failed: bool = False  # an input went unanswered because of such a failure
+
+
+def ask(
+    backends: Sequence[Backend],
+    prompt: Prompt,
+    inputs: Sequence[str],
+    objection: Objection = lambda *_: None,
+    on_progress: Callable[[int, int], None] = lambda *_: None,
+) -> Outcome:
+    outcome = Outcome([None] * len(inputs), [])
+    heard: set[int] = set()
+    for backend, successor in zip(backends, [*backends[1:], None], strict=False):
+        instead = f"Using {successor.name if successor else 'the built-in rules'} instead"
+        waiting = [place for place, answer in enumerate(outcome.answers) if answer is None]
+        problems: list[Failed] = []
+        for start in range(0, len(waiting), backend.batch_size):
+            on_progress(len(inputs) - len(waiting) + start, len(inputs))
+            places = waiting[start : start + backend.batch_size]
+            try:
+                answers = ask_twice(backend, prompt, [inputs[place] for place in places])
+            except Failed as error:
+                problems.insert(0, error)
+                break  # a backend that is down would cost its time limit again for every input
+            for place, answer in zip(places, answers, strict=True):
+                if answer is None:
+                    problems.append(Failed("Its reply was not the JSON asked for", "Try another."))
+                    continue
+                heard.add(place)
+                if reason := objection(place, answer.value):
+                    notify(f"{backend.name}: {reason}. {instead}.")
+                else:
+                    outcome.answers[place] = answer
+        if problems:
+            missed = sum(place not in heard for place in waiting)
+            outcome.failures.append(f"{backend.name} failed: {problems[0]}")
+            notify(f"{outcome.failures[-1]} {instead} for {count(missed, 'input')}.")
+    outcome.failed = bool(backends) and len(heard) < len(inputs)
+    return outcome
+
+
+def ask_twice(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | None]:
+    """Each input gets a second try, after a passing failure or a malformed reply."""
+    try:
+        answers = _ask(backend, prompt, inputs)
+    except Passing as error:
+        time.sleep(error.wait)
+        return _ask(backend, prompt, inputs)
+    malformed = [place for place, answer in enumerate(answers) if answer is None]
+    if malformed:
+        again = _ask(backend, prompt, [inputs[place] for place in malformed])
+        for place, answer in zip(malformed, again, strict=True):
+            answers[place] = answer
+    return answers
+
+
+def _ask(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | None]:
+    return [_parse(backend, prompt, each) for each in backend.complete(prompt, inputs)]
+
+
+def _parse(backend: Backend, prompt: Prompt, completion: Completion) -> Answer | None:
+    """The last value that fits: agents and reasoning models write prose and drafts before it."""
+    validator, decoder = (
+        jsonschema.Draft202012Validator(prompt.schema),
+        json.JSONDecoder(strict=False),
+    )
+    answer, position = None, 0
+    for opening in re.finditer(r"[{\[]", completion.text):
+        if opening.start() < position:
+            continue
+        try:
+            value, position = decoder.raw_decode(completion.text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        if validator.is_valid(value):
+            answer = Answer(value, backend.name, backend.sha256, completion.truncated)
+    return answer

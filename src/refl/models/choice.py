@@ -1,0 +1,71 @@
+"""From a model's name to the thing that runs it."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from refl.errors import BadInput
+from refl.models import library
+from refl.models.catalog import EMBEDDER, PRESETS, RERANKER
+from refl.models.command import AGENTS, Command
+from refl.models.interface import Backend
+from refl.models.local import Local
+from refl.notices import notify
+
+if TYPE_CHECKING:
+    from refl.models.llama.encoders import Embedder, Reranker
+
+Settings = Mapping[str, Any]
+
+_OFF = ("none", "rules")
+
+
+@contextmanager
+def for_reflection(settings: Settings, given: str | None = None) -> Iterator[list[Backend]]:
+    """The backends that `learn` tries, in order. Empty for the built-in rules alone."""
+    variable = os.environ.get("REFL_MODEL", "").strip()
+    if variable == "none" and given and given not in _OFF:
+        notify("REFL_MODEL=none turns every model off, so the built-in rules are used.")
+    names = given or variable or settings["reflection_model"] or settings["model"]
+    with ExitStack() as stack:
+        backends = chain_of(names, settings) if names and variable != "none" else []
+        yield [stack.enter_context(closing(backend)) for backend in backends]
+
+
+def chain_of(names: str, settings: Settings) -> list[Backend]:
+    """`A || B` tries B where A fails."""
+    backends = []
+    for name in filter(None, map(str.strip, names.split("||"))):
+        if name in _OFF:
+            break
+        backends.append(_backend(name, settings))
+    return backends
+
+
+def embedder(settings: Settings, name: str | None = None) -> "Embedder":
+    from refl.models.llama.encoders import Embedder
+
+    return Embedder(library.find(name or settings["embedding_model"] or EMBEDDER), settings)
+
+
+def reranker(settings: Settings, name: str | None = None) -> "Reranker":
+    from refl.models.llama.encoders import Reranker
+
+    return Reranker(library.find(name or settings["rerank_model"] or RERANKER), settings)
+
+
+def _backend(name: str, settings: Settings) -> Backend:
+    if name.startswith(("http://", "https://")):
+        from refl.models.endpoint import Endpoint
+
+        return Endpoint(name, settings)
+    if name in AGENTS or name.startswith("command:"):
+        return Command(AGENTS.get(name) or name.removeprefix("command:"), settings)
+    if name in PRESETS or library.is_own_file(name) or re.fullmatch(r"[\w.-]+/[\w.-]+(:.+)?", name):
+        return Local(name, settings)
+    raise BadInput(
+        f"There is no model called {name!r}",
+        f"Give {', '.join([*PRESETS, *AGENTS])}, a .gguf file, URL#MODEL or command:PROGRAM.",
+    )

@@ -1,0 +1,147 @@
+"""What llama.cpp reports, and a known-answer check on each model."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from refl.errors import Failed, ReflError
+from refl.models import chain, choice, library, rocm
+from refl.models.catalog import EMBEDDER, PRESETS, RERANKER
+from refl.models.choice import Settings
+from refl.models.devices import Device, choose
+from refl.models.interface import Backend, Prompt
+from refl.models.local import Local
+
+_QUESTION = "What is the capital of France?"
+_RIGHT, _WRONG = "Paris is the capital of France.", "Knead the dough for ten minutes."
+_CAPITALS = Prompt(
+    "Name the capital city.",
+    {
+        "type": "object",
+        "properties": {"city": {"type": "string"}},
+        "required": ["city"],
+        "additionalProperties": False,
+    },
+    [
+        ("What is the capital of Japan?", {"city": "Tokyo"}),
+        ("What is the capital of Italy?", {"city": "Rome"}),
+    ],
+    max_tokens=24,
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["ok", "problem", "not-checked"]
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def attempt(name: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check(name, "ok", check())
+    except ReflError as error:
+        return Check(name, "problem", str(error))
+
+
+def check_all(settings: Settings) -> Iterator[Check]:
+    yield from _runtime(settings)
+    if os.environ.get("REFL_MODEL") == "none":
+        yield Check("models", "not-checked", "REFL_MODEL=none turns every model off.")
+        return
+    names = [os.environ.get("REFL_MODEL"), settings["reflection_model"], settings["model"]]
+    chosen = [name.strip() for each in names if each for name in each.split("||")]
+    pulled = {model.source for model in library.installed()}
+    chosen += [name for name, preset in PRESETS.items() if preset.source in pulled]
+    texts = [name for name in dict.fromkeys(chosen) if name not in ("", "none", "rules")]
+    for name in texts:
+        yield attempt("text model", partial(_writes, name, settings))
+    if not texts:
+        yield Check("text model", "not-checked", "None is set; `learn` uses the built-in rules.")
+    for kind, name, default, check in (
+        ("embedder", settings["embedding_model"], EMBEDDER, _embeds),
+        ("reranker", settings["rerank_model"], RERANKER, _reranks),
+    ):
+        if name or default in pulled:
+            yield attempt(kind, partial(check, name or default, settings))
+        else:
+            yield Check(kind, "not-checked", "None is here; `refl models pull` gets one.")
+
+
+def check_hardware(
+    wanted: str, backends: Sequence[str], devices: Sequence[Device], amd_cards: Sequence[str]
+) -> Iterator[Check]:
+    for device in devices:
+        memory = f"{device.memory / 2**30:.0f} GiB"
+        yield Check("device", "ok", f"{device.name}: {device.description}, {memory}")
+    if amd_cards and wanted != "cpu" and not any(device.is_gpu for device in devices):
+        advice = (
+            "HIP cannot open it. Join the groups `render` and `video`, then log in again."
+            if "hip" in backends
+            else "this build is CPU-only. Run `make install-hip`, or `refl config device cpu`."
+        )
+        yield Check("AMD card", "problem", f"An AMD card is present ({amd_cards[0]}), but {advice}")
+
+    def placement() -> str:
+        return ", ".join(gpu.name for gpu in choose(wanted, backends, devices)) or "CPU"
+
+    yield attempt("models run on", placement)
+
+
+def _runtime(settings: Settings) -> Iterator[Check]:
+    cards = rocm.amd_cards()
+    try:
+        from refl.models.llama import runtime
+    except Failed as error:
+        needed = settings["device"] not in ("auto", "cpu")
+        card = " An AMD card is present." if cards else ""
+        yield Check("llama.cpp", "problem" if needed else "not-checked", f"{error}{card}")
+        return
+    backends = runtime.backends()
+    yield Check(
+        "llama.cpp", "ok", f"llama-cpp-python {runtime.VERSION}; backends: {', '.join(backends)}"
+    )
+    yield from check_hardware(settings["device"], backends, runtime.devices(), cards)
+
+
+def _writes(name: str, settings: Settings) -> str:
+    backend: Backend = choice.chain_of(name, settings)[0]
+    with closing(backend):
+        if isinstance(backend, Local):
+            library.find(name, rehash=True)
+        try:
+            (answer,) = chain.ask_twice(backend, _CAPITALS, [_QUESTION])
+        except Failed as error:
+            raise Failed(f"{backend.name}: {error.problem}", error.next_step) from None
+        generator = backend.generator if isinstance(backend, Local) else None
+        where = f"{backend.name} ({generator.model.placement})" if generator else backend.name
+        return _judge(where, answer is not None and "paris" in answer.value["city"].lower())
+
+
+def _embeds(name: str, settings: Settings) -> str:
+    library.find(name, rehash=True)
+    with choice.embedder(settings, name) as model:
+        question, right, wrong = model.embed([_QUESTION, _RIGHT, _WRONG]).vectors
+        where = f"{model.model.file.name} ({model.model.placement})"
+        return _judge(where, bool(question @ right > question @ wrong + 0.1))
+
+
+def _reranks(name: str, settings: Settings) -> str:
+    library.find(name, rehash=True)
+    with choice.reranker(settings, name) as model:
+        right, wrong = model.rerank(_QUESTION, [_RIGHT, _WRONG]).scores
+        return _judge(f"{model.model.file.name} ({model.model.placement})", right > wrong + 2)
+
+
+def _judge(where: str, right: bool) -> str:
+    if not right:
+        raise Failed(
+            f"{where} gave a wrong answer", "Try `refl config device cpu`, or another model."
+        )
+    return f"{where} gave the known answer"

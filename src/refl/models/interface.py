@@ -1,0 +1,74 @@
+"""What every text backend offers."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from refl.errors import Failed
+from refl.store.files import sha256
+
+# GGUF metadata of our own, written by the converter and read by the encoders.
+SEGMENT_OFFSET_KEY = "refl.segment_offset"
+WINDOW_KEY = "refl.window"  # the longest input that an embedder was trained on
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Everything that is the same for each input, and so can be cached as a prefix."""
+
+    instructions: str
+    schema: dict[str, Any]
+    examples: Sequence[tuple[str, Any]] = ()  # an input and its answer
+    max_tokens: int = 256
+
+    @property
+    def sha256(self) -> str:
+        return sha256(json.dumps([self.messages(""), self.schema]).encode())
+
+    def messages(self, text: str) -> list[dict[str, str]]:
+        messages = [{"role": "system", "content": self.instructions}]
+        for question, answer in self.examples:
+            messages.append({"role": "user", "content": question})
+            messages.append(
+                {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
+            )
+        return [*messages, {"role": "user", "content": text}]
+
+    def messages_with_schema(self, text: str) -> list[dict[str, str]]:
+        """For a backend that cannot enforce the schema and has to be told it."""
+        system, *rest = self.messages(text)
+        demand = (
+            f"Reply with one JSON value of this schema, and nothing else: {json.dumps(self.schema)}"
+        )
+        return [{"role": "system", "content": f"{system['content']}\n\n{demand}"}, *rest]
+
+
+class Completion(NamedTuple):
+    text: str
+    truncated: bool = False  # the input was too long, and only its newest part was read
+
+
+class Backend(Protocol):
+    name: str  # goes into receipts, so it holds no secret
+    sha256: str | None  # of the model's file, where there is one
+    batch_size: int
+
+    def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
+        """One completion for each input. Raises `Passing`, or another `Failed` if it will last."""
+
+    def close(self) -> None: ...
+
+
+class Passing(Failed):
+    """A failure that a second try may not meet."""
+
+    def __init__(self, problem: str, next_step: str, wait: float = 1) -> None:
+        super().__init__(problem, next_step)
+        self.wait = wait
+
+
+def newest_part(text: str, tokens: int) -> Completion:
+    """The end of a text that fits in about `tokens`, for backends whose tokenizer is unknown."""
+    data, room = text.encode(), tokens * 3
+    return Completion(data[-room:].decode(errors="ignore"), len(data) > room)
