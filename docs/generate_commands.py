@@ -1,6 +1,7 @@
 """Prints the command reference. `make docs` writes it to commands.md; a test checks for drift."""
 
 import inspect
+from typing import Any
 
 import typer
 
@@ -14,23 +15,31 @@ reports takes `--json`. [The interface](interface.md) has the JSON fields and ex
 """
 
 
+def section(path: str, command: Any) -> list[str]:
+    if hasattr(command, "commands"):
+        return [
+            part
+            for name, each in command.commands.items()
+            for part in section(f"{path} {name}", each)
+        ]
+    arguments = [p for p in command.params if p.param_type_name == "argument"]
+    usage = [p.metavar if p.required else f"[{p.metavar}]" for p in arguments]
+    options = "".join(
+        f"- `{', '.join(p.opts)}{f' {p.metavar}' if p.metavar else ''}`: {p.help}\n"
+        for p in command.params
+        if p not in arguments and p.opts[0] not in ("--store", "--json")
+    )
+    parts = [f"### `{' '.join([path, *usage])}`\n", inspect.cleandoc(command.help) + "\n", options]
+    return [part for part in parts if part]
+
+
 def reference() -> str:
     root = typer.main.get_command(app)
     parts = [HEAD]
     for heading, names in GROUPS.values():
         parts.append(f"## {heading}\n")
         for name in names:
-            command = root.get_command(None, name)
-            arguments = [p for p in command.params if p.param_type_name == "argument"]
-            usage = [p.metavar if p.required else f"[{p.metavar.strip('[]')}]" for p in arguments]
-            parts.append(f"### `{' '.join(['refl', name, *usage])}`\n")
-            parts.append(inspect.cleandoc(command.help) + "\n")
-            options = [
-                f"- `{', '.join(p.opts)}{f' {p.metavar}' if p.metavar else ''}`: {p.help}\n"
-                for p in command.params
-                if p not in arguments and p.opts[0] not in ("--store", "--json")
-            ]
-            parts += ["".join(options)] if options else []
+            parts += section(f"refl {name}", root.get_command(None, name))
     return "\n".join(parts)
 
 

@@ -200,3 +200,16 @@ def test_local_state_can_be_moved(store, refl, tmp_path):
     (change,) = refl("remember", "Use pnpm.", "--json", env=env).json["staged"]
     assert (tmp_path / f"state/inbox/{change['id']}.json").exists()
     assert store.pending() == []
+
+
+def test_two_stores_cannot_share_their_state(store, refl, tmp_path):
+    env = {"REFL_STATE_DIR": str(tmp_path / "state")}
+    refl("remember", "Use pnpm.", env=env)
+    assert "another store" in refl("init", tmp_path / "other", env=env, code=2).err
+
+
+def test_reopening_does_not_double_a_memory(store, keep):
+    change = keep("Use pnpm.")
+    store.rollback(change.id)
+    (again,) = store.approve(store.reopen(change.id).staged[0].id)
+    assert store.reopen(change.id).skipped[0].id == again.id

@@ -128,13 +128,14 @@ def test_recall_follows_a_branch_switch(store):
 
 def test_edits_on_two_branches_are_reported_and_resolved(store, land, ship_docs):
     git(store.root, "switch", "-c", "side")
-    land(SHIP_DOCS + "- Links can rot.\n")
+    side = land(SHIP_DOCS + "- Links can rot.\n")
     git(store.root, "switch", "main")
     land(SHIP_DOCS.replace("# Ship docs", "# Shipping"))
     git(store.root, "merge", "side", "-m", "Merge")
     assert "diverged" in [problem.kind for problem in store.verify().problems]
     store.approve(store.adopt().staged[0].id)
     assert store.verify().ok
+    assert store.blame("ship-docs")[-1].change.id == side.id
     assert "# Shipping" in ship_docs.read_text()
     assert "Links can rot" in ship_docs.read_text()
 
@@ -145,3 +146,18 @@ def test_trailers_repeat_the_receipt_and_cannot_be_forged(store, keep):
     assert f"Refl-Id: {change.id}" in trailers
     reviewers = [line for line in trailers if line.startswith("Refl-Reviewer")]
     assert reviewers == ["Refl-Reviewer: Tester <tester@example.invalid>"]
+
+
+def test_nothing_builds_on_a_squash_that_is_not_committed(store):
+    git(store.root, "switch", "-c", "side")
+    change = approve_memory(store)
+    git(store.root, "switch", "main")
+    git(store.root, "merge", "--squash", "side")
+    with pytest.raises(Conflict, match="not committed"):
+        store.rollback(change.id)
+
+
+def test_a_detached_head_is_pointed_out(store, caplog):
+    git(store.root, "switch", "--detach")
+    approve_memory(store)
+    assert "on no branch" in caplog.text

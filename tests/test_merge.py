@@ -59,3 +59,20 @@ def test_git_applies_our_diffs_to_the_same_result(tmp_path):
         (tmp_path / "f").write_bytes(before.data)
         subprocess.run(["git", "apply"], input=diff_text(change), text=True, check=True)
         assert (tmp_path / "f").read_bytes() == after.data
+
+
+def markdown(*texts):
+    return merge(*(Content(text.encode()) for text in texts), "a.md").data.decode()
+
+
+def test_an_added_line_stays_under_its_heading():
+    base, links = "## Pitfalls\n- a\n", "\n## Links\n- url\n"
+    assert markdown(base, base + links, base + "- b\n") == base + "- b\n" + links
+    assert markdown(base, "## Traps\n- a\n", base + "- b\n") == "## Traps\n- a\n- b\n"
+
+
+def test_a_line_whose_heading_is_removed_clashes():
+    safe, never = "## Safe\n- ls\n", "## Never run\n- rm\n"
+    for sides in ((safe + never + "- drop db\n", safe), (safe, safe + never + "- drop db\n")):
+        with pytest.raises(Clash):
+            markdown(safe + never, *sides)

@@ -66,3 +66,9 @@ def test_verify_sees_a_missing_link_in_the_chain(store, land, ship_docs):
     git(store.root, "rm", f".refl/receipts/{middle.id[:2]}/{middle.id}.json")
     git(store.root, "commit", "-m", "Hide")
     assert "broken-chain" in kinds(store)
+
+
+def test_undoing_a_reordering_restores_the_first_author(store, land):
+    first = land(SHIP_DOCS + "a\nb\nc\n")
+    store.rollback(land(SHIP_DOCS + "b\nc\na\n").id)
+    assert {line.change.id for line in store.blame("ship-docs")} == {first.id}

@@ -69,3 +69,9 @@ def test_context_holds_whole_entries_that_cannot_close_it(store, keep):
     assert "very" not in block
     assert block.count("</refl-context>") == 1
     assert store.context("weather") == ""
+
+
+def test_context_without_a_query_has_the_newest_first(store, keep):
+    older, newer = keep("Use pnpm."), keep("Use tabs.")
+    block = store.context()
+    assert block.index(newer.id) < block.index(older.id)

@@ -135,6 +135,7 @@ def test_nothing_hides_in_a_diff(store, propose, ship_docs, refl):
         ("name: a\ndescription: b\nauthor: c", "4: `author` is not in the specification"),
         ("name: a\ndescription: b\nallowed-tools: [Read]", "4: `allowed-tools` should be plain"),
         ("name: a\ndescription: b\nmetadata: {x: [1]}", "4: `metadata` should map"),
+        ("name: a\nname: a\ndescription: b", "2: `name` is set again"),
         ("name: a", "2: has no description"),
         ("description: b", "2: has no name"),
         ("name: b\ndescription: b", "2: the name `b` differs"),
@@ -166,3 +167,17 @@ def test_dashes_in_a_value_do_not_end_the_frontmatter():
 def test_what_no_agent_could_load_is_an_error(data, expected):
     with pytest.raises(BadInput, match=expected):
         read_skill(data, "F")
+
+
+def test_a_doubtful_secret_is_flagged_and_left_alone(store, propose):
+    text = f'DB password: "Xk29fjq8"\nsample = "{GITHUB_TOKEN}"  # pragma: allowlist secret\n'
+    change = propose(files={"notes.md": text, ".env": "DB_PASSWORD=Xk29fjq8Lm3p\n"})
+    assert "skills/ship-docs/notes.md:1: may hold a secret" in change.warnings
+    assert {text.encode(), b"DB_PASSWORD=[REDACTED:secret]\n"} <= set(change.blobs.values())
+
+
+def test_conflict_markers_and_lines_doubled_by_a_merge_are_flagged(store, propose, land, ship_docs):
+    assert "conflict marker" in propose(SHIP_DOCS + "<<<<<<< HEAD\n").warnings[0]
+    change = propose(SHIP_DOCS + "- Two.\n- Four.\n")
+    land(SHIP_DOCS + "- One.\n- Two.\n- Three.\n")
+    assert "repeats a line" in store.refresh(change.id).staged[0].warnings[0]

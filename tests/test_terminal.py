@@ -73,11 +73,12 @@ def test_stale_changes_are_refreshed_and_conflicts_named(store, propose, ship_do
     first = propose(SHIP_DOCS.replace("make docs", "make site"))
     propose(SHIP_DOCS + "- Links can rot.\n")
     propose(SHIP_DOCS.replace("make docs", "make web"))
-    terminal = Terminal("review")
+    terminal = Terminal("review", EDITOR="sed -i -e /^[=\\<\\>]/d -e /site/d")
     terminal.shows("1 of 3", "[q]uit")
     terminal.press("a", "2 of 3", "Refreshed", "+ - Links can rot.")
     terminal.press("a", "3 of 3", "conflicts", first.id, "\n[r]eject")
-    terminal.press("r", "0 still pending")
+    terminal.press("e", "- 1. Run `make site`.", "+ 1. Run `make web`.", "[a]pprove")
+    terminal.press("a", "0 still pending")
     assert terminal.wait() == 0
     assert ship_docs.read_text().endswith("- Links can rot.\n")
 

@@ -6,7 +6,7 @@ Each method imports what it needs, so that a quick command does not pay for the 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,9 +75,13 @@ class Store:
     def set_up(self) -> Staging:
         """What `init` does, returning what it staged. Safe to repeat."""
         from refl.review.adopt import offer_existing
+        from refl.review.staging import Staging
         from refl.store.create import create
 
+        is_new = not (self.root / MARKER).exists()
         create(self._layout)
+        if not is_new:
+            return Staging()
         with self._workspace() as workspace:
             return offer_existing(workspace, people.origin(workspace, "adopt"))
 
@@ -106,13 +110,23 @@ class Store:
             return pipeline.record(workspace, pipeline.read(list(transcripts), _user(user)))
 
     def learn(
-        self, *transcripts: Source, user: str | None = None, author: str | None = None
+        self,
+        *transcripts: Source,
+        user: str | None = None,
+        author: str | None = None,
+        model: str | None = None,
+        on_progress: Callable[[int, int], None] = lambda *_: None,
     ) -> Learning:
-        """Record transcripts (paths, or data in refl's format) and stage their lessons."""
-        from refl.learn import pipeline
+        """Record transcripts (paths, or data in refl's format) and stage their lessons.
 
-        with self._workspace() as workspace:
-            return pipeline.learn(workspace, pipeline.read(list(transcripts), _user(user)), author)
+        If `model` fails, the built-in rules word them and the result's `failed` is set.
+        """
+        from refl.learn import pipeline
+        from refl.models.choice import for_reflection
+
+        with self._workspace() as workspace, for_reflection(workspace.settings, model) as backends:
+            read = pipeline.read(list(transcripts), _user(user))
+            return pipeline.learn(workspace, read, author, backends, on_progress)
 
     def remember(
         self,
@@ -235,10 +249,10 @@ class Store:
 
     def editable(self, id: str, file: str | None = None) -> tuple[str, str]:
         """The path and text that `edit` would replace."""
-        from refl.review.edit import editable
+        from refl.review.edit import editable, settleable
 
         with self._workspace() as workspace:
-            target, text = editable(workspace.pending_change(id), file)
+            target, text = editable(settleable(workspace, workspace.pending_change(id)), file)
             return target.path, text
 
     def edit(
@@ -273,7 +287,7 @@ class Store:
 
         with self._workspace() as workspace:
             place = places.resolve(workspace, path)
-            return blame(workspace, f"{place}/SKILL.md" if (self.root / place).is_dir() else place)
+            return blame(workspace, place)
 
     def rollback(
         self,
@@ -337,11 +351,14 @@ class Store:
             hits += episode_log.search(self._layout, query, k, _user(user))
         return sorted(hits, key=lambda hit: -hit.score)[:k]
 
-    def context(self, query: str, user: str | None = None, budget: int = 2000) -> str:
-        """A prompt block of the approved entries that fit the query, within `budget` tokens."""
+    def context(self, query: str | None = None, user: str | None = None, budget: int = 2000) -> str:
+        """A prompt block of the approved entries that fit a query, or else the newest."""
+        from refl.recall import index
         from refl.recall.context import block
 
-        return block(self.recall(query, k=50, user=user), budget)
+        with self._workspace() as workspace:
+            hits = index.search(self._layout, workspace.ledger, query or None, 200, _user(user))
+        return block(hits, budget)
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:

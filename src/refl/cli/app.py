@@ -15,7 +15,8 @@ from refl.errors import Failed, ReflError
 
 # module: (heading in --help, commands)
 GROUPS = {
-    "setup": ("Set up", ("init", "status", "config")),
+    "setup": ("Set up", ("init", "status", "config", "doctor")),
+    "models": ("Models", ("models",)),
     "propose": ("Propose", ("learn", "remember", "propose", "forget", "adopt")),
     "queue": (
         "Review",
@@ -40,6 +41,9 @@ class _LazyCommands(TyperGroup):
         module, title = _HOMES[cmd_name]
         single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
         function = getattr(import_module(f"refl.cli.{module}"), cmd_name)
+        if isinstance(function, typer.Typer):
+            single.add_typer(function, name=cmd_name, rich_help_panel=title)
+            return typer.main.get_group(single).commands[cmd_name]
         single.command(cmd_name, rich_help_panel=title)(function)
         return typer.main.get_command(single)
 

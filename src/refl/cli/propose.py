@@ -1,21 +1,35 @@
 """Commands that stage changes."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from refl.api import Store
 from refl.cli.options import AsJson, Author, DerivedFrom, Quote, Session, StoreDir
-from refl.cli.output import print_staging, say
+from refl.cli.output import complain, print_staging, say
+from refl.cli.progress import progress_bars
+from refl.store.layout import named_or_nearest_store
 from refl.text import count
 
 ForUser = Annotated[str | None, typer.Option(metavar="NAME", help="Keep it to this user's recall.")]
 
 
+def _open(store: str | None) -> Store:
+    opened = Store.open(store)
+    if not store and not named_or_nearest_store():
+        complain(f"No store is here, so this goes to your personal one, {opened.root}.")
+    return opened
+
+
 def learn(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Transcripts.")],
     user: ForUser = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A model to word the lessons. Repeat it for fallbacks."),
+    ] = None,
     author: Author = None,
     store: StoreDir = None,
     as_json: AsJson = False,
@@ -26,10 +40,19 @@ def learn(
 
     Example: `refl learn ~/.claude/projects/PROJECT/*.jsonl`
     """
-    result = Store.open(store).learn(*files, user=user, author=author)
+    with progress_bars() as progress:
+        result = _open(store).learn(
+            *files,
+            user=user,
+            author=author,
+            model=" || ".join(model or []),
+            on_progress=partial(progress, "Wording lessons"),
+        )
     if not as_json:
         say(f"Read {count(result.user_turns, 'user turn')} in {count(result.sessions, 'session')}.")
     print_staging(result, as_json)
+    if result.failed:
+        raise typer.Exit(4)
 
 
 def remember(
@@ -48,7 +71,7 @@ def remember(
 
     Example: `refl remember "Deploy production to us-west-2."`
     """
-    result = Store.open(store).remember(
+    result = _open(store).remember(
         sys.stdin.read() if text == "-" else text,
         user,
         author=author,
@@ -80,7 +103,7 @@ def propose(
 
     Example: `refl propose drafts/ship-docs -m "Warn about stale caches"`
     """
-    result = Store.open(store).propose(
+    result = _open(store).propose(
         folder,
         name=name,
         summary=summary,
@@ -102,7 +125,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Stage the removal of a memory or a skill."""
-    print_staging(Store.open(store).forget(target, author=author, session=session), as_json)
+    print_staging(_open(store).forget(target, author=author, session=session), as_json)
 
 
 def adopt(
@@ -112,7 +135,7 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Stage hand edits in skills/ and memories/ for review."""
-    result = Store.open(store).adopt(path, author=author)
+    result = _open(store).adopt(path, author=author)
     print_staging(result, as_json)
     if any(each.refused for each in result.skipped):
         raise typer.Exit(2)

@@ -116,7 +116,7 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
     for warning in change.warnings:
         yield "Warning", plain(warning, "yellow")
     if change.stale:
-        yield "Warning", plain("its files have changed since, so it needs a refresh", "red")
+        yield "Warning", plain("its files have changed since it was proposed", "red")
     yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
     yield "Evaluator", plain(describe_evaluator(change))
     if change.approval:

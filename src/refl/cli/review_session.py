@@ -76,9 +76,8 @@ class ReviewSession:
         try:
             result = self._store.refresh(change.id)
         except Conflict as conflict:
-            self._tell(
-                conflict.problem + "." if "conflicts" in conflict.problem else str(conflict), "red"
-            )
+            settle = f"{conflict.problem}. Edit shows both versions."
+            self._tell(settle if " conflicts in " in conflict.problem else str(conflict), "red")
             return change
         if not result.staged:
             self._decided("passed over", f"{result.skipped[0].reason}.", "dim")

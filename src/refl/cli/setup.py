@@ -1,4 +1,4 @@
-"""init, status and config."""
+"""init, status, config and doctor."""
 
 import os
 from pathlib import Path
@@ -15,6 +15,11 @@ from refl.store.layout import Layout
 from refl.text import count
 
 _MOST_PROBLEMS = 20
+_MARKS = {
+    "ok": ("ok", "green"),
+    "problem": ("PROBLEM", "red"),
+    "not-checked": ("skipped", "yellow"),
+}
 
 
 def init(
@@ -92,3 +97,20 @@ def config(
                 f"{paint(key, bold=True)} = {paint('(not set)' if value is None else str(value))}"
             )
             say(f"  {setting.help} {'Personal' if setting.personal else 'Shared'}.", dim=True)
+
+
+def doctor(store: StoreDir = None, as_json: AsJson = False) -> None:
+    """Check git, llama.cpp, its devices and each model. Exits 1 on a problem."""
+    from refl.doctor import examine
+
+    checks = []
+    for check in examine(store):
+        checks.append(check)
+        if not as_json:
+            mark, colour = _MARKS[check.status]
+            print(paint(f"{mark:<9}", fg=colour), paint(f"{check.name}: {check.message}"), sep="")
+    healthy = all(check.status != "problem" for check in checks)
+    if as_json:
+        print_json({"ok": healthy, "checks": checks})
+    if not healthy:
+        raise typer.Exit(1)

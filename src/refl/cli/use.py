@@ -9,11 +9,11 @@ from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import fitted, paint, print_json, say
 
 AsUser = Annotated[str | None, typer.Option(metavar="NAME", help="Include this user's entries.")]
-Query = Annotated[list[str], typer.Argument(metavar="QUERY", help="Words to look for.")]
+_QUERY = typer.Argument(metavar="QUERY", help="Words to look for.")
 
 
 def recall(
-    query: Query,
+    query: Annotated[list[str], _QUERY],
     user: AsUser = None,
     k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many results.")] = 10,
     episodes: Annotated[
@@ -49,14 +49,14 @@ def recall(
 
 
 def context(
-    query: Query,
+    query: Annotated[list[str] | None, _QUERY] = None,
     user: AsUser = None,
     budget: Annotated[int, typer.Option(metavar="N", min=1, help="Most tokens, estimated.")] = 2000,
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print the approved entries that fit a query, as a block for a prompt."""
-    block = Store.open(store).context(" ".join(query), user, budget)
+    """Print the approved entries that fit a query, or the newest, as a prompt block."""
+    block = Store.open(store).context(" ".join(query or []), user, budget)
     if as_json:
         print_json({"context": block})
         return

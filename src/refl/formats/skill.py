@@ -64,6 +64,10 @@ def read_skill(data: bytes, path: str, folder_name: str | None = None) -> Skill:
             f"{path}:{first_line}: the frontmatter has neither a name nor a description",
             "Add `name:` and `description:` lines.",
         )
+    repeated = [key for key, value in pairs if fields.get(str(key.value), value) is not value]
+    repairs += [
+        (key.start_mark.line, f"`{key.value}` is set again further down") for key in repeated
+    ]
     found = [*repairs, *_spec_notes(fields, folder_name)]
     notes += [(line + first_line, note) for line, note in found]
     return Skill(name or None, description, body, [f"{path}:{line}: {n}" for line, n in notes])

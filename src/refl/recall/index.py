@@ -18,24 +18,37 @@ _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS entries (row INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, body, tokenize='{TOKENIZER}');
 """
-_SEARCH = """
+_IN_SCOPE = "(path GLOB 'skills/*' OR path GLOB ? OR path GLOB ?)"
+_SEARCH = f"""
 SELECT path, bm25(words, 1.0, 0.3) AS distance FROM words JOIN entries ON row = words.rowid
-WHERE words MATCH ? AND (path GLOB 'skills/*' OR path GLOB ? OR path GLOB ?)
-ORDER BY distance, path
+WHERE words MATCH ? AND {_IN_SCOPE} ORDER BY distance, path
 """
+_ALL = f"SELECT path, 1 FROM entries WHERE {_IN_SCOPE}"
 
 
-def search(layout: Layout, ledger: Ledger, query: str, k: int, user: str | None) -> list[Hit]:
-    """The index only ranks. Each hit's text is read from a file that matches its receipt."""
-    expression = match_expression(query)
-    if expression is None:
+def search(
+    layout: Layout, ledger: Ledger, query: str | None, k: int, user: str | None
+) -> list[Hit]:
+    """Best first; without a query, newest first.
+
+    The index only ranks. Each hit's text is read from a file that matches its receipt.
+    """
+    expression = match_expression(query or "")
+    if query is not None and expression is None:
         return []
     scopes = f"{memory.SHARED}/*", f"{memory.folder_for(user)}/*"
     hits: list[Hit] = []
     index = open_cache(layout.state / "index-1.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
     with closing(index):
         best = None
-        for path, distance in index.execute(_SEARCH, (expression, *scopes)):
+        if expression:
+            ranked = index.execute(_SEARCH, (expression, *scopes)).fetchall()
+        else:
+            times = ledger.change_times()
+            ranked = sorted(
+                index.execute(_ALL, scopes), key=lambda row: times.get(row[0], ""), reverse=True
+            )
+        for path, distance in ranked:
             if len(hits) == k:
                 break
             content = files.read(layout.root, path)

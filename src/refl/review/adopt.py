@@ -19,6 +19,7 @@ _OTHER_SKILL_PLACES = ("*", ".claude/skills/*", ".agents/skills/*")
 
 def adopt(workspace: Workspace, path: str | None, origin: Change) -> Staging:
     """Stage one change for each edited memory or skill at or around `path`."""
+    workspace.git.require_idle()  # mid-merge, the files are not yet what the user means
     approved = workspace.ledger.approved()
     known = {*approved, *files.walk(workspace.root, "skills")}
     edited = [each.path for each in hand_edits(workspace.root, approved) if each.kind != "bytecode"]

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from refl.errors import BadInput, Conflict, ReflError
+from refl.notices import notify
 from refl.review import checks, people, undo
 from refl.review.staging import redact_edits, with_warnings
 from refl.review.workspace import Workspace
-from refl.store import journal
+from refl.store import journal, receipts
 from refl.store.change import Approval, Change, now
 
 
@@ -29,6 +30,10 @@ class Approvals:
 def writing(workspace: Workspace) -> Iterator[None]:
     with journal.locked(workspace.layout):
         workspace.git.require_idle()
+        if workspace.git.branch() is None:
+            notify(
+                "HEAD is detached: what lands now is on no branch. `git switch -c NAME` keeps it."
+            )
         workspace.ledger.sync()
         yield
 
@@ -59,11 +64,19 @@ def land(workspace: Workspace, change: Change, reviewer: str, via: str) -> Chang
     if stale := checks.stale_reason(workspace, change):
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
+    _require_committed(workspace, {id for ids in previous.values() for id in ids})
     approval = Approval(reviewer, via, now(), previous)
     change = replace(with_warnings(workspace, change), approval=approval)
     commit = journal.land(workspace.layout, change)
     workspace.ledger.sync()
     return replace(change, commit=commit)
+
+
+def _require_committed(workspace: Workspace, ids: set[str]) -> None:
+    """After `git merge --squash`, receipts are on disk that the new commit would not have."""
+    wanted = {receipts.path_of(id) for id in ids}
+    if wanted and (missing := wanted - workspace.git.tree("HEAD", *wanted).keys()):
+        raise Conflict(f"{min(missing)} is not committed yet", "Commit it, then try again.")
 
 
 def _distrust(workspace: Workspace, change: Change) -> None:

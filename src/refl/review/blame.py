@@ -1,6 +1,5 @@
 """Which approved change wrote each line of a file."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from refl.review.merge import hunks, lines_of
 from refl.review.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change
+from refl.store.paths import SKILL_FILE
 
 _PROVENANCE = ("id", "summary", "author", "evaluator", "reviewer", "evidence", "edited_by")
 
@@ -31,39 +31,63 @@ class _Owner(NamedTuple):
     restored_by: str | None = None
 
 
+class _Version(NamedTuple):
+    lines: list[str]
+    owners: list[_Owner]
+
+
 def blame(workspace: Workspace, path: str) -> list[BlameLine]:
-    on_disk = files.read(workspace.root, path)
+    ledger = workspace.ledger
+    if (workspace.root / path / SKILL_FILE).is_file():
+        path = f"{path}/{SKILL_FILE}"
+    on_disk = files.read(workspace.root, path) if path else None
     if on_disk is None:
-        raise BadInput(f"The store has no file {path}", "`refl log` shows what was removed.")
-    history = [workspace.ledger.load(id) for id in workspace.ledger.history(path)]
-    approved = history[-1] if history and on_disk.state == workspace.ledger.state(path) else None
-    final = lines_of(on_disk)
-    if final is None:
+        raise BadInput(f"{path or 'That'} is no file in the store", "Name a file, skill or memory.")
+    heads = ledger.heads(path)[::-1]
+    approved = ledger.load(heads[0]) if on_disk.state == ledger.state(path) else None
+    lines = lines_of(on_disk)
+    if lines is None:
         return [BlameLine(1, f"(binary, {len(on_disk.data):,} bytes)", approved)]
 
-    versions: list[tuple[Change | None, list[str]]] = []
-    for change in history:
+    versions: dict[str, _Version] = {}
+    starts: dict[str, list[str]] = {}
+    for id in reversed(ledger.touching(path)):
+        change = ledger.load(id)
+        assert change.approval
+        starts[id] = change.approval.previous[path][::-1]
         if change.blobs:
-            after = next(file.after for file in change.files if file.path == path)
-            versions.append((change, lines_of(change.content(after)) or []))
-    versions.append((approved, final))
-
-    lines: list[str] = []
-    owners: list[_Owner] = []
-    removed: dict[str, list[_Owner]] = defaultdict(list)
-    for writer, new in versions:
-        for start, end, added in reversed(hunks(lines, new)):
-            fresh = [_owner(writer, removed[line]) for line in added]
-            for line, owner in zip(lines[start:end][::-1], owners[start:end][::-1], strict=True):
-                removed[line].append(owner)
-            owners[start:end] = fresh
-        lines = new
+            versions[id] = _version(change, path, versions, starts)
+    owners = _inherited(lines, heads, versions)
     numbered = enumerate(zip(lines, owners, strict=True), 1)
-    return [BlameLine(n, line.rstrip("\r\n"), *owner) for n, (line, owner) in numbered]
+    return [
+        BlameLine(n, text.rstrip("\r\n"), *(by or _Owner(approved))) for n, (text, by) in numbered
+    ]
 
 
-def _owner(writer: Change | None, earlier: list[_Owner]) -> _Owner:
-    """A line that a rollback brings back belongs to the change that first wrote it."""
-    if writer and writer.reverts and earlier:
-        return _Owner(earlier.pop().change, writer.id)
-    return _Owner(writer)
+def _version(
+    change: Change, path: str, versions: dict[str, _Version], starts: dict[str, list[str]]
+) -> _Version:
+    after = next(file.after for file in change.files if file.path == path)
+    lines = lines_of(change.content(after)) or []
+    kept = _inherited(lines, starts[change.id], versions)
+    # A line that a rollback brings back belongs to the change that first wrote it.
+    undone = [start for id in reversed(change.reverts_all) for start in starts.get(id, [])]
+    owners = []
+    for now, then in zip(kept, _inherited(lines, undone, versions), strict=True):
+        if then and (not now or (now.change and now.change.id in change.reverts_all)):
+            now = _Owner(then.change, change.id)
+        owners.append(now or _Owner(change))
+    return _Version(lines, owners)
+
+
+def _inherited(
+    lines: list[str], parents: list[str], versions: dict[str, _Version]
+) -> list[_Owner | None]:
+    """Each line's owner in the first of these earlier versions that has the line."""
+    found: list[_Owner | None] = [None] * len(lines)
+    for parent in filter(None, map(versions.get, parents)):
+        owners: list[_Owner | None] = list(parent.owners)
+        for start, end, added in reversed(hunks(parent.lines, lines)):
+            owners[start:end] = [None] * len(added)
+        found = [known or new for known, new in zip(found, owners, strict=True)]
+    return found

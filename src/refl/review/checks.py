@@ -1,15 +1,13 @@
 """What a change must satisfy. Run when it is staged and again when it is shown or approved."""
 
-from collections import Counter
-from collections.abc import Iterator
-
 from refl.errors import BadInput, Conflict
 from refl.formats import memory
 from refl.formats.skill import read_skill
+from refl.review.cautions import cautions
 from refl.review.workspace import Workspace
 from refl.store import files
-from refl.store.change import Change, FileChange
-from refl.store.files import EXECUTABLE, LINK
+from refl.store.change import Change
+from refl.store.files import LINK
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import (
     SKILL_FILE,
@@ -19,7 +17,6 @@ from refl.store.paths import (
     is_memory,
     skill_folder,
 )
-from refl.text import as_text, split_frontmatter, visible
 
 
 def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
@@ -47,6 +44,11 @@ def hand_edited(workspace: Workspace, path: str) -> Conflict:
     state = files.state(workspace.root, path)
     if state and state.mode == LINK:
         return Conflict(f"{path} is a link or lies behind one", "Remove the link, then try again.")
+    if len(workspace.ledger.heads(path)) > 1:
+        return Conflict(
+            f"{path} was changed on two branches",
+            f"Run `refl adopt {path}` and approve that first.",
+        )
     return Conflict(
         f"{path} has a hand edit that no receipt explains",
         f"Run `refl adopt {path}` and approve that, or undo the edit; then try again.",
@@ -73,12 +75,11 @@ def validate(workspace: Workspace, change: Change) -> tuple[str, ...]:
     for path in change.paths:
         check_path(path)
     _check_names(workspace, change)
-    warnings = list(_large_removals(workspace, change))
+    warnings: list[str] = []
     for file in change.files:
-        if file.found not in (file.before, file.after):
-            warnings.append(f"{file.path}: overwrites the hand-edited file on disk")
+        warnings += cautions(change, file, workspace.settings["large_removal_percent"])
         if content := change.content(file.after):
-            warnings += _content_warnings(workspace, change, file, content.data)
+            warnings += _check_format(workspace, change, file.path, content.data)
     return tuple(warnings)
 
 
@@ -105,54 +106,16 @@ def _check_names(workspace: Workspace, change: Change) -> None:
     check_collisions(added | (in_the_way - removed))
 
 
-def _large_removals(workspace: Workspace, change: Change) -> Iterator[str]:
-    if change.kind in ("forget", "rollback"):
-        return
-    for file in change.files:
-        old, new = change.content(file.before), change.content(file.after)
-        if old and not new:
-            yield f"{file.path}: removes the whole file"
-        elif old and new:
-            was = _body_lines(old.data)
-            lost, total = (was - _body_lines(new.data)).total(), was.total()
-            if lost >= 3 and 100 * lost >= total * workspace.settings["large_removal_percent"]:
-                yield f"{file.path}: large removal, {lost} of {total} lines"
-
-
-def _body_lines(data: bytes) -> Counter[str]:
-    """The frontmatter stays when a skill is gutted, so it must not dilute the share removed."""
-    body = split_frontmatter(as_text(data) or "")[1]
-    return Counter(filter(None, map(str.strip, body.split("\n"))))
-
-
-def _content_warnings(
-    workspace: Workspace, change: Change, file: FileChange, data: bytes
-) -> Iterator[str]:
-    path = file.path
+def _check_format(workspace: Workspace, change: Change, path: str, data: bytes) -> list[str]:
     if is_memory(path):
         if not memory.text_of(data, path):
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
-        if not memory.folder_of(path):
-            yield f"{path}: recall reads only .md files in memories/shared or memories/users/NAME"
-    else:
-        top = "/".join(path.split("/")[:2])
-        folder = skill_folder(path, _paths_after(workspace, change, top))
-        if folder is None:
-            yield f"{path}: is not part of any skill, so no agent loads it"
-        elif path == f"{folder}/{SKILL_FILE}":
-            yield from read_skill(data, path, folder.rpartition("/")[2]).warnings
-    if (
-        file.after
-        and file.after.mode == EXECUTABLE
-        and file.before
-        and file.before.mode != EXECUTABLE
-    ):
-        yield f"{path}: becomes executable"
-    before = change.content(file.before)
-    known = set(before.data.split(b"\n")) if before else set()
-    for number, line in enumerate(data.split(b"\n") if as_text(data) else [], 1):
-        text = line.decode().replace("\t", "").removesuffix("\r")
-        text = text.removeprefix("\ufeff") if number == 1 else text
-        if line not in known and visible(text) != text:
-            yield f"{path}:{number}: has invisible or control characters, shown as escapes"
-            break
+        if memory.folder_of(path):
+            return []
+        return [f"{path}: recall reads only .md files in memories/shared or memories/users/NAME"]
+    folder = skill_folder(path, _paths_after(workspace, change, "/".join(path.split("/")[:2])))
+    if folder is None:
+        return [f"{path}: is not part of any skill, so no agent loads it"]
+    if path == f"{folder}/{SKILL_FILE}":
+        return read_skill(data, path, folder.rpartition("/")[2]).warnings
+    return []

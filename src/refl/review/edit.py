@@ -2,15 +2,30 @@
 
 from dataclasses import replace
 
-from refl.errors import BadInput
+from refl.errors import BadInput, Conflict
 from refl.formats import memory
-from refl.review.memories import key_of, tidy
+from refl.review.memories import reworded
+from refl.review.merge import OPENING_MARK, Clash, lines_of, merge, with_marks
 from refl.review.staging import Skipped, Staging, redact_edits, restage
 from refl.review.workspace import Workspace
 from refl.store.change import Change, FileChange
 from refl.store.files import Content
-from refl.store.paths import SKILL_FILE, is_memory
+from refl.store.paths import SKILL_FILE
 from refl.text import as_text
+
+
+def settleable(workspace: Workspace, change: Change) -> Change:
+    """The change with each conflicting text moved onto the approved one, for a person to settle."""
+    edits = change.edits()
+    for path, (old, new) in change.edits().items() if change.kind in ("skill", "memory") else ():
+        current = workspace.ledger.content(path)
+        try:
+            merge(old, current, new, path)
+        except Clash:
+            base, ours, theirs = lines_of(old), lines_of(current), lines_of(new)
+            if new and base is not None and ours and theirs:
+                edits[path] = current, Content(with_marks(base, ours, theirs).encode(), new.mode)
+    return change if edits == change.edits() else change.with_edits(edits)
 
 
 def editable(change: Change, name: str | None) -> tuple[FileChange, str]:
@@ -29,31 +44,31 @@ def editable(change: Change, name: str | None) -> tuple[FileChange, str]:
         choices = ", ".join(file.path for file in texts)
         raise BadInput(f"Which file of {change.id}?", f"Give --file one of: {choices}.")
     file = min(matches or texts, key=lambda file: len(file.path))
-    if is_memory(file.path):
+    if change.text is not None:
         return file, memory.text_of(texts[file].encode(), file.path) + "\n"
     return file, texts[file]
 
 
 def edit(workspace: Workspace, change: Change, text: str, name: str | None, editor: str) -> Staging:
+    proposed, change = change, settleable(workspace, change)
     file, was = editable(change, name)
-    if text == was or (is_memory(file.path) and text.strip() == was.strip()):
+    if text == was or text.strip() == change.text:
         return Staging(skipped=[Skipped(f"{change.id} was left as it is", change.id)])
+    draft = replace(change, edited_by=(*change.edited_by, editor))
+    if change.text is not None:
+        return restage(workspace, change, reworded(draft, text))
     edits = change.edits()
-    old, new = edits.pop(file.path)
+    old, new = edits[file.path]
     assert new
-    draft, path = replace(change, edited_by=(*change.edited_by, editor), warnings=()), file.path
-    if is_memory(path):
-        text, warnings = tidy(text)
-        new = Content(memory.with_text(new.data, text), new.mode)
-        keys = tuple(dict.fromkeys((key_of(path, new), *change.lesson_keys)))
-        draft = replace(draft, summary=text, lesson_keys=keys, warnings=warnings)
-        if change.id in path:
-            path = memory.path_for(text, path.rpartition("/")[0])
-    else:
-        new = Content(text.encode(errors="replace"), new.mode)
-    edits, warnings = redact_edits(edits | {path: (old, new)})
+    edits, warnings = redact_edits(
+        edits | {file.path: (old, Content(text.encode(errors="replace"), new.mode))}
+    )
     if not edits:
         raise BadInput("The edit leaves nothing to change", f"Run `refl reject {change.id}`.")
+    for each in set(change.files) - set(proposed.files):
+        settled = edits.get(each.path, (None, None))[1]
+        if settled and OPENING_MARK.encode() in settled.data:
+            raise Conflict(f"{each.path} still has conflict marks", "Keep the lines that you want.")
     found = {each.path: each.found for each in change.files}
-    draft = replace(draft, warnings=draft.warnings + warnings)
+    draft = replace(draft, warnings=warnings)
     return restage(workspace, change, draft.with_edits(edits, found))

@@ -13,7 +13,7 @@ from refl.store.paths import SKILL_FILE
 def forget(workspace: Workspace, target: str, origin: Change) -> Staging:
     place = places.resolve(workspace, target)
     edits = removal(workspace, place)
-    if not edits:
+    if place and not edits:
         raise BadInput(f"Nothing approved is at {place}", "`refl log` shows what was removed.")
     if place not in edits and f"{place}/{SKILL_FILE}" not in edits:
         raise BadInput(f"{target} is not one memory or skill", "Name one, or use `refl rollback`.")

@@ -81,10 +81,11 @@ def show(workspace: Workspace, prefix: str) -> Change:
 def status(workspace: Workspace) -> Status:
     states = workspace.ledger.approved()
     changes, damaged = workspace.inbox.load_all()
-    problems = hand_edits(workspace.root, states)
+    merged = workspace.ledger.diverged()
+    problems = [each for each in hand_edits(workspace.root, states) if each.path not in merged]
     problems += [
         Problem("diverged", path, f"{path} was changed on two branches. Run `refl adopt {path}`.")
-        for path in sorted(workspace.ledger.diverged())
+        for path in sorted(merged)
     ]
     inbox = str(workspace.layout.state / "inbox")
     problems += [Problem("damaged-change", inbox, str(error)) for error in damaged]

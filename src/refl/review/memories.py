@@ -7,7 +7,7 @@ from refl.formats import memory
 from refl.review.staging import Skipped, Staging, stage
 from refl.review.workspace import Workspace
 from refl.scan.secrets import redact
-from refl.store.change import Change, Evidence
+from refl.store.change import OWN_ID, Change, Evidence
 from refl.store.files import Content
 from refl.text import encodable
 
@@ -34,15 +34,33 @@ def draft_memory(text: str, user: str | None, type: str, origin: Change) -> Chan
     return draft.with_edits({path: (None, Content(data))})
 
 
+def reworded(change: Change, text: str) -> Change:
+    """A change to one memory, with other words. It keeps the keys of its earlier ones."""
+    ((path, (old, new)),) = change.edits().items()
+    assert new
+    text, warnings = tidy(text)
+    new = Content(memory.with_text(new.data, text), new.mode)
+    keys = tuple(dict.fromkeys((key_of(path, new), *change.lesson_keys)))
+    found = {path: change.files[0].found}
+    if path.endswith(f"-{change.id or OWN_ID}.md"):  # a new entry, named after its text
+        path = memory.path_for(text, path.rpartition("/")[0])
+    draft = replace(change, summary=text, lesson_keys=keys, warnings=warnings)
+    return draft.with_edits({path: (old, new)}, found)
+
+
 def remember(workspace: Workspace, text: str, user: str | None, origin: Change) -> Staging:
     """Stage a memory on request. Only a copy that is pending or in force stops it."""
     draft = draft_memory(text, user, "note", origin)
     if not draft.evidence:
         draft = replace(draft, evidence=(Evidence(draft.session, None, draft.text or ""),))
+    return stage_unless_present(workspace, draft)
+
+
+def stage_unless_present(workspace: Workspace, draft: Change) -> Staging:
     key = draft.lesson_keys[0]
     for other in workspace.inbox.load_all()[0]:
-        if key in other.lesson_keys and _holds(
-            other.paths[0], other.content(other.files[0].after), key
+        if key in other.lesson_keys and any(
+            _holds(p, new, key) for p, (_, new) in other.edits().items()
         ):
             return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
     for id in workspace.ledger.linked("lesson", key):
@@ -52,34 +70,28 @@ def remember(workspace: Workspace, text: str, user: str | None, origin: Change) 
     return stage(workspace, draft, pending=())
 
 
-def stage_lessons(workspace: Workspace, drafts: list[Change]) -> Staging:
-    """Stage learned memories. One that was ever proposed here does not come back."""
-    seen = {
-        key: Skipped(f"{verdict} as {change.id}: {change.summary}", change.id)
-        for changes, verdict in (
-            (workspace.inbox.load_all("rejected")[0], "rejected earlier"),
-            (workspace.inbox.load_all()[0], "already pending"),
-        )
-        for change in changes
-        for key in change.lesson_keys
-    }
-    result, undone = Staging(), workspace.ledger.undone()
-    for draft in drafts:
-        approved = [
-            id for key in draft.lesson_keys for id in workspace.ledger.linked("lesson", key)
-        ]
-        if approved:
-            verdict = "rolled back earlier" if approved[0] in undone else "already approved"
-            result.skipped.append(
-                Skipped(f"{verdict} as {approved[0]}: {draft.summary}", approved[0])
-            )
-        elif known := [seen[key] for key in draft.lesson_keys if key in seen]:
-            result.skipped.append(known[0])
-        else:
-            result += stage(workspace, draft, pending=())
-            new = result.staged[-1]
-            seen |= dict.fromkeys(new.lesson_keys, Skipped(f"same as {new.id}", new.id))
-    return result
+class SeenLessons:
+    """Every lesson that was ever proposed here. `learn` does not bring one back."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._ledger, self._undone = workspace.ledger, workspace.ledger.undone()
+        self._local: dict[str, tuple[str, str]] = {}
+        for change in workspace.inbox.load_all("rejected")[0]:
+            self.add(change, "rejected earlier")
+        for change in workspace.inbox.load_all()[0]:
+            self.add(change)
+
+    def add(self, change: Change, verdict: str = "already pending") -> None:
+        self._local |= dict.fromkeys(change.lesson_keys, (change.id, verdict))
+
+    def reason_to_skip(self, draft: Change) -> Skipped | None:
+        for key in draft.lesson_keys:
+            found = self._local.get(key)
+            for id in self._ledger.linked("lesson", key)[:1]:
+                found = id, "rolled back earlier" if id in self._undone else "approved earlier"
+            if found:
+                return Skipped(f"{found[1]} as {found[0]}: {draft.summary}", found[0])
+        return None
 
 
 def key_of(path: str, content: Content) -> str:

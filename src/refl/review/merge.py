@@ -4,6 +4,7 @@ Unlike `git merge-file`, edits that only touch are no conflict, and two addition
 both survive. That is safe because every merged result is reviewed before it lands.
 """
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeVar
@@ -12,6 +13,10 @@ from refl.store.files import Content
 from refl.text import as_text, split_lines
 
 T = TypeVar("T")
+
+OPENING_MARK = "<<<<<<< approved\n"
+
+_HEADING = re.compile(r"#{1,6} ")
 
 
 class Hunk(NamedTuple):
@@ -59,7 +64,9 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     ]
 
 
-def merge(base: Content | None, current: Content | None, wanted: Content | None) -> Content | None:
+def merge(
+    base: Content | None, current: Content | None, wanted: Content | None, path: str = ""
+) -> Content | None:
     """`current`, with the step from `base` to `wanted` applied to it."""
     if base is None or current is None or wanted is None:
         return _pick(base, current, wanted)
@@ -69,10 +76,37 @@ def merge(base: Content | None, current: Content | None, wanted: Content | None)
     old, ours, theirs = lines_of(base), lines_of(current), lines_of(wanted)
     if old is None or ours is None or theirs is None:
         raise Clash
-    text = "".join(_merge_lines(old, hunks(old, ours), hunks(old, theirs)))
+    sides = _without_repeats(hunks(old, ours), hunks(old, theirs))
+    _refuse_overlaps(*sides)
+    edits = _keeping_sections(old, *sides) if path.endswith(".md") else [*sides[0], *sides[1]]
+    text = "".join(_apply(old, edits))
     if not _pick(*(each.data.endswith(b"\n") for each in (base, current, wanted))):
         text = text.removesuffix("\n").removesuffix("\r")
     return Content(text.encode(), mode)
+
+
+def with_marks(base: list[str], current: list[str], wanted: list[str]) -> str:
+    """The merge, with both versions between conflict marks wherever they overlap."""
+    ours, theirs = _without_repeats(hunks(base, current), hunks(base, wanted))
+    regions: list[list[Hunk]] = []
+    for hunk in sorted(ours + theirs, key=lambda hunk: (hunk.start, hunk.end)):
+        if not regions or not any(_overlap(hunk, other) for other in regions[-1]):
+            regions.append([])
+        regions[-1].append(hunk)
+    edits = []
+    for region in regions:
+        start, end = region[0].start, max(hunk.end for hunk in region)
+        approved, proposed = (
+            _apply(base[:end], [hunk for hunk in region if hunk in side])[start:]
+            for side in (ours, theirs)
+        )
+        marked = (OPENING_MARK, *approved, "=======\n", *proposed, ">>>>>>> proposed\n")
+        edits.append(Hunk(start, end, marked) if len(region) > 1 else region[0])
+    return "".join(_apply(base, edits))
+
+
+def _overlap(one: Hunk, other: Hunk) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def _pick(base: T, current: T, wanted: T) -> T:
@@ -83,22 +117,55 @@ def _pick(base: T, current: T, wanted: T) -> T:
     raise Clash
 
 
-def _merge_lines(base: list[str], ours: list[Hunk], theirs: list[Hunk]) -> list[str]:
-    for hunk in list(theirs):
-        for other in list(ours):
-            if _includes(other, hunk):
-                theirs.remove(hunk)
-                break
-            if _includes(hunk, other):
-                ours.remove(other)
+def _without_repeats(ours: list[Hunk], theirs: list[Hunk]) -> tuple[list[Hunk], list[Hunk]]:
+    theirs = [hunk for hunk in theirs if not any(_includes(other, hunk) for other in ours)]
+    return [hunk for hunk in ours if not any(_includes(other, hunk) for other in theirs)], theirs
+
+
+def _refuse_overlaps(ours: list[Hunk], theirs: list[Hunk]) -> None:
     clashing: set[int] = set()
     for hunk in theirs:
-        if any(hunk.start < other.end and other.start < hunk.end for other in ours):
+        if any(_overlap(hunk, other) for other in ours):
             clashing.update(range(hunk.start, hunk.end) or (hunk.start - 1, hunk.start))
     if clashing:
         raise Clash(clashing)
+
+
+def _keeping_sections(base: list[str], ours: list[Hunk], theirs: list[Hunk]) -> list[Hunk]:
+    """Both sides' edits, so that each added line stays under the heading it was written under.
+
+    A command that slid from "Never run" to "Safe" would merge cleanly and mean the opposite.
+    """
+    continuing, opening = [], []
+    for side, others in ((ours, theirs), (theirs, ours)):
+        for hunk in side:
+            cut = _first_section(hunk.lines)
+            above = next((n for n in reversed(range(hunk.start)) if _HEADING.match(base[n])), -1)
+            adds = len(hunk.lines[:cut]) > hunk.end - hunk.start
+            for other in others if adds else ():
+                if other.start <= above < other.end and not any(map(_HEADING.match, other.lines)):
+                    raise Clash({above, hunk.start - 1, hunk.start})
+            if any(map(_HEADING.match, base[hunk.start : hunk.end])):
+                cut = len(hunk.lines)  # it rewrites a heading, and opens no new section
+            continuing.append(Hunk(hunk.start, hunk.end, hunk.lines[:cut]))
+            opening.append(Hunk(hunk.end, hunk.end, hunk.lines[cut:]))
+    return continuing + opening
+
+
+def _first_section(lines: Sequence[str]) -> int:
+    """Where the first heading starts, with the blank lines before it."""
+    place = next((n for n, line in enumerate(lines) if _HEADING.match(line)), None)
+    if place is None:
+        return len(lines)
+    while place and not lines[place - 1].strip():
+        place -= 1
+    return place
+
+
+def _apply(base: list[str], edits: list[Hunk]) -> list[str]:
+    """Additions at one spot keep the order that they have in `edits`."""
     merged, position = [], 0
-    for hunk in sorted(ours + theirs, key=lambda hunk: (hunk.start, hunk.end)):
+    for hunk in sorted(edits, key=lambda hunk: (hunk.start, hunk.end)):
         merged += [*base[position : hunk.start], *hunk.lines]
         position = hunk.end
     return merged + base[position:]

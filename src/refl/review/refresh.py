@@ -42,7 +42,9 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
     for file in change.files:
         current = workspace.ledger.content(file.path)
         try:
-            merged = merge(change.content(file.before), current, change.content(file.after))
+            merged = merge(
+                change.content(file.before), current, change.content(file.after), file.path
+            )
         except Clash as clash:
             culprits = conflicts.culprits(workspace, file.path, _since(workspace, file), clash)
             raise _conflict(workspace, change, file.path, culprits) from None
@@ -74,5 +76,5 @@ def _since(workspace: Workspace, file: FileChange) -> list[str]:
 def _conflict(workspace: Workspace, change: Change, place: str, culprits: list[str]) -> Conflict:
     return Conflict(
         f"{change.id} conflicts in {place} with {conflicts.describe(workspace, culprits)}",
-        f"Nothing was altered. Run `refl reject {change.id}`, or propose it from the current text.",
+        f"Nothing was altered. Settle it with `refl edit {change.id}`, or reject it.",
     )

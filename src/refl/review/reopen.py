@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.review import listing
+from refl.review.memories import stage_unless_present
 from refl.review.staging import Staging, stage
 from refl.review.workspace import Workspace
 
@@ -19,4 +20,5 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
         )
     # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
     draft = replace(change.with_edits(change.edits()), reverted_by=None, commit=None)
-    return stage(workspace, replace(draft, replaces=change.id))
+    draft = replace(draft, replaces=change.id)
+    return (stage_unless_present if draft.lesson_keys else stage)(workspace, draft)

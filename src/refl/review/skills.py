@@ -7,6 +7,7 @@ from pathlib import Path
 from refl.errors import BadInput
 from refl.formats.skill import read_skill
 from refl.notices import notify
+from refl.review.merge import hunks, lines_of
 from refl.review.places import find_approved
 from refl.review.staging import Skipped, Staging, redact_edits, stage
 from refl.review.workspace import Workspace
@@ -14,7 +15,7 @@ from refl.store import files
 from refl.store.change import Change, Edits
 from refl.store.files import LINK, Content
 from refl.store.paths import SKILL_FILE, check_path
-from refl.text import count
+from refl.text import count, one_line
 
 _MOST_FILES, _MOST_BYTES = 2000, 100 * 2**20
 
@@ -64,8 +65,22 @@ def summarise(folder: str, edits: Edits) -> str:
     old, new = edits.get(f"{folder}/{SKILL_FILE}", (True, True))
     if not old or not new:
         return f"{'Remove' if old else 'Add'} skill {name}"
+    if len(edits) == 1 and (line := _first_difference(*next(iter(edits.values())))):
+        return f"Update {name}: {one_line(line, 80)}"
     names = sorted(path.removeprefix(f"{folder}/") for path in edits)
     return f"Update {name}: {', '.join(names) if len(names) < 3 else count(len(names), 'file')}"
+
+
+def _first_difference(old: Content | None, new: Content | None) -> str | None:
+    before, after = lines_of(old), lines_of(new)
+    for start, end, added in hunks(before, after) if before and after else ():
+        for verb, lines in (
+            ("add" if start == end else "now", added),
+            ("drop", (before or [])[start:end]),
+        ):
+            if words := "".join(lines).strip():
+                return f"{verb} “{words.splitlines()[0].lstrip('-*# ')}”"
+    return None
 
 
 def _target(workspace: Workspace, source: Path, name: str | None) -> str:

@@ -32,7 +32,8 @@ def select(
         id = workspace.approved_id(id)
         if id in undone:
             raise Conflict(
-                f"{id} is already rolled back", f"`refl rollback --id {undone[id]}` brings it back."
+                f"{id} is already rolled back, by {undone[id]}",
+                f"`refl reopen {id}` stages it again.",
             )
         return [id]
     if session is not None:
@@ -114,7 +115,7 @@ def _undo_file(
     file = next(file for file in change.files if file.path == path)
     after = change.content(file.after)
     try:
-        return merge(after, current, change.content(file.before)), current != after
+        return merge(after, current, change.content(file.before), path), current != after
     except Clash as clash:
         culprits = conflicts.culprits(workspace, path, later, clash)
         others = [id for id in culprits if id not in ids] or culprits

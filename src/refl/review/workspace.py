@@ -20,6 +20,7 @@ class Workspace:
         self.layout = layout
         self.root = layout.root
         self.settings: dict[str, Any] = settings.load(layout.root)
+        layout.claim_state(self.settings["id"])
         self.inbox = Inbox(layout)
         self.git = Git(layout.root)
 

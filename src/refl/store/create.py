@@ -1,5 +1,6 @@
 """Making a store, and saving its settings."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,10 @@ def create(layout: Layout, *, own_repository: bool = False) -> None:
     for folder in CONTENT_FOLDERS:
         (root / folder).mkdir(exist_ok=True)
     with journal.locked(layout):
-        texts = {MARKER: _SETTINGS, ".refl/.gitignore": "/local/\n"}
+        texts = {
+            MARKER: f"{_SETTINGS}id: store-{os.urandom(6).hex()}\n",
+            ".refl/.gitignore": "/local/\n",
+        }
         texts = {path: text for path, text in texts.items() if not (root / path).exists()}
         attributes = _text_of(root / ".gitattributes")
         if "/skills/** -text" not in attributes:

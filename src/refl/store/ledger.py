@@ -106,6 +106,11 @@ class Ledger:
                    WHERE path = ? OR path BETWEEN ? AND ? GROUP BY id ORDER BY time DESC"""
         return [id for (id,) in self._db.execute(query, (place, f"{place}/", f"{place}/{_LAST}"))]
 
+    def change_times(self) -> dict[str, str]:
+        """When each file was last changed."""
+        query = "SELECT path, max(time) FROM files JOIN receipts USING (id) GROUP BY path"
+        return dict(self._db.execute(query))
+
     def linked(self, relation: Relation, target: str) -> list[str]:
         """The changes with this relation to `target`, newest first."""
         query = """SELECT id FROM links JOIN receipts USING (id)

@@ -12,11 +12,11 @@ SKILL_FILE = "SKILL.md"
 
 
 def check_path(path: str) -> None:
-    if reason := _refusal(path):
+    if reason := refusal(path):
         raise BadInput(f"{path} is refused: {reason}", "Remove or rename it, then try again.")
 
 
-def _refusal(path: str) -> str | None:
+def refusal(path: str) -> str | None:
     parts = path.split("/")
     if len(parts) < 2 or parts[0] not in CONTENT_FOLDERS:
         return "it is outside skills/ and memories/"

@@ -12,6 +12,7 @@ from refl.store.change import Change
 from refl.store.files import LINK, FileState
 from refl.store.git import Git, object_id
 from refl.store.layout import CONTENT_FOLDERS, RECEIPTS
+from refl.store.paths import refusal
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ def verify(root: Path) -> Verification:
         except BadInput as error:
             problems.append(Problem("damaged-receipt", receipts.path_of(id), str(error)))
     approved, chain_problems = _follow_chains(changes)
-    problems += chain_problems + hand_edits(root, approved)
+    merged = {problem.path for problem in chain_problems if problem.kind == "diverged"}
+    problems += chain_problems + [p for p in hand_edits(root, approved) if p.path not in merged]
     reported = {problem.path for problem in problems}
     problems += [each for each in _uncommitted(root) if each.path not in reported]
     return Verification(problems, len(approved), len(changes))
@@ -61,13 +63,15 @@ def hand_edits(root: Path, approved: Mapping[str, FileState]) -> list[Problem]:
         state, expected = files.state(root, path), approved.get(path)
         if state == expected:
             continue
-        next_step = f"Stage that with `refl adopt {path}`"
+        next_step = f"Stage that with `refl adopt {path}`, or undo it"
         if state is None:
             kind, what = "missing", "was deleted by hand"
         elif state.mode == LINK:
             kind, what, next_step = "link", "is a link or a special file", "Remove it"
         elif expected:
             kind, what = "modified", "was edited by hand"
+        elif refusal(path):
+            kind, what, next_step = "refused", "has a name that cannot be approved", "Remove it"
         elif files.is_bytecode(path):
             kind, what, next_step = "bytecode", "is unreviewed Python bytecode", "Delete it"
         else:
