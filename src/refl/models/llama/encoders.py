@@ -19,7 +19,7 @@ Vectors = NDArray[np.float32]
 _MOST_SEQUENCES = 64
 _LONGEST_WINDOW = 2048
 # Attention spans a whole batch, across its sequences, so on a CPU big batches are slower.
-_CPU_BATCH, _GPU_BATCH = 128, 2048
+_CPU_BATCH, _GPU_BATCH = 96, 2048
 
 
 class Embeddings(NamedTuple):
@@ -96,14 +96,10 @@ class _Encoder:
                     n_seq_max=_MOST_SEQUENCES,
                     n_threads=threads,
                     n_threads_batch=threads,
-                    flash_attn_type=-1 if self.model.gpus else _FLASH,
                 )
                 for _ in range(workers)
             ]
         return self._contexts[workers]
-
-
-_FLASH = 0
 
 
 class Embedder(_Encoder):

@@ -31,7 +31,6 @@ class Generator:
             n_ctx=self._size,
             n_batch=_CHUNK,
             n_seq_max=SEQUENCES + 1,
-            flash_attn_type=-1 if model.gpus else _FLASH,
         )
         self._memory = api.llama_get_memory(self._context)
         self._prefix: list[int] = []  # what sequence 0 holds; the inputs' sequences share it
@@ -109,6 +108,3 @@ class Generator:
         if time.monotonic() > self._deadline:
             raise Failed(f"No answer in {self._seconds} s an input", "Raise `model_seconds`.")
         return compute(self.model, self._context, runs)
-
-
-_FLASH = 0
