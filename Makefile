@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test bench docs
+.PHONY: demo test test-local install-hip bench bench-models docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -11,10 +12,25 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --ignore=tests/local
+
+# Downloads 450 MB once, into .venv/models.
+test-local: .venv/.local .venv/.dev .venv/.server
+	REFL_MODELS_DIR=.venv/models $(BIN)/refl models pull tiny
+	$(SERVER_PATH) REFL_MODELS_DIR="$(CURDIR)/.venv/models" $(BIN)/pytest -q -rs tests/local
+
+# make install-hip [GPU_TARGETS=gfx942] [NO_CARD=1]
+install-hip: .venv/.base
+	$(BIN)/python -m refl.models.install_hip \
+		$(if $(GPU_TARGETS),--targets '$(GPU_TARGETS)') $(if $(NO_CARD),--no-card)
+	@touch .venv/.local
 
 bench: .venv/.base
 	$(BIN)/python benchmark/gate.py
+
+bench-models: .venv/.local .venv/.server
+	$(BIN)/refl models pull small
+	$(SERVER_PATH) $(BIN)/python benchmark/models.py
 
 docs: .venv/.base
 	$(BIN)/python docs/generate_commands.py > docs/commands.md
@@ -28,3 +44,15 @@ docs: .venv/.base
 .venv/.dev: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
+
+# Compiles llama.cpp, which takes minutes; pip keeps the wheel for next time.
+.venv/.local: .venv/.base
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $$CMAKE_ARGS" $(BIN)/pip install --quiet --editable '.[local]'
+	@touch $@
+
+# llama.cpp's own server, from conda-forge if the machine has micromamba and no llama-server.
+.venv/.server: | .venv/.base
+	if ! command -v "$${LLAMA_SERVER:-llama-server}" && command -v micromamba; then \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/llama.cpp" \
+			--channel conda-forge 'llama.cpp=*=cpu*' && touch $@; \
+	fi

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
 
-import llama_server
 import requests
-from timing import medians, print_machine, report
 
+import llama_server
 from refl.learn.reword import prompt
 from refl.models import choice, library
 from refl.models.llama.generator import Generator
 from refl.store import settings
+from timing import medians, print_machine, report
 
 SETTINGS = settings.load(None)
 EXCHANGES = [
@@ -89,7 +89,7 @@ def against_server(title: str, model, ours, route: str, body: dict, rounds: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="small")
-    parser.add_argument("--rounds", type=int, default=9, help="a third as many for the text model")
+    parser.add_argument("--rounds", type=int, default=25, help="a fifth as many for the text model")
     options = parser.parse_args()
     if not llama_server.find():
         sys.exit("Put llama-server on PATH, or name it in $LLAMA_SERVER.")
@@ -104,7 +104,7 @@ def main() -> None:
             ),
             against_server("rerank 30", reranker.model, rerank, "rerank", pairs, rounds),
         ]
-    met.append(prefix_cache(options.model, max(rounds // 3, 1)))
+    met.append(prefix_cache(options.model, max(rounds // 5, 1)))
     sys.exit(0 if all(met) else 1)
 
 

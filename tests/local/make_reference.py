@@ -38,7 +38,7 @@ def main():
         scores = [reranker(**batch).logits[:, 0].tolist() for batch in batches]
     vectors = sentence_transformers.SentenceTransformer(EMBEDDER).encode(TEXTS).tolist()
     reference = {
-        "origin": f"make_reference.py, in 32 bits on a CPU: transformers {transformers.__version__}, "
+        "origin": f"make_reference.py, float32, CPU: transformers {transformers.__version__}, "
         f"sentence-transformers {sentence_transformers.__version__}, "
         f"with {RERANKER} and {EMBEDDER}",
         "queries": QUERIES,

@@ -41,7 +41,9 @@ def _exact(text: str) -> set[str]:
 
 def _stems(text: str) -> set[str]:
     return {
-        word[:4].rstrip("s") for word in re.findall(r"\w{2,}", text.lower()) if word not in _FILLER
+        word[:4].rstrip("s")
+        for word in re.findall(r"\w{2,}", _NEGATION.sub("", text).lower())
+        if word not in _FILLER
     }
 
 

@@ -2,9 +2,9 @@
 
 import json
 import re
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from time import sleep
 from typing import Any
 
 import jsonschema
@@ -76,7 +76,7 @@ def ask_twice(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answe
     try:
         answers = _ask(backend, prompt, inputs)
     except Passing as error:
-        time.sleep(error.wait)
+        sleep(error.wait)
         return _ask(backend, prompt, inputs)
     malformed = [place for place, answer in enumerate(answers) if answer is None]
     if malformed:

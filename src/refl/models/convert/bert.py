@@ -96,6 +96,9 @@ def _describe_tokenizer(
     writer.add_unk_token_id(ids["[UNK]"])
     writer.add_pad_token_id(ids["[PAD]"])
     writer.add_mask_token_id(ids["[MASK]"])
+    writer.add_add_bos_token(True)
+    writer.add_add_eos_token(True)
+    writer.add_add_sep_token(False)  # a pair is [CLS] A [SEP] B [SEP], with no second separator
     writer.add_bool("tokenizer.ggml.normalizer.lowercase", normalizer.get("lowercase", False))
     if normalizer.get("strip_accents") is not None:
         writer.add_bool("tokenizer.ggml.normalizer.strip_accents", normalizer["strip_accents"])

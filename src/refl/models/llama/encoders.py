@@ -1,5 +1,7 @@
 """Embeddings and cross-encoder scores."""
 
+import heapq
+import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
@@ -19,7 +21,8 @@ Vectors = NDArray[np.float32]
 _MOST_SEQUENCES = 64
 _LONGEST_WINDOW = 2048
 # Attention spans a whole batch, across its sequences, so on a CPU big batches are slower.
-_CPU_BATCH, _GPU_BATCH = 96, 2048
+# llama.cpp works in tiles of 64 tokens there, and has a slow path for less than one.
+_CPU_BATCH, _GPU_BATCH = 120, 2048
 
 
 class Embeddings(NamedTuple):
@@ -55,9 +58,11 @@ class _Encoder:
 
     def _encode(self, sequences: list[list[int]], width: int) -> Vectors:
         results = np.empty((len(sequences), width), np.float32)
-        batches = _pack([len(each) for each in sequences], self._batch)
+        lengths, threads = [len(each) for each in sequences], self.model.threads
         # On a CPU, a batch for each core is faster than all cores on one batch.
-        workers = 1 if self.model.gpus or len(batches) < self.model.threads else self.model.threads
+        enough = min(len(lengths), sum(lengths) // self._batch) >= threads
+        workers = threads if enough and not self.model.gpus else 1
+        batches = _pack(lengths, self._batch, workers)
         idle: SimpleQueue[Any] = SimpleQueue()
         for context in self._contexts_for(workers):
             idle.put(context)
@@ -85,7 +90,9 @@ class _Encoder:
 
     def _contexts_for(self, workers: int) -> list[Any]:
         if workers not in self._contexts:
-            size, threads = max(self._batch, self._window), self.model.threads // workers
+            # llama.cpp aborts unless the size is a multiple of the number of sequences.
+            size = math.ceil((self._batch + self._window) / _MOST_SEQUENCES) * _MOST_SEQUENCES
+            threads = self.model.threads // workers
             self._contexts[workers] = [
                 self.model.new_context(
                     embeddings=True,
@@ -130,7 +137,9 @@ class Reranker(_Encoder):
         super().__init__(file, settings)
         model = self.model
         self._offset = int(model.metadata(SEGMENT_OFFSET_KEY) or 0)
-        if "bert" not in (self._architecture or "") or not model.has_classifier:
+        # Older conversions of rerankers name no pooling; embedders always do.
+        ranks = self._pooling in (api.LLAMA_POOLING_TYPE_NONE, api.LLAMA_POOLING_TYPE_RANK)
+        if "bert" not in (self._architecture or "") or not ranks:
             raise self._refuse("is not a BERT-type cross-encoder", "Set `rerank_model` to one.")
         segments = int(model.metadata("tokenizer.ggml.token_type_count") or 1)
         if self._architecture == "bert" and segments > 1 and not self._offset:
@@ -162,24 +171,24 @@ def _split(texts: list[list[int]], room: int) -> tuple[list[list[int]], NDArray[
     """Parts of at most `room` tokens, and for each the text that it is from."""
     parts, owners = [], []
     for owner, tokens in enumerate(texts):
-        pieces = -(-len(tokens) // room) or 1
-        size = -(-len(tokens) // pieces)  # even parts: a short last one would mean little
+        pieces = math.ceil(len(tokens) / room) or 1
+        size = math.ceil(len(tokens) / pieces)  # even parts: a short last one would mean little
         parts += [tokens[number * size : (number + 1) * size] for number in range(pieces)]
         owners += [owner] * pieces
     return parts, np.array(owners, np.intp)
 
 
-def _pack(lengths: list[int], size: int) -> list[list[int]]:
-    """Batches of about `size` tokens, longest first so that workers finish together."""
-    batches: list[list[int]] = []
-    room = 0
-    for place in sorted(range(len(lengths)), key=lambda place: -lengths[place]):
-        if lengths[place] > room or len(batches[-1]) == _MOST_SEQUENCES:
-            batches.append([])
-            room = size
-        batches[-1].append(place)
-        room -= lengths[place]
-    return batches
+def _pack(lengths: list[int], size: int, workers: int) -> list[list[int]]:
+    """Even batches of about `size` tokens, the same number of them for each worker."""
+    number = max(math.ceil(sum(lengths) / size), math.ceil(len(lengths) / (_MOST_SEQUENCES // 2)))
+    batches: list[list[int]] = [[] for _ in range(math.ceil(number / workers) * workers)]
+    lightest = [(0, place) for place in range(len(batches))]
+    for sequence in sorted(range(len(lengths)), key=lambda each: -lengths[each]):
+        tokens, place = heapq.heappop(lightest)
+        batches[place].append(sequence)
+        if len(batches[place]) < _MOST_SEQUENCES:
+            heapq.heappush(lightest, (tokens + lengths[sequence], place))
+    return [batch for batch in batches if batch]
 
 
 def _repeated(owners: NDArray[np.intp]) -> list[int]:

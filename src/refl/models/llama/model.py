@@ -33,9 +33,7 @@ class Model:
         self.handle = api.llama_model_load_from_file(os.fsencode(file.path), parameters)
         if not self.handle:
             raise self.failure("cannot be loaded")
-        report = "".join(runtime.log)  # llama.cpp has no call for either of these
-        self.has_classifier = "loading tensor cls." in report
-        offloaded = re.search(r"offloaded (\d+/\d+) layers", report)
+        offloaded = re.search(r"offloaded (\d+/\d+) layers", "".join(runtime.log))
         names = ", ".join(gpu.name for gpu in self.gpus)
         self.placement = f"{offloaded[1]} layers on {names}" if self.gpus and offloaded else "CPU"
         self.vocabulary = api.llama_model_get_vocab(self.handle)
