@@ -31,6 +31,7 @@ bench: .venv/.base
 bench-models: .venv/.local .venv/.server
 	$(BIN)/refl models pull small
 	$(SERVER_PATH) $(BIN)/python benchmark/models.py
+	$(BIN)/python benchmark/wording.py
 
 docs: .venv/.base
 	$(BIN)/python docs/generate_commands.py > docs/commands.md

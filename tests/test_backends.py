@@ -119,6 +119,17 @@ def test_a_failed_endpoint_leaves_it_to_the_rules(
     assert KEY not in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("second", "text"), [(GOOD, BY_MODEL), (chat('{"lesson": "Eh."}'), BY_RULES)]
+)
+def test_a_failed_model_is_asked_again_by_the_next_run(store, endpoint, second, text):
+    model, requests = endpoint((404, {}, b""), second)
+    assert "model failed" in store.learn(said(TURN), model=model).staged[0].warnings[0]
+    assert not store.learn(said(TURN), model=model).failed
+    assert [(change.text, change.warnings) for change in store.pending()] == [(text, ())]
+    assert (store.learn(said(TURN), model=model).staged, len(requests)) == ([], 2)
+
+
 def test_the_next_backend_takes_over(store, endpoint, waits, caplog):
     (down, tried), (up, _) = endpoint((503, {}, b"")), endpoint(GOOD)
     result = store.learn(said(TURN, "Always use tabs."), model=f"{down} || {up}")
@@ -241,6 +252,8 @@ def test_an_unknown_model_is_bad_usage(store):
         ("We never deploy to us-east-1.", "Never deploy to us-east-1.", None),
         ("I hate it when you apologise.", "Do not apologise.", None),
         ("This repo is pnpm.", "Use pnpm in this repo.", None),
+        ("This repo is yarn.", "This repo is yarn, not pip.", "forbids something"),
+        ("My timezone is CET.", "Your timezone is CET.", "mistakes the user"),
         ("Staging is on port 7010.", "Staging is on port 7020.", "adds 7020"),
         ("setTheme must return errors.", "Themes must return errors.", "drops settheme"),
         ("Use rgb values, no indices.", "Never use rgb values, no indices.", "changes what is"),

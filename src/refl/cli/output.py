@@ -76,10 +76,10 @@ def print_changes(changes: list["Change"]) -> None:
             say(f"  ! {warning}", fg="yellow")
 
 
-def print_staging(result: "Staging", as_json: bool) -> None:
+def print_staging(result: "Staging", as_json: bool, *, repeat_warnings: bool = True) -> None:
     if as_json:
         print_json(result)
-        for change in result.staged:
+        for change in result.staged if repeat_warnings else ():
             for warning in change.warnings:
                 complain(f"{change.id}: {warning}")
         return

@@ -50,7 +50,7 @@ def learn(
         )
     if not as_json:
         say(f"Read {count(result.user_turns, 'user turn')} in {count(result.sessions, 'session')}.")
-    print_staging(result, as_json)
+    print_staging(result, as_json, repeat_warnings=not result.failed)  # a failure has its own line
     if result.failed:
         raise typer.Exit(4)
 

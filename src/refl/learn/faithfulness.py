@@ -13,7 +13,7 @@ _FILLER = set(
     """a about all always an and any are as at avoid be because by can do does each ensure for from
     has have if in instead is it keep make most must never no not of on only or our please rather
     should sure than that the their them they this to use user we when with write you
-    your""".split()  # noqa: SIM905
+    your ever want""".split()  # noqa: SIM905
 )
 
 
@@ -27,6 +27,10 @@ def unfaithful(wording: str, lesson: str, quote: str) -> str | None:
     (asked, forbidden), (affirmed, denied) = _by_polarity(lesson), _by_polarity(wording)
     if forbidden - asked - denied or (asked - forbidden) & (denied - affirmed):
         return "changes what is negated"
+    if denied - _stems(source):
+        return "forbids something that the user did not"
+    if re.search(r"(?i)\byour\b", wording) and not re.search(r"(?i)\byou", source):
+        return "mistakes the user for the assistant"
     if re.search(SWEARING, wording.lower()) and not re.search(SWEARING, lesson.lower()):
         return "keeps the swearing"
     said, wanted = _stems(wording), _stems(lesson)

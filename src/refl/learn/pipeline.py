@@ -11,11 +11,13 @@ from refl.learn.speech import without_injections
 from refl.models.interface import Backend
 from refl.recall import episodes
 from refl.review.memories import SeenLessons, draft_memory
-from refl.review.staging import Skipped, Staging, stage
+from refl.review.staging import Skipped, Staging, restage, stage
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
 from refl.store.change import Change, Evaluator
 from refl.text import count
+
+_MODEL_FAILED = "the model failed, so the rules worded this; the next `refl learn` asks it again"
 
 
 @dataclass
@@ -56,22 +58,51 @@ def learn(
     if not drafts:
         reason = f"no lasting correction or preference in {count(user_turns, 'user turn')}"
         result.skipped.append(Skipped(reason))
-    # Only what is new is worth a model's time.
-    new = [place for place, draft in enumerate(drafts) if not seen.reason_to_skip(draft)]
-    if backends and new:
-        from refl.learn.reword import reword
-
-        worded, outcome = reword(backends, [drafts[place] for place in new], on_progress)
-        result.failures, result.failed = outcome.failures, outcome.failed
-        for place, draft in zip(new, worded, strict=True):
-            drafts[place] = draft
-    for draft in drafts:
-        if skipped := seen.reason_to_skip(draft):
+    result.skipped += filter(None, map(seen.reason_to_skip, drafts))
+    # Only what is new, or was left waiting by a failed model, is worth a model's time.
+    new = [draft for draft in drafts if not seen.reason_to_skip(draft)]
+    keys = {draft.lesson_keys[0] for draft in drafts if backends}
+    waiting = [c for c in seen.pending if _MODEL_FAILED in c.warnings and keys & set(c.lesson_keys)]
+    worded = _worded(result, backends, new + waiting, on_progress)
+    for draft in worded[: len(new)]:
+        if skipped := seen.reason_to_skip(draft):  # a model can word two lessons alike
             result.skipped.append(skipped)
         else:
             result += stage(workspace, draft, pending=())
             seen.add(result.staged[-1])
+    for old, draft in zip(waiting, worded[len(new) :], strict=True):
+        _update(workspace, result, old, draft)
     return result
+
+
+def _update(workspace: Workspace, result: Learning, old: Change, draft: Change) -> None:
+    if old.id not in workspace.inbox.ids():
+        return  # decided while the model was working
+    if draft.evaluator == old.evaluator:
+        workspace.inbox.add(draft)  # under the same id; only its warning may be gone
+    else:
+        result.skipped = [each for each in result.skipped if each.id != old.id]
+        result += restage(workspace, old, draft)
+
+
+def _worded(
+    result: Learning,
+    backends: Sequence[Backend],
+    drafts: list[Change],
+    on_progress: Callable[[int, int], None],
+) -> list[Change]:
+    if not backends or not drafts:
+        return drafts
+    from refl.learn.reword import reword
+
+    worded, outcome = reword(backends, drafts, on_progress)
+    result.failures, result.failed = outcome.failures, bool(outcome.unheard)
+    for place, draft in enumerate(worded):
+        others = tuple(each for each in draft.warnings if each != _MODEL_FAILED)
+        worded[place] = replace(
+            draft, warnings=others + (_MODEL_FAILED,) * (place in outcome.unheard)
+        )
+    return worded
 
 
 def _drafts(transcripts: list[Transcript], author: str | None) -> list[Change]:

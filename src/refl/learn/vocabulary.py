@@ -35,7 +35,7 @@ _INTERJECTION = any_of(
     christ seriously come_on please pls plz thanks thank_you sorry one_more_thing for_the_record
     heads_up scratch_that i_mean(?=,)
     (?:look|listen|man|well|hell|great|good|perfect|cool|again|stop|wrong)(?=[,.!:])
-    (?:note|important|reminder)(?=:)"""
+    (?:note|important|reminder|here's_(?:what_i_want|the_(?:thing|deal|rule)))(?=:)"""
 )
 # A list marker, and the noises that people make before they get to the point.
 OPENING = re.compile(

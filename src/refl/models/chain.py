@@ -30,7 +30,7 @@ class Answer:
 class Outcome:
     answers: list[Answer | None]
     failures: list[str]  # a line for each backend that failed
-    failed: bool = False  # an input went unanswered because of such a failure
+    unheard: set[int]  # the inputs that no backend replied to, because of such failures
 
 
 def ask(
@@ -40,8 +40,7 @@ def ask(
     objection: Objection = lambda *_: None,
     on_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Outcome:
-    outcome = Outcome([None] * len(inputs), [])
-    heard: set[int] = set()
+    outcome = Outcome([None] * len(inputs), [], set(range(len(inputs))))
     for backend, successor in zip(backends, [*backends[1:], None], strict=False):
         instead = f"Using {successor.name if successor else 'the built-in rules'} instead"
         waiting = [place for place, answer in enumerate(outcome.answers) if answer is None]
@@ -58,16 +57,15 @@ def ask(
                 if answer is None:
                     problems.append(Failed("Its reply was not the JSON asked for", "Try another."))
                     continue
-                heard.add(place)
+                outcome.unheard.discard(place)
                 if reason := objection(place, answer.value):
                     notify(f"{backend.name}: {reason}. {instead}.")
                 else:
                     outcome.answers[place] = answer
         if problems:
-            missed = sum(place not in heard for place in waiting)
+            missed = sum(outcome.answers[place] is None for place in waiting)
             outcome.failures.append(f"{backend.name} failed: {problems[0]}")
             notify(f"{outcome.failures[-1]} {instead} for {count(missed, 'input')}.")
-    outcome.failed = bool(backends) and len(heard) < len(inputs)
     return outcome
 
 
@@ -92,10 +90,8 @@ def _ask(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | N
 
 def _parse(backend: Backend, prompt: Prompt, completion: Completion) -> Answer | None:
     """The last value that fits: agents and reasoning models write prose and drafts before it."""
-    validator, decoder = (
-        jsonschema.Draft202012Validator(prompt.schema),
-        json.JSONDecoder(strict=False),
-    )
+    validator = jsonschema.Draft202012Validator(prompt.schema)
+    decoder = json.JSONDecoder(strict=False)
     answer, position = None, 0
     for opening in re.finditer(r"[{\[]", completion.text):
         if opening.start() < position:

@@ -78,7 +78,8 @@ class SeenLessons:
         self._local: dict[str, tuple[str, str]] = {}
         for change in workspace.inbox.load_all("rejected")[0]:
             self.add(change, "rejected earlier")
-        for change in workspace.inbox.load_all()[0]:
+        self.pending = workspace.inbox.load_all()[0]
+        for change in self.pending:
             self.add(change)
 
     def add(self, change: Change, verdict: str = "already pending") -> None:

@@ -81,11 +81,8 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
         )
     first = changes[ids[0]]
     what = first.summary if len(ids) == 1 else count(len(ids), "change")
-    summary = (
-        f"Restore: {what[6:]}"
-        if what.startswith("Undo: ")
-        else f"Undo: {what.removeprefix('Restore: ')}"
-    )
+    verb = "Restore" if what.startswith("Undo: ") else "Undo"
+    summary = f"{verb}: {what.removeprefix('Undo: ').removeprefix('Restore: ')}"
     draft = Change(kind="rollback", summary=summary, author=author, reverts_all=tuple(ids))
     draft = draft.with_edits(edits)
     _refuse_stranding(workspace, draft)
@@ -162,9 +159,9 @@ def _after(workspace: Workspace, point: str) -> list[str]:
 def _sessions(workspace: Workspace, given: str) -> list[str]:
     known = workspace.ledger.targets("session")
     # Long generated ids may be shortened. Short ones may not: `s1` must never mean `s10`.
-    return (
-        [given] if given in known else [s for s in known if len(given) >= 8 and s.startswith(given)]
-    )
+    if given in known:
+        return [given]
+    return [session for session in known if len(given) >= 8 and session.startswith(given)]
 
 
 def _authors(workspace: Workspace, given: str) -> list[str]:
