@@ -67,7 +67,8 @@ def test_how_the_store_is_found(store, refl, tmp_path, home, monkeypatch):
     assert found("status", "--store", other) == other
     monkeypatch.chdir(tmp_path)
     assert found("status") == home / ".local/share/refl/store"
-    one_line(refl("status", "--store", "nowhere", code=2), "refl init nowhere")
+    for command in ("status", "doctor"):
+        one_line(refl(command, "--store", "nowhere", code=2), "refl init nowhere")
 
 
 @pytest.mark.parametrize("command", ["approve", "diff", "reject", "edit", "refresh", "forget"])

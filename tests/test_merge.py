@@ -1,5 +1,6 @@
 import random
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -76,3 +77,24 @@ def test_a_line_whose_heading_is_removed_clashes():
     for sides in ((safe + never + "- drop db\n", safe), (safe, safe + never + "- drop db\n")):
         with pytest.raises(Clash):
             markdown(safe + never, *sides)
+
+
+def test_a_merge_keeps_exactly_the_lines_that_either_side_wants():
+    generator, base = random.Random(2), ["# A", "a", "b", "# B", "c", "d"]
+
+    def edited(mark):
+        result = [line for line in base if generator.random() > 0.15]
+        for number in range(generator.randrange(3)):
+            line = generator.choice(["", "# "]) + f"{mark}{number}"
+            result.insert(generator.randrange(len(result) + 1), line)
+        return result
+
+    merges = 0
+    for _ in range(2000):
+        ours, theirs = edited("x"), edited("y")
+        with suppress(Clash):
+            merged = merge(lines(base), lines(ours), lines(theirs), "a.md").data.decode()
+            wanted = {x for x in ours + theirs if x not in base or (x in ours and x in theirs)}
+            assert sorted(merged.splitlines()) == sorted(wanted)
+            merges += 1
+    assert merges > 1000

@@ -17,7 +17,7 @@ from refl.review import people, places
 from refl.review.workspace import Workspace
 from refl.store import journal, settings
 from refl.store.change import Change
-from refl.store.layout import MARKER, Layout, named_or_nearest_store, personal_store
+from refl.store.layout import MARKER, Layout, existing_store, personal_store
 from refl.text import encodable
 
 if TYPE_CHECKING:
@@ -56,11 +56,9 @@ class Store:
     @classmethod
     def open(cls, path: AnyPath | None = None) -> Store:
         """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one."""
-        root = Path(path) if path is not None else named_or_nearest_store()
+        root = existing_store(path)
         layout = Layout.at(root or personal_store())
-        if not (layout.root / MARKER).is_file():
-            if root:
-                raise BadInput(f"{root} is not a refl store", f"Run `refl init {root}`.")
+        if root is None:
             from refl.store.create import create
 
             create(layout, own_repository=True)

@@ -39,7 +39,7 @@ class Layout:
 
 def named_or_nearest_store() -> Path | None:
     if named := os.environ.get("REFL_STORE"):
-        return Path(named)
+        return Path(named).expanduser()
     here = Path.cwd()
     return next((each for each in (here, *here.parents) if (each / MARKER).is_file()), None)
 
@@ -48,10 +48,12 @@ def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
 
 
-def existing_store(named: str | None) -> Path | None:
-    """For commands that also work without a store, and must not make one."""
-    root = Path(named) if named else named_or_nearest_store() or personal_store()
-    return root if (root / MARKER).is_file() else None
+def existing_store(named: str | os.PathLike[str] | None) -> Path | None:
+    """The store that is meant. None if that is the personal one, and it is not made yet."""
+    root = Path(named).expanduser() if named is not None else named_or_nearest_store()
+    if root and not (root / MARKER).is_file():
+        raise BadInput(f"{root} is not a refl store", f"Run `refl init {root}`.")
+    return root or (personal_store() if (personal_store() / MARKER).is_file() else None)
 
 
 def require_known_format(version: object, what: object) -> None:
