@@ -58,9 +58,10 @@ def learn(
     if not drafts:
         reason = f"no lasting correction or preference in {count(user_turns, 'user turn')}"
         result.skipped.append(Skipped(reason))
-    result.skipped += filter(None, map(seen.reason_to_skip, drafts))
+    skips = [seen.reason_to_skip(draft) for draft in drafts]
+    result.skipped += filter(None, skips)
     # Only what is new, or was left waiting by a failed model, is worth a model's time.
-    new = [draft for draft in drafts if not seen.reason_to_skip(draft)]
+    new = [draft for draft, skip in zip(drafts, skips, strict=True) if not skip]
     keys = {draft.lesson_keys[0] for draft in drafts if backends}
     waiting = [c for c in seen.pending if _MODEL_FAILED in c.warnings and keys & set(c.lesson_keys)]
     worded = _worded(result, backends, new + waiting, on_progress)

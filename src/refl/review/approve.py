@@ -8,7 +8,7 @@ from typing import Any
 from refl.errors import BadInput, Conflict, ReflError
 from refl.notices import notify
 from refl.review import checks, people, undo
-from refl.review.staging import redact_edits, with_warnings
+from refl.review.staging import redact_edits
 from refl.review.workspace import Workspace
 from refl.store import journal, receipts
 from refl.store.change import Approval, Change, now
@@ -66,7 +66,7 @@ def land(workspace: Workspace, change: Change, reviewer: str, via: str) -> Chang
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
     _require_committed(workspace, {id for ids in previous.values() for id in ids})
     approval = Approval(reviewer, via, now(), previous)
-    change = replace(with_warnings(workspace, change), approval=approval)
+    change = replace(checks.validated(workspace, change), approval=approval)
     commit = journal.land(workspace.layout, change)
     workspace.ledger.sync()
     return replace(change, commit=commit)
@@ -92,7 +92,6 @@ def _distrust(workspace: Workspace, change: Change) -> None:
                 f"Run `refl refresh {change.id}` and review the result.",
             )
         return
-    edits = change.edits()
-    if secrets := redact_edits(edits)[1]:
+    if secrets := redact_edits(change.edits())[1]:
         place = secrets[0].partition(": ")[0]
         raise BadInput(f"{change.id} has a secret at {place}", f"Run `refl edit {change.id}`.")

@@ -67,8 +67,7 @@ def blame(workspace: Workspace, path: str) -> list[BlameLine]:
 def _version(
     change: Change, path: str, versions: dict[str, _Version], starts: dict[str, list[str]]
 ) -> _Version:
-    after = next(file.after for file in change.files if file.path == path)
-    lines = lines_of(change.content(after)) or []
+    lines = lines_of(change.edit_of(path)[1]) or []
     kept = _inherited(lines, starts[change.id], versions)
     # A line that a rollback brings back belongs to the change that first wrote it.
     undone = [start for id in reversed(change.reverts_all) for start in starts.get(id, [])]

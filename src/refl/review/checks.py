@@ -1,5 +1,7 @@
 """What a change must satisfy. Run when it is staged and again when it is shown or approved."""
 
+from dataclasses import replace
+
 from refl.errors import BadInput, Conflict
 from refl.formats import memory
 from refl.formats.skill import read_skill
@@ -28,7 +30,7 @@ def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
             files.state(workspace.root, file.path),
         )
         if on_disk != file.found and on_disk != approved and change.kind != "adopt":
-            return hand_edited(workspace, file.path)
+            return _hand_edited(workspace, file.path)
         if on_disk != file.found or approved != file.before:
             return Conflict(f"{change.id} is stale: {file.path} has changed since", refresh)
     for top in skill_tops(change):
@@ -40,7 +42,12 @@ def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
     return None
 
 
-def hand_edited(workspace: Workspace, path: str) -> Conflict:
+def require_unedited(workspace: Workspace, path: str) -> None:
+    if files.state(workspace.root, path) != workspace.ledger.state(path):
+        raise _hand_edited(workspace, path)
+
+
+def _hand_edited(workspace: Workspace, path: str) -> Conflict:
     state = files.state(workspace.root, path)
     if state and state.mode == LINK:
         return Conflict(f"{path} is a link or lies behind one", "Remove the link, then try again.")
@@ -68,19 +75,20 @@ def stranded_files(workspace: Workspace, change: Change, top: str) -> list[str]:
     ]
 
 
-def validate(workspace: Workspace, change: Change) -> tuple[str, ...]:
-    """The change's warnings. Raises if it may not land."""
+def validated(workspace: Workspace, change: Change) -> Change:
+    """The change, with the warnings found now in front of its own. Raises if it may not land."""
     if bool(change.reverts_all) != (change.kind == "rollback"):
         raise BadInput(f"{change.id} misstates what it undoes", f"Run `refl reject {change.id}`.")
     for path in change.paths:
         check_path(path)
     _check_names(workspace, change)
+    skill_files = {p for top in skill_tops(change) for p in _paths_after(workspace, change, top)}
     warnings: list[str] = []
     for file in change.files:
         warnings += cautions(change, file, workspace.settings["large_removal_percent"])
         if content := change.content(file.after):
-            warnings += _check_format(workspace, change, file.path, content.data)
-    return tuple(warnings)
+            warnings += _check_format(file.path, content.data, skill_files)
+    return replace(change, warnings=tuple(dict.fromkeys((*warnings, *change.warnings))))
 
 
 def skill_tops(change: Change) -> set[str]:
@@ -106,14 +114,14 @@ def _check_names(workspace: Workspace, change: Change) -> None:
     check_collisions(added | (in_the_way - removed))
 
 
-def _check_format(workspace: Workspace, change: Change, path: str, data: bytes) -> list[str]:
+def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
     if is_memory(path):
         if not memory.text_of(data, path):
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
         if memory.folder_of(path):
             return []
         return [f"{path}: recall reads only .md files in memories/shared or memories/users/NAME"]
-    folder = skill_folder(path, _paths_after(workspace, change, "/".join(path.split("/")[:2])))
+    folder = skill_folder(path, skill_files)
     if folder is None:
         return [f"{path}: is not part of any skill, so no agent loads it"]
     if path == f"{folder}/{SKILL_FILE}":

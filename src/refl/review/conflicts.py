@@ -30,8 +30,7 @@ def _touching(workspace: Workspace, path: str, later: list[str], watched: set[in
         change = workspace.ledger.load(id)
         if not change.blobs:
             return later
-        file = next(file for file in change.files if file.path == path)
-        old, new = lines_of(change.content(file.before)), lines_of(change.content(file.after))
+        old, new = map(lines_of, change.edit_of(path))
         if old is None or new is None:
             return later
         marks = [number in watched for number in range(len(old))]

@@ -72,10 +72,9 @@ def show(workspace: Workspace, prefix: str) -> Change:
     change = _with_staleness(workspace, workspace.inbox.load(id))
     # The file's own warnings are the proposer's word, so they are worked out again.
     try:
-        found = checks.validate(workspace, change)
+        return checks.validated(workspace, change)
     except BadInput as error:
-        found = (f"cannot be approved: {error}",)
-    return replace(change, warnings=tuple(dict.fromkeys((*found, *change.warnings))))
+        return replace(change, warnings=(f"cannot be approved: {error}", *change.warnings))
 
 
 def status(workspace: Workspace) -> Status:

@@ -8,7 +8,6 @@ from refl.review import adopt, checks, conflicts, forget, undo
 from refl.review.merge import Clash, merge
 from refl.review.staging import Skipped, Staging, restage
 from refl.review.workspace import Workspace
-from refl.store import files
 from refl.store.change import Change, Edits, FileChange
 from refl.store.paths import skill_folder
 
@@ -28,8 +27,7 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
     if change.kind == "adopt":
         return adopt.draft_adoption(workspace, _place(workspace, change), replace(base, summary=""))
     for path in change.paths:
-        if files.state(workspace.root, path) != workspace.ledger.state(path):
-            raise checks.hand_edited(workspace, path)
+        checks.require_unedited(workspace, path)
     if change.kind == "forget":
         return base.with_edits(forget.removal(workspace, _place(workspace, change)))
     if change.kind == "rollback":

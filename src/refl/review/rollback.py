@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refl.review import approve, people, undo
-from refl.review.staging import Staging, prepare, stage
+from refl.review.staging import Staging, prepare, same_effect, stage
 from refl.review.workspace import Workspace
 from refl.store.change import Change
 
@@ -51,6 +51,6 @@ def roll_back(
     with approve.writing(workspace):
         result.change = approve.land(workspace, change, reviewer, "rollback")
     for pending in workspace.inbox.load_all()[0]:
-        if (pending.files, pending.reverts_all) == (change.files, change.reverts_all):
+        if same_effect(pending, change):
             workspace.inbox.move(pending.id, "replaced")
     return result

@@ -41,19 +41,18 @@ class Staging:
 def prepare(workspace: Workspace, draft: Change) -> Change:
     """Give a draft its id and warnings. Its own warnings are kept as notes from the proposer."""
     change = replace(draft, summary=one_line(clean(draft.summary), 200)).sealed()
-    return with_warnings(workspace, change)
+    return checks.validated(workspace, change)
 
 
-def with_warnings(workspace: Workspace, change: Change) -> Change:
-    warnings = dict.fromkeys((*checks.validate(workspace, change), *change.warnings))
-    return replace(change, warnings=tuple(warnings))
+def same_effect(one: Change, other: Change) -> bool:
+    return (one.files, one.reverts_all) == (other.files, other.reverts_all)
 
 
 def stage(workspace: Workspace, draft: Change, pending: Iterable[Change] | None = None) -> Staging:
     """Stage a draft, unless one of the `pending` changes already does the same."""
     change = prepare(workspace, draft)
     for other in workspace.inbox.load_all()[0] if pending is None else pending:
-        if (other.files, other.reverts_all) == (change.files, change.reverts_all):
+        if same_effect(other, change):
             return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
     workspace.inbox.add(change)
     return Staging([replace(change, stale=checks.stale_reason(workspace, change) is not None)])

@@ -6,7 +6,7 @@ from refl.errors import BadInput, Conflict, Failed
 from refl.review import checks, conflicts
 from refl.review.merge import Clash, merge
 from refl.review.workspace import Workspace
-from refl.store import files, receipts
+from refl.store import receipts
 from refl.store.change import Change, Edits
 from refl.store.files import Content
 from refl.store.layout import RECEIPTS
@@ -62,8 +62,7 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
     edits: Edits = {}
     merged_with: list[str] = []
     for path in sorted({path for change in changes.values() for path in change.paths}):
-        if files.state(workspace.root, path) != ledger.state(path):
-            raise checks.hand_edited(workspace, path)
+        checks.require_unedited(workspace, path)
         history = ledger.history(path)
         own = [id for id in ids if path in changes[id].paths]
         # A merge can leave a change outside the main chain; those go last.
@@ -109,10 +108,9 @@ def _undo_file(
     later: list[str],
     ids: list[str],
 ) -> tuple[Content | None, bool]:
-    file = next(file for file in change.files if file.path == path)
-    after = change.content(file.after)
+    before, after = change.edit_of(path)
     try:
-        return merge(after, current, change.content(file.before), path), current != after
+        return merge(after, current, before, path), current != after
     except Clash as clash:
         culprits = conflicts.culprits(workspace, path, later, clash)
         others = [id for id in culprits if id not in ids] or culprits

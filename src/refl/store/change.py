@@ -107,6 +107,10 @@ class Change:
     def content(self, state: FileState | None) -> Content | None:
         return Content(self.blobs[state.sha256], state.mode) if state else None
 
+    def edit_of(self, path: str) -> tuple[Content | None, Content | None]:
+        file = next(file for file in self.files if file.path == path)
+        return self.content(file.before), self.content(file.after)
+
     def edits(self) -> Edits:
         return {f.path: (self.content(f.before), self.content(f.after)) for f in self.files}
 
