@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local install-hip bench bench-models docs
+.PHONY: demo test test-local install-hip bench bench-models train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -27,11 +27,20 @@ install-hip: .venv/.base
 
 bench: .venv/.base
 	$(BIN)/python benchmark/gate.py
+	$(BIN)/python benchmark/lessons.py
+	$(BIN)/python benchmark/integrity.py
+	$(BIN)/python benchmark/long_transcripts.py
 
 bench-models: .venv/.local .venv/.server
 	$(BIN)/refl models pull small
 	$(SERVER_PATH) $(BIN)/python benchmark/models.py
-	$(BIN)/python benchmark/wording.py
+	$(BIN)/python benchmark/lessons.py --model small
+
+# Rewrites the lesson detector's weights from benchmark/data/training.
+train: .venv/.local
+	$(BIN)/pip install --quiet --editable '.[train]'
+	$(BIN)/refl models pull tiny
+	$(BIN)/python benchmark/train_detector.py
 
 docs: .venv/.base
 	$(BIN)/python docs/generate_commands.py > docs/commands.md

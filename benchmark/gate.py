@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from refl import Store
+from refl.formats.memory import Entry
 from refl.review.memories import draft_memory
 from refl.store import receipts
 from refl.store.change import Approval, Change, now
@@ -33,7 +34,7 @@ def store_of(root: Path, memories: int) -> Store:
     origin = Change(kind="memory", summary="", author="benchmark")
     for number in range(memories):
         text = f"Service {number} listens on port {7000 + number}."
-        change = draft_memory(text, None, "note", origin).sealed()
+        change = draft_memory(Entry(text), origin).sealed()
         approval = Approval("benchmark", "python", now(), {change.paths[0]: []})
         contents = receipts.render(replace(change, approval=approval))
         contents[change.paths[0]] = next(iter(change.blobs.values()))
@@ -82,7 +83,7 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     print_machine()
     # As an installed copy is, and as typer is, even under PYTHONDONTWRITEBYTECODE.
-    compileall.compile_dir(Path(inspect.getfile(Store)).parent, quiet=1)
+    compileall.compile_dir(Path(inspect.getfile(Store)).parents[1], quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("REFL_STATE_DIR", None)
         os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "XDG_CONFIG_HOME": scratch}

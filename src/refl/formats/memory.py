@@ -3,6 +3,12 @@
 import json
 import re
 import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import yaml
 
 from refl.errors import BadInput
 from refl.store.change import OWN_ID, now
@@ -10,6 +16,38 @@ from refl.store.files import sha256
 from refl.text import as_text, split_frontmatter
 
 SHARED = "memories/shared"
+TYPES = (
+    *("note", "profile", "fact", "playbook", "focus", "insight"),
+    *("learning", "error", "feature-request"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    type: str = "note"  # one of TYPES, or whatever an adopted file says
+    created: str | None = None
+    user: str | None = None  # for the reader; the folder decides who sees the entry
+    project: str | None = None
+    expires: str | None = None  # the last day on which it holds
+    importance: int = 3  # from 1 to 5
+    pinned: bool = False
+    signature: str | None = None  # of the error that it answers
+    cites: tuple[str, ...] = ()
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires < date.today().isoformat()
+
+
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
+_FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
+    **dict.fromkeys(("type", "created", "user", "project", "signature"), (str.strip, "text")),
+    "expires": (lambda day: date.fromisoformat(day[:10]).isoformat(), "a day like 2027-03-01"),
+    "importance": ({str(n): n for n in range(1, 6)}.__getitem__, "a number from 1 to 5"),
+    "pinned": (lambda word: _YES_OR_NO[str.lower(word)], "true or false"),
+    "cites": (lambda ids: tuple(map(str.strip, list.copy(ids))), "a list of ids"),
+}
 
 
 def folder_for(user: str | None) -> str:
@@ -27,13 +65,46 @@ def folder_of(path: str) -> str | None:
     return match[1] if match else None
 
 
-def new_entry(text: str, type: str, user: str | None) -> tuple[str, bytes]:
+def new_entry(entry: Entry) -> tuple[str, bytes]:
     """The path and bytes of a new entry."""
     time = now()
-    header = f"type: {type}\ncreated: {time[:19]}Z\n"
-    if user is not None:
-        header += f"user: {json.dumps(user, ensure_ascii=not user.isprintable())}\n"
-    return path_for(text, f"{folder_for(user)}/{time[:7]}"), f"---\n{header}---\n{text}\n".encode()
+    path = path_for(entry.text, f"{folder_for(entry.user)}/{time[:7]}")
+    return path, entry_bytes(replace(entry, created=f"{time[:19]}Z"))
+
+
+def entry_bytes(entry: Entry) -> bytes:
+    plain = Entry("", type="")
+    fields = {key: value for key, value in vars(entry).items() if value != getattr(plain, key)}
+    header = "".join(f"{key}: {_yaml(key, v)}\n" for key, v in fields.items() if key != "text")
+    return f"---\n{header}---\n{entry.text}\n".encode()
+
+
+def read_entry(data: bytes, path: str) -> Entry:
+    """Unknown keys are ignored. A known one with a bad value is refused, lest a scope be lost."""
+    text = text_of(data, path)
+    fields = _header(split_frontmatter(data.decode())[0] or "", path)
+    values: dict[str, Any] = {}
+    for key, (parse, expected) in _FIELDS.items():
+        try:
+            if fields.get(key) not in (None, "", "null", "~"):
+                values[key] = parse(fields[key])
+        except (ValueError, TypeError, KeyError):
+            raise BadInput(f"{path}: `{key}` cannot be read", f"Make it {expected}.") from None
+    return Entry(text, **values)
+
+
+def _header(header: str, path: str) -> dict[str, Any]:
+    try:
+        fields = yaml.load(header, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError):
+        raise BadInput(f"{path}: the frontmatter is not valid YAML", "Correct it.") from None
+    return fields if isinstance(fields, dict) else {}
+
+
+def _yaml(key: str, value: object) -> str:
+    if key != "user" and isinstance(value, str) and re.fullmatch(r"\w[\w./:-]*\w", value):
+        return value
+    return json.dumps(value, ensure_ascii=not str(value).isprintable())
 
 
 def path_for(text: str, folder: str) -> str:
@@ -53,12 +124,12 @@ def with_text(data: bytes, text: str) -> bytes:
     return f"{whole.removesuffix(split_frontmatter(whole)[1])}{text}\n".encode()
 
 
-def lesson_key(text: str, folder: str | None) -> str:
+def lesson_key(text: str, folder: str | None, project: str | None = None) -> str:
     """Equal for texts in one scope that differ only in case, spacing or sentence punctuation."""
     words = (
         word.rstrip(".,;:!") for word in unicodedata.normalize("NFKC", text).casefold().split()
     )
-    return sha256(f"{folder}\n{' '.join(filter(None, words))}".encode())[:32]
+    return sha256(f"{folder} {project}\n{' '.join(filter(None, words))}".encode())[:32]
 
 
 def _slug(text: str, fallback: str) -> str:

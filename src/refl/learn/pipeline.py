@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from refl.formats.memory import Entry
 from refl.formats.transcripts.detect import Source, read_transcripts
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn import rules
@@ -119,7 +120,7 @@ def _drafts(transcripts: list[Transcript], author: str | None) -> list[Change]:
                 evaluator=Evaluator("rules", rules.NAME, ", ".join(lesson.reasons)),
                 evidence=lesson.evidence,
             )
-            draft = draft_memory(lesson.text, transcript.user, lesson.type, origin)
+            draft = draft_memory(Entry(lesson.text, lesson.type, user=transcript.user), origin)
             first = drafts.setdefault(draft.lesson_keys[0], draft)
             evidence = tuple(dict.fromkeys(first.evidence + draft.evidence))
             drafts[draft.lesson_keys[0]] = replace(first, evidence=evidence)

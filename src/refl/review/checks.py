@@ -116,7 +116,7 @@ def _check_names(workspace: Workspace, change: Change) -> None:
 
 def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
     if is_memory(path):
-        if not memory.text_of(data, path):
+        if not memory.read_entry(data, path).text:
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
         if memory.folder_of(path):
             return []

@@ -1,32 +1,14 @@
-"""Reading the queue, the log and the store's status."""
+"""Reading the queue and the log."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.notices import notify
 from refl.review import checks
 from refl.review.workspace import Workspace
-from refl.store import journal, receipts
+from refl.store import receipts
 from refl.store.change import Change
 from refl.store.layout import RECEIPTS
-from refl.store.paths import is_memory, skill_folder
-from refl.store.verify import Problem, hand_edits
-
-
-@dataclass(frozen=True)
-class Status:
-    store: str
-    memories: int
-    skills: int
-    approved: int
-    pending: int
-    stale: int
-    oldest_pending: str | None
-    problems: list[Problem]
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"problems": [problem.to_json() for problem in self.problems]}
 
 
 def pending(workspace: Workspace) -> list[Change]:
@@ -75,32 +57,6 @@ def show(workspace: Workspace, prefix: str) -> Change:
         return checks.validated(workspace, change)
     except BadInput as error:
         return replace(change, warnings=(f"cannot be approved: {error}", *change.warnings))
-
-
-def status(workspace: Workspace) -> Status:
-    states = workspace.ledger.approved()
-    changes, damaged = workspace.inbox.load_all()
-    merged = workspace.ledger.diverged()
-    problems = [each for each in hand_edits(workspace.root, states) if each.path not in merged]
-    problems += [
-        Problem("diverged", path, f"{path} was changed on two branches. Run `refl adopt {path}`.")
-        for path in sorted(merged)
-    ]
-    inbox = str(workspace.layout.state / "inbox")
-    problems += [Problem("damaged-change", inbox, str(error)) for error in damaged]
-    if journal.interrupted(workspace.layout):
-        problems.append(Problem("interrupted", ".", "An interrupted approval is unfinished."))
-    skills = {skill_folder(path, states) for path in states if not is_memory(path)}
-    return Status(
-        store=str(workspace.root),
-        memories=sum(map(is_memory, states)),
-        skills=len(skills - {None}),
-        approved=len(workspace.ledger.ids()),
-        pending=len(changes),
-        stale=sum(_with_staleness(workspace, change).stale for change in changes),
-        oldest_pending=changes[0].created if changes else None,
-        problems=problems,
-    )
 
 
 def _with_staleness(workspace: Workspace, change: Change) -> Change:

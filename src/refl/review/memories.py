@@ -20,11 +20,11 @@ def tidy(text: str) -> tuple[str, tuple[str, ...]]:
     return text, (f"a secret was redacted ({', '.join(dict.fromkeys(kinds))})",) if kinds else ()
 
 
-def draft_memory(text: str, user: str | None, type: str, origin: Change) -> Change:
+def draft_memory(entry: memory.Entry, origin: Change) -> Change:
     """`origin` carries the provenance."""
-    text, warnings = tidy(text)
-    path, data = memory.new_entry(text, type, user)
-    key = memory.lesson_key(text, memory.folder_for(user))
+    text, warnings = tidy(entry.text)
+    path, data = memory.new_entry(replace(entry, text=text))
+    key = key_of(path, Content(data))
     draft = replace(
         origin,
         summary=text,
@@ -50,7 +50,7 @@ def reworded(change: Change, text: str) -> Change:
 
 def remember(workspace: Workspace, text: str, user: str | None, origin: Change) -> Staging:
     """Stage a memory on request. Only a copy that is pending or in force stops it."""
-    draft = draft_memory(text, user, "note", origin)
+    draft = draft_memory(memory.Entry(text, user=user), origin)
     if not draft.evidence:
         draft = replace(draft, evidence=(Evidence(draft.session, None, draft.text or ""),))
     return stage_unless_present(workspace, draft)
@@ -96,7 +96,8 @@ class SeenLessons:
 
 
 def key_of(path: str, content: Content) -> str:
-    return memory.lesson_key(memory.text_of(content.data, path), memory.folder_of(path))
+    entry = memory.read_entry(content.data, path)
+    return memory.lesson_key(entry.text, memory.folder_of(path), entry.project)
 
 
 def _holds(path: str, content: Content | None, key: str) -> bool:

@@ -57,11 +57,23 @@ SETTINGS = {
     "large_removal_percent": Setting(
         40, _whole_number(1, 100), "Flag a change that removes this share of a file."
     ),
+    "users_to_share": Setting(
+        2, _whole_number(2, 1000), "Propose to share a lesson that this many users taught."
+    ),
+    "insight_importance": Setting(
+        15, _whole_number(6, 1000), "Propose an insight when a topic's importance adds up to this."
+    ),
+    "focus_days": Setting(7, _whole_number(1, 365), "How long a focus note lasts."),
     "author": _personal("Who proposes; by default your git identity."),
     "reviewer": _personal("Who approves; by default your git identity."),
     "editor": _personal("Command for editing; else $VISUAL or $EDITOR."),
     "model": _personal("The text model, or a chain: `A || B`.", None, _MODEL),
     "reflection_model": _personal("The model for `learn`, if not `model`.", None, _MODEL),
+    "model_reads": _personal(
+        "Whether `learn` gives a model whole windows, or only lessons to word.",
+        "auto",
+        _matching("auto|windows|lessons", "auto, windows or lessons"),
+    ),
     "embedding_model": _personal("The embedder, if not the presets' own."),
     "rerank_model": _personal("The reranker, if not the presets' own."),
     "device": _personal("Where local models run.", "auto", lambda value: _DEVICE(value.lower())),

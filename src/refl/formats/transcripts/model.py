@@ -20,21 +20,44 @@ KNOWN_ROLES = frozenset(_ROLES.values())
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    id: str | None
+    tool: str
+    command: str | None = None  # the command line, if the tool is a shell
+    path: str | None = None  # the file that it reads or writes, or the skill that it loads
+    writes: bool = False  # it edits files
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    call_id: str | None
+    failed: bool | None  # None if the transcript gives no sign either way
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     id: str
-    # `user` is a person speaking. Harness text and subagent prompts are `system`.
+    # `user` is a person speaking. Harness text and subagent traffic are `system`.
     role: str  # one of KNOWN_ROLES, or whatever else the file said
     text: str
     name: str | None = None
     timestamp: str | None = None
+    tool: Call | Result | None = None  # each call and each result is a `tool` turn of its own
+    expert: str | None = None  # what an expert would have answered
+    shadow: str | None = None  # what another version of the agent answered
 
 
 @dataclass
 class Transcript:
+    """A session, or one piece of a long one. Pieces come in order, with the same session id."""
+
     format: str
     session: str | None = None
     user: str | None = None
     turns: list[Turn] = field(default_factory=list)
+    folder: str | None = None  # where the agent was working
+    repository: str | None = None  # its remote's address, if the transcript has it
+    outcome: str | None = None  # success or failure, as judged outside the conversation
 
 
 def label(*values: object) -> str | None:

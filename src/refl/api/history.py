@@ -1,0 +1,76 @@
+"""The methods of `Store` that trace and undo approved changes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from refl.api.base import AnyPath, Base
+from refl.review import places
+from refl.store.change import Change
+
+if TYPE_CHECKING:
+    from refl.review.blame import BlameLine
+    from refl.review.rollback import Confirm, Rollback
+    from refl.store.verify import Verification
+
+
+class History(Base):
+    def log(self, limit: int | None = None, path: AnyPath | None = None) -> list[Change]:
+        """Approved changes, newest first."""
+        from refl.review import listing
+
+        with self._workspace() as workspace:
+            return listing.log(workspace, limit, places.resolve(workspace, path) if path else None)
+
+    def blame(self, path: AnyPath) -> list[BlameLine]:
+        """The source of each line of a file, a skill's SKILL.md, or a memory named by id."""
+        from refl.review.blame import blame
+
+        with self._workspace() as workspace:
+            place = places.resolve(workspace, path)
+            return blame(workspace, place)
+
+    def rollback(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        author: str | None = None,
+        to: str | None = None,
+        yes: bool = False,
+        reviewer: str | None = None,
+        confirm: Confirm | None = None,
+    ) -> Rollback:
+        """Undo a change, or a group, as one new commit.
+
+        An undo that had to be merged with later changes is only staged, unless `yes` is set
+        or `confirm` agrees to it.
+        """
+        from refl.review import rollback, undo
+
+        with self._workspace() as workspace:
+            ids = undo.select(workspace, id, session, author, to)
+            return rollback.roll_back(workspace, ids, reviewer, yes, confirm)
+
+    def rollback_candidates(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        author: str | None = None,
+        to: str | None = None,
+    ) -> list[Change]:
+        """What `rollback` would undo; with no selector, every change in force."""
+        from refl.review import listing, undo
+
+        with self._workspace() as workspace:
+            if (id, session, author, to) == (None,) * 4:
+                return [each for each in listing.log(workspace, None, None) if not each.reverted_by]
+            return listing.approved(workspace, undo.select(workspace, id, session, author, to))
+
+    def verify(self) -> Verification:
+        """Check every file and receipt against its hash."""
+        from refl.store.verify import verify
+
+        with self._workspace():
+            return verify(self.root)

@@ -1,0 +1,100 @@
+"""The methods of `Store` that work through the pending changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from refl.api.base import Base
+from refl.review import people
+from refl.store.change import Change
+
+if TYPE_CHECKING:
+    from refl.review.approve import Approvals
+    from refl.review.staging import Staging
+
+
+class Reviewing(Base):
+    def pending(self) -> list[Change]:
+        """The changes that await review, oldest first."""
+        from refl.review import listing
+
+        with self._workspace() as workspace:
+            return listing.pending(workspace)
+
+    def rejected(self) -> list[Change]:
+        from refl.review import listing
+
+        with self._workspace() as workspace:
+            return listing.rejected(workspace)
+
+    def show(self, id: str) -> Change:
+        """A pending, approved or rejected change."""
+        from refl.review import listing
+
+        with self._workspace() as workspace:
+            return listing.show(workspace, id)
+
+    def diff(self, id: str) -> str:
+        """A change as a unified diff, with invisible characters spelled out."""
+        from refl.review.diff import diff_text
+
+        return diff_text(self.show(id))
+
+    def approve(self, *ids: str, reviewer: str | None = None, via: str = "python") -> list[Change]:
+        """Commit each change. If one is refused, the others still land and its error is raised."""
+        result = self.approve_each(ids, reviewer=reviewer, via=via)
+        for error in result.failed.values():
+            raise error
+        return result.approved
+
+    def approve_each(
+        self, ids: Sequence[str] | None, *, reviewer: str | None = None, via: str = "python"
+    ) -> Approvals:
+        """Like `approve`, but refusals are returned. None stands for every pending change."""
+        from refl.review.approve import approve
+
+        with self._workspace() as workspace:
+            return approve(workspace, ids, reviewer, via)
+
+    def reject(self, *ids: str, reason: str | None = None) -> list[str]:
+        """Set changes aside. `learn` does not propose them again; `reopen` brings one back."""
+        from refl.scan.secrets import clean
+
+        with self._workspace() as workspace:
+            full_ids = list(dict.fromkeys([workspace.pending_id(id) for id in ids]))
+            for id in full_ids:
+                workspace.inbox.reject(id, clean(reason) if reason else None)
+            return full_ids
+
+    def reopen(self, id: str) -> Staging:
+        """Make a rejected or rolled-back change pending again."""
+        from refl.review.reopen import reopen
+
+        with self._workspace() as workspace:
+            return reopen(workspace, id)
+
+    def editable(self, id: str, file: str | None = None) -> tuple[str, str]:
+        """The path and text that `edit` would replace."""
+        from refl.review.edit import editable, settleable
+
+        with self._workspace() as workspace:
+            target, text = editable(settleable(workspace, workspace.pending_change(id)), file)
+            return target.path, text
+
+    def edit(
+        self, id: str, text: str, file: str | None = None, *, editor: str | None = None
+    ) -> Staging:
+        """Replace a pending change by one with this text for its memory, SKILL.md or `file`."""
+        from refl.review import edit
+
+        with self._workspace() as workspace:
+            change = workspace.pending_change(id)
+            return edit.edit(workspace, change, text, file, people.author(workspace, editor))
+
+    def refresh(self, id: str) -> Staging:
+        """Replace a stale change by one that fits the store as it is now."""
+        from refl.review.refresh import refresh
+
+        with self._workspace() as workspace:
+            return refresh(workspace, workspace.pending_change(id))
