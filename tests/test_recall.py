@@ -1,5 +1,6 @@
 import pytest
 
+from refl.recall.index import approved_entries
 from support import said, texts
 
 
@@ -45,7 +46,7 @@ def test_a_hand_edited_entry_is_left_out_with_a_warning(store, keep, caplog):
     assert "refl adopt" in caplog.text
 
 
-@pytest.mark.parametrize("cache", ["index-1.sqlite", "ledger-1.sqlite"])
+@pytest.mark.parametrize("cache", ["index-2.sqlite", "ledger-1.sqlite"])
 def test_a_damaged_cache_is_rebuilt(store, keep, cache):
     keep("Use pnpm.")
     (store.root / ".refl/local" / cache).write_bytes(b"garbage" * 1000)
@@ -75,3 +76,11 @@ def test_context_without_a_query_has_the_newest_first(store, keep):
     older, newer = keep("Use pnpm."), keep("Use tabs.")
     block = store.context()
     assert block.index(newer.id) < block.index(older.id)
+
+
+def test_proposers_find_near_entries_in_every_scope(store, keep):
+    keep("Use pnpm here.", user="alice")
+    keep("Use tabs.")
+    with store._workspace() as space, approved_entries(space.layout, space.ledger) as entries:
+        assert [entry.text for _, entry in entries.near("always use pnpm", 1)] == ["Use pnpm here."]
+        assert entries.with_signature("none") == []

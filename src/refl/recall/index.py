@@ -1,7 +1,8 @@
 """Search over approved memories and skills."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from refl.errors import ReflError
 from refl.formats import memory
@@ -15,7 +16,8 @@ from refl.store.ledger import Ledger
 from refl.store.paths import SKILL_FILE, is_memory, skill_folder
 
 _SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS entries (row INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT);
+CREATE TABLE IF NOT EXISTS entries (row INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT,
+    signature TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, body, tokenize='{TOKENIZER}');
 """
 _IN_SCOPE = "(path GLOB 'skills/*' OR path GLOB ? OR path GLOB ?)"
@@ -24,6 +26,34 @@ SELECT path, bm25(words, 1.0, 0.3) AS distance FROM words JOIN entries ON row = 
 WHERE words MATCH ? AND {_IN_SCOPE} ORDER BY distance, path
 """
 _ALL = f"SELECT path, 1 FROM entries WHERE {_IN_SCOPE}"
+
+
+class ApprovedEntries:
+    """Look-ups for those who propose: every scope and project, expired entries too."""
+
+    def __init__(self, db: sqlite3.Connection, ledger: Ledger) -> None:
+        self._db, self._ledger = db, ledger
+
+    def near(self, text: str, k: int) -> list[tuple[str, memory.Entry]]:
+        """The memories that share most words with a text."""
+        sql = """SELECT path FROM words JOIN entries ON row = words.rowid
+                 WHERE words MATCH ? AND path GLOB 'memories/*' ORDER BY rank LIMIT ?"""
+        expression = match_expression(text)
+        return self._read(sql, expression, k) if expression else []
+
+    def with_signature(self, signature: str) -> list[tuple[str, memory.Entry]]:
+        return self._read("SELECT path FROM entries WHERE signature = ?", signature)
+
+    def _read(self, sql: str, *values: object) -> list[tuple[str, memory.Entry]]:
+        found = ((path, self._ledger.content(path)) for (path,) in self._db.execute(sql, values))
+        return [(path, memory.read_entry(each.data, path)) for path, each in found if each]
+
+
+@contextmanager
+def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
+    index = open_cache(layout.state / "index-2.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
+    with closing(index):
+        yield ApprovedEntries(index, ledger)
 
 
 def search(
@@ -38,7 +68,7 @@ def search(
         return []
     scopes = f"{memory.SHARED}/*", f"{memory.folder_for(user)}/*"
     hits: list[Hit] = []
-    index = open_cache(layout.state / "index-1.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
+    index = open_cache(layout.state / "index-2.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
     with closing(index):
         best = None
         if expression:
@@ -91,9 +121,11 @@ def _sync(db: sqlite3.Connection, ledger: Ledger) -> None:
             try:
                 content = ledger.content(path)
                 texts = _texts(path, content.data) if content else ("", "")
+                entry = content and is_memory(path) and memory.read_entry(content.data, path)
             except ReflError as error:
                 notify(f"Left out of recall: {error}")
                 continue
-            row = db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", (path, sha256)).lastrowid
+            values = path, sha256, entry.signature if entry else None
+            row = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?)", values).lastrowid
             insert = "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)"
             db.execute(insert, (row, *map(searchable, texts)))
