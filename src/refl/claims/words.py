@@ -1,0 +1,87 @@
+"""Word lists for comparing claims, and a stemmer to look words up in them."""
+
+import re
+from functools import lru_cache
+
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ied|ies|ed|es|ly|(?<![su])s|e|y)$")
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Crude, but the same for a word's usual forms, and for British and American spelling."""
+    word = re.sub(r"(?<=\w{3})(?:is(?=e|ing|ation)|our(?=s?$))", _american, word)
+    return re.sub(r"(?<=\w\w)([a-z])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
+
+
+def _american(match: re.Match[str]) -> str:
+    return "iz" if match[0] == "is" else "or"
+
+
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words.split()))
+
+
+def _groups(lines: str) -> dict[str, str]:
+    """For each word on a line, the line's first word."""
+    rows = [[stem(word) for word in line.split()] for line in lines.split(";")]
+    return {word: row[0] for row in rows for word in row}
+
+
+GRAMMAR = frozenset(
+    """a about across actually again all already also always am an and another any anymore anything
+    anywhere are as at be been being both but by can could did do does doing done each else even
+    ever every everything everywhere for from had has have he her here hers him his how i if in
+    into is it its just let may me might mine must my myself of off on onto one ones only or other
+    our ours out own per please really shall she should so some something still such than that the
+    their them themselves then there these they this those through to too up us very via was we
+    were what whatever when whenever where whether which while who whose why will with within
+    would you your yours im ive id ill u ur pls""".split()  # noqa: SIM905
+)
+# Verbs and nouns that any rule could be worded with.
+LIGHT = _stems(
+    """use using used make sure ensure need want like prefer preference preferred keep kept get got
+    go goes went put give given write written wrote run ran set live located stay stick user
+    repo repository project codebase team company time remember note rule convention policy require
+    allow listen available served hosted stored held named called based take taken happen thing way
+    default standard instead rather assistant follow apply provide include add"""
+)
+CHANGE = _stems(
+    """now moved migrated switched changed renamed replaced upgraded raised lowered bumped increased
+    reduced cut relocated updated went longer anymore today yesterday nowadays recently became"""
+)
+SYNONYMS = _groups(
+    """production prod; database db; configuration config; directory folder dir; documentation docs;
+    environment env; dependency deps dep; reply answer response respond; message msg; delete remove;
+    short brief concise terse; maximum max most limit cap capped; minimum min least; minute mins;
+    hour hrs; before prior; ask confirm; postgres postgresql; kubernetes k8s; javascript js;
+    typescript ts; email mail; customer client; meeting call; start begin open; allergic allergy;
+    authentication auth; application app; development dev; lint linter; edit modify change touch;
+    manual hand; deploy deployment ship; own owner; second sec; character char; emoji emojis"""
+)
+# Things of which a rule picks one, so that naming another is a changed value.
+RIVALS = _groups(
+    """monday tuesday wednesday thursday friday saturday sunday weekend weekday;
+    january february march april june july august september october november december;
+    npm pnpm yarn bun; pip poetry uv pipenv conda pdm; tabs spaces; maven gradle bazel;
+    postgres mysql sqlite mariadb mongodb oracle dynamodb; redis memcached valkey;
+    jest vitest mocha; pytest unittest nose; black ruff flake8 pylint; prettier biome;
+    cypress playwright selenium; webpack vite rollup esbuild; react vue svelte angular;
+    aws gcp azure heroku hetzner; terraform pulumi cloudformation; docker podman;
+    jenkins circleci travis buildkite github gitlab bitbucket; jira linear asana trello;
+    slack discord teams; kafka rabbitmq sqs nats; datadog grafana splunk; main master trunk develop;
+    bash zsh fish powershell; windows macos mac linux ubuntu; vim neovim emacs vscode;
+    json yaml toml xml csv parquet; pdf docx; squash rebase; single double; metric imperial;
+    celsius fahrenheit; miles kilometres kilometers; euros dollars pounds yen eur usd gbp;
+    english british american french german spanish italian portuguese dutch japanese;
+    utc cet est pst ist; aisle window; morning afternoon evening; formal casual informal;
+    daily nightly weekly monthly quarterly hourly yearly; dark light; uppercase lowercase;
+    camelcase snake_case kebab-case pascalcase; ascending descending; enabled disabled"""
+)
+NUMBERS = {
+    word: str(number)
+    for number, word in enumerate(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+    )
+    if word != "one"  # mostly a pronoun
+} | {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90", "twice": "2"}
