@@ -1,14 +1,132 @@
-"""Whether a new claim repeats an older one, or contradicts it."""
+"""Whether a new claim repeats an older one, or contradicts it.
 
+Both answers have a cost when wrong: a lesson is lost, or a true entry is offered for replacement.
+So claims that differ in two places, such as a subject and a value, are left unrelated.
+"""
+
+import re
+from collections.abc import Sequence
 from typing import Literal
 
-from refl.claims.terms import claim_of
+from refl.claims.terms import Claim, Term, claim_of
+from refl.claims.words import CHANGE, QUALIFIERS, RIVALS, SINGLE_VALUED
 
 Relation = Literal["same", "contradicts"]
 
 
 def relate(old: str, new: str) -> Relation | None:
     one, other = claim_of(old).core(), claim_of(new).core()
-    if one.terms and (one.affirmed(), one.denied()) == (other.affirmed(), other.denied()):
-        return "same"
-    return None
+    shared = one.keys() & other.keys()
+    if not shared and not _rivals(one.terms, other.terms):
+        return None
+    dropped, added = _only_in(one, other), _only_in(other, one)
+    # How far a negation reaches is a guess, so two that have anything in common count as alike.
+    if _flipped(one, other) and not one.denied() & other.denied():
+        return "contradicts" if _is_reversal(one, other, dropped, added) else None
+    if _is_new_value(one, other, dropped, added):
+        return "contradicts"
+    if not dropped and not added:
+        return "contradicts" if is_mirrored(old, new) else "same"
+    # Naming the alternative, or one more plain word in a long rule, makes no new rule.
+    both_deny = bool(shared & one.denied())
+    extra = [t for t in dropped + added if not t.denied or both_deny or not shared]
+    slight = len(extra) == 1 and len(shared) >= 3 and not _qualifies(extra[0])
+    return "same" if shared and (not extra or slight) else None
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of the shorter claim's terms that the other has too, affirmed or denied alike."""
+    first, second = claim_of(one).core(), claim_of(other).core()
+    alike = (first.affirmed() & second.affirmed()) | (first.denied() & second.denied())
+    return len(alike) / max(min(len(first.keys()), len(second.keys())), 1)
+
+
+def is_mirrored(one: str, other: str) -> bool:
+    """As "A before B" is by "B before A", and by "A after B"."""
+    first, second = _sides(one), _sides(other)
+    if not first or not second:
+        return False
+    return bool(
+        first[0] & second[1] and first[1] & second[0] and not first[1] & second[1] - first[0]
+    )
+
+
+def _sides(text: str) -> tuple[set[str], set[str]] | None:
+    match = re.search(r"(?i)\bfrom (.+?) (to) (\S+)", text) or re.match(
+        r"(?i)(.+) (before|after|over|than) (.+)", text
+    )
+    if not match:
+        return None
+    sides = claim_of(match[1]).keys(), claim_of(match[3]).keys()
+    return (sides[1], sides[0]) if match[2].lower() == "after" else sides
+
+
+def _only_in(claim: Claim, other: Claim) -> list[Term]:
+    known = other.keys() | CHANGE
+    return list({term.key: term for term in claim.terms if term.key not in known}.values())
+
+
+def _flipped(one: Claim, other: Claim) -> set[str]:
+    return (one.affirmed() & other.denied()) | (one.denied() & other.affirmed())
+
+
+def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
+    flipped = _flipped(one, other)
+    # In "Use pnpm, not npm", the first clause only names what takes the place of "Use npm".
+    dropped, added = (
+        [
+            term
+            for term in terms
+            if term.clause in {t.clause for t in claim.terms if t.key in flipped}
+        ]
+        for claim, terms in ((one, dropped), (other, added))
+    )
+    if dropped and added:
+        return False
+    # A narrower new rule is an exception to the old one.
+    is_narrower = len(added) > 1 or any(map(_qualifies, added))
+    return not is_narrower and len(dropped) <= len(one.keys() & other.keys())
+
+
+def _is_new_value(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
+    # "From 7010 to 7444" names the old value too.
+    if left := [term for term in one.terms if term.key in other.former]:
+        dropped = dropped + left
+    was, now = [t for t in dropped if not t.denied], [t for t in added if not t.denied]
+    subject = (one.affirmed() & other.affirmed()) - other.former
+    pairs = _rivals(was, now)
+    if not pairs and (other.announces_change or subject & SINGLE_VALUED):
+        pairs = [(a, b) for a in was for b in now if _is_value(a) and _is_value(b)]
+    if len({a.key for a, _ in pairs}) != 1 or len({b.key for _, b in pairs}) != 1:
+        return False
+    rest_was = [term for term in was if term is not pairs[0][0]]
+    rest_now = [term for term in now if term is not pairs[0][1]]
+    if rest_was and rest_now:
+        return False
+    if not subject:
+        return not rest_was and not rest_now and pairs[0][0].key in RIVALS
+    if other.announces_change:
+        return len(rest_was) <= len(subject) and not any(map(_is_value, rest_was + rest_now))
+    rest = rest_was + rest_now
+    return len(rest) < min(len(subject), 2) and not any(_qualifies(t) for t in rest)
+
+
+def _rivals(was: Sequence[Term], now: Sequence[Term]) -> list[tuple[Term, Term]]:
+    return [(a, b) for a in was for b in now if _class(a) and _class(a) == _class(b)]
+
+
+def _class(term: Term) -> str | None:
+    """Values of one class can stand in each other's place."""
+    if term.key in RIVALS or not term.exact:
+        return RIVALS.get(term.key)
+    if re.fullmatch(r"v?[\d.:]+", term.key):
+        return "number"
+    return "path" if "/" in term.key else "name"
+
+
+def _is_value(term: Term) -> bool:
+    return term.exact or term.is_name or term.key in RIVALS
+
+
+def _qualifies(term: Term) -> bool:
+    return _is_value(term) or term.key in QUALIFIERS

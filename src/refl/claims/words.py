@@ -32,7 +32,7 @@ GRAMMAR = frozenset(
     anywhere are as at be been being both but by can could did do does doing done each else even
     ever every everything everywhere for from had has have he her here hers him his how i if in
     into is it its just let may me might mine must my myself of off on onto one ones only or other
-    our ours out own per please really shall she should so some something still such than that the
+    our ours out per please really shall she should so some something still such than that the
     their them themselves then there these they this those through to too up us very via was we
     were what whatever when whenever where whether which while who whose why will with within
     would you your yours im ive id ill u ur pls""".split()  # noqa: SIM905
@@ -40,14 +40,25 @@ GRAMMAR = frozenset(
 # Verbs and nouns that any rule could be worded with.
 LIGHT = _stems(
     """use using used make sure ensure need want like prefer preference preferred keep kept get got
-    go goes went put give given write written wrote run ran set live located stay stick user
+    go goes went put give given write written wrote run ran set located stay stick user name
     repo repository project codebase team company time remember note rule convention policy require
-    allow listen available served hosted stored held named called based take taken happen thing way
-    default standard instead rather assistant follow apply provide include add"""
+    allow listen available served held called take taken happen thing way
+    default standard count treat contain belong find direct directly straight
+    long fine okay instead rather assistant follow apply provide include add"""
 )
 CHANGE = _stems(
     """now moved migrated switched changed renamed replaced upgraded raised lowered bumped increased
-    reduced cut relocated updated went longer anymore today yesterday nowadays recently became"""
+    reduced cut relocated updated went longer postponed ported swapped new down back anymore today yesterday nowadays recently became"""
+)
+# What narrows a rule to one case among several.
+QUALIFIERS = _stems(
+    """production staging development test local remote internal external public private unit
+    integration read primary backup new old legacy frontend backend mobile except unless"""
+)
+# What a thing has one of, so that another name is a changed value.
+SINGLE_VALUED = _stems(
+    """manager owner lead home live built hosted licensed level timezone zone region shell editor
+    branch boss maintainer provider database language currency"""
 )
 SYNONYMS = _groups(
     """production prod; database db; configuration config; directory folder dir; documentation docs;
@@ -56,7 +67,10 @@ SYNONYMS = _groups(
     hour hrs; before prior; ask confirm; postgres postgresql; kubernetes k8s; javascript js;
     typescript ts; email mail; customer client; meeting call; start begin open; allergic allergy;
     authentication auth; application app; development dev; lint linter; edit modify change touch;
-    manual hand; deploy deployment ship; own owner; second sec; character char; emoji emojis"""
+    manual hand; deploy deployment ship; own owner; second sec; character char; big large huge;
+    live home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
+    child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside alongside;
+    regenerate regen; virtualenv venv; break wreck; day daily; send sent; eat ate; pay paid"""
 )
 # Things of which a rule picks one, so that naming another is a changed value.
 RIVALS = _groups(
@@ -75,7 +89,9 @@ RIVALS = _groups(
     english british american french german spanish italian portuguese dutch japanese;
     utc cet est pst ist; aisle window; morning afternoon evening; formal casual informal;
     daily nightly weekly monthly quarterly hourly yearly; dark light; uppercase lowercase;
-    camelcase snake_case kebab-case pascalcase; ascending descending; enabled disabled"""
+    camelcase snake_case kebab-case pascalcase; ascending descending; enabled disabled;
+    absolute relative; economy business; public private; sync async; synchronous asynchronous;
+    kotlin rust golang python java ruby javascript typescript"""
 )
 NUMBERS = {
     word: str(number)
@@ -84,4 +100,14 @@ NUMBERS = {
         fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
     if word != "one"  # mostly a pronoun
-} | {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90", "twice": "2"}
+} | {
+    "thirty": "30",
+    "forty": "40",
+    "fifty": "50",
+    "sixty": "60",
+    "seventy": "70",
+    "eighty": "80",
+    "ninety": "90",
+    "twice": "2",
+}
+UNITS = _stems("ms millisecond second minute hour day week month year kb mb gb tb km kg percent")
