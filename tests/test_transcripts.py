@@ -101,7 +101,7 @@ def test_one_bad_file_stages_nothing(store):
 
 
 def test_an_unnamed_session_keeps_its_id_as_it_grows():
-    assert read_transcripts(MESSAGES[:1])[0].session == read_transcripts(MESSAGES)[0].session
+    assert next(read_transcripts(MESSAGES[:1])).session == next(read_transcripts(MESSAGES)).session
 
 
 def test_an_unknown_role_is_reported(store, caplog):

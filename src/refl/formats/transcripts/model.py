@@ -1,14 +1,16 @@
 """A conversation, whichever agent recorded it."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from refl.text import encodable
 
 Record = dict[str, Any]
-Records = Iterable[tuple[int, Record]]  # each with its line number, or its place in a list
+# Each with its line number, or its place in a list. A reader may go through them more than once.
+Records = Iterable[tuple[int, Record]]
+MESSAGE_LISTS = ("messages", "interactions")
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -60,31 +62,47 @@ class Transcript:
     outcome: str | None = None  # success or failure, as judged outside the conversation
 
 
+@dataclass
+class Part(Transcript):
+    """What a reader makes of one message. Parts are gathered into pieces."""
+
+    place: int = 0  # tells apart the sessions of one file that have no id
+
+
 def label(*values: object) -> str | None:
     """The first of these values that can serve as an id or a name."""
-    usable = (str(each).strip() for each in values if isinstance(each, str | int | float))
-    return next((encodable(each) for each in usable if each), None)
+    for value in values:
+        if isinstance(value, str | int | float) and (text := str(value).strip()):
+            return encodable(text)
+    return None
 
 
-def turns_of(id: str, role: str, content: object, name: object, time: object) -> Iterator[Turn]:
-    """A message's words and its tool traffic as separate turns, so neither poses as the other."""
-    role = _ROLES.get(role.strip().lower(), encodable(role))
-    spoken, tool = [], []
-    for block in content if isinstance(content, list) else [content]:
-        if isinstance(block, dict) and block.get("type") in ("tool_use", "toolCall"):
-            arguments = block.get("input", block.get("arguments"))
-            tool.append(f"{block.get('name')} {json.dumps(arguments, ensure_ascii=False)}")
-        elif isinstance(block, dict) and block.get("type") == "tool_result":
-            inner = block.get("content")
-            tool += map(_block_text, inner if isinstance(inner, list) else [inner])
-        else:
-            spoken.append(_block_text(block))
-    for speaker, parts in ((role, spoken), ("tool", tool)):
-        if text := "\n\n".join(filter(None, parts)).strip():
-            yield Turn(id, speaker, encodable(text), label(name), label(time))
+def role_of(said: object) -> str:
+    return _ROLES.get(str(said).strip().lower()) or encodable(str(said))
 
 
-def _block_text(block: object) -> str:
-    if isinstance(block, dict) and block.get("type") in (None, "text", "input_text", "output_text"):
-        block = block.get("text")
-    return block if isinstance(block, str) else ""
+def epoch_seconds(value: object) -> float | None:
+    """A number of seconds, milliseconds or smaller units since 1970, in seconds."""
+    if isinstance(value, str) and value.replace(".", "", 1).isdecimal():
+        value = float(value) if len(value) > 8 else None  # 20260301 is a date
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
+        return None
+    seconds = float(value)
+    while seconds >= 1e11:  # the year 5138, or 1973 in milliseconds
+        seconds /= 1000
+    return seconds
+
+
+def time_of(value: object) -> str | None:
+    """Epoch numbers become ISO 8601. Other spellings stay as they are."""
+    seconds = epoch_seconds(value)
+    if seconds is None:
+        return value.isoformat() if isinstance(value, datetime) else label(value)
+    moment = datetime.fromtimestamp(seconds, UTC)
+    precision = "milliseconds" if moment.microsecond else "seconds"
+    return moment.isoformat(timespec=precision).replace("+00:00", "Z")
+
+
+def mapping(value: object) -> Record:
+    """A field that should be an object, whatever the file has there."""
+    return value if isinstance(value, dict) else {}

@@ -1,37 +1,88 @@
-"""refl's own format: a session object, a bare list of messages, or one message a line."""
+"""refl's own format, which takes in OpenAI's, Anthropic's and Reflexio's message lists."""
 
-from refl.formats.transcripts.model import Record, Records, Transcript, label, turns_of
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from refl.formats.transcripts.messages import is_message, turns_of
+from refl.formats.transcripts.model import MESSAGE_LISTS, Part, Record, Records, label, role_of
+from refl.notices import notify
+
+_OUTCOMES = {
+    **dict.fromkeys(("success", "succeeded", "pass", "passed", "true", "1"), "success"),
+    **dict.fromkeys(("failure", "failed", "fail", "false", "0"), "failure"),
+}
+
+
+@dataclass(slots=True)
+class _Session:
+    """What a session's earlier messages said."""
+
+    listed: int = 0  # a session may be spread over several objects, and ids must not repeat
+    user: str | None = None
+    folder: str | None = None
+    repository: str | None = None
 
 
 def recognises(record: Record) -> bool:
-    return _messages(record) is not None or _is_message(record)
+    return _messages(record) is not None or is_message(record)
 
 
-def read(records: Records) -> list[Transcript]:
-    sessions: dict[tuple[str | None, str | None], Transcript] = {}
-    for position, record in records:
+def read(records: Records) -> Iterator[Part]:
+    sessions: dict[str | int, _Session] = {}
+    unknown: set[str] = set()
+    for place, (position, record) in enumerate(records, 1):
         messages = _messages(record)
-        numbered = [(position, record)] if messages is None else enumerate(messages, 1)
-        for number, message in numbered:
-            if not isinstance(message, dict) or not _is_message(message):
-                continue
-            session = label(message.get("session_id"), record.get("session_id"))
-            user = label(message.get("user_id"), record.get("user_id"))
-            transcript = sessions.setdefault((session, user), Transcript("refl", session, user))
-            transcript.turns += turns_of(
-                label(message.get("id")) or str(number),
-                message["role"],
-                message["content"],
-                message.get("name"),
-                message.get("timestamp"),
-            )
-    return list(sessions.values())
+        if messages is None:
+            if is_message(record):
+                yield _part(sessions, {}, record, position, 0, None)
+            continue
+        outcome = _outcome(record, unknown)
+        session = sessions.setdefault(label(record.get("session_id")) or place, _Session())
+        for message in messages:
+            session.listed += 1
+            if isinstance(message, dict) and is_message(message):
+                yield _part(sessions, record, message, session.listed, place, outcome)
+        sessions.pop(place, None)
+    if unknown:
+        notify(f"Ignored the outcome {min(unknown)!r}. An outcome is `success` or `failure`.")
 
 
-def _messages(record: Record) -> list[object] | None:
-    messages = record.get("messages", record.get("interactions"))
-    return messages if isinstance(messages, list) else None
+def _part(
+    sessions: dict[str | int, _Session],
+    outer: Record,
+    message: Record,
+    number: int,
+    place: int,
+    outcome: str | None,
+) -> Part:
+    def field(key: str) -> str | None:
+        return label(message.get(key, outer.get(key))) or label(outer.get(key))
+
+    name, user = field("session_id"), field("user_id")
+    if (session := sessions.get(name or place)) is None:
+        session = sessions[name or place] = _Session()
+    # An answer belongs with the person whom it answers.
+    if user or role_of(message.get("role")) == "user":
+        session.user = user
+    session.folder = session.folder or field("cwd")
+    session.repository = session.repository or field("repository")
+    id = label(message.get("id"), message.get("interaction_id") or None) or str(number)
+    turns = turns_of(id, message, message.get("timestamp", message.get("created_at")))
+    return Part(
+        "refl", name, session.user, turns, session.folder, session.repository, outcome, place
+    )
 
 
-def _is_message(record: Record) -> bool:
-    return isinstance(record.get("role"), str) and "content" in record
+def _messages(record: Record) -> Iterable[object] | None:
+    for key in MESSAGE_LISTS:
+        if isinstance(messages := record.get(key), list | tuple | Iterator):
+            return messages
+    return None
+
+
+def _outcome(record: Record, unknown: set[str]) -> str | None:
+    said = label(record.get("outcome"), record.get("success"))
+    outcome = _OUTCOMES.get((said or "").lower())
+    if said and not outcome and not unknown:
+        unknown.add(said[:40])
+    return outcome

@@ -1,0 +1,140 @@
+"""Codex's rollout files."""
+
+import re
+from array import array
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from refl.formats.transcripts.calls import decoded
+from refl.formats.transcripts.messages import as_system, is_message, text_of, turns_of
+from refl.formats.transcripts.model import Part, Record, Records, Result, Turn, label, mapping
+
+_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
+_HARNESS_TEXT = re.compile(
+    r"# AGENTS\.md instructions|Another language model started to solve this problem"
+    r"|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
+    r"|<(?:environment_context|user_instructions|skill|turn_aborted)>|</?image\b[^<>]*>\Z"
+    # Codex wraps each thing that it injects in an element, and new ones keep coming.
+    r"|<([a-z][\w-]*+)[^<>]*+>.*</\1>\Z",
+    re.S,
+)
+_AFTER_IDE_CONTEXT = "## My request for Codex:"
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
+_TOOL_ERROR = re.compile(
+    r"apply_patch verification failed|failed to parse function|unsupported call"
+)
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in _TYPES and isinstance(record.get("payload"), dict)
+
+
+def read(records: Records) -> Iterator[Part]:
+    # A fork repeats its parent's header after its own.
+    header, undone = _survey(records)
+    source = header.get("source")
+    subagent = source == "subagent" or bool({"subagent", "internal"} & set(mapping(source)))
+    remote = label(mapping(header.get("git")).get("repository_url"))
+    session = Part("codex", label(header.get("id")), None, [], label(header.get("cwd")), remote)
+    yield session
+    echoes, processes = _Echoes(), _Processes()
+    for line, record in records:
+        while undone and undone[0].stop <= line:
+            undone.popleft()
+        if undone and line in undone[0]:
+            continue
+        if turns := [processes.settled(record, turn) for turn in echoes.new_turns(line, record)]:
+            yield replace(session, turns=as_system(turns) if subagent else turns)
+
+
+def _survey(records: Records) -> tuple[Record, deque[range]]:
+    """The session's header, and the stretches of lines that the user rolled back."""
+    header: Record = {}
+    undone: deque[range] = deque()
+    prompts, echoes = array("q"), _Echoes()
+    for line, record in records:
+        payload = mapping(record.get("payload"))
+        kind, number = payload.get("type"), payload.get("num_turns")
+        if record.get("type") in ("session_meta", "turn_context"):
+            header = payload | header
+        elif kind in ("message", *_EVENT_ROLES):
+            if any(turn.role == "user" for turn in echoes.new_turns(line, record)):
+                prompts.append(line)
+        elif kind == "thread_rolled_back" and isinstance(number, int) and number > 0 and prompts:
+            start = prompts[-min(number, len(prompts))]
+            del prompts[-min(number, len(prompts)) :]
+            while undone and undone[-1].start >= start:
+                undone.pop()
+            undone.append(range(start, line))
+    return header, undone
+
+
+class _Echoes:
+    """Most rollouts hold each message twice, as an item and as an event. The first one counts."""
+
+    def __init__(self) -> None:
+        self._role = ""
+        self._recent: deque[tuple[object, str]] = deque(maxlen=8)
+
+    def new_turns(self, line: int, record: Record) -> list[Turn]:
+        message = _message(record)
+        turns = turns_of(f"L{line}", message, record.get("timestamp"), _split) if message else []
+        spoken = next((turn for turn in turns if turn.role in ("user", "assistant")), None)
+        if spoken is None or spoken.tool:
+            return turns
+        if spoken.role != self._role:
+            self._role = spoken.role
+            self._recent.clear()
+        # An event leaves out parts of its item, such as citations.
+        kind, text = record["type"], "".join(spoken.text.split())
+        if any(kind != other and (text in old or old in text) for other, old in self._recent):
+            return []
+        self._recent.append((kind, text))
+        return turns
+
+
+class _Processes:
+    """A slow command's exit code comes with a later poll. That result is the command's."""
+
+    def __init__(self) -> None:
+        self._started_by: dict[str, str | None] = {}
+        self._polls: dict[str | None, str | None] = {}
+
+    def settled(self, record: Record, turn: Turn) -> Turn:
+        payload = record["payload"]
+        if payload.get("name") == "write_stdin":
+            process = str(mapping(decoded(payload.get("arguments"))).get("session_id"))
+            self._polls[label(payload.get("call_id"))] = self._started_by.get(process)
+        if not isinstance(turn.tool, Result):
+            return turn
+        call_id, failed = turn.tool.call_id, turn.tool.failed
+        started_by = self._polls.pop(call_id, None)
+        if running := _STILL_RUNNING.search(text_of(payload.get("output"))[:200]):
+            self._started_by[running[1]] = started_by or call_id
+        elif failed is not None:
+            call_id = started_by or call_id
+        elif _TOOL_ERROR.match(turn.text):
+            failed = True
+        elif turn.text.startswith("Success. Updated"):
+            failed = False
+        return replace(turn, tool=Result(call_id, failed))
+
+
+def _message(record: Record) -> Record | None:
+    kind, payload = record.get("type"), mapping(record.get("payload"))
+    if kind == "response_item" and is_message(payload):
+        return payload
+    if kind == "event_msg" and (role := _EVENT_ROLES.get(str(payload.get("type")))):
+        return {"role": role, "content": payload.get("message")}
+    if kind == "compacted" and payload:
+        return {"role": "system", "content": payload.get("message")}
+    return None
+
+
+def _split(text: str) -> tuple[str, str]:
+    if _HARNESS_TEXT.match(text):
+        return text, ""
+    context, _, typed = text.rpartition(_AFTER_IDE_CONTEXT)
+    return context, typed

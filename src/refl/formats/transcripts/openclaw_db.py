@@ -1,0 +1,63 @@
+"""OpenClaw's SQLite sessions: the records of its session files, one to a row."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import zstandard
+
+from refl.formats.transcripts import database, openclaw
+from refl.formats.transcripts.calls import decoded
+from refl.formats.transcripts.model import Part, Record
+from refl.notices import notify
+from refl.text import count
+
+FILE_NAME = "openclaw-agent.sqlite"
+_TABLE = "transcript_events"
+_LONGEST_EVENT = 64 << 20
+
+
+def recognises(db: sqlite3.Connection) -> bool:
+    return {"session_id", "seq", "event_json"} <= database.columns(db, _TABLE)
+
+
+def read(db: sqlite3.Connection, since: datetime | None, name: str) -> Iterator[Part]:
+    keys = {}
+    if {"session_id", "session_key"} <= database.columns(db, "session_windows"):
+        keys = dict(db.execute("SELECT session_id, session_key FROM session_windows"))
+    ids, recent = database.session_rows(db, _TABLE, "session_id, seq", "created_at", since)
+    for session in recent:
+        events = _Events(db, ids[session])
+        yield from openclaw.read(events, session, str(keys.get(session)))
+        if events.unreadable:
+            notify(
+                f"{name}: skipped {count(len(events.unreadable), 'row')} of session {session} "
+                f"that cannot be decoded, from seq {events.unreadable[0]}."
+            )
+
+
+class _Events:
+    def __init__(self, db: sqlite3.Connection, ids: Sequence[int]) -> None:
+        self._db, self._ids = db, ids
+        self.unreadable: list[int] = []
+
+    def __iter__(self) -> Iterator[tuple[int, Record]]:
+        self.unreadable = []
+        for row in database.rows(self._db, _TABLE, ("seq", "event_json", "event_zstd"), self._ids):
+            if isinstance(event := _event(row), dict):
+                yield row["seq"], event
+            else:
+                self.unreadable.append(row["seq"])
+
+
+def _event(row: Record) -> object:
+    data = row["event_json"]
+    if not data and isinstance(packed := row.get("event_zstd"), bytes):
+        try:
+            with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
+                data = b""
+                while len(data) < _LONGEST_EVENT and (more := stream.read(len(data) + 65536)):
+                    data += more
+        except zstandard.ZstdError:
+            return None
+    return decoded(data.decode(errors="replace") if isinstance(data, bytes) else data)

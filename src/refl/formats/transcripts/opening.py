@@ -1,0 +1,73 @@
+"""A file's bytes in a form that can be read more than once, from a pipe or an archive too."""
+
+import codecs
+import os
+import stat
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from refl.errors import BadInput
+from refl.notices import notify
+
+_ZSTD, _ZSTD_SKIPPABLE = b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
+_ZSTD_STEP = 256  # four bytes can unpack to 128 KB, so this bounds the memory of one step
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file itself where that will do, else a nameless temporary copy, unpacked and in UTF-8."""
+    with ExitStack() as stack:
+
+        def copy(data: Iterable[bytes]) -> IO[bytes]:
+            temporary = stack.enter_context(tempfile.TemporaryFile())
+            temporary.writelines(data)
+            return temporary
+
+        file: IO[bytes] = stack.enter_context(path.open("rb"))
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            file = copy(_chunks(file))
+        if (magic := head(file, 4)) == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
+            file = copy(_unpacked(file, path))
+        if head(file, 2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            decoder = codecs.getincrementaldecoder("utf-16")()
+            file = copy(decoder.decode(chunk).encode() for chunk in _chunks(file))
+        yield file
+
+
+def head(file: IO[bytes], size: int) -> bytes:
+    file.seek(0)
+    data = file.read(size)
+    file.seek(0)
+    return data
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(1 << 16), b"")
+
+
+def _unpacked(file: IO[bytes], path: Path) -> Iterator[bytes]:
+    import zstandard
+
+    # Frame by frame, because the stream reader takes a cut-off archive for a whole one.
+    decompressor = zstandard.ZstdDecompressor()
+    frame, size, whole = decompressor.decompressobj(), 0, False
+    try:
+        while chunk := (frame.unused_data or file.read(_ZSTD_STEP)):
+            if frame.eof:
+                frame = decompressor.decompressobj()
+            data = frame.decompress(chunk)
+            size += len(data)
+            yield data
+        whole = frame.eof
+    except zstandard.ZstdError:
+        pass
+    if not whole and not size:
+        raise BadInput(
+            f"{path} is a zstd archive that is cut off or damaged, and none of it can be read",
+            "Use another copy of it.",
+        )
+    if not whole:
+        notify(f"{path}: the zstd archive is cut off or damaged. Only its start was read.")
