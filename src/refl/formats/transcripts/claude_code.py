@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from refl.formats.transcripts.messages import all_injected, as_system, turns_of
+from refl.formats.transcripts.messages import as_system, turns_of
 from refl.formats.transcripts.model import Part, Record, Records, label, mapping
 
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_NOT_THE_AGENT = ("isSidechain", "isApiErrorMessage")
 _HARNESS_TEXT = re.compile(
     r"<(?:command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
     r"|task-notification|teammate-message)[ >]|\[Request interrupted by user[^\]]*\]\Z"
@@ -31,11 +32,9 @@ def read(records: Records, subagent: str | None = None) -> Iterator[Part]:
         if (named := label(record.get("sessionId"))) not in (None, session):
             session, folder = named, None
         folder = folder or label(record.get("cwd"))  # later ones follow the agent's `cd`
-        split = all_injected if any(map(record.get, _NOT_THE_PERSON)) else _split
         id = label(record.get("uuid")) or f"L{line}"
-        turns = turns_of(id, message, record.get("timestamp"), split)
-        flagged = message["role"] == "assistant" and split is all_injected
-        if subagent or flagged or record.get("isSidechain") or record.get("isApiErrorMessage"):
+        turns = turns_of(id, message, record.get("timestamp"), _split)
+        if subagent or any(map(record.get, _NOT_THE_AGENT)):
             turns = as_system(turns)
         name = f"{session}:{subagent}" if session and subagent else session
         found = True
@@ -47,14 +46,18 @@ def read(records: Records, subagent: str | None = None) -> Iterator[Part]:
 def _message(record: Record) -> Record | None:
     kind, message = record.get("type"), record.get("message")
     if kind in ("user", "assistant") and isinstance(message, dict):
-        return {"role": kind, "content": message.get("content")}
+        return {"role": _role(kind, record), "content": message.get("content")}
     # What the user types while the agent is working is recorded only as an attachment.
     queued = mapping(record.get("attachment"))
     if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
-        human = mapping(queued.get("origin")).get("kind", "human") == "human"
-        role = "user" if human and not queued.get("isMeta") else "system"
-        return {"role": role, "content": queued.get("prompt")}
+        return {"role": _role("user", record | queued), "content": queued.get("prompt")}
     return None
+
+
+def _role(role: str, fields: Record) -> str:
+    sender = mapping(fields.get("origin")).get("kind", "human")
+    harness = any(map(fields.get, _NOT_THE_PERSON)) or (role == "user" and sender != "human")
+    return "system" if harness else role
 
 
 def _split(text: str) -> tuple[str, str]:
