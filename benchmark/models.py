@@ -11,7 +11,8 @@ from functools import partial
 import requests
 
 import llama_server
-from refl.learn.reword import prompt
+from refl.learn.helpers import prompt
+from refl.learn.reword import PROMPT
 from refl.models import choice, library
 from refl.models.llama.generator import Generator
 from refl.store import settings
@@ -50,17 +51,17 @@ def prefix_cache(name: str, rounds: int) -> bool:
 
         def next_exchange(generator: Generator) -> Callable[[], object]:
             texts = itertools.cycle(EXCHANGES)
-            return lambda: generator.complete(prompt(), [next(texts)])
+            return lambda: generator.complete(prompt(PROMPT), [next(texts)])
 
         def in_a_new_run() -> None:
             with closing(Generator(file, SETTINGS)) as fresh:
-                fresh.complete(prompt(), EXCHANGES[:1])
+                fresh.complete(prompt(PROMPT), EXCHANGES[:1])
 
         jobs = {
             "cached": next_exchange(cached),
             "uncached": next_exchange(uncached),
             "new run": in_a_new_run,
-            "batch": lambda: cached.complete(prompt(), EXCHANGES),
+            "batch": lambda: cached.complete(prompt(PROMPT), EXCHANGES),
         }
         times = medians(jobs, rounds)
     print(f"{file.name}, {cached.model.placement}")

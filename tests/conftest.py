@@ -2,10 +2,12 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
 
+from fake_servers import serving
 from refl import Store
 from support import SHIP_DOCS, git, write_skill
 
@@ -14,7 +16,9 @@ from support import SHIP_DOCS, git, write_skill
 def home(tmp_path, monkeypatch):
     """A temporary home with a git identity, and nothing inherited from the real one."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "REFL_", "XDG_", "CLAUDE", "CODEX_")):
+        if name.startswith(
+            ("GIT_", "REFL_", "XDG_", "CLAUDE", "CODEX_", "HERMES_", "OPENCLAW_", "CLAWD")
+        ):
             monkeypatch.delenv(name)
     for name in ("EDITOR", "VISUAL", "EMAIL", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
@@ -107,3 +111,24 @@ def refl():
         return Result(done.returncode, done.stdout, done.stderr)
 
     return refl
+
+
+@pytest.fixture
+def endpoint():
+    """Gives these replies in turn, and then the last one again."""
+    with ExitStack() as stack:
+
+        def endpoint(*replies):
+            script = list(replies)
+            answer = lambda _: script.pop(0) if len(script) > 1 else script[0]  # noqa: E731
+            address, requests = stack.enter_context(serving(answer))
+            return f"{address}/v1#m", requests
+
+        yield endpoint
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    monkeypatch.setattr("refl.models.chain.sleep", waits.append)
+    return waits

@@ -1,5 +1,6 @@
 """A loopback HTTP server that answers as a test tells it to."""
 
+import json
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -34,3 +35,7 @@ def serving(answer):
             yield f"http://127.0.0.1:{server.server_port}", requests
         finally:
             server.shutdown()
+
+
+def completion(content):
+    return 200, {}, json.dumps({"choices": [{"message": {"content": content}}]}).encode()

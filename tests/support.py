@@ -57,3 +57,22 @@ def snapshot(store):
 def changed_lines(diff):
     lines = diff.splitlines()
     return [x for x in lines if x[:1] in ("+", "-") and not x.startswith(("+++ ", "--- "))]
+
+
+def chat(*messages, session="s1", **fields):
+    """A transcript in which the user and the agent take turns. A dict is a message as it is."""
+    turns, speaker = [], "user"
+    for number, message in enumerate(messages, 1):
+        if isinstance(message, str):
+            message = {"role": speaker, "content": message}
+        turns.append({"id": f"t{number}"} | message)
+        speaker = {"user": "assistant", "assistant": "user"}.get(message["role"], "assistant")
+    return {"session_id": session, "messages": turns} | fields
+
+
+def ran(command, output="ok", code=0):
+    return {"role": "tool", "command": command, "content": output, "exit_code": code}
+
+
+def user(content, **fields):
+    return {"role": "user", "content": content} | fields

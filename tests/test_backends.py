@@ -3,47 +3,21 @@
 import json
 import sys
 import threading
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from fake_servers import serving
+from fake_servers import completion, serving
 from refl import BadInput
-from refl.learn.faithfulness import unfaithful
-from refl.learn.reword import prompt
+from refl.learn.helpers import prompt
+from refl.learn.reword import PROMPT, unfaithful
 from support import GITHUB_TOKEN, said
 
 TURN, BY_RULES, BY_MODEL = "no, we use pnpm, not npm", "We use pnpm, not npm.", "Use pnpm, not npm."
 KEY = "test-key-" + "0123456789"
 
 
-def chat(content):
-    return 200, {}, json.dumps({"choices": [{"message": {"content": content}}]}).encode()
-
-
-GOOD = chat(json.dumps({"lesson": BY_MODEL}))
-
-
-@pytest.fixture
-def endpoint():
-    """Gives these replies in turn, and then the last one again."""
-    with ExitStack() as stack:
-
-        def endpoint(*replies):
-            script = list(replies)
-            answer = lambda _: script.pop(0) if len(script) > 1 else script[0]  # noqa: E731
-            address, requests = stack.enter_context(serving(answer))
-            return f"{address}/v1#m", requests
-
-        yield endpoint
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    waits = []
-    monkeypatch.setattr("refl.models.chain.sleep", waits.append)
-    return waits
+GOOD = completion(json.dumps({"lesson": BY_MODEL}))
 
 
 @pytest.fixture
@@ -62,9 +36,10 @@ def test_an_endpoint_words_the_lesson_and_the_receipt_says_so(store, endpoint, m
     assert (change.text, change.evidence[0].quote) == (BY_MODEL, TURN)
     evaluator = store.show(change.id).evaluator
     assert (evaluator.kind, evaluator.name) == ("model", model)
-    assert evaluator.prompt_sha256 == prompt().sha256
+    assert evaluator.prompt_sha256 == prompt(PROMPT).sha256
     assert (
-        json.loads(requests[0].body)["response_format"]["json_schema"]["schema"] == prompt().schema
+        json.loads(requests[0].body)["response_format"]["json_schema"]["schema"]
+        == prompt(PROMPT).schema
     )
     assert requests[0].headers["Authorization"] == f"Bearer {KEY}"
     assert not any(KEY.encode() in f.read_bytes() for f in store.root.rglob("*") if f.is_file())
@@ -87,7 +62,7 @@ def test_no_secret_and_no_other_vendors_key_reaches_an_endpoint(store, endpoint,
 
 @pytest.mark.parametrize(
     ("first", "expected_waits"),
-    [((429, {"Retry-After": 7}, b""), [7]), ((503, {}, b""), [1]), (chat('{"lesson": '), [])],
+    [((429, {"Retry-After": 7}, b""), [7]), ((503, {}, b""), [1]), (completion('{"lesson": '), [])],
 )
 def test_a_passing_failure_is_tried_once_more(store, endpoint, waits, first, expected_waits):
     result = store.learn(said(TURN), model=endpoint(first, GOOD)[0])
@@ -103,7 +78,7 @@ def test_a_passing_failure_is_tried_once_more(store, endpoint, waits, first, exp
         ((404, {}, b"no such model"), 1, "no such model"),
         ((307, {"Location": "/elsewhere"}, b""), 1, "Check the address"),
         ((200, {}, b"<html>"), 2, "no chat completion"),
-        (chat('{"other": 1}'), 2, "not the JSON asked for"),
+        (completion('{"other": 1}'), 2, "not the JSON asked for"),
     ],
 )
 def test_a_failed_endpoint_leaves_it_to_the_rules(
@@ -120,7 +95,7 @@ def test_a_failed_endpoint_leaves_it_to_the_rules(
 
 
 @pytest.mark.parametrize(
-    ("second", "text"), [(GOOD, BY_MODEL), (chat('{"lesson": "Eh."}'), BY_RULES)]
+    ("second", "text"), [(GOOD, BY_MODEL), (completion('{"lesson": "Eh."}'), BY_RULES)]
 )
 def test_a_failed_model_is_asked_again_by_the_next_run(store, endpoint, second, text):
     model, requests = endpoint((404, {}, b""), second)
@@ -133,7 +108,7 @@ def test_a_failed_model_is_asked_again_by_the_next_run(store, endpoint, second, 
 def test_the_next_backend_takes_over(store, endpoint, waits, caplog):
     (down, tried), (up, _) = endpoint((503, {}, b"")), endpoint(GOOD)
     result = store.learn(said(TURN, "Always use tabs."), model=f"{down} || {up}")
-    assert [change.evaluator.name for change in result.staged] == [up, "rules-1"]
+    assert [change.evaluator.name for change in result.staged] == [up, "rules-2"]
     assert (result.failed, len(result.failures), len(tried)) == (False, 1, 2)
     assert f"Using {up} instead for 2 inputs" in caplog.text
     assert "its wording of “Always use tabs.”" in caplog.text
@@ -166,7 +141,8 @@ def test_an_unreachable_endpoint_is_one_line_and_exit_4(store, refl):
 def test_a_command_gets_the_prompt_in_an_empty_folder(store, command):
     model = command(
         "script = sys.stdin.read()\n"
-        f"assert {TURN!r} in script and not os.listdir() and os.environ['REFL_MODEL'] == 'none'\n"
+        f"assert {BY_RULES!r} in script and not os.listdir()\n"
+        "assert os.environ['REFL_MODEL'] == 'none'\n"
         f"print(script, 'Sure! ```json', {json.dumps({'lesson': BY_MODEL})!r}, '```')"
     )
     (change,) = store.learn(said(TURN), model=model).staged
@@ -193,6 +169,7 @@ def test_the_agents_run_without_their_tools(store, tmp_path, monkeypatch, agent,
     program, reply = tmp_path / agent, json.dumps({"lesson": BY_MODEL})
     program.write_text(f"#!/bin/sh\necho \"$@\" > {tmp_path}/arguments\necho '{reply}'\n")
     program.chmod(0o755)
+    store.configure("model_reads", "lessons")
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     assert store.learn(said(TURN), model=agent).staged[0].evaluator.name == f"command:{agent}"
     assert guard in (tmp_path / "arguments").read_text()
@@ -211,10 +188,10 @@ def test_which_model_is_used(store, endpoint, monkeypatch):
     assert (used("c"), used("d", model=flag), used("e", model="rules")) == (
         variable,
         flag,
-        "rules-1",
+        "rules-2",
     )
     monkeypatch.setenv("REFL_MODEL", "none")
-    assert used("f", model=flag) == "rules-1"
+    assert used("f", model=flag) == "rules-2"
 
 
 @pytest.mark.parametrize("model", [f"http://u:{KEY}@localhost", f"http://localhost/v1?key={KEY}"])
@@ -252,10 +229,10 @@ def test_an_unknown_model_is_bad_usage(store):
         ("We never deploy to us-east-1.", "Never deploy to us-east-1.", None),
         ("I hate it when you apologise.", "Do not apologise.", None),
         ("This repo is pnpm.", "Use pnpm in this repo.", None),
-        ("This repo is yarn.", "This repo is yarn, not pip.", "forbids something"),
+        ("This repo is yarn.", "This repo is yarn, not pip.", "adds"),
         ("My timezone is CET.", "Your timezone is CET.", "mistakes the user"),
         ("Staging is on port 7010.", "Staging is on port 7020.", "adds 7020"),
-        ("setTheme must return errors.", "Themes must return errors.", "drops settheme"),
+        ("setTheme must return errors.", "Themes must return errors.", "drops setTheme"),
         ("Use rgb values, no indices.", "Never use rgb values, no indices.", "changes what is"),
         ("Use pnpm, not npm.", "Use npm, not pnpm.", "changes what is"),
         ("Bad themes must never explode.", "Never use bad themes.", "changes what is"),

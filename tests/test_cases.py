@@ -1,9 +1,13 @@
 """Faults that users of similar tools report."""
 
+import json
+from pathlib import Path
+
 import pytest
 
+from fake_servers import completion
 from refl import BadInput, Conflict
-from support import SHIP_DOCS, changed_lines, git, said, snapshot, texts
+from support import SHIP_DOCS, changed_lines, chat, git, ran, said, snapshot, texts, user
 
 
 @pytest.mark.parametrize("autocrlf", ["false", "true"])
@@ -123,3 +127,123 @@ def test_refls_own_block_teaches_nothing(store, keep):
     assert "no lasting" in result.skipped[0].reason
     assert snapshot(store) == before
     assert store.show(memory.id).evidence == memory.evidence
+
+
+@pytest.mark.parametrize(
+    "repair", [user("I installed Graphviz, try again."), ran("sudo apt-get install -y graphviz")]
+)
+def test_a_missing_tool_is_never_a_reason_to_avoid_it(store, ship_docs, repair):
+    render = "dot -Tsvg docs/flow.dot -o docs/flow.svg"
+    failure = ran(render, "bash: dot: command not found", 127)
+    transcript = chat("Render the docs diagram.", failure, "dot is missing.", repair, ran(render))
+    staged = store.learn(transcript).staged
+    assert [change.kind for change in staged] == ["memory"] * ("command" in repair)
+    for change in staged:
+        assert "graphviz" in change.entry.playbook["do"]
+        assert "avoid" not in change.text.lower()
+
+
+@pytest.mark.parametrize(
+    "news",
+    [
+        "We moved the staging API to port 7444 today.",
+        "The staging API moved from port 7010 to 7444.",
+        "No, the staging API is on port 7444 now, not 7010.",
+    ],
+)
+def test_a_changed_value_supersedes_its_entry_alone(store, keep, news):
+    staging = keep("The staging API runs on port 7010.")
+    metrics = keep("The metrics API runs on port 7020.")
+
+    def recalled():
+        return sorted(texts(store.recall("API port")))
+
+    (change,) = store.learn(said(news)).staged
+    assert (change.paths, change.supersedes) == (staging.paths, staging.text)
+    assert recalled() == [metrics.text, staging.text]
+    store.approve(change.id)
+    assert recalled() == [metrics.text, "The staging API runs on port 7444."]
+    assert store.learn(said(news)).staged == []
+    store.rollback(change.id)
+    assert recalled() == [metrics.text, staging.text]
+
+
+@pytest.mark.parametrize("reads", ["lessons", "windows"])
+def test_a_half_written_file_and_a_broken_model_are_tried_again(store, home, endpoint, refl, reads):
+    rule, worded = "no, we use pnpm, not npm", "Use pnpm, not npm."
+    claim = dict.fromkeys(("when", "do", "avoid", "why"), "")
+    claim |= {"turn": 0, "quote": rule, "type": "playbook", "text": worded}
+    good = {"lessons": [claim], "outcome": "unknown", "shadows": []}
+    broken = completion('{"lesson": ')
+    model, requests = endpoint(
+        broken, broken, completion(json.dumps(good if reads == "windows" else {"lesson": worded}))
+    )
+    store.configure("model_reads", reads)
+    file = home / ".claude/projects/app/s1.jsonl"
+    file.parent.mkdir(parents=True)
+    lines = [{"type": "user", "sessionId": "s1", "message": user(each)} for each in (rule, "go on")]
+    whole = "".join(json.dumps(line) + "\n" for line in lines)
+
+    def learn(code=0):
+        return refl("learn", "--from", "claude-code", "--model", model, "--json", code=code)
+
+    file.write_text(whole[:-20])
+    first = learn(code=4)
+    assert "broken JSON" in first.err
+    assert first.json["failed"]
+    assert "not the JSON asked for" in first.json["failures"][0]
+
+    file.write_text(whole)
+    assert [change["text"] for change in learn().json["staged"]] == [worded]
+    assert [(c.text, c.evaluator.kind, c.warnings) for c in store.pending()] == [
+        (worded, "model", ())
+    ]
+
+    assert (learn().json["staged"], len(requests)) == ([], 3)
+    assert store.learn(file, model=model).staged == []
+    assert len(requests) == 3
+
+
+def test_a_long_queue_stays_reviewable(store, refl):
+    rules = [f"Never restart worker-{number} without draining it." for number in range(200)]
+    assert len(store.learn(said(*rules), user="bob").staged) == 200
+    wordings = ["Never push straight to main.", "don't ever push to main", "Never push to main!"]
+    for number, wording in enumerate(wordings):
+        store.learn(chat(wording, session=f"day-{number}"), user="alice")
+    best, *rest = store.pending()
+    assert ([each.quote for each in best.evidence], len(rest)) == (wordings, 200)
+    assert "[3 sessions]" in refl("pending").out.splitlines()[0]
+    assert "201 changes" in refl("status").out
+
+    refl("reject", "--all", "--user", "bob")
+    again = chat("Do not ever restart worker-7 without draining it.", session="later")
+    assert "rejected earlier" in store.learn(again, user="bob").skipped[0].reason
+    approved = refl("approve", "--all", "--session", "day-2", "--json").json["approved"]
+    assert ([each["id"] for each in approved], store.pending()) == ([best.id], [])
+
+
+@pytest.mark.parametrize("remote", [None, "git@example.invalid:team/{}.git"])
+def test_project_scope_follows_the_repository(store, tmp_path, monkeypatch, remote):
+    one, other, tree = tmp_path / "a/app", tmp_path / "b/app", tmp_path / "feature"
+    for folder in (one, other):
+        folder.mkdir(parents=True)
+        git(folder, "init")
+        git(folder, "commit", "--allow-empty", "-m", "Start")
+        if remote:
+            git(folder, "remote", "add", "origin", remote.format(folder.parent.name))
+    git(one, "worktree", "add", str(tree))
+    git(tmp_path, "clone", str(one), "clone")
+    (tree / "src").mkdir()
+
+    def learn(rule, folder):
+        return store.learn(chat(rule, session=str(folder), cwd=str(folder))).staged
+
+    pnpm, yarn = "This repo uses pnpm.", "This repo uses yarn."
+    store.approve(learn(pnpm, one)[0].id)
+    assert learn(pnpm, tree / "src") == []
+    (change,) = learn(yarn, other)
+    assert (change.supersedes, change.warnings) == (None, ())
+    store.approve(change.id)
+    for folder, rule in ((one, pnpm), (tree, pnpm), (Path(tmp_path, "clone"), pnpm), (other, yarn)):
+        monkeypatch.chdir(folder)
+        assert texts(store.recall("pnpm or yarn")) == [rule]

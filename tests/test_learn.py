@@ -1,10 +1,11 @@
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
-from refl.learn import pipeline, rules
-from refl.scan.secrets import redact
-from support import GITHUB_TOKEN, said, texts
+from refl import Store
+from refl.learn.detector.expiry import last_day
+from support import chat, said, texts, user
 
 RULE = "Never force-push to main."
 
@@ -13,18 +14,25 @@ def examples(name):
     return (Path(__file__).parent / "data" / name).read_text().splitlines()[1:]
 
 
-def lessons(transcript):
-    return rules.extract(pipeline.read([transcript], None)[0])
+@pytest.fixture(scope="module")
+def empty_store(tmp_path_factory):
+    return tmp_path_factory.mktemp("store")
+
+
+@pytest.fixture
+def lessons(empty_store):
+    store = Store.init(empty_store)
+    return lambda transcript: store.learn(transcript, dry_run=True).would_stage
 
 
 @pytest.mark.parametrize("turn", examples("lasting.txt"))
-def test_a_lasting_turn_gives_one_lesson_with_its_verbatim_quote(turn):
+def test_a_lasting_turn_gives_one_lesson_with_its_verbatim_quote(lessons, turn):
     (lesson,) = lessons(said(turn))
     assert lesson.evidence[0].quote in turn
 
 
 @pytest.mark.parametrize("turn", examples("one_off.txt"))
-def test_a_one_off_turn_gives_nothing(turn):
+def test_a_one_off_turn_gives_nothing(lessons, turn):
     assert lessons(said(turn)) == []
 
 
@@ -51,7 +59,7 @@ def test_a_one_off_turn_gives_nothing(turn):
         ("From now on, no-reply mails go to Sam", ["no-reply mails go to Sam."]),
     ],
 )
-def test_wording(turn, expected):
+def test_wording(lessons, turn, expected):
     assert texts(lessons(said(turn))) == expected
 
 
@@ -68,7 +76,7 @@ def test_wording(turn, expected):
         "error: {}",
     ],
 )
-def test_injected_and_pasted_text_is_not_the_user_speaking(wrapper):
+def test_injected_and_pasted_text_is_not_the_user_speaking(lessons, wrapper):
     assert lessons(said(wrapper.format(RULE))) == []
 
 
@@ -89,20 +97,20 @@ def test_injected_and_pasted_text_is_not_the_user_speaking(wrapper):
         "Always use the shitty-json package.",
     ],
 )
-def test_a_rule_is_never_cut_short(turn):
+def test_a_rule_is_never_cut_short(lessons, turn):
     assert texts(lessons(said(turn))) == [turn]
 
 
-def test_huge_odd_turns_give_nothing():
+def test_huge_odd_turns_give_nothing(lessons):
     turns = ["<my-tag> x " * 20_000, "<a-b>a</a> <br-x>" * 10_000, "Always x" + "." * 60_000 + "y"]
     assert lessons(said(*turns)) == []
 
 
-def test_words_beside_an_injected_block_still_count():
+def test_words_beside_an_injected_block_still_count(lessons):
     assert texts(lessons(said(f"<refl-context>Always use npm.</refl-context>{RULE}"))) == [RULE]
 
 
-def test_a_repeated_way_of_working_is_a_lesson():
+def test_a_repeated_way_of_working_is_a_lesson(lessons):
     once = said("read main.py in full and fix it")
     assert lessons(once) == []
     (lesson,) = lessons(said("read main.py in full and fix it", "now db.py, read it in full"))
@@ -110,7 +118,7 @@ def test_a_repeated_way_of_working_is_a_lesson():
     assert [each.turn for each in lesson.evidence] == ["t1", "t2"]
 
 
-def test_swapped_letters_are_mended_from_the_assistants_words():
+def test_swapped_letters_are_mended_from_the_assistants_words(lessons):
     transcript = said("Never leave cosnole output in.")
     transcript["messages"].append({"role": "assistant", "content": "console " * 3})
     assert texts(lessons(transcript)) == ["Never leave console output in."]
@@ -141,68 +149,73 @@ def test_a_users_lesson_stays_with_them(store):
     assert store.learn(said(RULE, user_id="alice"), user="bob").staged[0].paths != change.paths
 
 
-def test_secrets_reach_no_file(store):
-    store.learn(said(f"Always use the token {GITHUB_TOKEN} for the mirror.", GITHUB_TOKEN))
-    store.remember(f"The key is {GITHUB_TOKEN}", quote=GITHUB_TOKEN)
-    assert len(store.approve_each(None).approved) == 2
-    assert len(store.recall("mirror key")) == 2
-    for file in store.root.rglob("*"):
-        assert GITHUB_TOKEN[4:20].lower() not in str(file).lower()
-        assert (
-            not file.is_file() or GITHUB_TOKEN[4:].lower().encode() not in file.read_bytes().lower()
-        )
+@pytest.mark.parametrize(
+    ("turn", "type", "text"),
+    [
+        ("Our fiscal year starts in February.", "fact", None),
+        ("I'm allergic to shellfish.", "profile", None),
+        ("Never rebase shared branches.", "playbook", None),
+        ("Our CI is on Buildkite, you clown.", "fact", "Our CI is on Buildkite."),
+        ("Our invoices are in euros, so redo that one.", "fact", "Our invoices are in euros."),
+    ],
+)
+def test_a_statement_gets_its_type_and_loses_its_asides(lessons, turn, type, text):
+    (change,) = lessons(said(turn))
+    assert (change.entry.type, change.text) == (type, text or turn)
+
+
+def test_a_playbook_has_its_parts(lessons):
+    (change,) = lessons(said("When you add packages, use uv, not pip, because pip skips the lock."))
+    assert change.to_json()["entry"]["playbook"] == {
+        "when": "you add packages",
+        "do": "use uv",
+        "avoid": "pip",
+        "why": "pip skips the lock",
+    }
 
 
 @pytest.mark.parametrize(
-    ("template", "secret"),
+    ("words", "day"),
     [
-        ("use {}.", "sk-ant-api03-" + "Ab1_" * 12),
-        ("id {} ok", "AKIA" + "Q7" * 8),
-        ("{}", "xoxb-" + "1234567890-" * 2 + "AbCdEfGh" * 3),
-        ("{}", "hf_" + "AbCdEfGh" * 4),
-        ("{}", "glpat-" + "Ab1" * 8),
-        ("Bearer {}", "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0" + ".c2lnbmF0dXJl"),
-        ("postgres://app:{}@db/main", "s3cr@t!"),
-        ("the db password is {}, ok", "hunter22"),
-        ("the password for staging is: {}", "Hunter2xyz"),
-        ("DB_PASS={}", "Tr0ub4dor&3xyz"),
-        ("**Password:** {}", "SuperSecretPass"),
-        ("the password is {}", "correcthorsebattery"),
-        ("PASSWORD='{}'", "$ecret123abc"),
-        ("Cookie: sessionid={}", "9f8e7d6c5b4a39281706f5e4"),
-        ("mysql -u root -p{}", "S3cr3tPw99"),
-        ("curl -u admin:{} localhost", "S3cr3tPw99"),
-        ("postgres://app:{}@db/x", "pa/ss123"),
-        ("export DB_PASSWORD={}", "correcthorse"),
-        ("AWS_SECRET_ACCESS_KEY={}", "wJal/K7MD" * 4),
-        ('{{"api_key": "{}"}}', "abcdefgh"),
-        ("-----BEGIN RSA PRIVATE " + "KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIE" * 16),
-        ("-----BEGIN OPENSSH PRIVATE " + "KEY-----\n{}", "b3Bl" * 16),
+        ("until March 3", "2031-03-03"),
+        ("until the 3rd of January", "2032-01-03"),
+        ("through the end of April", "2031-04-30"),
+        ("until 2031-06-01", "2031-06-01"),
+        ("until Friday", "2031-02-07"),
+        ("for the next two weeks", "2031-02-19"),
+        ("for the rest of the month", "2031-02-28"),
+        ("until February 31", None),
+        ("until marketing agrees", None),
     ],
 )
-def test_secret_shapes(template, secret):
-    text = redact(template.format(secret)).text
-    assert secret[-5:] not in text
-    assert "[REDACTED:" in text
-    assert redact(text).kinds == []
+def test_a_statement_can_name_its_last_day(words, day):
+    assert last_day(f"I'm in Oslo {words}.", date(2031, 2, 5)) == (day and date.fromisoformat(day))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "commit 83378aad7e74a0e2bb8f37c007c9685fb4609d8a",
-        "git switch sk-1234-fix-login-redirect-loop",
-        "psql postgres://postgres:postgres@localhost/dev",
-        "http://localhost:3000/users/@me",
-        "Use design token blue-500, and the secret prod-db-v2 from k8s/secrets.yaml",
-        "The token is base64-encoded; hash the password sha256 first",
-        "max_token=100000 PWD=/home/me/project",
-        "the token is stored in the vault",
-        "max_tokens=100000 and the password is required",
-        "postgres://user:${PASSWORD}@db",
-        "the task-runner-configuration-version-2 file",
-        "token = os.environ['TOKEN']",
-    ],
-)
-def test_ordinary_text_is_not_redacted(text):
-    assert redact(text).text == text
+def test_a_profile_entry_expires_and_one_that_is_over_is_not_proposed(store):
+    turn = "I'm working from Lisbon for the next three weeks, so use Lisbon time for my meetings."
+    old = store.learn(chat(user(turn, timestamp="2020-01-01T09:00:00Z")))
+    assert (old.staged, old.skipped[0].reason[:21]) == ([], "over since 2020-01-22")
+    (change,) = store.learn(chat(turn, session="s2")).staged
+    assert (change.entry.type, change.entry.expires) == (
+        "profile",
+        str(date.today() + timedelta(21)),
+    )
+
+
+def test_an_instruction_that_had_to_be_repeated_is_a_lesson(lessons):
+    first, again = "Sort the imports in it.", "I said sort the imports!"
+    assert lessons(chat(first, "Done.")) == []
+    (change,) = lessons(chat(first, "Done.", "Add the parser.", "Added.", again))
+    assert [each.turn for each in change.evidence] == ["t1", "t5"]
+    assert lessons(chat("Run the unit tests.", "They pass.", "Run the unit tests.")) == []
+
+
+def test_refls_own_listings_teach_nothing(store, keep, refl):
+    keep("Always deploy to us-west-2.")
+    (change,) = store.remember(RULE).staged
+    commands = [["pending"], ["diff", change.id], ["recall", "deploy"], ["log"], ["context"]]
+    pasted = [refl(*command).out for command in commands]
+    before = store.pending()
+    assert store.learn(said(*pasted), user="alice").staged == []
+    assert store.pending() == before

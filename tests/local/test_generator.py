@@ -6,7 +6,8 @@ import jsonschema
 import pytest
 
 import llama_server
-from refl.learn.reword import prompt
+from refl.learn.helpers import prompt
+from refl.learn.reword import PROMPT
 from refl.models import library
 from refl.models.interface import Prompt
 from refl.models.llama import runtime
@@ -43,7 +44,7 @@ def test_learn_stages_a_model_worded_lesson_whose_receipt_cites_the_file(store, 
     assert "three bullets" in change.text
     assert change.evaluator.kind == "model"
     assert change.evaluator.model_sha256 == library.hash_file(Path(library.find("tiny").path))
-    assert change.evaluator.prompt_sha256 == prompt().sha256
+    assert change.evaluator.prompt_sha256 == prompt(PROMPT).sha256
 
 
 def test_output_follows_the_schema_whatever_the_input_says(complete):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +13,22 @@ from refl.review import people, places
 
 if TYPE_CHECKING:
     from refl.formats.transcripts.detect import Source
+    from refl.learn.helpers import Progress
     from refl.learn.pipeline import Learning
+    from refl.learn.signals.outcome import Evaluation
     from refl.review.staging import Staging
 
 
 class Proposing(Base):
     def record(self, *transcripts: Source, user: str | None = None) -> int:
         """Keep transcripts as unreviewed episodes. Returns the number of new turns."""
-        from refl.learn import pipeline
+        from refl.learn import intake
 
-        with self._workspace() as workspace:
-            return pipeline.record(workspace, pipeline.read(list(transcripts), user_name(user)))
+        with self._workspace():
+            pieces = (
+                each for source in transcripts for each in intake.pieces(source, user_name(user))
+            )
+            return sum(intake.record(self._layout, intake.redacted(each)) for each in pieces)
 
     def learn(
         self,
@@ -29,35 +36,75 @@ class Proposing(Base):
         user: str | None = None,
         author: str | None = None,
         model: str | None = None,
-        on_progress: Callable[[int, int], None] = lambda *_: None,
+        host: str | None = None,
+        since: str | datetime | None = None,
+        all_projects: bool = False,
+        outcome: str | None = None,
+        dry_run: bool = False,
+        on_progress: Progress = lambda *_: None,
     ) -> Learning:
         """Record transcripts (paths, or data in refl's format) and stage their lessons.
 
-        If `model` fails, the built-in rules word them and the result's `failed` is set.
+        With `host`, its sessions are found and read from where the last run stopped. `outcome` is
+        success or failure, as judged outside. If `model` fails, the result's `failed` is set.
         """
         from refl.learn import pipeline
-        from refl.models.choice import for_reflection
+        from refl.learn.options import Options
 
-        with self._workspace() as workspace, for_reflection(workspace.settings, model) as backends:
-            read = pipeline.read(list(transcripts), user_name(user))
-            return pipeline.learn(workspace, read, author, backends, on_progress)
+        options = Options.checked(
+            transcripts,
+            since,
+            user=user_name(user),
+            author=author,
+            model=model,
+            host=host,
+            all_projects=all_projects,
+            outcome=outcome,
+            dry_run=dry_run,
+            on_progress=on_progress,
+        )
+        with self._workspace() as workspace:
+            return pipeline.learn(workspace, transcripts, options)
+
+    def sessions(self, limit: int | None = None) -> list[Evaluation]:
+        """How `learn` judged each session, the one read last first."""
+        from refl.learn.bookmarks import Bookmarks
+
+        with self._workspace(), closing(Bookmarks(self._layout)) as bookmarks:
+            return bookmarks.evaluations(limit)
 
     def remember(
         self,
         text: str,
         user: str | None = None,
         *,
+        type: str = "note",
+        fix: str | None = None,
+        expires: str | date | None = None,
+        importance: int = 3,
+        project: AnyPath | None = None,
+        supersedes: str | None = None,
         author: str | None = None,
         session: str | None = None,
         quote: str | None = None,
         derived_from: Sequence[str] = (),
     ) -> Staging:
-        """Stage a memory: for one user's recall, or shared."""
-        from refl.review.memories import remember
+        """Stage a memory: for one user's recall, or shared. `project` is a folder in it."""
+        from refl.review import remember
 
+        entry = remember.checked(text, user_name(user), type, fix, expires, importance, project)
         with self._workspace() as workspace:
             origin = people.origin(workspace, "memory", author, session, quote, derived_from)
-            return remember(workspace, text, user_name(user), origin)
+            return remember.remember(workspace, entry, supersedes, origin)
+
+    def distill(
+        self, *ids: str, name: str, when: str | None = None, author: str | None = None
+    ) -> Staging:
+        """Stage a new skill made of these approved memories."""
+        from refl.review.distill import distill
+
+        with self._workspace() as workspace:
+            return distill(workspace, ids, name, when, people.origin(workspace, "skill", author))
 
     def propose(
         self,

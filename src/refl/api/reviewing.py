@@ -15,18 +15,22 @@ if TYPE_CHECKING:
 
 
 class Reviewing(Base):
-    def pending(self) -> list[Change]:
-        """The changes that await review, oldest first."""
+    def pending(
+        self, *, user: str | None = None, kind: str | None = None, session: str | None = None
+    ) -> list[Change]:
+        """The changes that await review, best supported first. `kind` may be a memory's type."""
         from refl.review import listing
 
         with self._workspace() as workspace:
-            return listing.pending(workspace)
+            return listing.narrowed(listing.pending(workspace), user, kind, session)
 
-    def rejected(self) -> list[Change]:
+    def rejected(
+        self, *, user: str | None = None, kind: str | None = None, session: str | None = None
+    ) -> list[Change]:
         from refl.review import listing
 
         with self._workspace() as workspace:
-            return listing.rejected(workspace)
+            return listing.narrowed(listing.rejected(workspace), user, kind, session)
 
     def show(self, id: str) -> Change:
         """A pending, approved or rejected change."""

@@ -9,22 +9,27 @@ from collections.abc import Sequence
 from typing import Literal
 
 from refl.claims.terms import Claim, Term, claim_of
-from refl.claims.words import CHANGE, QUALIFIERS, RIVALS, SINGLE_VALUED
+from refl.claims.words import CHANGE, DISTINCT_VERBS, QUALIFIERS, RIVALS, SINGLE_VALUED, UNITS
 
 Relation = Literal["same", "contradicts"]
 
 
 def relate(old: str, new: str) -> Relation | None:
     one, other = claim_of(old).core(), claim_of(new).core()
-    shared = one.keys() & other.keys()
+    shared = one.keys & other.keys
     if not shared and not _rivals(one.terms, other.terms):
         return None
     dropped, added = _only_in(one, other), _only_in(other, one)
     # How far a negation reaches is a guess, so two that have anything in common count as alike.
     if _flipped(one, other) and not one.denied() & other.denied():
+        if one.negations + other.negations > 1:
+            return None  # "no A without B", or one denial worded in two orders
         return "contradicts" if _is_reversal(one, other, dropped, added) else None
     if _is_new_value(one, other, dropped, added):
         return "contradicts"
+    verbs = [[bool(claim.words & each) for each in DISTINCT_VERBS] for claim in (one, other)]
+    if sorted(verbs) == [[False, True], [True, False]]:
+        return None
     if not dropped and not added:
         return "contradicts" if is_mirrored(old, new) else "same"
     # Naming the alternative, or one more plain word in a long rule, makes no new rule.
@@ -34,11 +39,41 @@ def relate(old: str, new: str) -> Relation | None:
     return "same" if shared and (not extra or slight) else None
 
 
+def updated(old: str, new: str) -> str | None:
+    """`old` with the value that `new` gives it, where that is all that `new` says."""
+    one, other = claim_of(old), claim_of(new)
+    was = _only_in(one, other) + [
+        t for t in one.terms if t.key in other.former | (other.denied() - one.denied())
+    ]
+    now = _only_in(other, one)
+    if len(was) != 1 or len(now) != 1 or was[0].denied or now[0].denied or not _rivals(was, now):
+        return None
+    word = re.compile(rf"(?<![\w.-]){re.escape(was[0].word)}(?![\w-]|\.\w)")
+    is_plain = len(word.findall(old)) == 1 and now[0].word in new
+    return (
+        word.sub(lambda _: now[0].word, old)
+        if is_plain and relate(old, new) == "contradicts"
+        else None
+    )
+
+
+def is_alike(one: str, other: str) -> bool:
+    """Looser than "same", for when a wrong answer costs only a proposal."""
+    relation = relate(one, other)
+    first, second = claim_of(one).core(), claim_of(other).core()
+    rests = _only_in(first, second), _only_in(second, first)
+    differ = all(any(map(_qualifies, rest)) for rest in rests) or all(
+        len(rest) == 1 for rest in rests
+    )
+    enough = len(first.keys & second.keys) >= 2 and overlap(one, other) >= 0.65
+    return relation == "same" or (relation is None and enough and not differ)
+
+
 def overlap(one: str, other: str) -> float:
     """The share of the shorter claim's terms that the other has too, affirmed or denied alike."""
     first, second = claim_of(one).core(), claim_of(other).core()
     alike = (first.affirmed() & second.affirmed()) | (first.denied() & second.denied())
-    return len(alike) / max(min(len(first.keys()), len(second.keys())), 1)
+    return len(alike) / max(min(len(first.keys), len(second.keys)), 1)
 
 
 def is_mirrored(one: str, other: str) -> bool:
@@ -51,19 +86,20 @@ def is_mirrored(one: str, other: str) -> bool:
     )
 
 
-def _sides(text: str) -> tuple[set[str], set[str]] | None:
+def _sides(text: str) -> tuple[frozenset[str], frozenset[str]] | None:
     match = re.search(r"(?i)\bfrom (.+?) (to) (\S+)", text) or re.match(
         r"(?i)(.+) (before|after|over|than) (.+)", text
     )
     if not match:
         return None
-    sides = claim_of(match[1]).keys(), claim_of(match[3]).keys()
+    sides = claim_of(match[1]).keys, claim_of(match[3]).keys
     return (sides[1], sides[0]) if match[2].lower() == "after" else sides
 
 
 def _only_in(claim: Claim, other: Claim) -> list[Term]:
-    known = other.keys() | CHANGE
-    return list({term.key: term for term in claim.terms if term.key not in known}.values())
+    known = other.keys
+    terms = (t for t in claim.terms if t.key not in known and t.word.lower() not in CHANGE)
+    return list({term.key: term for term in terms}.values())
 
 
 def _flipped(one: Claim, other: Claim) -> set[str]:
@@ -72,6 +108,8 @@ def _flipped(one: Claim, other: Claim) -> set[str]:
 
 def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
     flipped = _flipped(one, other)
+    if other.announces_change and any(_is_value(t) and t.key in flipped for t in one.terms):
+        return len(dropped) <= len(one.keys & other.keys - flipped)
     # In "Use pnpm, not npm", the first clause only names what takes the place of "Use npm".
     dropped, added = (
         [
@@ -85,30 +123,41 @@ def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term
         return False
     # A narrower new rule is an exception to the old one.
     is_narrower = len(added) > 1 or any(map(_qualifies, added))
-    return not is_narrower and len(dropped) <= len(one.keys() & other.keys())
+    return not is_narrower and len(dropped) <= len(one.keys & other.keys)
 
 
 def _is_new_value(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
     # "From 7010 to 7444" names the old value too.
-    if left := [term for term in one.terms if term.key in other.former]:
-        dropped = dropped + left
-    was, now = [t for t in dropped if not t.denied], [t for t in added if not t.denied]
+    was = [t for t in one.terms if t.key in other.former] + [t for t in dropped if not t.denied]
     subject = (one.affirmed() & other.affirmed()) - other.former
+    on_topic = {term.clause for term in other.terms if term.key in subject} or {0}
+    now = [t for t in added if not t.denied and (t.clause in on_topic or _is_value(t))]
     pairs = _rivals(was, now)
     if not pairs and (other.announces_change or subject & SINGLE_VALUED):
-        pairs = [(a, b) for a in was for b in now if _is_value(a) and _is_value(b)]
+        pairs = [
+            (a, b) for a in was[-1:] for b in now[-1:] if _is_value(a) and b == _last(other, b)
+        ]
     if len({a.key for a, _ in pairs}) != 1 or len({b.key for _, b in pairs}) != 1:
         return False
-    rest_was = [term for term in was if term is not pairs[0][0]]
-    rest_now = [term for term in now if term is not pairs[0][1]]
+    rest_was, rest_now = (
+        [term for term in terms if term is not value and term.key not in UNITS]
+        for terms, value in zip((was, now), pairs[0], strict=True)
+    )
     if rest_was and rest_now:
         return False
     if not subject:
         return not rest_was and not rest_now and pairs[0][0].key in RIVALS
     if other.announces_change:
         return len(rest_was) <= len(subject) and not any(map(_is_value, rest_was + rest_now))
-    rest = rest_was + rest_now
-    return len(rest) < min(len(subject), 2) and not any(_qualifies(t) for t in rest)
+    rest = [term for term in dropped + added if term not in pairs[0] and not term.exact]
+    if any(term.exact for term in rest_was + rest_now):
+        return False
+    return len(rest) < min(len(subject), 2) and not any(map(_qualifies, rest))
+
+
+def _last(claim: Claim, like: Term) -> Term:
+    """A value that is not known for one is taken to end its clause: "we moved CI to X"."""
+    return like if _is_value(like) else [t for t in claim.terms if t.clause == like.clause][-1]
 
 
 def _rivals(was: Sequence[Term], now: Sequence[Term]) -> list[tuple[Term, Term]]:

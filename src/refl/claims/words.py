@@ -1,8 +1,10 @@
 """Word lists for comparing claims, and a stemmer to look words up in them."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
+_DERIVED = re.compile(r"...(?:ly|ing|ed|ion|ity|ment|ness|ful|ive|ous|ble|ate|[ae]n(?:ce|t)|al)s?$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ied|ies|ed|es|ly|(?<![su])s|e|y)$")
 
 
@@ -11,6 +13,20 @@ def stem(word: str) -> str:
     """Crude, but the same for a word's usual forms, and for British and American spelling."""
     word = re.sub(r"(?<=\w{3})(?:is(?=e|ing|ation)|our(?=s?$))", _american, word)
     return re.sub(r"(?<=\w\w)([a-z])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
+
+
+def is_common(word: str) -> bool:
+    """Whether a word is ordinary English, as opposed to the name of something."""
+    return is_listed(word) or bool(_DERIVED.search(word))
+
+
+def is_listed(word: str) -> bool:
+    return stem(word.lower()) in _common_stems()
+
+
+@cache
+def _common_stems() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("common_stems.txt").read_text("utf-8").split())
 
 
 def _american(match: re.Match[str]) -> str:
@@ -30,25 +46,28 @@ def _groups(lines: str) -> dict[str, str]:
 GRAMMAR = frozenset(
     """a about across actually again all already also always am an and another any anymore anything
     anywhere are as at be been being both but by can could did do does doing done each else even
-    ever every everything everywhere for from had has have he her here hers him his how i if in
-    into is it its just let may me might mine must my myself of off on onto one ones only or other
-    our ours out per please really shall she should so some something still such than that the
-    their them themselves then there these they this those through to too up us very via was we
-    were what whatever when whenever where whether which while who whose why will with within
-    would you your yours im ive id ill u ur pls""".split()  # noqa: SIM905
+    ever every everything everywhere for from had has have he her here hers him his how i if in into
+    is it its just let may me might mine must my myself of off on onto one ones only or other our
+    ours out per please really shall she should so some something still such than that the their
+    them themselves then there these they this those through to too up us very via was we were what
+    whatever when whenever where whether which while who whose why will with within would you your
+    yours im ive id ill u ur pls""".split()  # noqa: SIM905
 )
 # Verbs and nouns that any rule could be worded with.
 LIGHT = _stems(
     """use using used make sure ensure need want like prefer preference preferred keep kept get got
-    go goes went put give given write written wrote run ran set located stay stick user name
-    repo repository project codebase team company time remember note rule convention policy require
-    allow listen available served held called take taken happen thing way
-    default standard count treat contain belong find direct directly straight
-    long fine okay instead rather assistant follow apply provide include add"""
+    go goes went put give given write written wrote run ran set located stay stick user name repo
+    repository project codebase team company time remember note rule convention policy require allow
+    listen available served held called hosted built managed sit throw enjoy take taken happen thing
+    way default standard count treat contain belong find direct directly straight long fine okay
+    instead rather assistant follow apply provide include add"""
 )
-CHANGE = _stems(
+# Too light to be terms, yet "run the tests" is not "write the tests".
+DISTINCT_VERBS = {"run", "runs"}, {"write", "add", "include"}
+CHANGE = frozenset(
     """now moved migrated switched changed renamed replaced upgraded raised lowered bumped increased
-    reduced cut relocated updated went longer postponed ported swapped new down back anymore today yesterday nowadays recently became"""
+    reduced relocated went postponed shifted rewrote ported swapped anymore today yesterday nowadays
+    recently finally became""".split()  # noqa: SIM905
 )
 # What narrows a rule to one case among several.
 QUALIFIERS = _stems(
@@ -67,31 +86,32 @@ SYNONYMS = _groups(
     hour hrs; before prior; ask confirm; postgres postgresql; kubernetes k8s; javascript js;
     typescript ts; email mail; customer client; meeting call; start begin open; allergic allergy;
     authentication auth; application app; development dev; lint linter; edit modify change touch;
-    manual hand; deploy deployment ship; own owner; second sec; character char; big large huge;
-    live home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
-    child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside alongside;
-    regenerate regen; virtualenv venv; break wreck; day daily; send sent; eat ate; pay paid"""
+    manual hand; deploy deployment ship; own owner; second sec; character char; big large huge; live
+    home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
+    child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside
+    alongside; regenerate regen; virtualenv venv; break wreck; day daily; send sent; eat ate; pay
+    paid; mb megabyte; gb gigabyte; kb kilobyte; ms millisecond; km kilometre kilometer; kg kilo
+    kilogram; gram g; litre liter; mandatory required requires compulsory"""
 )
 # Things of which a rule picks one, so that naming another is a changed value.
 RIVALS = _groups(
-    """monday tuesday wednesday thursday friday saturday sunday weekend weekday;
-    january february march april june july august september october november december;
-    npm pnpm yarn bun; pip poetry uv pipenv conda pdm; tabs spaces; maven gradle bazel;
-    postgres mysql sqlite mariadb mongodb oracle dynamodb; redis memcached valkey;
-    jest vitest mocha; pytest unittest nose; black ruff flake8 pylint; prettier biome;
-    cypress playwright selenium; webpack vite rollup esbuild; react vue svelte angular;
-    aws gcp azure heroku hetzner; terraform pulumi cloudformation; docker podman;
-    jenkins circleci travis buildkite github gitlab bitbucket; jira linear asana trello;
+    """monday tuesday wednesday thursday friday saturday sunday weekend weekday; january february
+    march april june july august september october november december; npm pnpm yarn bun; pip poetry
+    uv pipenv conda pdm; tabs spaces; maven gradle bazel; postgres mysql sqlite mariadb mongodb
+    oracle dynamodb; redis memcached valkey; jest vitest mocha; pytest unittest nose; black ruff
+    flake8 pylint; prettier biome; cypress playwright selenium; webpack vite rollup esbuild; react
+    vue svelte angular; aws gcp azure heroku hetzner; terraform pulumi cloudformation; docker
+    podman; jenkins circleci travis buildkite; github gitlab bitbucket; jira linear asana trello;
     slack discord teams; kafka rabbitmq sqs nats; datadog grafana splunk; main master trunk develop;
-    bash zsh fish powershell; windows macos mac linux ubuntu; vim neovim emacs vscode;
-    json yaml toml xml csv parquet; pdf docx; squash rebase; single double; metric imperial;
-    celsius fahrenheit; miles kilometres kilometers; euros dollars pounds yen eur usd gbp;
-    english british american french german spanish italian portuguese dutch japanese;
-    utc cet est pst ist; aisle window; morning afternoon evening; formal casual informal;
-    daily nightly weekly monthly quarterly hourly yearly; dark light; uppercase lowercase;
-    camelcase snake_case kebab-case pascalcase; ascending descending; enabled disabled;
-    absolute relative; economy business; public private; sync async; synchronous asynchronous;
-    kotlin rust golang python java ruby javascript typescript"""
+    bash zsh fish powershell; windows macos mac linux ubuntu; vim neovim emacs vscode; json yaml
+    toml xml csv parquet; pdf docx; squash rebase; single double; metric imperial; celsius
+    fahrenheit; miles kilometres kilometers; euros dollars pounds yen eur usd gbp; english british
+    american french german spanish italian portuguese dutch japanese; utc cet est pst ist; aisle
+    window; morning afternoon evening; formal casual informal; daily nightly weekly monthly
+    quarterly hourly yearly; dark light; uppercase lowercase; camelcase snake_case kebab-case
+    pascalcase; ascending descending; newest oldest; optional mandatory; north south east west;
+    allow block; absolute relative; economy business; public private; sync async; synchronous
+    asynchronous; third fourth fifth sixth seventh eighth ninth tenth"""
 )
 NUMBERS = {
     word: str(number)
@@ -109,5 +129,14 @@ NUMBERS = {
     "eighty": "80",
     "ninety": "90",
     "twice": "2",
+    "fourty": "40",
+    "dozen": "12",
 }
-UNITS = _stems("ms millisecond second minute hour day week month year kb mb gb tb km kg percent")
+UNITS = _stems(
+    """ms millisecond second minute hour day week month year kb mb gb tb km kg percent gram ounce
+    pound inch mile cm mm litre"""
+)
+NO_TOPIC = _stems(
+    """before after first last file code line change small short big good work check help show start
+    end answer ask over under more less many number service item entry memory fact"""
+)

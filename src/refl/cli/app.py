@@ -17,7 +17,8 @@ from refl.errors import Failed, ReflError
 GROUPS = {
     "setup": ("Set up", ("init", "status", "config", "doctor")),
     "models": ("Models", ("models",)),
-    "propose": ("Propose", ("learn", "remember", "propose", "forget", "adopt")),
+    "learn": ("Learn", ("learn", "sessions")),
+    "propose": ("Propose", ("remember", "propose", "distill", "forget", "adopt")),
     "queue": (
         "Review",
         ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),

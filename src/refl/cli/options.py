@@ -4,12 +4,21 @@ from typing import Annotated
 
 import typer
 
+from refl.api import Store
+from refl.cli.output import complain
 from refl.errors import ReflError
+from refl.store.layout import Layout, named_or_nearest_store, personal_store
+
+
+def open_for_writing(store: str | None) -> Store:
+    opened = Store.open(store)
+    if not store and not named_or_nearest_store():
+        complain(f"No store is here, so this goes to your personal one, {opened.root}.")
+    return opened
 
 
 def _pending_ids(incomplete: str) -> list[tuple[str, str]]:
     from refl.store.inbox import Inbox
-    from refl.store.layout import Layout, named_or_nearest_store, personal_store
     from refl.text import one_line, visible
 
     try:
@@ -24,6 +33,12 @@ def _pending_ids(incomplete: str) -> list[tuple[str, str]]:
 StoreDir = Annotated[str | None, typer.Option("--store", metavar="DIR", help="The store to use.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Author = Annotated[str | None, typer.Option(metavar="NAME", help="Who is proposing this.")]
+ForUser = Annotated[str | None, typer.Option(metavar="NAME", help="Keep it to this user's recall.")]
+OfUser = Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's.")]
+OfKind = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this kind of change, or type of memory.")
+]
+OfSession = Annotated[str | None, typer.Option(metavar="ID", help="Only from this session.")]
 Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Who is approving this.")]
 Session = Annotated[str | None, typer.Option(metavar="ID", help="The session that it came from.")]
 Quote = Annotated[str | None, typer.Option(metavar="TEXT", help="The words that it is based on.")]

@@ -14,8 +14,10 @@ from refl.errors import ReflError
 from refl.text import count, one_line, visible
 
 if TYPE_CHECKING:
-    from refl.review.staging import Staging
+    from refl.review.staging import Skipped, Staging
     from refl.store.change import Change
+
+_MOST_REPEATS = 8
 
 
 def interactive() -> bool:
@@ -68,12 +70,30 @@ def print_changes(changes: list["Change"]) -> None:
     for change in changes:
         time = change.approval.time if change.approval else change.created
         state = "[stale] " if change.stale else "[undone] " if change.reverted_by else ""
+        if not change.approval and (sessions := change.support[0]) > 1:
+            state += f"[{sessions} sessions] "
         facts = f"{change.kind:<8} {age(time):>4}"
         summary = fitted(change.summary, len(change.id + facts + state) + 4)
-        marks = paint(change.id, fg="yellow"), paint(facts, dim=True), paint(state, fg="red")
+        marks = (
+            paint(change.id, fg="yellow"),
+            paint(facts, dim=True),
+            paint(state, fg="red" if change.stale or change.reverted_by else "cyan"),
+        )
         print(f"{marks[0]}  {marks[1]}  {marks[2]}{summary}")
         for warning in () if change.approval else change.warnings:
             say(f"  ! {warning}", fg="yellow")
+
+
+def print_skipped(skipped: list["Skipped"]) -> None:
+    repeats = [each for each in skipped if each.id]
+    hidden = repeats[_MOST_REPEATS:]
+    for each in [each for each in skipped if not each.id] + repeats[:_MOST_REPEATS]:
+        say(
+            f"{'Refused' if each.refused else 'Skipped'}: {one_line(each.reason)}",
+            dim=not each.refused,
+        )
+    if hidden:
+        say(f"Skipped: {len(hidden)} more that the store has seen; --json lists them.", dim=True)
 
 
 def print_staging(result: "Staging", as_json: bool, *, repeat_warnings: bool = True) -> None:
@@ -84,11 +104,7 @@ def print_staging(result: "Staging", as_json: bool, *, repeat_warnings: bool = T
                 complain(f"{change.id}: {warning}")
         return
     print_changes(result.staged)
-    for skipped in result.skipped:
-        say(
-            f"{'Refused' if skipped.refused else 'Skipped'}: {skipped.reason}",
-            dim=not skipped.refused,
-        )
+    print_skipped(result.skipped)
     if result.staged:
         say(f"Staged {count(len(result.staged), 'change')}. Next: refl review")
     else:

@@ -1,58 +1,21 @@
 """Commands that stage changes."""
 
 import sys
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from refl.api import Store
-from refl.cli.options import AsJson, Author, DerivedFrom, Quote, Session, StoreDir
-from refl.cli.output import complain, print_staging, say
-from refl.cli.progress import progress_bars
-from refl.store.layout import named_or_nearest_store
-from refl.text import count
-
-ForUser = Annotated[str | None, typer.Option(metavar="NAME", help="Keep it to this user's recall.")]
-
-
-def _open(store: str | None) -> Store:
-    opened = Store.open(store)
-    if not store and not named_or_nearest_store():
-        complain(f"No store is here, so this goes to your personal one, {opened.root}.")
-    return opened
-
-
-def learn(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Transcripts.")],
-    user: ForUser = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A model to word the lessons. Repeat it for fallbacks."),
-    ] = None,
-    author: Author = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
-) -> None:
-    """Stage the lasting corrections and preferences in transcripts.
-
-    Reads Claude Code JSONL, OpenClaw JSONL and refl's own JSON.
-
-    Example: `refl learn ~/.claude/projects/PROJECT/*.jsonl`
-    """
-    with progress_bars() as progress:
-        result = _open(store).learn(
-            *files,
-            user=user,
-            author=author,
-            model=" || ".join(model or []),
-            on_progress=partial(progress, "Wording lessons"),
-        )
-    if not as_json:
-        say(f"Read {count(result.user_turns, 'user turn')} in {count(result.sessions, 'session')}.")
-    print_staging(result, as_json, repeat_warnings=not result.failed)  # a failure has its own line
-    if result.failed:
-        raise typer.Exit(4)
+from refl.cli.options import (
+    AsJson,
+    Author,
+    DerivedFrom,
+    ForUser,
+    Quote,
+    Session,
+    StoreDir,
+    open_for_writing,
+)
+from refl.cli.output import print_staging
 
 
 def remember(
@@ -60,6 +23,24 @@ def remember(
         str, typer.Argument(metavar="TEXT", help="The memory; - reads standard input.")
     ],
     user: ForUser = None,
+    type: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="note, learning, error, feature-request, profile, fact, playbook or focus.",
+        ),
+    ] = "note",
+    fix: Annotated[str | None, typer.Option(metavar="WORDS", help="What cures the error.")] = None,
+    expires: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Its last day: 2027-03-01, or 30d.")
+    ] = None,
+    importance: Annotated[int, typer.Option(metavar="N", help="From 1 to 5.")] = 3,
+    project: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Keep it to this folder's repository.")
+    ] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="The approved memory that it replaces.")
+    ] = None,
     author: Author = None,
     session: Session = None,
     quote: Quote = None,
@@ -67,18 +48,44 @@ def remember(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Stage a memory.
+    """Stage a memory, or log a learning, an error or a feature request.
 
     Example: `refl remember "Deploy production to us-west-2."`
+
+    Example: `refl remember "dot: command not found" --type error --fix "Install Graphviz."`
     """
-    result = _open(store).remember(
+    result = open_for_writing(store).remember(
         sys.stdin.read() if text == "-" else text,
         user,
+        type=type,
+        fix=fix,
+        expires=expires,
+        importance=importance,
+        project=project,
+        supersedes=supersedes,
         author=author,
         session=session,
         quote=quote,
         derived_from=derived_from or (),
     )
+    print_staging(result, as_json)
+
+
+def distill(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Approved memories, in order.")],
+    name: Annotated[str, typer.Option(metavar="SKILL", help="The new skill's name.")],
+    when: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="When an agent should use it.")
+    ] = None,
+    author: Author = None,
+    store: StoreDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Stage a new skill made of chosen memories.
+
+    Example: `refl distill 3fa9 77c1 --name release-api --when "Use when releasing the API."`
+    """
+    result = open_for_writing(store).distill(*ids, name=name, when=when, author=author)
     print_staging(result, as_json)
 
 
@@ -103,7 +110,7 @@ def propose(
 
     Example: `refl propose drafts/ship-docs -m "Warn about stale caches"`
     """
-    result = _open(store).propose(
+    result = open_for_writing(store).propose(
         folder,
         name=name,
         summary=summary,
@@ -125,7 +132,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Stage the removal of a memory or a skill."""
-    print_staging(_open(store).forget(target, author=author, session=session), as_json)
+    print_staging(open_for_writing(store).forget(target, author=author, session=session), as_json)
 
 
 def adopt(
@@ -135,7 +142,7 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Stage hand edits in skills/ and memories/ for review."""
-    result = _open(store).adopt(path, author=author)
+    result = open_for_writing(store).adopt(path, author=author)
     print_staging(result, as_json)
     if any(each.refused for each in result.skipped):
         raise typer.Exit(2)

@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from refl.api import Store
-from refl.cli.options import AsJson, ChangeId, ChangeIds, Reviewer, StoreDir
+from refl.cli.options import (
+    AsJson,
+    ChangeId,
+    ChangeIds,
+    OfKind,
+    OfSession,
+    OfUser,
+    Reviewer,
+    StoreDir,
+)
 from refl.cli.output import (
     complain,
     fitted,
@@ -19,7 +28,14 @@ from refl.errors import BadInput
 from refl.text import count
 
 
-def review(ids: ChangeIds = None, reviewer: Reviewer = None, store: StoreDir = None) -> None:
+def review(
+    ids: ChangeIds = None,
+    user: OfUser = None,
+    kind: OfKind = None,
+    session: OfSession = None,
+    reviewer: Reviewer = None,
+    store: StoreDir = None,
+) -> None:
     """Go through the pending changes, one a screen.
 
     Keys: a approve, r reject, e edit, s skip, u undo, q quit. Arrows and space scroll.
@@ -30,17 +46,24 @@ def review(ids: ChangeIds = None, reviewer: Reviewer = None, store: StoreDir = N
         )
     from refl.cli.review_session import ReviewSession
 
-    ReviewSession(Store.open(store), ids or [], reviewer).run()
+    opened = Store.open(store)
+    ids = [opened.show(id).id for id in ids or ()]
+    ReviewSession(opened, _chosen(opened, ids, user, kind, session), reviewer).run()
 
 
 def pending(
     rejected: Annotated[bool, typer.Option("--rejected", help="List rejected ones.")] = False,
+    user: OfUser = None,
+    kind: OfKind = None,
+    session: OfSession = None,
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the changes that await review, oldest first."""
+    """List the changes that await review, best supported first."""
     opened = Store.open(store)
-    changes = opened.rejected() if rejected else opened.pending()
+    changes = (opened.rejected if rejected else opened.pending)(
+        user=user, kind=kind, session=session
+    )
     if as_json:
         print_json(changes)
         return
@@ -65,6 +88,9 @@ def diff(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
 def approve(
     ids: ChangeIds = None,
     everything: Annotated[bool, typer.Option("--all", help="Every pending change.")] = False,
+    user: OfUser = None,
+    kind: OfKind = None,
+    session: OfSession = None,
     reviewer: Reviewer = None,
     store: StoreDir = None,
     as_json: AsJson = False,
@@ -72,8 +98,14 @@ def approve(
     """Commit changes exactly as their diffs show them, each with a receipt."""
     if everything == bool(ids):
         raise BadInput("Say what to approve", "Give either ids from `refl pending`, or --all.")
-    result = Store.open(store).approve_each(
-        ids or None, reviewer=reviewer, via="approve --all" if everything else "approve"
+    opened = Store.open(store)
+    chosen = (
+        _chosen(opened, ids, user, kind, session)
+        if ids or (user, kind, session) != (None,) * 3
+        else None
+    )
+    result = opened.approve_each(
+        chosen, reviewer=reviewer, via="approve --all" if everything else "approve"
     )
     if as_json:
         print_json(result)
@@ -91,6 +123,9 @@ def approve(
 def reject(
     ids: ChangeIds = None,
     everything: Annotated[bool, typer.Option("--all", help="Every pending change.")] = False,
+    user: OfUser = None,
+    kind: OfKind = None,
+    session: OfSession = None,
     reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why.")] = None,
     store: StoreDir = None,
     as_json: AsJson = False,
@@ -99,7 +134,7 @@ def reject(
     if everything == bool(ids):
         raise BadInput("Say what to reject", "Give either ids from `refl pending`, or --all.")
     opened = Store.open(store)
-    rejected = opened.reject(*(ids or [change.id for change in opened.pending()]), reason=reason)
+    rejected = opened.reject(*_chosen(opened, ids, user, kind, session), reason=reason)
     if as_json:
         print_json({"rejected": rejected})
     else:
@@ -141,3 +176,11 @@ def reopen(
 ) -> None:
     """Make a rejected or rolled-back change pending again."""
     print_staging(Store.open(store).reopen(id), as_json)
+
+
+def _chosen(
+    store: Store, ids: list[str] | None, user: str | None, kind: str | None, session: str | None
+) -> list[str]:
+    if ids and (user, kind, session) != (None,) * 3:
+        raise BadInput("Ids and filters do not combine", "Give one or the other.")
+    return ids or [change.id for change in store.pending(user=user, kind=kind, session=session)]

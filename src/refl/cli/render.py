@@ -131,9 +131,11 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
         "Rejected": change.rejection,
     }
     yield from ((label, plain(value)) for label, value in optional.items() if value)
-    for each in change.evidence:
+    for each in change.evidence[:_MOST_LISTED]:
         if each.turn or each.quote != change.text:
             yield "Quote", plain(f"“{each.quote}”", "italic") + _source(each, change)
+    if hidden := len(change.evidence[_MOST_LISTED:]):
+        yield "", Text(f"and {count(hidden, 'more quote')}; --json has them all", "dim")
 
 
 def _source(evidence: Evidence, change: Change) -> Text:

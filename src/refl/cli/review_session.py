@@ -17,7 +17,7 @@ class ReviewSession:
     def __init__(self, store: Store, ids: list[str], reviewer: str | None) -> None:
         self._store, self._reviewer = store, reviewer
         self._out = render.console()
-        self._queue = [store.show(id).id for id in ids] or [each.id for each in store.pending()]
+        self._queue = ids
         self._outcomes: list[str] = []  # one for each change that is behind us
         self._message = Text()
 

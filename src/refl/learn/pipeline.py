@@ -1,140 +1,191 @@
-"""A transcript's way in: read, redact, record, extract, stage."""
+"""One run of `learn`: read, find, stage, and note how far it got."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-from refl.formats.memory import Entry
-from refl.formats.transcripts.detect import Source, read_transcripts
-from refl.formats.transcripts.model import Transcript, Turn
-from refl.learn import rules
-from refl.learn.speech import without_injections
-from refl.models.interface import Backend
-from refl.recall import episodes
-from refl.review.memories import SeenLessons, draft_memory
-from refl.review.staging import Skipped, Staging, restage, stage
+from refl.errors import BadInput
+from refl.formats.transcripts import discovery
+from refl.formats.transcripts.detect import Source
+from refl.learn import intake
+from refl.learn.bookmarks import Bookmarks
+from refl.learn.helpers import Helpers, helpers_for
+from refl.learn.options import Options
+from refl.learn.proposing import Proposer
+from refl.learn.reading import Reader
+from refl.learn.signals.outcome import Evaluation
+from refl.notices import notify
+from refl.review.admission import admission
+from refl.review.staging import Skipped, Staging
 from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
-from refl.store.change import Change, Evaluator
+from refl.store import project
+from refl.store.change import Change
 from refl.text import count
-
-_MODEL_FAILED = "the model failed, so the rules worded this; the next `refl learn` asks it again"
 
 
 @dataclass
 class Learning(Staging):
     sessions: int = 0
     user_turns: int = 0
-    failures: list[str] = field(default_factory=list)  # a line for each model that failed
-    failed: bool = False  # no model answered for some lesson, so the rules worded it
+    evaluations: list[Evaluation] = field(default_factory=list)
+    would_stage: list[Change] = field(default_factory=list)  # in a dry run, in place of `staged`
+    files: list[str] = field(default_factory=list)  # those that were read
+    looked_in: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # a line for each model or file that failed
+    failed: bool = False  # some stretch is left to be tried again
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | super().to_json()
+        nested = {
+            "evaluations": [each.to_json() for each in self.evaluations],
+            "would_stage": [each.to_json() for each in self.would_stage],
+        }
+        return vars(self) | super().to_json() | nested
 
 
-def read(sources: list[Source], user: str | None) -> list[Transcript]:
-    """Redacted transcripts. All are read before any is used, so a bad file changes nothing."""
-    transcripts = [each for source in sources for each in read_transcripts(source)]
-    for transcript in transcripts:
-        transcript.user = user or transcript.user
-        transcript.turns[:] = map(_redacted, transcript.turns)
-    return transcripts
-
-
-def record(workspace: Workspace, transcripts: list[Transcript]) -> int:
-    return sum(episodes.record(workspace.layout, _as_episodes(each)) for each in transcripts)
-
-
-def learn(
-    workspace: Workspace,
-    transcripts: list[Transcript],
-    author: str | None,
-    backends: Sequence[Backend],
-    on_progress: Callable[[int, int], None],
-) -> Learning:
-    record(workspace, transcripts)
-    user_turns = sum(turn.role == "user" for each in transcripts for turn in each.turns)
-    result = Learning(sessions=len(transcripts), user_turns=user_turns)
-    drafts, seen = _drafts(transcripts, author), SeenLessons(workspace)
-    if not drafts:
-        reason = f"no lasting correction or preference in {count(user_turns, 'user turn')}"
-        result.skipped.append(Skipped(reason))
-    skips = [seen.reason_to_skip(draft) for draft in drafts]
-    result.skipped += filter(None, skips)
-    # Only what is new, or was left waiting by a failed model, is worth a model's time.
-    new = [draft for draft, skip in zip(drafts, skips, strict=True) if not skip]
-    keys = {draft.lesson_keys[0] for draft in drafts if backends}
-    waiting = [c for c in seen.pending if _MODEL_FAILED in c.warnings and keys & set(c.lesson_keys)]
-    worded = _worded(result, backends, new + waiting, on_progress)
-    for draft in worded[: len(new)]:
-        if skipped := seen.reason_to_skip(draft):  # a model can word two lessons alike
-            result.skipped.append(skipped)
+def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> Learning:
+    with ExitStack() as stack:
+        stack.enter_context(_alone(workspace))
+        model = "none" if options.dry_run else options.model
+        helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
+        bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
+        gate = stack.enter_context(admission(workspace, options.dry_run))
+        proposer = Proposer(workspace, gate, helpers, options.author)
+        run = _Run(workspace, options, helpers, bookmarks, proposer)
+        if options.host:
+            run.from_host(options.host)
         else:
-            result += stage(workspace, draft, pending=())
-            seen.add(result.staged[-1])
-    for old, draft in zip(waiting, worded[len(new) :], strict=True):
-        _update(workspace, result, old, draft)
-    return result
+            run.from_sources(sources)
+        result = run.finish()
+        # Later lessons of the run may have added evidence or warnings to earlier ones.
+        current = {item.id: item.change for item in gate.known.pending() if item.change}
+        staged = [current[change.id] for change in result.staged if change.id in current]
+        result.would_stage, result.staged = (staged, []) if options.dry_run else ([], staged)
+        return result
 
 
-def _update(workspace: Workspace, result: Learning, old: Change, draft: Change) -> None:
-    if old.id not in workspace.inbox.ids():
-        return  # decided while the model was working
-    if draft.evaluator == old.evaluator:
-        workspace.inbox.add(draft)  # under the same id; only its warning may be gone
-    else:
-        result.skipped = [each for each in result.skipped if each.id != old.id]
-        result += restage(workspace, old, draft)
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    """Two runs at once would each stage the same lesson."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(workspace.layout.state / "learn.lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        notify("Waiting for another `refl learn` on this store to finish.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
-def _worded(
-    result: Learning,
-    backends: Sequence[Backend],
-    drafts: list[Change],
-    on_progress: Callable[[int, int], None],
-) -> list[Change]:
-    if not backends or not drafts:
-        return drafts
-    from refl.learn.reword import reword
-
-    worded, outcome = reword(backends, drafts, on_progress)
-    result.failures, result.failed = outcome.failures, bool(outcome.unheard)
-    for place, draft in enumerate(worded):
-        others = tuple(each for each in draft.warnings if each != _MODEL_FAILED)
-        worded[place] = replace(
-            draft, warnings=others + (_MODEL_FAILED,) * (place in outcome.unheard)
+class _Run:
+    def __init__(
+        self,
+        workspace: Workspace,
+        options: Options,
+        helpers: Helpers,
+        bookmarks: Bookmarks,
+        proposer: Proposer,
+    ) -> None:
+        self._workspace, self._options, self._helpers = workspace, options, helpers
+        self._bookmarks, self._proposer = bookmarks, proposer
+        self._reader = Reader(
+            workspace, bookmarks, helpers, bool(options.host), not options.dry_run
         )
-    return worded
+        self._result = Learning()
+        self._elsewhere: set[str | None] = set()
 
+    def from_sources(self, sources: Sequence[Source]) -> None:
+        """All are read before anything is staged, so a bad file leaves the queue as it was."""
+        for number, source in enumerate(sources):
+            self._options.on_progress("Reading files", number, len(sources))
+            self._read(source, projects=None)
+        self._stage()
 
-def _drafts(transcripts: list[Transcript], author: str | None) -> list[Change]:
-    """A change for each lesson. One that was said twice has both quotes."""
-    drafts: dict[str, Change] = {}
-    for transcript in transcripts:
-        for lesson in rules.extract(transcript):
-            origin = Change(
-                kind="memory",
-                summary="",
-                author=author or f"learn:{transcript.format}",
-                session=transcript.session,
-                evaluator=Evaluator("rules", rules.NAME, ", ".join(lesson.reasons)),
-                evidence=lesson.evidence,
+    def from_host(self, host: str) -> None:
+        """File by file, so that an interrupted run keeps its work and a bad file stops no other."""
+        options, result = self._options, self._result
+        found = discovery.find(host, options.since)
+        result.looked_in = list(map(str, found.looked))
+        if not found.files:
+            when = " that recent" if options.since else ""
+            result.skipped.append(
+                Skipped(f"found no {host} sessions{when}; looked in {', '.join(result.looked_in)}")
             )
-            draft = draft_memory(Entry(lesson.text, lesson.type, user=transcript.user), origin)
-            first = drafts.setdefault(draft.lesson_keys[0], draft)
-            evidence = tuple(dict.fromkeys(first.evidence + draft.evidence))
-            drafts[draft.lesson_keys[0]] = replace(first, evidence=evidence)
-    return list(drafts.values())
+        projects = None if options.all_projects else project.served_by(self._workspace.root)
+        manner = (
+            bool(self._helpers.readers),
+            options.user,
+            projects,
+            options.since and options.since.date(),
+        )
+        for number, file in enumerate(found.files):
+            options.on_progress("Reading sessions", number, len(found.files))
+            version = f"{discovery.version_of(file)} {manner}"
+            if self._bookmarks.is_unchanged(file, version):
+                continue
+            try:
+                self._read(file, projects)
+            except BadInput as error:
+                self._reader.finish()
+                result.skipped.append(Skipped(str(error), refused=True))
+                continue
+            if self._stage() and not options.dry_run:
+                self._bookmarks.set_version(file, version)
+        if self._elsewhere:
+            sessions = count(len(self._elsewhere), "session")
+            result.skipped.append(
+                Skipped(f"{sessions} of other projects; --all-projects reads them")
+            )
 
+    def finish(self) -> Learning:
+        result = self._result
+        result += self._proposer.insights(result.staged)
+        if not result.staged and not result.skipped and not self._helpers.unanswered:
+            turns = count(result.user_turns, "user turn")
+            nothing = (
+                f"no lasting lesson in {turns}"
+                if result.sessions
+                else "nothing new since the last run"
+            )
+            result.skipped.append(Skipped(nothing))
+        result += self._proposer.drop_expired()
+        result.failures, result.failed = self._helpers.failures, bool(self._helpers.unanswered)
+        return result
 
-def _redacted(turn: Turn) -> Turn:
-    return replace(turn, text=clean(turn.text))
+    def _read(self, source: Source, projects: list[str] | None) -> None:
+        options = self._options
+        for piece in intake.pieces(source, options.user, options.since):
+            if projects and intake.project_of(piece) not in (None, *projects):
+                self._elsewhere.add(piece.session)
+            else:
+                self._reader.read(replace(piece, outcome=options.outcome or piece.outcome))
+        if isinstance(source, str | Path):
+            self._result.files.append(str(source))
 
+    def _stage(self) -> bool:
+        """Whether all that was read is now done with."""
+        batch, result = self._reader.finish(), self._result
+        before_wording = self._helpers.unanswered
+        result += self._proposer.propose(batch.findings)
+        evaluations = [self._with_earlier(each.evaluation) for each in batch.findings]
+        result.evaluations += evaluations
+        result.sessions += len(evaluations)
+        result.user_turns += batch.user_turns
+        is_worded = self._helpers.unanswered == before_wording
+        if not self._options.dry_run:
+            self._bookmarks.save(batch.marks if is_worded else (), evaluations)
+        return is_worded and batch.is_whole
 
-def _as_episodes(transcript: Transcript) -> Transcript:
-    """Without injected blocks: a copy of a memory must not outlive the memory's rollback."""
-    turns = (
-        replace(turn, text=without_injections(turn.text).strip()) if turn.role != "tool" else turn
-        for turn in transcript.turns
-    )
-    return replace(transcript, turns=[turn for turn in turns if turn.text])
+    def _with_earlier(self, new: Evaluation) -> Evaluation:
+        """A resumed session keeps its earlier lessons, and an outcome that was reported for it."""
+        old = self._bookmarks.evaluation(new.session, new.user)
+        if old is None:
+            return new
+        if old.evaluator.kind == "reported" and new.evaluator.kind != "reported":
+            new = replace(new, outcome=old.outcome, failure=old.failure, evaluator=old.evaluator)
+        return replace(new, rules=list(dict.fromkeys(old.rules + new.rules)))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import sleep
 from typing import Any
 
@@ -31,6 +31,7 @@ class Outcome:
     answers: list[Answer | None]
     failures: list[str]  # a line for each backend that failed
     unheard: set[int]  # the inputs that no backend replied to, because of such failures
+    down: set[str] = field(default_factory=set)  # the backends that are not worth asking again
 
 
 def ask(
@@ -52,6 +53,7 @@ def ask(
                 answers = ask_twice(backend, prompt, [inputs[place] for place in places])
             except Failed as error:
                 problems.insert(0, error)
+                outcome.down.add(backend.name)
                 break  # a backend that is down would cost its time limit again for every input
             for place, answer in zip(places, answers, strict=True):
                 if answer is None:

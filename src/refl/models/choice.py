@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from refl.errors import BadInput
 from refl.models import library
-from refl.models.catalog import EMBEDDER, PRESETS, RERANKER
+from refl.models.catalog import EMBEDDER, PRESETS, RERANKER, source_of
 from refl.models.command import AGENTS, Command
 from refl.models.interface import Backend
 from refl.models.local import Local
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Settings = Mapping[str, Any]
 
 _OFF = ("none", "rules")
+_CAPABLE_BILLIONS = 7  # of parameters
 
 
 @contextmanager
@@ -32,6 +33,23 @@ def for_reflection(settings: Settings, given: str | None = None) -> Iterator[lis
     with ExitStack() as stack:
         backends = chain_of(names, settings) if names and variable != "none" else []
         yield [stack.enter_context(closing(backend)) for backend in backends]
+
+
+def is_off(given: str | None = None) -> bool:
+    """Whether a run is to use no model of any kind."""
+    return os.environ.get("REFL_MODEL", "").strip() == "none" or given in _OFF
+
+
+def reads_windows(backend: Backend, settings: Settings) -> bool:
+    """Whether a model can judge what is lasting. Where in doubt, it is taken to be small."""
+    if settings["model_reads"] != "auto":
+        return bool(settings["model_reads"] == "windows")
+    name = source_of(backend.name).lower()
+    if size := re.search(
+        r"(?<![a-z\d.])(?:\dx)?(\d+(?:\.\d+)?)([bm])(?![a-z])", name.rpartition("/")[2]
+    ):
+        return size[2] == "b" and float(size[1]) >= _CAPABLE_BILLIONS
+    return name.startswith("https://") or name.removeprefix("command:") in AGENTS
 
 
 def chain_of(names: str, settings: Settings) -> list[Backend]:

@@ -54,7 +54,7 @@ def edit(workspace: Workspace, change: Change, text: str, name: str | None, edit
     file, was = editable(change, name)
     if text == was or text.strip() == change.text:
         return Staging(skipped=[Skipped(f"{change.id} was left as it is", change.id)])
-    draft = replace(change, edited_by=(*change.edited_by, editor))
+    draft = replace(change, edited_by=(*change.edited_by, editor), provisional=False)
     if change.text is not None:
         return restage(workspace, change, reworded(draft, text))
     edits = change.edits()

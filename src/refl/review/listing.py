@@ -3,19 +3,40 @@
 from dataclasses import replace
 
 from refl.errors import BadInput
+from refl.formats.memory import folder_for
 from refl.notices import notify
 from refl.review import checks
 from refl.review.workspace import Workspace
 from refl.store import receipts
 from refl.store.change import Change
+from refl.store.entry import TYPES
 from refl.store.layout import RECEIPTS
+
+_KINDS = ("memory", "skill", "forget", "adopt", "rollback")
 
 
 def pending(workspace: Workspace) -> list[Change]:
     changes, damaged = workspace.inbox.load_all()
     for error in damaged:
         notify(str(error))
+    changes.sort(key=lambda change: change.support, reverse=True)  # equals stay oldest first
     return [_with_staleness(workspace, change) for change in changes]
+
+
+def narrowed(
+    changes: list[Change], user: str | None, kind: str | None, session: str | None
+) -> list[Change]:
+    if user is not None:
+        changes = [c for c in changes if c.paths[0].startswith(f"{folder_for(user)}/")]
+    if kind is not None:
+        changes = [c for c in changes if kind in (c.kind, c.entry and c.entry.type)]
+        if not changes and kind not in (*_KINDS, *TYPES):
+            raise BadInput(
+                f"There is no kind {kind!r}", f"Give one of: {', '.join(_KINDS + TYPES)}."
+            )
+    if session is not None:
+        changes = [c for c in changes if session in (c.session, *(e.session for e in c.evidence))]
+    return changes
 
 
 def rejected(workspace: Workspace) -> list[Change]:

@@ -1,4 +1,4 @@
-"""Proposing memories, and recognising the ones that the store has already seen."""
+"""Drafting a change to one memory, and the keys by which it is recognised later."""
 
 from dataclasses import replace
 
@@ -7,7 +7,9 @@ from refl.formats import memory
 from refl.review.staging import Skipped, Staging, stage
 from refl.review.workspace import Workspace
 from refl.scan.secrets import redact
-from refl.store.change import OWN_ID, Change, Evidence
+from refl.store import playbook
+from refl.store.change import OWN_ID, Change
+from refl.store.entry import Entry, read_entry
 from refl.store.files import Content
 from refl.text import encodable
 
@@ -20,15 +22,15 @@ def tidy(text: str) -> tuple[str, tuple[str, ...]]:
     return text, (f"a secret was redacted ({', '.join(dict.fromkeys(kinds))})",) if kinds else ()
 
 
-def draft_memory(entry: memory.Entry, origin: Change) -> Change:
+def draft_memory(entry: Entry, origin: Change) -> Change:
     """`origin` carries the provenance."""
     text, warnings = tidy(entry.text)
     path, data = memory.new_entry(replace(entry, text=text))
-    key = key_of(path, Content(data))
+    keys = key_of(path, Content(data)), *([signature_key(entry)] if entry.signature else [])
     draft = replace(
         origin,
-        summary=text,
-        lesson_keys=tuple(dict.fromkeys((key, *origin.lesson_keys))),
+        summary=playbook.as_sentence(text),
+        lesson_keys=tuple(dict.fromkeys((*keys, *origin.lesson_keys))),
         warnings=warnings + origin.warnings,
     )
     return draft.with_edits({path: (None, Content(data))})
@@ -48,14 +50,6 @@ def reworded(change: Change, text: str) -> Change:
     return draft.with_edits({path: (old, new)}, found)
 
 
-def remember(workspace: Workspace, text: str, user: str | None, origin: Change) -> Staging:
-    """Stage a memory on request. Only a copy that is pending or in force stops it."""
-    draft = draft_memory(memory.Entry(text, user=user), origin)
-    if not draft.evidence:
-        draft = replace(draft, evidence=(Evidence(draft.session, None, draft.text or ""),))
-    return stage_unless_present(workspace, draft)
-
-
 def stage_unless_present(workspace: Workspace, draft: Change) -> Staging:
     key = draft.lesson_keys[0]
     for other in workspace.inbox.load_all()[0]:
@@ -70,33 +64,15 @@ def stage_unless_present(workspace: Workspace, draft: Change) -> Staging:
     return stage(workspace, draft, pending=())
 
 
-class SeenLessons:
-    """Every lesson that was ever proposed here. `learn` does not bring one back."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._ledger, self._undone = workspace.ledger, workspace.ledger.undone()
-        self._local: dict[str, tuple[str, str]] = {}
-        for change in workspace.inbox.load_all("rejected")[0]:
-            self.add(change, "rejected earlier")
-        self.pending = workspace.inbox.load_all()[0]
-        for change in self.pending:
-            self.add(change)
-
-    def add(self, change: Change, verdict: str = "already pending") -> None:
-        self._local |= dict.fromkeys(change.lesson_keys, (change.id, verdict))
-
-    def reason_to_skip(self, draft: Change) -> Skipped | None:
-        for key in draft.lesson_keys:
-            found = self._local.get(key)
-            for id in self._ledger.linked("lesson", key)[:1]:
-                found = id, "rolled back earlier" if id in self._undone else "approved earlier"
-            if found:
-                return Skipped(f"{found[1]} as {found[0]}: {draft.summary}", found[0])
-        return None
+def signature_key(entry: Entry) -> str:
+    """Equal for two entries in one scope that answer the same error."""
+    return memory.lesson_key(
+        f"error {entry.signature}", memory.folder_for(entry.user), entry.project
+    )
 
 
 def key_of(path: str, content: Content) -> str:
-    entry = memory.read_entry(content.data, path)
+    entry = read_entry(content.data, path)
     return memory.lesson_key(entry.text, memory.folder_of(path), entry.project)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from refl.errors import BadInput
 from refl.review.workspace import Workspace
 from refl.store.layout import CONTENT_FOLDERS
-from refl.store.paths import skill_folder
+from refl.store.paths import is_memory, skill_folder
 
 
 def resolve(workspace: Workspace, given: str | os.PathLike[str]) -> str:
@@ -41,6 +41,13 @@ def resolve(workspace: Workspace, given: str | os.PathLike[str]) -> str:
     if len(places) > 1:
         raise BadInput(f"{change.id} touched several entries", "Name one by its path.")
     return places.pop()
+
+
+def approved_memory(workspace: Workspace, given: str) -> str:
+    path = resolve(workspace, given)
+    if not is_memory(path) or not workspace.ledger.state(path):
+        raise BadInput(f"{given} is not an approved memory", "Find its id with `refl recall`.")
+    return path
 
 
 def find_approved(workspace: Workspace, name: str) -> str | None:

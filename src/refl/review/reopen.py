@@ -21,4 +21,4 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
     # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
     draft = replace(change.with_edits(change.edits()), reverted_by=None, commit=None)
     draft = replace(draft, replaces=change.id)
-    return (stage_unless_present if draft.lesson_keys else stage)(workspace, draft)
+    return (stage_unless_present if draft.lesson_keys and draft.text else stage)(workspace, draft)

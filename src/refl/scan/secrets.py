@@ -60,6 +60,8 @@ _LABELLED = (
     r"(?:\bmysql\w* [^\n]{0,80}?(?<= )(?-i:-p)|\bcurl [^\n]{0,200}?-u(?:ser)? [\"']?[^\s:]+:)"
     r"(?P<secret>[^\s\"']{4,})",
 )
+_LABELS = ("pass", "pw", "secret", "token", "key", "session", "bearer", "authoriz", "mysql", "curl")
+_MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
 _PLACEHOLDER = re.compile(
     r"^(?:\$[A-Z_{(].*|(?i:[<{%*\[].*|pass(?:word|wd)?|pwd|secret|token|true|false|none|null))$"
     r"|(?i:your[_ -]|\.\.\.|redacted|process\.env|os\.environ)"
@@ -75,7 +77,12 @@ class Redacted(NamedTuple):
 def redact(text: str, *, code: bool = False) -> Redacted:
     """Replace secrets with `[REDACTED:kind]`. In code, only those known by their own shape."""
     kinds = []
-    for kind, pattern in _shapes() if code else _shapes() + _labelled():
+    # Most text has neither a long token nor a label, and the patterns are slow.
+    folded = "" if code else text.casefold()
+    rules = (_shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()) + (
+        _labelled() if any(label in folded for label in _LABELS) else ()
+    )
+    for kind, pattern in rules:
 
         def hide(match: re.Match[str], kind: str = kind) -> str:
             group = "secret" if "secret" in match.re.groupindex else 0

@@ -1,16 +1,20 @@
 """A change: what it does to which files, and where it came from."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from refl.errors import BadInput
+from refl.store.entry import Entry, read_entry, text_of
 from refl.store.files import Content, FileState, sha256
 from refl.store.paths import is_memory
 from refl.text import split_frontmatter
 
 ID_LENGTH = 12
+_MOST_QUOTES = 25
 # Stands for the change's own id in a new memory's file name, since the id depends on the paths.
 OWN_ID = "\0"
 
@@ -67,6 +71,7 @@ class Change:
     evaluator: Evaluator = field(default_factory=Evaluator)
     evidence: tuple[Evidence, ...] = ()
     warnings: tuple[str, ...] = ()
+    provisional: bool = False  # made by the rules because a model failed; `learn` asks it again
     blobs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     sha256: str = ""
     approval: Approval | None = None
@@ -97,12 +102,33 @@ class Change:
     @property
     def text(self) -> str | None:
         """The text of the one memory that this change writes or removes."""
+        data = self._memory()
+        return data if data is None else split_frontmatter(data.decode(errors="replace"))[1].strip()
+
+    @cached_property
+    def entry(self) -> Entry | None:
+        """That memory with its frontmatter, if it can be read."""
+        try:
+            return read_entry(data, self.paths[0]) if (data := self._memory()) else None
+        except BadInput:
+            return None
+
+    @property
+    def supersedes(self) -> str | None:
+        """The approved memory text that this takes the place of."""
+        before = self.files[0].before if self.kind == "memory" and self.text else None
+        return text_of(self.blobs[before.sha256], self.paths[0]) if before else None
+
+    @property
+    def support(self) -> tuple[int, int]:
+        """In how many sessions, and how many times, the change was asked for."""
+        return len({each.session for each in self.evidence}) or 1, len(self.evidence) or 1
+
+    def _memory(self) -> bytes | None:
         if len(self.files) != 1 or not is_memory(self.files[0].path):
             return None
         state = self.files[0].after or self.files[0].before
-        if state is None or state.sha256 not in self.blobs:
-            return None
-        return split_frontmatter(self.blobs[state.sha256].decode(errors="replace"))[1].strip()
+        return self.blobs.get(state.sha256) if state else None
 
     def content(self, state: FileState | None) -> Content | None:
         return Content(self.blobs[state.sha256], state.mode) if state else None
@@ -168,7 +194,9 @@ class Change:
             "edited_by": list(self.edited_by),
         }
         if (text := self.text) is not None:
-            data["text"] = text
+            data |= {"text": text, "supersedes": self.supersedes}
+        if entry := self.entry:
+            data["entry"] = vars(entry) | {"playbook": entry.playbook}
         if self.rejection:
             data["rejection"] = self.rejection
         if self.approval:
@@ -180,6 +208,16 @@ class Change:
                 "reverted_by": self.reverted_by,
             }
         return data
+
+
+def joined(first: Sequence[Evidence], more: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """Each quote once. Past a limit only a new session adds one, and past twice that none does."""
+    kept = list(first)
+    for each in more:
+        is_new_session = all(each.session != other.session for other in kept)
+        if each not in kept and len(kept) < _MOST_QUOTES * (1 + is_new_session):
+            kept.append(each)
+    return tuple(kept)
 
 
 def now() -> str:

@@ -1,11 +1,12 @@
 """Pending changes, one self-contained file each, and the ones that were rejected or replaced."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from refl.errors import BadInput
-from refl.store import files, records
+from refl.store import files, receipts, records
 from refl.store.change import Change
 from refl.store.layout import Layout
 
@@ -14,7 +15,7 @@ Shelf = Literal["inbox", "rejected", "replaced"]
 
 class Inbox:
     def __init__(self, layout: Layout) -> None:
-        self._state = layout.state
+        self._root, self._state = layout.root, layout.state
 
     def ids(self, shelf: Shelf = "inbox") -> list[str]:
         try:
@@ -25,7 +26,18 @@ class Inbox:
 
     def add(self, change: Change) -> None:
         record = records.head(change) | records.detail(change)
-        files.write(self._file(change.id), records.dump(record))
+        files.write(
+            self._file(change.id), records.dump(record | {"provisional": change.provisional})
+        )
+
+    def amend(self, change: Change) -> None:
+        """Save a pending change's new evidence or warnings, unless it was decided meanwhile."""
+        if not self._file(change.id).exists():
+            return
+        self.add(change)
+        decided = [self._file(change.id, "rejected"), self._file(change.id, "replaced")]
+        if any(map(Path.exists, [*decided, self._root / receipts.path_of(change.id)])):
+            self.discard(change.id)
 
     def load(self, id: str, shelf: Shelf = "inbox") -> Change:
         file = self._file(id, shelf)
@@ -37,7 +49,7 @@ class Inbox:
             change = records.parse_detail(records.parse_head(record), record)
             if change.id != id:
                 raise ValueError("its content does not match its name")
-        return change
+        return replace(change, provisional=True) if record.get("provisional") else change
 
     def load_all(self, shelf: Shelf = "inbox") -> tuple[list[Change], list[BadInput]]:
         """The readable changes, oldest first, and an error for each damaged file."""

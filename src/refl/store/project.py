@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from refl.store.files import sha256
-from refl.store.git import find_repository
+from refl.store.git import Git, find_repository
+from refl.store.layout import CONTENT_FOLDERS, MARKER
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
 _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):)(.+)")
@@ -44,6 +45,15 @@ def in_view(store_root: Path, folder: Path) -> list[str] | None:
     """
     names = names_of(folder)
     return names if names and _common_dir(folder) != _common_dir(store_root) else None
+
+
+def served_by(store_root: Path) -> list[str] | None:
+    """The project whose repository holds a store. None if that repository is the store's alone."""
+    found = find_repository(store_root)
+    git = Git(found[0]) if found else None
+    tracked = git.tree("HEAD") if git and git.resolve("HEAD") else {}
+    own = (MARKER, ".git", ".refl/", "README", *(f"{each}/" for each in CONTENT_FOLDERS))
+    return names_of(store_root) if any(not path.startswith(own) for path in tracked) else None
 
 
 def _common_dir(folder: Path) -> Path | None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from refl.learn.vocabulary import any_of
+from refl.learn.detector.vocabulary import any_of
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,60})(?:\s[^<>]{0,500})?>")
 # Elements that only harnesses and memory tools write.
@@ -22,7 +22,11 @@ _PASTED_LINE = re.compile(
     r"^(?:[ \t]*(?:>|\$ |[➜❯⎿│|]|\+ ?\d+ |#{1,6} |//|at \S.*:\d+|File \")"  # noqa: RUF001
     r"| {4,}(?![-*\d ])|\t(?![-*\d])|\[Request interrupted"
     r"|(?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint):|\[?(?:ERROR|WARN|npm ERR)"
-    r"|[^\n]{0,40}\(untrusted metadata\):).*",
+    r"|[^\n]{0,40}\(untrusted metadata\):"
+    r"|(?:\[[\w :.-]{1,30}\]|\d{4}-\d\d-\d\d[T ]\d\d:\S+) \[?[A-Z]{4,}"
+    # refl's own listings, diffs and messages
+    r"|[ \t]*(?:(?:Approved |- \[)?[0-9a-f]{12}(?:  |\] )|(?:Skipped|Refused|refl): |! |[+↪] "
+    r"|(?:Summary|Quote|Warning|Evaluator|unreviewed|skill) {2,})).*",
     re.M,
 )
 _INTRODUCES_PASTE = re.compile(

@@ -5,9 +5,10 @@ is matched against the normalised sentence, and has examples in tests/data.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from refl.learn.vocabulary import (
+from refl.learn.detector.vocabulary import (
     FROM_NOW_ON,
     OPENING,
     REMEMBER,
@@ -31,8 +32,8 @@ _ASKING = any_of(
 )
 _SHOULD = any_of("must should shall ha(?:ve|s)_to needs?_to ought_to may_not") + "(?:n'?t)?"
 _MUST = any_of(
-    """must ha(?:ve|s)_to are_required_to (?:are|is)_(?:not_allowed|forbidden|banned)
-    go(?:es)?_through belongs?_in"""
+    r"""must(?!_have_(?:\w+ed|hit|been)) ha(?:ve|s)_to are_required_to
+    (?:are|is)_(?:not_allowed|forbidden|banned) go(?:es)?_through belongs?_in"""
 )
 _COMMAND = (
     rf"(?:{VERB}|{_DONT}|always|never|you {_SHOULD}"
@@ -52,7 +53,10 @@ _KIND = (
 
 _A_RULE_FOLLOWS = none_of(
     r"""mind would could thought knew seen saw heard had been got was said did understood gonna
-    a the again\W*$ forget(?!_to) \w+ed(?<!eed)(?<!embed)"""
+    get end be sent a the again\W*$ forget(?!_to) \w+ed(?<!eed)(?<!embed)"""
+)
+_NO_RULE_FOLLOWS = any_of(
+    r"with it i_see i'?m_going i'?ll we'll (?:i|we)_(?:want|plan|hope|would_like)_to"
 )
 _TEAM_HABIT = any_of(
     """use deploy write keep follow prefer name commit squash rebase store run ship support target
@@ -68,7 +72,7 @@ _OUTPUT = any_of(r"commit repl answer response pr\b project report summar e-?mai
 
 _STRONG = {
     "meant to last": (
-        rf"\b{FROM_NOW_ON}\b(?!,? (?:i see|(?:i|we) (?:want|plan|hope|would like) to|we'll))",
+        rf"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!still )\b{FROM_NOW_ON}\b(?!,? {_NO_RULE_FOLLOWS}\b)",
         r"\b(?:keep|bear) (?:that|this) in mind\b|\bwhen i say [^,]+, i mean\b",
         rf"{_START}{REMEMBER}\b{none_of('_(?:to|when|how|what|the)')}(?<!remember to)",
         rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
@@ -82,7 +86,8 @@ _STRONG = {
         + none_of(r"\w+ing so too slow broken wrong red flaky"),
     ),
     "standing instruction": (
-        rf"^(?:whenever|every time|each time|any ?time)\b[^,]+, (?:please )?{_COMMAND}",
+        rf"^(?:whenever|every time|each time|any ?time)\b(?! you.re ready)"
+        rf"[^,]+, (?:please )?{_COMMAND}",
         r"^when (?:you |i ask|i say|\w+ing\b)"
         + none_of("are have finish get_a can")
         + rf"[^,]+, (?:please )?{_COMMAND}",
@@ -90,7 +95,7 @@ _STRONG = {
         rf"(?:(?:whenever|(?:every|each) time) you|(?:before|after) (?:every|each) {_STEP})\b",
     ),
     "preference": (
-        rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option')}",
+        rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option how [ab]')}",
         r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when "
         + none_of("this that it"),
         rf"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t (?:like|want)) "
@@ -102,7 +107,7 @@ _STRONG = {
     "about the user": (
         rf"\bi(?:'?m| am) (?:an? )?{any_of(_PERSON)}\b",
         r"\bmy (?:name|time ?zone|pronouns|native language|shell|editor) (?:is|are) "
-        + none_of(r"not down slow broken frozen stuck \w+ing"),
+        + none_of(r"not just down slow broken frozen stuck \w+ing"),
         r"^i(?:'?m| am) on (?:windows|mac\w*|linux|ubuntu|wsl),? so\b",
     ),
     "convention": (
@@ -172,6 +177,9 @@ _QUESTION = any_of(
 )
 _POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
 _CORRECTING = rf"(?i)^\W*(?:no+|nope|wrong|ugh+|argh+|wait|stop)\b(?! \w+s\b)|{SWEARING}"
+_PASSING_STATE = re.compile(
+    r"(?:my|our|the) \w+(?: \w+)? (?:is|are) (?:down|stuck|frozen|broken|hanging)(?: again)?\W*"
+)
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
 
 
@@ -187,6 +195,7 @@ def _compiled(cues: dict[str, tuple[str, ...]]) -> list[_Cue]:
 _LEVELS = _compiled(_STRONG), _compiled(_WEAK), _compiled(_SUPPORTING)
 
 
+@lru_cache(maxsize=2048)
 def normalise(sentence: str) -> str:
     """Lower case, without opening noises, swearing, or quoted text, whose cues are borrowed."""
     plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'").replace("**", "")).lower()
@@ -195,6 +204,7 @@ def normalise(sentence: str) -> str:
     return OPENING.sub("", " ".join(re.sub(SWEARING, "", plain).split()))
 
 
+@lru_cache(maxsize=2048)
 def is_ruled_out(sentence: str) -> bool:
     """A question, a guess, or something asked for just this once."""
     plain = normalise(sentence)
@@ -207,13 +217,27 @@ def is_ruled_out(sentence: str) -> bool:
 
 
 def reasons(sentence: str) -> list[str]:
-    """The names of the cues that make a sentence lasting; empty if it is not."""
+    """The names of the cues that make a sentence lasting; empty if they do not."""
     if is_ruled_out(sentence):
         return []
-    plain = normalise(sentence)
-    strong, weak, supporting = (
-        [cue.name for cue in level if cue.pattern.search(plain)] for level in _LEVELS
-    )
-    if re.search(_CORRECTING, sentence):
-        supporting.append("said as a correction")
+    strong, weak, supporting = _matches(sentence)
     return strong or (weak + supporting if weak and len(weak + supporting) > 1 else [])
+
+
+def is_passing_state(sentence: str) -> bool:
+    return bool(_PASSING_STATE.fullmatch(normalise(sentence)))
+
+
+def signs(sentence: str) -> list[str]:
+    """Every cue that is there, and the verdict, for the classifier to weigh."""
+    verdict = "ruled out" if is_ruled_out(sentence) else "lasting" if reasons(sentence) else "none"
+    return [verdict, *(name for level in _matches(sentence) for name in level)]
+
+
+@lru_cache(maxsize=2048)
+def _matches(sentence: str) -> list[list[str]]:
+    plain = normalise(sentence)
+    found = [[cue.name for cue in level if cue.pattern.search(plain)] for level in _LEVELS]
+    if re.search(_CORRECTING, sentence):
+        found[-1].append("said as a correction")
+    return found

@@ -3,9 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
-from refl.learn.vocabulary import FROM_NOW_ON, OPENING, REMEMBER, SWEARING, TOLD_YOU, VERB, any_of
+from refl.claims.words import GRAMMAR, RIVALS, is_common, is_listed, stem
+from refl.learn.detector.vocabulary import (
+    FROM_NOW_ON,
+    OPENING,
+    REMEMBER,
+    SWEARING,
+    TOLD_YOU,
+    any_of,
+)
 
+_INSULT = r"(?:absolute |useless |stupid )?" + any_of(
+    "clown muppet plank numbskull donkey genius fool imbecile dimwit dummy champ mate dude"
+)
 _REWRITES = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (
@@ -18,7 +30,13 @@ _REWRITES = [
         (r"^(?:stop|quit) (\w+ing)\b", r"Avoid \1"),
         (r"[\s,]*(?<!say )\b(?:please|pls|plz|ok\?|okay\?|(?<=, )thanks)(?=[,.!?]|$)", ""),
         (r"(?<=[,:] )please ", ""),
-        (r"(?<!\S)i(?='| (?:am|have|like|prefer|want|need|hate|read|use|do|ask|say)\w*\b)", "I"),
+        (rf"(?:, | )you {_INSULT}(?=[,.!?]|$)|, {_INSULT}(?=[,.!?]|$)", ""),
+        (r"\b(do|does|ca|is|wo|should)nt\b", r"\1n't"),
+        (r"(?<!\S)i(m|ve)\b(?= \w)", r"I'\1"),
+        (
+            r"(?<!\S)i(?='| [a-z]{2,}\b(?<! in)(?<! to)(?<! as)(?<! is)(?<! and)(?<! for)(?<! or))",
+            "I",
+        ),
     )
 ]
 _SWEARING = re.compile(
@@ -31,13 +49,9 @@ _SHOUTED = re.compile(
     r"(?<![A-Z] )\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|DON'T|NO|ALL|STOP)\b(?! [A-Z]{2})"
 )
 _CODE = re.compile(r"""(`[^`]*`|"[^"]*")""")
-_PLAIN_WORD = any_of(
-    r"""always never no we this our the my all every any each when\w* don'?t only except
-    unless in for if you it that \w{3,}(?:s|id|ed|ing|ce|ion)"""
-)
-_PLAIN_OPENER = re.compile(rf"(?:{VERB}|{_PLAIN_WORD})(?=[ ,'])")
 
 
+@lru_cache(maxsize=2048)
 def lesson(sentence: str, joined: bool = False) -> str:
     """One tidy sentence, or nothing if only noise was there."""
     # Quoted text and code are set aside, so that no rewrite can touch them.
@@ -54,17 +68,24 @@ def lesson(sentence: str, joined: bool = False) -> str:
         text = pattern.sub(replacement, OPENING.sub("", " ".join(text.split())))
     text = re.sub(r"\s+([,;])", r"\1", OPENING.sub("", text.strip()))
     text = f"But {text}" if contrast and joined else text
-    text = re.sub(r"(?:(?<=\S)[.!?]+|[,;:]+| \.{2,})$", "", text.lstrip(",;: ")).rstrip(", ")
+    text = re.sub(r"(?:(?<=\S)[.!?]+|[,;:]+(?: [.!?]+)?| \.{2,})$", "", text.lstrip(",;: ")).rstrip(
+        ", "
+    )
     if not re.search(r"\w", text):
         return ""
-    if _PLAIN_OPENER.match(text) and text.split()[0].islower():  # `npm` and `setTheme` keep theirs
+    opener = re.match(r"[a-z]+(?=[ ,'])", text)
+    if opener and _is_plain_word(opener[0]):  # `npm` and `setTheme` keep their spelling
         text = text[0].upper() + text[1:]
     text = re.sub(r"`(\d+)`", lambda match: literals[int(match[1])], text)
     return text if text.endswith(" .") else f"{text}."
 
 
+def _is_plain_word(word: str) -> bool:
+    return word in GRAMMAR or word == "no" or (is_common(word) and stem(word) not in RIVALS)
+
+
 class Speller:
-    """Mends swapped letters, using the assistant's words in the same session as the dictionary."""
+    """Mends swapped letters, by common words and the assistant's words in the same session."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._counts = Counter(
@@ -80,7 +101,7 @@ class Speller:
 
     def _word(self, match: re.Match[str]) -> str:
         word = match[0]
-        if word in self._counts:
+        if word in self._counts or is_listed(word):
             return word
         swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
-        return next((swap for swap in swaps if self._counts[swap] >= 3), word)
+        return next((swap for swap in swaps if self._counts[swap] >= 3 or is_listed(swap)), word)

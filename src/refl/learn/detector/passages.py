@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from refl.learn import cues, wording
-from refl.learn.speech import Sentence
+from refl.learn.detector import asides, cues, wording
+from refl.learn.detector.classifier import probability
+from refl.learn.detector.speech import Sentence
 
+LASTING = 0.4  # the lowest score that makes a lesson, in log-odds
+
+_JOINS_A_LESSON = -0.5
 _MOST_SENTENCES = 3
 # A sentence like this says nothing without the one before it.
 _LEANS_BACK = re.compile(
@@ -34,19 +38,20 @@ class Passage(NamedTuple):
     quote: str
     lesson: str
     reasons: tuple[str, ...]
+    score: float
 
 
-def lasting(text: str, said: list[Sentence]) -> Iterator[Passage]:
-    reasons = [cues.reasons(each.text) for each in said]
+def lasting(text: str, said: list[Sentence], scores: list[float]) -> Iterator[Passage]:
+    scores = list(scores)
     done = 0  # where the last passage ended
     for index, sentence in enumerate(said):
-        if sentence.start < done or not reasons[index]:
+        if sentence.start < done or scores[index] < LASTING:
             continue
         first = last = index
         if not _stands_alone(wording.lesson(sentence.text)):
             # "From now on." or "Remember:" only marks the words beside it.
             if sentence.text.endswith(":"):
-                _mark_list(said, reasons, index)
+                _mark_list(said, scores, index)
                 continue
             previous = said[index - 1]
             if (
@@ -55,25 +60,30 @@ def lasting(text: str, said: list[Sentence]) -> Iterator[Passage]:
                 and not cues.is_ruled_out(previous.text)
             ):
                 first -= 1
-        while _joins(text, said, last + 1, reasons, full=last + 1 - first >= _MOST_SENTENCES):
+        elif _adjoins(text, said, index) and said[index - 1].start >= done:
+            first -= scores[index - 1] > _JOINS_A_LESSON and not _NEW_TOPIC.match(sentence.text)
+        while _joins(text, said, last + 1, scores, full=last + 1 - first >= _MOST_SENTENCES):
             last += 1
         group, done = said[first : last + 1], said[last].end
-        lesson = " ".join(filter(None, (wording.lesson(s.text, s is not group[0]) for s in group)))
+        worded = (wording.lesson(asides.trimmed(s.text), s is not group[0]) for s in group)
+        lesson = " ".join(filter(None, worded))
         if group[-1].text.endswith(":"):
             if not (block := _BLOCK.match(text, done)):
                 continue  # half a rule is worse than none
             lesson, done = f"{lesson.removesuffix('.')}:{block[0]}", block.end()
         retracted = any(_TAKES_BACK.match(each.text) for each in said[last + 1 : last + 2])
         if _stands_alone(lesson) and not retracted:
-            found = dict.fromkeys(name for each in reasons[first : last + 1] for name in each)
-            yield Passage(text[group[0].start : done], lesson, tuple(found))
+            best = max(scores[first : last + 1])
+            found = tuple(dict.fromkeys(name for each in group for name in cues.reasons(each.text)))
+            reasons = found or (f"reads as lasting ({probability(best):.2f})",)
+            yield Passage(text[group[0].start : done], lesson, reasons, best)
 
 
-def _mark_list(said: list[Sentence], reasons: list[list[str]], heading: int) -> None:
+def _mark_list(said: list[Sentence], scores: list[float], heading: int) -> None:
     for item in range(heading + 1, len(said)):
         if item > heading + 1 and not re.match(r"[-*•\d]", said[item].text):
             return
-        reasons[item] = reasons[item] or reasons[heading]
+        scores[item] = max(scores[item], scores[heading])
 
 
 def _adjoins(text: str, said: list[Sentence], index: int) -> bool:
@@ -81,9 +91,7 @@ def _adjoins(text: str, said: list[Sentence], index: int) -> bool:
     return 0 < index < len(said) and not text[said[index - 1].end : said[index].start].strip(" ")
 
 
-def _joins(
-    text: str, said: list[Sentence], index: int, reasons: list[list[str]], full: bool
-) -> bool:
+def _joins(text: str, said: list[Sentence], index: int, scores: list[float], full: bool) -> bool:
     if index == len(said) or text[said[index - 1].end : said[index].start].strip():
         return False
     words = said[index].text
@@ -92,7 +100,11 @@ def _joins(
     if _EXCEPTION.match(words):  # without it, the rule would claim more than was said
         return True
     explains = _EXPLAINS.match(cues.normalise(words)) and not cues.is_ruled_out(words)
-    return not full and _adjoins(text, said, index) and bool(reasons[index] or explains)
+    return (
+        not full
+        and _adjoins(text, said, index)
+        and bool(scores[index] > _JOINS_A_LESSON or explains)
+    )
 
 
 def _stands_alone(lesson: str) -> bool:

@@ -1,0 +1,64 @@
+"""How far `learn` has read, and how it judged each session. Losing this only repeats work."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from hashlib import blake2b
+from pathlib import Path
+
+from refl.formats.transcripts.model import Transcript
+from refl.learn.signals.outcome import Evaluation
+from refl.store.change import now
+from refl.store.database import open_cache, transaction
+from refl.store.layout import Layout
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, version TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS turns (mark INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS sessions (session TEXT, user TEXT, time TEXT, evaluation TEXT,
+    PRIMARY KEY (session, user)) WITHOUT ROWID;
+"""
+
+
+def marks_of(piece: Transcript, reader: str) -> list[int]:
+    """A number for each turn. By content, so that a file may be moved, rewritten or archived."""
+    seeds = (repr((reader, piece.session, piece.user, t.id, t.role, t.text)) for t in piece.turns)
+    return [int.from_bytes(blake2b(s.encode(), digest_size=8).digest(), signed=True) for s in seeds]
+
+
+class Bookmarks:
+    def __init__(self, layout: Layout) -> None:
+        self._db: sqlite3.Connection = open_cache(
+            layout.state / "learn-1.sqlite", _SCHEMA, lambda _: None
+        )
+
+    def close(self) -> None:
+        self._db.close()
+
+    def is_unchanged(self, file: Path, version: str) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ? AND version = ?"
+        return bool(self._db.execute(query, (bytes(file), version)).fetchone())
+
+    def set_version(self, file: Path, version: str) -> None:
+        self._db.execute("REPLACE INTO files VALUES (?, ?)", (bytes(file), version))
+
+    def already_read(self, marks: list[int]) -> set[int]:
+        query = "SELECT mark FROM json_each(?) JOIN turns ON mark = value"
+        return {mark for (mark,) in self._db.execute(query, (json.dumps(marks),))}
+
+    def save(self, marks: Iterable[int], evaluations: list[Evaluation]) -> None:
+        with transaction(self._db):
+            self._db.executemany("INSERT OR IGNORE INTO turns VALUES (?)", ((m,) for m in marks))
+            for each in evaluations:
+                row = each.session, each.user or "", now(), json.dumps(each.to_json())
+                self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+
+    def evaluation(self, session: str, user: str | None) -> Evaluation | None:
+        query = "SELECT evaluation FROM sessions WHERE session = ? AND user = ?"
+        row = self._db.execute(query, (session, user or "")).fetchone()
+        return Evaluation.from_json(json.loads(row[0])) if row else None
+
+    def evaluations(self, limit: int | None) -> list[Evaluation]:
+        query = "SELECT evaluation FROM sessions ORDER BY time DESC LIMIT ?"
+        rows = self._db.execute(query, (limit or -1,))
+        return [Evaluation.from_json(json.loads(row[0])) for row in rows]

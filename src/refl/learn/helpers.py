@@ -1,0 +1,74 @@
+"""The models that one run of `learn` has at hand, and what went wrong with them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from refl.learn.detector.classifier import Embed
+from refl.learn.detector.embedding import Embedding
+from refl.models import choice
+from refl.models.interface import Backend, Prompt
+from refl.store.change import Evaluator
+
+if TYPE_CHECKING:
+    from refl.models.chain import Answer, Objection, Outcome
+
+Progress = Callable[[str, int, int | None], None]  # a step, how much is done, and of how much
+
+
+@cache
+def prompt(name: str) -> Prompt:
+    data = yaml.safe_load((files("refl.learn") / f"prompts/{name}.yaml").read_bytes())
+    examples = [(each["input"], each["answer"]) for each in data["examples"]]
+    return Prompt(data["instructions"], data["schema"], examples, data["max_tokens"])
+
+
+def by_model(answer: "Answer", prompt_name: str, result: str) -> Evaluator:
+    return Evaluator("model", answer.model, result, answer.model_sha256, prompt(prompt_name).sha256)
+
+
+@dataclass
+class Helpers:
+    writers: Sequence[Backend] = ()  # word what the detector found
+    readers: Sequence[Backend] = ()  # capable of judging a whole window
+    embed: Embed | None = None
+    window_tokens: int = 0
+    on_progress: Progress = lambda *_: None
+    failures: list[str] = field(default_factory=list)  # a line for each model that failed
+    unanswered: int = 0
+    _down: set[str] = field(default_factory=set)
+
+    def ask(
+        self,
+        backends: Sequence[Backend],
+        step: str,
+        prompt_name: str,
+        inputs: Sequence[str],
+        objection: "Objection" = lambda *_: None,
+    ) -> "Outcome":
+        from refl.models import chain
+
+        working = [backend for backend in backends if backend.name not in self._down]
+        progress = partial(self.on_progress, step)
+        outcome = chain.ask(working, prompt(prompt_name), inputs, objection, progress)
+        self._down |= outcome.down
+        self.failures += [line for line in outcome.failures if line not in self.failures]
+        self.unanswered += len(outcome.unheard)
+        return outcome
+
+
+@contextmanager
+def helpers_for(
+    settings: Mapping[str, Any], model: str | None, on_progress: Progress
+) -> Iterator[Helpers]:
+    with choice.for_reflection(settings, model) as backends, ExitStack() as stack:
+        # The chain's first model decides how it is used. A small one further down only words.
+        capable = [each for each in backends if choice.reads_windows(each, settings)]
+        readers = capable if capable[:1] == backends[:1] else []
+        embed = None if choice.is_off(model) else Embedding(settings, stack)
+        yield Helpers(backends, readers, embed, settings["context_tokens"], on_progress)

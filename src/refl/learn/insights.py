@@ -1,0 +1,107 @@
+"""A higher-level entry, once enough important ones have gathered on a topic."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from refl.claims.support import absent_from
+from refl.claims.terms import claim_of
+from refl.claims.words import NO_TOPIC
+from refl.formats import memory
+from refl.learn.helpers import Helpers, by_model
+from refl.learn.lesson import by_rules
+from refl.review.admission import Admission
+from refl.review.memories import draft_memory, reworded
+from refl.review.staging import Staging
+from refl.review.workspace import Workspace
+from refl.store.change import Change, Evidence
+from refl.store.entry import Entry
+
+PROMPT = "insight-1"
+
+_MOST_CITED, _MOST_IN_A_RUN, _FEWEST_CITED = 8, 3, 3
+_NO_GROUNDS = ("profile", "focus", "insight", "feature-request")
+
+Scope = tuple[str | None, str | None]  # user, project
+
+
+def propose(
+    workspace: Workspace,
+    gate: Admission,
+    helpers: Helpers,
+    entries: Iterable[tuple[str, Entry]],
+    about: set[str] | None = None,
+) -> Staging:
+    """Look for topics among these approved entries; with `about`, only for those terms."""
+    result, used = Staging(), set[str]()
+    for (scope, term), members in _topics(entries, about):
+        fresh = {path: entry for path, entry in members.items() if path not in used}
+        weight = sum(entry.importance for entry in fresh.values())
+        if len(fresh) < _FEWEST_CITED or weight < workspace.settings["insight_importance"]:
+            continue
+        used |= fresh.keys()
+        draft = _draft(workspace, scope, term, fresh)
+        if not next(gate.known.with_keys(draft.lesson_keys), None):
+            result += gate.stage(_worded(helpers, draft) if helpers.readers else draft)
+        if len(result.staged) == _MOST_IN_A_RUN:
+            break
+    return result
+
+
+def _topics(
+    entries: Iterable[tuple[str, Entry]], about: set[str] | None
+) -> list[tuple[tuple[Scope, str], dict[str, Entry]]]:
+    topics: dict[tuple[Scope, str], dict[str, Entry]] = defaultdict(dict)
+    for path, entry in entries:
+        if entry.importance < 3 or entry.type in _NO_GROUNDS or entry.expires or entry.signature:
+            continue
+        if memory.folder_of(path) != memory.folder_for(entry.user):
+            continue  # an adopted file that does not say whose it is
+        for term in claim_of(entry.text).core().keys - NO_TOPIC:
+            if len(term) > 2 and not term.isdigit() and (about is None or term in about):
+                topics[(entry.user, entry.project), term][path] = entry
+    return sorted(topics.items(), key=lambda topic: (-len(topic[1]), topic[0][1]))
+
+
+def _draft(workspace: Workspace, scope: Scope, term: str, members: dict[str, Entry]) -> Change:
+    cited = sorted(members, key=lambda path: (-members[path].importance, path))[:_MOST_CITED]
+    words = [t.word for p in cited for t in claim_of(members[p].text).terms if t.key == term]
+    ids = tuple(workspace.ledger.history(path)[0] for path in cited)
+    # It points to its entries and copies none, so that rolling one back leaves no trace of it.
+    text = (
+        f"“{min(words, key=len)}” keeps coming up, and has its own rules here. "
+        f"Recall them before such work: {', '.join(ids)}."
+    )
+    origin = Change(
+        kind="memory",
+        summary="",
+        author="learn:insight",
+        derived_from=tuple(workspace.ledger.heads(path)[-1] for path in cited),
+        evaluator=by_rules(f"{len(members)} important entries on one topic"),
+        evidence=tuple(Evidence(None, None, members[path].text) for path in cited),
+        lesson_keys=(memory.lesson_key(f"insight {term}", memory.folder_for(scope[0]), scope[1]),),
+    )
+    entry = Entry(text, "insight", user=scope[0], project=scope[1], importance=4, cites=ids)
+    return draft_memory(entry, origin)
+
+
+def _worded(helpers: Helpers, draft: Change) -> Change:
+    notes = "\n".join(f"- {each.quote}" for each in draft.evidence)
+
+    def object_to(_: int, value: dict[str, str]) -> str | None:
+        new = absent_from(notes, value["insight"])
+        invented = [term.word for term in new if term.exact or term.is_name]
+        is_empty = not value["insight"].strip()
+        return (
+            "its insight is empty"
+            if is_empty
+            else f"its insight adds {invented[0]}"
+            if invented
+            else None
+        )
+
+    (answer,) = helpers.ask(helpers.readers, "Drawing insights", PROMPT, [notes], object_to).answers
+    if answer is None:
+        return draft
+    evaluator = by_model(answer, PROMPT, f"generalised {draft.evaluator.result}")
+    return replace(reworded(draft, answer.value["insight"]), evaluator=evaluator)

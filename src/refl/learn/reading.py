@@ -1,0 +1,110 @@
+"""From the pieces of transcripts to each session's findings."""
+
+from array import array
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from refl.formats.transcripts.model import Transcript, Turn
+from refl.learn import intake
+from refl.learn.bookmarks import Bookmarks, marks_of
+from refl.learn.detector import classifier
+from refl.learn.detector.speech import sentences
+from refl.learn.helpers import Helpers
+from refl.learn.session import Findings, Session
+from refl.learn.signals.statements import Speech
+from refl.review.workspace import Workspace
+
+_MOST_OPEN_SESSIONS = 500
+
+
+@dataclass
+class Batch:
+    """What was read since the last time that anything was staged."""
+
+    findings: list[Findings] = field(default_factory=list)
+    marks: "array[int]" = field(default_factory=lambda: array("q"))  # the turns that are done with
+    user_turns: int = 0
+    is_whole: bool = True  # no turn is left for a model to read again
+
+
+class Reader:
+    def __init__(
+        self, workspace: Workspace, bookmarks: Bookmarks, helpers: Helpers, resume: bool, keep: bool
+    ) -> None:
+        """With `resume`, turns that were read before teach nothing. `keep` records episodes."""
+        self._workspace, self._bookmarks, self._helpers = workspace, bookmarks, helpers
+        # A model's reading costs too much to repeat, even for a file that was asked for by name.
+        self._resume, self._keep = resume or bool(helpers.readers), keep
+        self._open: dict[tuple[str | None, str | None], Session] = {}
+        self._batch = Batch()
+
+    def read(self, piece: Transcript) -> None:
+        marks = marks_of(piece, "model" if self._helpers.readers else "rules")
+        done = self._bookmarks.already_read(marks) if self._resume else set()
+        piece, fresh = intake.redacted(piece), [mark not in done for mark in marks]
+        if self._keep:
+            turns = [turn for turn, is_new in zip(piece.turns, fresh, strict=True) if is_new]
+            intake.record(self._workspace.layout, replace(piece, turns=turns))
+        session, speeches = self._session(piece), self._speeches(piece.turns, fresh)
+        unheard = self._ask_model(session, piece, speeches, fresh)
+        self._batch.is_whole &= not unheard
+        for place, (turn, is_new) in enumerate(zip(piece.turns, fresh, strict=True)):
+            session.has_news |= is_new
+            self._batch.user_turns += is_new and turn.role == "user"
+            if place in speeches:
+                by_rules = is_new and (place in unheard or not self._helpers.readers)
+                session.user_spoke(speeches[place], by_rules, provisional=place in unheard)
+            elif turn.role == "assistant":
+                session.agent_spoke(turn, is_new)
+            elif turn.tool:
+                session.tool_used(turn, is_new)
+            if is_new and place not in unheard:
+                self._batch.marks.append(marks[place])
+
+    def finish(self) -> Batch:
+        while self._open:
+            self._close_oldest()
+        batch, self._batch = self._batch, Batch()
+        return batch
+
+    def _session(self, piece: Transcript) -> Session:
+        session = self._open.pop((piece.session, piece.user), None)
+        session = session or Session(piece, self._workspace.settings["focus_days"])
+        session.about = replace(piece, turns=[])
+        self._open[piece.session, piece.user] = session
+        if len(self._open) > _MOST_OPEN_SESSIONS:
+            self._close_oldest()
+        return session
+
+    def _close_oldest(self) -> None:
+        session = self._open.pop(next(iter(self._open)))
+        if session.has_news or not self._resume:
+            self._batch.findings.append(session.finish(intake.project_of(session.about)))
+
+    def _speeches(self, turns: list[Turn], fresh: list[bool]) -> dict[int, Speech]:
+        said = {n: sentences(turn.text) for n, turn in enumerate(turns) if turn.role == "user"}
+        speeches = {}
+        for is_new in (False, True):  # old turns only give context, so they are not embedded
+            places = [n for n in said if said[n] and fresh[n] == is_new]
+            texts = [[each.text for each in said[n]] for n in places]
+            scores = classifier.score(texts, self._helpers.embed if is_new else None)
+            for n, row in zip(places, scores, strict=True):
+                speeches[n] = Speech(turns[n], said[n], row, _day(turns[n]))
+        return speeches
+
+    def _ask_model(
+        self, session: Session, piece: Transcript, speeches: dict[int, Speech], fresh: list[bool]
+    ) -> set[int]:
+        """The places of the turns that a model should have read, and did not."""
+        if not self._helpers.readers:
+            return set()
+        from refl.learn.windows import read_windows
+
+        return read_windows(self._helpers, session, piece.turns, speeches, fresh)
+
+
+def _day(turn: Turn) -> date:
+    try:
+        return date.fromisoformat((turn.timestamp or "")[:10])
+    except ValueError:
+        return date.today()

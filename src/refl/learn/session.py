@@ -1,0 +1,143 @@
+"""One session, watched turn by turn. What it holds does not grow with the session's length."""
+
+from dataclasses import dataclass, replace
+
+from refl.claims.support import misquoted
+from refl.formats.transcripts.model import Call, Transcript, Turn
+from refl.learn.lesson import Lesson, by_rules
+from refl.learn.signals import expert, focus, shell
+from refl.learn.signals.commands import Commands
+from refl.learn.signals.fixes import Fixes
+from refl.learn.signals.outcome import Evaluation, Outcome
+from refl.learn.signals.procedure import Procedure, Task, request_in
+from refl.learn.signals.statements import Speech, Statements
+from refl.learn.signals.verdicts import verdict
+from refl.store.change import Evidence, joined
+from refl.store.entry import Entry
+
+_LONGEST_GO_AHEAD = 3  # words
+
+
+@dataclass(frozen=True)
+class Findings:
+    format: str
+    lessons: list[Lesson]
+    procedures: list[Procedure]
+    evaluation: Evaluation
+
+
+class Session:
+    def __init__(self, first: Transcript, focus_days: int) -> None:
+        self.about = replace(first, turns=[])
+        self.has_news = False
+        self.outcome = Outcome()
+        self.comparisons: dict[str, expert.Comparison] = {}
+        self._focus_days = focus_days
+        self._statements = Statements(first.session)
+        self._commands, self._fixes, self._task = Commands(first), Fixes(), Task()
+        self._lessons: dict[str, Lesson] = {}
+        self._procedures: dict[str, Procedure] = {}
+        self._notes: list[Lesson] = []
+        self._question = ""
+        self._shadowed: Turn | None = None
+
+    def user_spoke(self, speech: Speech, find_lessons: bool, provisional: bool) -> None:
+        session, turn = self.about.session, speech.turn
+        judged = verdict(speech.typed) if self._question or self._task.last else None
+        corrects = judged in ("corrects", "repeats")
+        self.outcome.user_spoke(judged, turn.id)
+        self._compare(speech.typed if corrects else "")
+
+        handovers = [each for each in speech.said if focus.is_handover(each.text)]
+        if handovers or not judged:  # more work after a note overtakes it
+            self._notes = [
+                focus.note(session, turn.id, s, speech.day, self._focus_days) for s in handovers
+            ]
+        scores = [
+            -9 if s in handovers else x for s, x in zip(speech.said, speech.scores, strict=True)
+        ]
+        like = Lesson(
+            Entry(""),
+            (),
+            by_rules(""),
+            spoken=True,
+            provisional=provisional,
+            skills=frozenset(self._task.skills),
+        )
+        self._statements.take(
+            replace(speech, scores=scores), corrects, like if find_lessons else None
+        )
+
+        if corrects or judged == "gives up":
+            self._task.request = None  # some of its steps were wrong, and nothing says which
+        elif judged or len(speech.typed.split()) > _LONGEST_GO_AHEAD or not self._task.steps:
+            self._close_task(judged == "satisfied", speech.typed)
+            self._task = Task(Evidence(session, turn.id, request_in(speech.said)))
+        self._question = speech.typed
+
+    def agent_spoke(self, turn: Turn, is_new: bool) -> None:
+        self._statements.answered(turn.text)
+        if turn.shadow:
+            self._compare("")
+            self._shadowed = turn
+        if turn.expert and is_new:
+            self.add(expert.lesson(self.about.session, self._question, turn), turn.expert)
+
+    def tool_used(self, turn: Turn, is_new: bool) -> None:
+        if isinstance(call := turn.tool, Call):
+            *folders, file = (call.path or "").replace("\\", "/").split("/")
+            if file == "SKILL.md" and folders and not call.writes:
+                self._task.skills.add(folders[-1])
+            if call.writes or shell.writes_files(call.command or ""):
+                self._task.edits += 1
+                self._fixes.files_changed()
+                self.outcome.files_changed()
+        if run := self._commands.take(turn):
+            self.outcome.ran(run)
+            self._task.ran(run)
+            if fix := self._fixes.take(run):
+                self._task.pitfalls = [*self._task.pitfalls[-4:], fix]
+                self.add(replace(fix, skills=frozenset(self._task.skills)) if is_new else None)
+
+    def add(self, lesson: Lesson | None, source: str | None = None) -> None:
+        if lesson is None or (source and any(misquoted(e.quote, source) for e in lesson.evidence)):
+            return
+        first = self._lessons.setdefault(key := lesson.entry.signature or lesson.entry.text, lesson)
+        self._lessons[key] = replace(first, evidence=joined(first.evidence, lesson.evidence))
+
+    def finish(self, project: str | None) -> Findings:
+        about = self.about
+        self._compare("")
+        if about.outcome != "failure":
+            self._close_task(about.outcome == "success")
+        lessons = [*self._statements.lessons(), *self._lessons.values(), *self._notes]
+        for place, lesson in enumerate(lessons):
+            # What is true of a person holds in every project.
+            scope = None if lesson.entry.type == "profile" else project
+            lessons[place] = replace(
+                lesson, entry=replace(lesson.entry, user=about.user, project=scope)
+            )
+        outcome, failure, judge = self.outcome.judgement(about.outcome)
+        evaluation = Evaluation(
+            about.session or "",
+            about.user,
+            outcome,
+            failure,
+            self.outcome.corrections,
+            judge,
+            list(self.comparisons.values()),
+        )
+        return Findings(about.format, lessons, list(self._procedures.values()), evaluation)
+
+    def _close_task(self, confirmed: bool, reply: str = "") -> None:
+        if procedure := self._task.procedure(confirmed, reply):
+            self._procedures[procedure.name] = procedure
+
+    def _compare(self, correction: str) -> None:
+        if turn := self._shadowed:
+            found = expert.compare(turn, correction)
+            opinion = self.comparisons.get(turn.id) if found.better == "undecided" else None
+            self.comparisons[turn.id] = (
+                replace(found, better=opinion.better, judge=opinion.judge) if opinion else found
+            )
+        self._shadowed = None

@@ -1,0 +1,93 @@
+"""A lesson that several users taught, proposed for everyone."""
+
+import re
+from dataclasses import replace
+
+from refl.claims.relation import is_alike
+from refl.claims.terms import claim_of
+from refl.learn.detector import wording
+from refl.learn.lesson import by_rules
+from refl.review.known import Item, Known
+from refl.review.memories import draft_memory
+from refl.review.workspace import Workspace
+from refl.store.change import Change, joined
+from refl.store.entry import Entry
+
+_PERSONAL = ("profile", "focus", "insight")
+_INTRODUCTION = re.compile(r"(?i)(?:(?:i'?m|i am|this is|it'?s) \w+(?: \w+)?|\w+(?: here)?)[,.:] ")
+
+
+def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str) -> Change | None:
+    if not lesson.user or lesson.type in _PERSONAL or lesson.expires:
+        return None
+    taught = {
+        entry.user: (item, entry)
+        for item, entry in known.near(lesson.text)
+        if entry.user and item.fate in ("pending", "approved") and _agree(entry, lesson)
+    }
+    if len(taught) < workspace.settings["users_to_share"]:
+        return None
+    entries = [entry for _, entry in taught.values()]
+    names = _names(entries)
+    texts = [text for entry in entries if (text := _without(names, entry.text))]
+    if not texts:
+        return None
+    projects = {entry.project for entry in entries}
+    shared = Entry(
+        min(texts, key=len),  # the shortest says least that only one of them said
+        "playbook",
+        project=projects.pop() if len(projects) == 1 else None,
+        importance=max(entry.importance for entry in entries),
+        signature=lesson.signature,
+    )
+    sources = [_change(workspace, item) for item, _ in taught.values()]
+    quotes = [
+        each for change in sources for each in change.evidence[:4] if not names.search(each.quote)
+    ]
+    origin = Change(
+        kind="memory",
+        summary="",
+        author=author,
+        derived_from=tuple(change.id for change in sources),
+        evaluator=by_rules(f"taught by {len(taught)} users"),
+        evidence=joined(
+            (),
+            tuple(replace(q, session=None) if names.search(q.session or "") else q for q in quotes),
+        ),
+    )
+    return draft_memory(shared, origin)
+
+
+def _agree(one: Entry, other: Entry) -> bool:
+    if one.signature or other.signature:
+        return one.signature == other.signature
+    return one.type not in _PERSONAL and not one.expires and is_alike(one.text, other.text)
+
+
+def _change(workspace: Workspace, item: Item) -> Change:
+    return item.change or workspace.ledger.load(item.id)
+
+
+def _names(entries: list[Entry]) -> re.Pattern[str]:
+    """The users' own names, and any name that not all of them used."""
+    words = {
+        word
+        for e in entries
+        for word in re.findall(r"[^\W_]{3,}", (e.user or "").partition("@")[0])
+    }
+    words -= {"user"}
+    claims = [claim_of(entry.text) for entry in entries]
+    common = frozenset.intersection(*(claim.keys for claim in claims))
+    words |= {t.word for claim in claims for t in claim.terms if t.is_name and t.key not in common}
+    words |= {entry.user for entry in entries if entry.user and len(entry.user) > 1}
+    return re.compile(
+        rf"(?i)(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(words))) or '(?!)'})(?![^\W_])"
+    )
+
+
+def _without(names: re.Pattern[str], text: str) -> str | None:
+    """A name can go only with an introduction. Anywhere else it may be part of the rule."""
+    introduction = _INTRODUCTION.match(text)
+    if introduction and names.search(introduction[0]):
+        text = wording.lesson(text[introduction.end() :])
+    return None if names.search(text) else text

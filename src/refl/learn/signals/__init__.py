@@ -1,0 +1,1 @@
+"""What a session teaches beyond the user's plain statements. Each watcher sees every turn once."""

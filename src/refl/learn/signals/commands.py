@@ -1,0 +1,54 @@
+"""Shell commands with their results, paired up from a session's tool turns."""
+
+from dataclasses import dataclass
+
+from refl.formats import failure
+from refl.formats.transcripts.model import Call, Result, Transcript, Turn
+from refl.learn.signals import shell
+from refl.store.change import Evidence
+
+_MOST_UNANSWERED = 50
+
+
+@dataclass(frozen=True)
+class Run:
+    command: str
+    failed: bool
+    error: str | None  # the line that names it
+    asked: Evidence  # the command, as its turn has it
+    answered: Evidence | None  # the error, likewise
+
+
+class Commands:
+    def __init__(self, about: Transcript) -> None:
+        self._session = about.session
+        self._reports_failures = about.format != "refl"  # a plain list of messages may not
+        self._waiting: list[tuple[Call, Turn]] = []
+
+    def take(self, turn: Turn) -> Run | None:
+        """The command that this turn is the result of, if it is one."""
+        if isinstance(turn.tool, Call):
+            self._waiting = [*self._waiting[-_MOST_UNANSWERED:], (turn.tool, turn)]
+        if not isinstance(turn.tool, Result):
+            return None
+        ids = [call.id for call, _ in self._waiting]
+        if not ids or (turn.tool.call_id and turn.tool.call_id not in ids):
+            return None
+        place = ids.index(turn.tool.call_id) if turn.tool.call_id else 0
+        call, asking = self._waiting[place]
+        if turn.tool.failed is None and self._reports_failures:
+            return None  # still running, or never run
+        del self._waiting[place]
+        if not call.command or turn.role != "tool":  # no shell's, or refused by the user
+            return None
+        error = failure.error_line(turn.text) if turn.tool.failed is not False else None
+        failed = bool(error) if turn.tool.failed is None else turn.tool.failed
+        command = shell.bare(call.command)
+        quote = command if command in asking.text else asking.text[:300]
+        return Run(
+            command,
+            failed,
+            error,
+            Evidence(self._session, asking.id, quote),
+            Evidence(self._session, turn.id, error) if error and error in turn.text else None,
+        )

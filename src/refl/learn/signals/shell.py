@@ -1,0 +1,57 @@
+"""What kind of thing a shell command does. Nothing here runs one."""
+
+import re
+
+from refl.learn.detector.vocabulary import any_of
+
+_LOOKING = re.compile(
+    any_of(
+        r"""ls ll cat head tail less wc grep egrep rg ag find fd tree pwd cd echo printf which type
+        whoami file stat du df date sleep true diff sort uniq cut awk jq nl ps env open code
+        sed_-n git_(?:status|log|diff|show|blame|branch|rev-parse|ls-files|grep|remote)
+        \S+_(?:--version|--help|-h)"""
+    )
+    + r"(?:\s|$)"
+)
+_CHECK = re.compile(
+    r"\b(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|mypy|tsc|eslint)\b"
+    r"|^(?!git |cp |mv |rm |mkdir )\S+ (?:run |-\S+ )*(?:tests?|check|lint|verify|validate)\b"
+    r"|\brollout status\b|\bcurl\b.*\b(?:health\w*|ready|status|version)\b"
+    r"|^\S*(?:smoke|verify|check|test)[\w-]*\.(?:sh|py)\b"
+)
+_INSTALL = re.compile(r"\b(?:install|(?:apk|uv|poetry|pnpm|yarn|cargo) add|pacman -S)\b")
+_TRIMMINGS = re.compile(r"\s*2>&1|\s*\|\s*(?:head|tail)\b[^|;&]*$")
+_ABSOLUTE_CD = re.compile(r"""^cd ["']?[/~][^&;]*(?:&&|;)\s*""")
+# Ways round a safeguard, and running what was just downloaded. Neither is worth teaching.
+_RECKLESS = re.compile(
+    r"--no-verify|--force(?![\w-])|--insecure|--break-system-packages|\|\| *(?:true|:)"
+    r"|chmod (?:-R )?777|\|\s*(?:sudo )?(?:ba|z)?sh\b|\$\((?:curl|wget)"
+    r"|\bpush\b.* -f\b|\brm -\w*r\w* +[/~]"
+)
+
+
+def bare(command: str) -> str:
+    """Without the machine's own folder and what only shortens the output."""
+    return _TRIMMINGS.sub("", _ABSOLUTE_CD.sub("", command.strip())).strip()
+
+
+def only_looks(command: str) -> bool:
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", command)
+    return all(_LOOKING.match(part.strip()) for part in re.split(r"&&|\|\|?|;", unquoted))
+
+
+def writes_files(command: str) -> bool:
+    return bool(re.search(r"<<|\bsed -i|(?<![2&=-])>>? *(?!/dev/|&)[\w./~]|^patch\b", command))
+
+
+def is_check(command: str) -> bool:
+    return bool(_CHECK.search(command)) and not is_install(command) and not only_looks(command)
+
+
+def is_install(command: str) -> bool:
+    return bool(_INSTALL.search(command))
+
+
+def is_teachable(command: str) -> bool:
+    is_short = len(command) <= 200 and "\n" not in command
+    return is_short and not only_looks(command) and not _RECKLESS.search(command)

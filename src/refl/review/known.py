@@ -1,0 +1,89 @@
+"""The lessons that a store has seen, whatever became of them, by their keys or their words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Literal
+
+from refl.claims.terms import claim_of
+from refl.errors import BadInput
+from refl.formats import memory
+from refl.recall.index import ApprovedEntries
+from refl.review.workspace import Workspace
+from refl.store.change import Change
+from refl.store.entry import Entry
+
+Fate = Literal["pending", "approved", "rejected", "rolled back"]
+
+_MOST_NEIGHBOURS = 12
+_MOST_PER_TERM = 40  # keeps the work for one lesson from growing with the queue
+
+
+@dataclass
+class Item:
+    fate: Fate
+    id: str
+    path: str
+    entry: Entry | None  # None for a skill
+    change: Change | None = None  # None for an entry that is in force
+
+    @property
+    def folder(self) -> str | None:
+        return memory.folder_of(self.path)
+
+
+class Known:
+    def __init__(self, workspace: Workspace, approved: ApprovedEntries) -> None:
+        self._ledger, self.approved = workspace.ledger, approved
+        self._items: dict[str, Item] = {}
+        self._by_key: dict[str, str] = {}
+        self._by_term: dict[str, list[str]] = defaultdict(list)
+        for id in self._ledger.undone():
+            try:
+                self.add(self._ledger.load(id), "rolled back")
+            except BadInput:
+                continue  # `verify` and `log` report a damaged receipt
+        for change in workspace.inbox.load_all("rejected")[0]:
+            self.add(change, "rejected")
+        for change in workspace.inbox.load_all()[0]:
+            self.add(change, "pending")
+
+    def add(self, change: Change, fate: Fate) -> None:
+        entry = change.entry if change.kind in ("memory", "adopt") else None
+        if not change.lesson_keys:
+            return
+        self._items[change.id] = Item(fate, change.id, change.paths[0], entry, change)
+        self._by_key |= dict.fromkeys(change.lesson_keys, change.id)
+        for key in claim_of(entry.text).keys if entry else ():
+            self._by_term[key].append(change.id)
+
+    def remove(self, id: str) -> None:
+        self._items.pop(id, None)
+
+    def pending(self) -> list[Item]:
+        return [item for item in self._items.values() if item.fate == "pending"]
+
+    def with_keys(self, keys: tuple[str, ...]) -> Iterator[Item]:
+        """Pending and rejected changes first, then every one that was ever approved."""
+        local = [self._items.get(self._by_key.get(key, "")) for key in keys]
+        yield from (item for item in local if item and item.fate != "rolled back")
+        for id in dict.fromkeys(id for key in keys for id in self._ledger.linked("lesson", key)):
+            if id in self._items:
+                yield self._items[id]
+            else:
+                change = self._ledger.load(id)
+                yield Item("approved", id, change.paths[0], change.entry, change)
+
+    def near(self, text: str) -> list[tuple[Item, Entry]]:
+        """The memories that share most words with a text, in every scope."""
+        shared: dict[str, float] = defaultdict(float)
+        for ids in (self._by_term.get(key, []) for key in claim_of(text).keys):
+            for id in ids[-_MOST_PER_TERM:]:
+                shared[id] += 1 / len(ids)  # a rare term says more
+        items = map(self._items.get, nlargest(_MOST_NEIGHBOURS, shared, shared.__getitem__))
+        in_force = [
+            Item("approved", self._ledger.heads(path)[-1], path, entry)
+            for path, entry in self.approved.near(text, _MOST_NEIGHBOURS)
+        ]
+        return [(item, item.entry) for item in (*in_force, *items) if item and item.entry]

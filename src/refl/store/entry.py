@@ -1,0 +1,94 @@
+"""A memory entry's file: YAML frontmatter, then the text."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import yaml
+
+from refl.errors import BadInput
+from refl.store import playbook
+from refl.text import as_text, split_frontmatter
+
+TYPES = (
+    *("note", "profile", "fact", "playbook", "focus", "insight"),
+    *("learning", "error", "feature-request"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    type: str = "note"  # one of TYPES, or whatever an adopted file says
+    created: str | None = None
+    user: str | None = None  # for the reader; the folder decides who sees the entry
+    project: str | None = None
+    expires: str | None = None  # the last day on which it holds
+    importance: int = 3  # from 1 to 5
+    pinned: bool = False
+    signature: str | None = None  # of the error that it answers
+    cites: tuple[str, ...] = ()
+
+    @property
+    def expired(self) -> bool:
+        return self.expires is not None and self.expires < date.today().isoformat()
+
+    @property
+    def playbook(self) -> dict[str, str] | None:
+        """Those of `when`, `do`, `avoid` and `why` that a playbook's text gives."""
+        return playbook.parts(self.text) if self.type in ("playbook", "error") else None
+
+
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
+_FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
+    **dict.fromkeys(("type", "created", "user", "project", "signature"), (str.strip, "text")),
+    "expires": (lambda day: date.fromisoformat(day[:10]).isoformat(), "a day like 2027-03-01"),
+    "importance": ({str(n): n for n in range(1, 6)}.__getitem__, "a number from 1 to 5"),
+    "pinned": (lambda word: _YES_OR_NO[str.lower(word)], "true or false"),
+    "cites": (lambda ids: tuple(map(str.strip, list.copy(ids))), "a list of ids"),
+}
+
+
+def entry_bytes(entry: Entry) -> bytes:
+    plain = Entry("", type="")
+    fields = {key: value for key, value in vars(entry).items() if value != getattr(plain, key)}
+    header = "".join(f"{key}: {_yaml(key, v)}\n" for key, v in fields.items() if key != "text")
+    return f"---\n{header}---\n{entry.text}\n".encode()
+
+
+def read_entry(data: bytes, path: str) -> Entry:
+    """Unknown keys are ignored. A known one with a bad value is refused, lest a scope be lost."""
+    text = text_of(data, path)
+    fields = _header(split_frontmatter(data.decode())[0] or "", path)
+    values: dict[str, Any] = {}
+    for key, (parse, expected) in _FIELDS.items():
+        try:
+            if fields.get(key) not in (None, "", "null", "~"):
+                values[key] = parse(fields[key])
+        except (ValueError, TypeError, KeyError):
+            raise BadInput(f"{path}: `{key}` cannot be read", f"Make it {expected}.") from None
+    return Entry(text, **values)
+
+
+def _header(header: str, path: str) -> dict[str, Any]:
+    try:
+        fields = yaml.load(header, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError):
+        raise BadInput(f"{path}: the frontmatter is not valid YAML", "Correct it.") from None
+    return fields if isinstance(fields, dict) else {}
+
+
+def _yaml(key: str, value: object) -> str:
+    if key != "user" and isinstance(value, str) and re.fullmatch(r"\w[\w./:-]*\w", value):
+        return value
+    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+
+
+def text_of(data: bytes, path: str) -> str:
+    text = as_text(data)
+    if text is None:
+        raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.")
+    return split_frontmatter(text)[1].strip()
