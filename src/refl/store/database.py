@@ -1,17 +1,19 @@
 """SQLite in local state, shared between processes."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from refl.errors import BadInput, Failed
 from refl.notices import notify
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_NOTES = "CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
 
 def connect(file: Path | str) -> sqlite3.Connection:
-    if isinstance(file, Path):
+    if isinstance(file, Path) and not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
     return sqlite3.connect(file, timeout=60, isolation_level=None)
 
@@ -21,6 +23,37 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def recorded(db: sqlite3.Connection, key: str) -> str:
+    """One of the notes that every database keeps about itself; empty if there is none."""
+    row = db.execute("SELECT value FROM notes WHERE key = ?", (key,)).fetchone()
+    return str(row[0]) if row else ""
+
+
+def record(db: sqlite3.Connection, key: str, value: str) -> None:
+    db.execute("REPLACE INTO notes VALUES (?, ?)", (key, value))
+
+
+def is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    signs = ("no such table", "vtable constructor failed", "Could not decode")
+    return code in _DAMAGED or str(error).startswith(signs)
+
+
+@contextmanager
+def open_lasting(
+    file: Path, migrations: Sequence[str], if_damaged: str
+) -> Iterator[sqlite3.Connection]:
+    """A database that nothing can rebuild. `migrations` are scripts, and only ever added to."""
+    try:
+        with closing(connect(file)) as db:
+            if _migrate(db, migrations) > len(migrations):
+                raise BadInput(f"{file} was written by a newer refl", "Upgrade refl.")
+            yield db
+    except sqlite3.DatabaseError as error:
+        next_step = if_damaged if is_damage(error) else "Put that right, then try again."
+        raise Failed(f"{file} cannot be used: {error}", next_step) from None
 
 
 def open_cache(
@@ -35,7 +68,7 @@ def open_cache(
     def attempt(place: Path | str) -> sqlite3.Connection:
         db = connect(place)
         try:
-            db.executescript(schema)
+            _migrate(db, [schema])
             sync(db)
         except BaseException:
             db.close()
@@ -45,7 +78,7 @@ def open_cache(
     try:
         return attempt(file)
     except (sqlite3.DatabaseError, OSError) as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+        if is_damage(error):
             notify(f"{file} was damaged and is being rebuilt.")
             with suppress(sqlite3.DatabaseError, OSError):
                 file.unlink(missing_ok=True)
@@ -53,3 +86,23 @@ def open_cache(
         else:
             notify(f"{file} cannot be updated ({error}), so this run is slower.")
     return attempt(":memory:")
+
+
+def _migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> int:
+    """Run the scripts that the database has not had, and return how many it had."""
+    had = _version(db)
+    if had == 0:
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # lets a file shrink; too late once in use
+    if had < len(migrations):
+        with transaction(db):
+            had = _version(db)  # another process may have been first
+            for number, script in enumerate(migrations[had:], had + 1):
+                # `executescript` would end the transaction.
+                for statement in ((_NOTES if number == 1 else "") + script).split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {number}")
+    return had
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])

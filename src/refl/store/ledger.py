@@ -1,24 +1,35 @@
 """What the receipts say, from a cache, so that no question has to read them all."""
 
+import os
 import sqlite3
+from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 from refl.errors import BadInput, Failed
 from refl.notices import notify
 from refl.store import files, receipts
 from refl.store.change import Change
-from refl.store.database import open_cache, transaction
+from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.files import Content, FileState
-from refl.store.layout import Layout
+from refl.store.layout import RECEIPTS, Layout
+from refl.store.stamps import UNSETTLED, stamps_in
+
+FILE = "ledger-2.sqlite"
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS receipts (id TEXT PRIMARY KEY, time TEXT) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS files (path TEXT, id TEXT, sha256 TEXT, mode TEXT,
+CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT) WITHOUT ROWID;
+CREATE TABLE files (path TEXT, id TEXT, sha256 TEXT, mode TEXT,
     PRIMARY KEY (path, id)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS follows (path TEXT, previous TEXT, id TEXT,
+CREATE TABLE follows (path TEXT, previous TEXT, id TEXT,
     PRIMARY KEY (path, previous, id)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS links (relation TEXT, target TEXT, id TEXT,
+CREATE TABLE links (relation TEXT, target TEXT, id TEXT,
     PRIMARY KEY (relation, target, id)) WITHOUT ROWID;
+CREATE TABLE touched (path TEXT PRIMARY KEY, version INTEGER) WITHOUT ROWID;
+CREATE INDEX touched_by_version ON touched (version);
+CREATE INDEX files_by_id ON files (id);
+CREATE INDEX follows_by_id ON follows (id);
+CREATE INDEX links_by_id ON links (id);
 """
 # The receipts for a path that no other receipt follows. A merge can leave more than one.
 _HEADS = """
@@ -37,13 +48,34 @@ class Ledger:
 
     def __init__(self, layout: Layout) -> None:
         self._root = layout.root
-        self._db = open_cache(layout.state / "ledger-1.sqlite", _SCHEMA, self._sync)
+        self._db = open_cache(layout.state / FILE, _SCHEMA, self._sync)
 
     def close(self) -> None:
         self._db.close()
 
     def sync(self) -> None:
         self._sync(self._db)
+
+    def position(self) -> str:
+        """Changes whenever the receipts do. A cache built on the ledger keeps it, to catch up."""
+        return f"{recorded(self._db, 'generation')} {recorded(self._db, 'version') or 0}"
+
+    def touched_since(self, position: str) -> list[str] | None:
+        """The paths whose receipts changed. None if the position is from before a rebuild."""
+        generation, _, version = position.partition(" ")
+        if not generation or generation != recorded(self._db, "generation"):
+            return None
+        query = "SELECT path FROM touched WHERE version > ?"
+        return [path for (path,) in self._db.execute(query, (int(version),))]
+
+    def paths(self, folder: str = "") -> list[str]:
+        """Every file in a folder that a receipt names, removed ones too."""
+        prefix = f"{folder}/" if folder else ""
+        query = "SELECT DISTINCT path FROM files WHERE path BETWEEN ? AND ?"
+        return [path for (path,) in self._db.execute(query, (prefix, prefix + _LAST))]
+
+    def approved_at(self, id: str) -> str:
+        return str(self._db.execute("SELECT time FROM receipts WHERE id = ?", (id,)).fetchone()[0])
 
     def ids(self, prefix: str = "") -> list[str]:
         """Approved changes, newest first."""
@@ -106,11 +138,6 @@ class Ledger:
                    WHERE path = ? OR path BETWEEN ? AND ? GROUP BY id ORDER BY time DESC"""
         return [id for (id,) in self._db.execute(query, (place, f"{place}/", f"{place}/{_LAST}"))]
 
-    def change_times(self) -> dict[str, str]:
-        """When each file was last changed."""
-        query = "SELECT path, max(time) FROM files JOIN receipts USING (id) GROUP BY path"
-        return dict(self._db.execute(query))
-
     def linked(self, relation: Relation, target: str) -> list[str]:
         """The changes with this relation to `target`, newest first."""
         query = """SELECT id FROM links JOIN receipts USING (id)
@@ -138,23 +165,56 @@ class Ledger:
         return {path: FileState(sha, mode) for path, (sha, mode) in newest.items() if sha}
 
     def _sync(self, db: sqlite3.Connection) -> None:
-        # Read the cache first: a receipt that lands in between must look new, not deleted.
-        known = {id for (id,) in db.execute("SELECT id FROM receipts")}
-        present = receipts.ids(self._root)
-        if known == present:
+        # Adding or deleting a receipt changes its folder's stamp, so only such folders are listed.
+        stamps, seen = _shard_stamps(self._root), recorded(db, "stamps")
+        if stamps == seen and UNSETTLED not in stamps:
+            return
+        now, before = set(stamps.splitlines()), set(seen.splitlines())
+        unsure = (now ^ before) | {line for line in now if UNSETTLED in line}
+        shards = sorted({line[:2] for line in unsure})
+        if not any(_known(db, each) != receipts.ids_in(self._root, each) for each in shards):
+            if stamps != seen:
+                with suppress(sqlite3.OperationalError):  # read-only state is still up to date
+                    record(db, "stamps", stamps)
             return
         with transaction(db):
-            if gone := known - present:
-                db.execute("CREATE TEMP TABLE gone (id TEXT PRIMARY KEY)")
-                db.executemany("INSERT INTO gone VALUES (?)", [(id,) for id in gone])
-                for table in ("receipts", "files", "follows", "links"):
-                    db.execute(f"DELETE FROM {table} WHERE id IN (SELECT id FROM gone)")
-                db.execute("DROP TABLE gone")
-            for id in present - known:
-                try:
-                    _insert(db, self.load(id, detail=False))
-                except BadInput as error:
-                    notify(str(error))
+            version = int(recorded(db, "version") or 0) + 1
+            whole = [self._sync_shard(db, shard, version) for shard in shards]
+            record(db, "version", str(version))
+            record(db, "generation", recorded(db, "generation") or os.urandom(8).hex())
+            # A damaged receipt is mended in place, which no stamp shows.
+            failed = [shard for shard, ok in zip(shards, whole, strict=True) if not ok]
+            lines = (f"{x[:2]} {UNSETTLED}" if x[:2] in failed else x for x in stamps.splitlines())
+            record(db, "stamps", "\n".join(lines))
+
+    def _sync_shard(self, db: sqlite3.Connection, shard: str, version: int) -> bool:
+        known, present, whole = _known(db, shard), receipts.ids_in(self._root, shard), True
+        touch = "REPLACE INTO touched SELECT path, ? FROM files WHERE id = ?"
+        for id in known - present:
+            db.execute(touch, (version, id))
+            for table in ("receipts", "files", "follows", "links"):
+                db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+        for id in present - known:
+            try:
+                _insert(db, self.load(id, detail=False))
+                db.execute(touch, (version, id))
+            except BadInput as error:
+                notify(str(error))
+                whole = False
+        return whole
+
+
+def _known(db: sqlite3.Connection, shard: str) -> set[str]:
+    query = "SELECT id FROM receipts WHERE id BETWEEN ? AND ?"
+    return {id for (id,) in db.execute(query, (shard, shard + _LAST))}
+
+
+def _shard_stamps(root: Path) -> str:
+    try:
+        stamps = stamps_in(f"{root}/{RECEIPTS}")
+    except FileNotFoundError:
+        return ""
+    return "\n".join([f"{name} {stamp}" for name, stamp in stamps if len(name) == 2])
 
 
 def _insert(db: sqlite3.Connection, change: Change) -> None:

@@ -31,6 +31,15 @@ def ids(root: Path) -> set[str]:
     return set(_NAME.findall("\n".join(name for each in folders for name in os.listdir(each))))
 
 
+def ids_in(root: Path, shard: str) -> set[str]:
+    """The receipts in one of the folders that are named after an id's first two digits."""
+    try:
+        names = os.listdir(root / RECEIPTS / shard)
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
+    return {id for id in _NAME.findall("\n".join(names)) if id[:2] == shard}
+
+
 def render(change: Change) -> dict[str, bytes]:
     """The two files of an approved change, by path. The receipt comes last."""
     assert change.approval

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ def _personal(help: str, default: Any = None, parse: Callable[[str], Any] = str)
     return Setting(default, parse, help, personal=True)
 
 
+_DAYS = _whole_number(0, 36_500)
 _DEVICE = _matching(
     r"auto|cpu|hip|metal|(?:cuda|vulkan|sycl)\d*|rocm\d+",
     "auto, cpu, hip, cuda, metal, vulkan, sycl, or one card such as rocm1",
@@ -64,6 +66,12 @@ SETTINGS = {
         15, _whole_number(6, 1000), "Propose an insight when a topic's importance adds up to this."
     ),
     "focus_days": Setting(7, _whole_number(1, 365), "How long a focus note lasts."),
+    "stale_days": Setting(14, _DAYS, "Mark an entry or a skill stale after this many unused days."),
+    "archive_days": Setting(30, _DAYS, "Propose to archive one after this many unused days."),
+    "compact_days": Setting(30, _DAYS, "Compress episodes that are this many days old."),
+    "recalls_to_promote": Setting(
+        3, _whole_number(1, 1000), "Propose a user's turn as a memory after this many recalls."
+    ),
     "author": _personal("Who proposes; by default your git identity."),
     "reviewer": _personal("Who approves; by default your git identity."),
     "editor": _personal("Command for editing; else $VISUAL or $EDITOR."),
@@ -74,8 +82,8 @@ SETTINGS = {
         "auto",
         _matching("auto|windows|lessons", "auto, windows or lessons"),
     ),
-    "embedding_model": _personal("The embedder, if not the presets' own."),
-    "rerank_model": _personal("The reranker, if not the presets' own."),
+    "embedding_model": _personal("Recall's embedder, if not the presets' own; or `none`."),
+    "rerank_model": _personal("Recall's reranker, if not the presets' own; or `none`."),
     "device": _personal("Where local models run.", "auto", lambda value: _DEVICE(value.lower())),
     "gpu_layers": _personal("Layers on the GPU; by default all.", None, _whole_number(0, 1000)),
     "threads": _personal("CPU threads for local models.", None, _whole_number(1, 512)),
@@ -144,7 +152,7 @@ def with_value(text: str, key: str, value: Any) -> str:
 
 def _read(file: Path) -> dict[Any, Any]:
     try:
-        data = yaml.safe_load(file.read_bytes())
+        data = _parsed(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (yaml.YAMLError, ValueError) as error:
@@ -153,4 +161,10 @@ def _read(file: Path) -> dict[Any, Any]:
         raise BadInput(f"{file}{line} is not valid YAML", "Correct it in an editor.") from None
     if not isinstance(data, dict | None):
         raise BadInput(f"{file} does not hold settings", "Write one `key: value` a line.")
-    return data or {}
+    return dict(data or {})
+
+
+@lru_cache(maxsize=8)
+def _parsed(data: bytes) -> Any:
+    """Every call on a `Store` reads the settings again, and YAML is slow."""
+    return yaml.safe_load(data)
