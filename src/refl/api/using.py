@@ -1,44 +1,146 @@
-"""The methods of `Store` that read approved content and episodes."""
+"""The methods of `Store` that read approved content and episodes, and keep them in order."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from refl.api.base import Base, user_name
+from refl.api.base import AnyPath, Base, user_name
 from refl.errors import BadInput
+from refl.notices import notify
+from refl.review import people
+from refl.review.workspace import Workspace
+from refl.store import database, ledger
+from refl.text import encodable
 
 if TYPE_CHECKING:
-    from refl.recall.query import Hit
+    from refl.curate.curator import Curation
+    from refl.recall.context import Block
+    from refl.recall.hits import Hit
+    from refl.recall.service import Recall
+    from refl.review.staging import Staging
     from refl.review.status import Status
+
+T = TypeVar("T")
 
 
 class Using(Base):
     def recall(
-        self, query: str, k: int = 10, user: str | None = None, episodes: bool = False
+        self,
+        query: str,
+        k: int = 10,
+        user: str | None = None,
+        episodes: bool = False,
+        *,
+        project: AnyPath | None = None,
+        explain: bool = False,
     ) -> list[Hit]:
-        """Approved memories and skills, best first; with `episodes`, recorded turns too."""
-        from refl.recall import episodes as episode_log
-        from refl.recall import index
+        """Approved memories and skills, best first; with `episodes`, recorded turns too.
 
+        `project` is a folder, by default the current one. Other projects' entries are left out.
+        """
         if k < 1:
             raise BadInput(f"Cannot return {k} results", "Ask for at least 1.")
-        with self._workspace() as workspace:
-            hits = index.search(self._layout, workspace.ledger, query, k, user_name(user))
-        if episodes:
-            hits += episode_log.search(self._layout, query, k, user_name(user))
-        return sorted(hits, key=lambda hit: -hit.score)[:k]
+        k = min(k, 1_000_000)
+        return self._recalling(
+            user, project, lambda recall: recall.search(encodable(query), k, episodes, explain)
+        )
 
-    def context(self, query: str | None = None, user: str | None = None, budget: int = 2000) -> str:
-        """A prompt block of the approved entries that fit a query, or else the newest."""
-        from refl.recall import index
-        from refl.recall.context import block
+    def around(
+        self,
+        id: str,
+        before: int = 3,
+        after: int = 3,
+        user: str | None = None,
+        *,
+        project: AnyPath | None = None,
+    ) -> list[Hit]:
+        """The recorded turn with a hit's `id` and its neighbours, in order. It has the score 1."""
+        if min(before, after) < 0:
+            raise BadInput("Cannot return fewer than 0 turns", "Ask for 0 or more.")
+        return self._recalling(
+            user, project, lambda recall: recall.around(encodable(id), before, after)
+        )
+
+    def context(
+        self,
+        query: str | None = None,
+        user: str | None = None,
+        budget: int = 2000,
+        *,
+        project: AnyPath | None = None,
+        skills: Sequence[str] = (),
+    ) -> str:
+        """A prompt block of at most `budget` tokens. The `skills` named come with their bodies."""
+        return self.context_block(query, user, budget, project=project, skills=skills).text
+
+    def context_block(
+        self,
+        query: str | None = None,
+        user: str | None = None,
+        budget: int = 2000,
+        *,
+        project: AnyPath | None = None,
+        skills: Sequence[str] = (),
+    ) -> Block:
+        """`context`, with the entries that are in the block and those that did not fit."""
+        if budget < 1:
+            raise BadInput(f"Nothing fits in {budget} tokens", "Give a larger budget.")
+        asked, names = encodable(query or ""), list(map(encodable, skills))
+        return self._recalling(user, project, lambda recall: recall.context(asked, names, budget))
+
+    def index(
+        self, *, on_progress: Callable[[int, int], None] = lambda *_: None
+    ) -> dict[str, int | None]:
+        """Bring the search index up to date, and embed all that is not yet embedded."""
+        from refl.recall.service import index_all
+
+        return self._with_caches(lambda w: index_all(w.layout, w.ledger, w.settings, on_progress))
+
+    def curate(self, *, on_progress: Callable[[int, int], None] = lambda *_: None) -> Curation:
+        """Compact old episodes, and stage the changes that would keep the store small."""
+        from refl.curate.curator import curate
+
+        return self._with_caches(lambda workspace: curate(workspace, on_progress))
+
+    def pin(self, target: str, pinned: bool = True, *, author: str | None = None) -> Staging:
+        """Stage pinning a memory or a skill, which keeps the curator from archiving it."""
+        from refl.curate.pins import pin
 
         with self._workspace() as workspace:
-            hits = index.search(self._layout, workspace.ledger, query or None, 200, user_name(user))
-        return block(hits, budget)
+            return pin(workspace, target, pinned, people.origin(workspace, "memory", author))
 
     def status(self) -> Status:
         from refl.review.status import status
 
+        return self._with_caches(status)
+
+    def _recalling(
+        self, user: str | None, project: AnyPath | None, job: Callable[[Recall], T]
+    ) -> T:
+        from refl.recall.query import View
+        from refl.recall.service import Recall
+
+        folder = Path.cwd() if project is None else Path(project).expanduser()
+        if project is not None and not folder.is_dir():
+            raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
+        view = View(self.root, user_name(user), folder)
+        return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))
+
+    def _with_caches(self, job: Callable[[Workspace], T]) -> T:
+        """Opening a cache reads little of it, so damage can also show in the middle of a job."""
+        try:
+            with self._workspace() as workspace:
+                return job(workspace)
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+        from refl.recall import indexing
+
+        notify("The search index was damaged and is being rebuilt.")
+        for name in (ledger.FILE, indexing.FILE):
+            (self._layout.state / name).unlink(missing_ok=True)
         with self._workspace() as workspace:
-            return status(workspace)
+            return job(workspace)

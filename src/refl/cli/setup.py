@@ -2,19 +2,29 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from refl.api import Store
 from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import age, paint, print_json, print_staging, say
+from refl.cli.recalled import print_activity, size
 from refl.errors import BadInput
 from refl.store import settings
 from refl.store.layout import Layout
 from refl.text import count
 
+if TYPE_CHECKING:
+    from refl.review.status import Status
+
 _MOST_PROBLEMS = 20
+_HOLDS = {
+    "semantic": ("memory", "memories"),
+    "procedural": ("skill", "skills"),
+    "episodic": ("turn", "turns"),
+    "archive": ("turn", "turns"),
+}
 _MARKS = {
     "ok": ("ok", "green"),
     "problem": ("PROBLEM", "red"),
@@ -44,7 +54,7 @@ def init(
 
 
 def status(store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Show what the store holds, what is waiting, and any hand edits."""
+    """Show each tier's size, what is waiting, what is used, and any hand edits."""
     report = Store.open(store).status()
     if as_json:
         print_json(report)
@@ -57,10 +67,24 @@ def status(store: StoreDir = None, as_json: AsJson = False) -> None:
     say(f"Store     {report.store}")
     say(f"Approved  {held}, from {count(report.approved, 'change')}")
     say(f"Pending   {waiting}")
+    _print_tiers(report)
     for problem in report.problems[:_MOST_PROBLEMS]:
         say(f"! {problem.message}", fg="yellow")
     if len(report.problems) > _MOST_PROBLEMS:
         say(f"! and {len(report.problems) - _MOST_PROBLEMS} more; see `refl verify`.", fg="yellow")
+
+
+def _print_tiers(report: "Status") -> None:
+    for place, (tier, held) in enumerate(report.tiers.items()):
+        what = count(held.count, *_HOLDS[tier])
+        say(f"{'' if place else 'Tiers':<10}{tier:<12}{what:<17}{size(held.bytes):>8}")
+    if report.stale_entries:
+        say(f"Stale     {count(report.stale_entries, 'entry', 'entries')}. Next: refl curate")
+    rest = [each for each in report.least_used if each not in report.most_used]
+    for heading, listed in (("Most used", report.most_used), ("Least used", rest)):
+        if listed:
+            say(heading)
+            print_activity(listed)
 
 
 def config(

@@ -1,25 +1,129 @@
 """The block of approved memory that goes into an agent's prompt."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
-from refl.recall.query import Hit
+from refl.errors import BadInput
+from refl.notices import notify
+from refl.recall.index import ApprovedEntries
+from refl.recall.indexing import Indexed
+from refl.recall.query import View
+from refl.text import count, visible
 
-_OPEN, _CLOSE = "<refl-context>\nApproved memory and skills:\n", "</refl-context>"
+_OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "</refl-context>"
+# section: (heading, the share of the budget that the other sections cannot take from it)
+_SECTIONS = {
+    "asked": ("Skills in full", 1.0),
+    "rules": ("Rules", 0.3),
+    "profile": ("About the user", 0.15),
+    "other": ("Relevant", 0.25),
+    "focus": ("Focus", 0.1),
+    "errors": ("Known errors", 0.1),
+    "skills": ("Skills (`refl context --skill NAME` prints one)", 0.1),
+}
+_STANDING = ("asked", "rules", "profile", "focus")  # an agent is meant to get all of these
+_MOST_OF_A_SECTION = 300
+_LETTER = re.compile(r"[^\W_]")
 
 
-def block(hits: list[Hit], budget: int) -> str:
-    """As many whole entries as fit in `budget` tokens, best first. Empty if none does."""
-    room, lines = budget - _tokens(_OPEN + _CLOSE), []
-    for hit in hits:
-        text = hit.text if hit.tier == "semantic" else "Skill " + hit.text.partition("\n")[0]
-        line = f"- [{hit.id}] {text}".replace("\n", "\n  ") + "\n"
-        line = re.sub(r"(?i)<(?=\W{0,8}refl)", "&lt;", line)  # stored text cannot close the block
-        if _tokens(line) <= room:
-            room -= _tokens(line)
-            lines.append(line)
-    return _OPEN + "".join(lines) + _CLOSE if lines else ""
+@dataclass(frozen=True)
+class Block:
+    text: str  # empty if nothing applies or fits
+    included: list[Indexed]
+    left_out: list[Indexed]  # for want of room
+
+    def to_json(self) -> dict[str, Any]:
+        ids = {key: [each.id for each in vars(self)[key]] for key in ("included", "left_out")}
+        return {"context": self.text, "tokens": tokens(self.text) if self.text else 0} | ids
 
 
-def _tokens(text: str) -> int:
+def build(
+    entries: ApprovedEntries,
+    view: View,
+    relevant: list[Indexed] | None,
+    skills: Sequence[str],
+    budget: int,
+) -> Block:
+    """`relevant` is what a query found, best first. With no query the newest entries stand in."""
+    sections = _gather(entries, view, relevant, skills)
+    chosen: dict[str, dict[int, str]] = {name: {} for name in sections}
+    lines: dict[int, str | None] = {}
+    room = budget - tokens(_OPEN + _CLOSE)
+    # Each section first fills its own share. What is left then goes to them in order.
+    for by_share in (True, False):
+        for name, found in sections.items():
+            allowed = budget * _SECTIONS[name][1] if by_share else room
+            for entry in (each for each in found if each.row not in chosen[name]):
+                if min(allowed, room) < tokens(f"- [{entry.id}] "):
+                    break
+                if entry.row not in lines:
+                    lines[entry.row] = _line(entries, entry, whole=name == "asked")
+                if line := lines[entry.row]:
+                    cost = tokens(line) + (0 if chosen[name] else tokens(_heading(name)))
+                    if cost <= min(allowed, room):
+                        chosen[name][entry.row], allowed, room = line, allowed - cost, room - cost
+    text, included, left_out, missed = "", list[Indexed](), list[Indexed](), list[str]()
+    for name, found in sections.items():
+        inside = [each for each in found if each.row in chosen[name]]
+        outside = [e for e in found if e.row not in chosen[name] and lines.get(e.row, "unread")]
+        text += _heading(name) * bool(inside) + "".join(chosen[name][each.row] for each in inside)
+        included, left_out = included + inside, left_out + outside
+        missed += [each.id for each in outside if name in _STANDING]
+    if missed:
+        ids = ", ".join(missed[:5]) + (", …" if len(missed) > 5 else "")
+        what = count(len(missed), "standing entry", "standing entries")
+        notify(f"{what} did not fit in {budget} tokens: {ids}. Raise the budget.")
+    return Block(_OPEN + text + _CLOSE if text else "", included, left_out)
+
+
+def tokens(text: str) -> int:
     """An estimate: English prose takes about four bytes a token, ids and code fewer."""
     return len(text.encode()) // 3 + 1
+
+
+def _gather(
+    entries: ApprovedEntries, view: View, relevant: list[Indexed] | None, skills: Sequence[str]
+) -> dict[str, list[Indexed]]:
+    asked = [each for name in dict.fromkeys(skills) for each in _skill(entries, name)]
+    sections = {"asked": asked}
+    for name in list(_SECTIONS)[1:]:
+        found = [each for each in relevant or () if each.section == name]
+        if name != "other" or relevant is None:
+            found += entries.in_section(name, view, _MOST_OF_A_SECTION)
+        sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
+    return sections
+
+
+def _skill(entries: ApprovedEntries, name: str) -> list[Indexed]:
+    if found := entries.select("section = 'skills' AND id = ?", name):
+        return found
+    raise BadInput(f"No approved skill is called {name!r}", "`refl context` lists them.")
+
+
+def _heading(section: str) -> str:
+    return f"## {_SECTIONS[section][0]}\n"
+
+
+def _line(entries: ApprovedEntries, entry: Indexed, *, whole: bool) -> str | None:
+    if (text := entries.text(entry)) is None:
+        return None
+    if entry.is_skill:
+        text = (text if whole else text.partition("\n")[0]).removeprefix(f"{entry.id}: ")
+    # Indented, so that no stored line can pose as a heading or as another entry.
+    lines = _without_tags(f"- [{entry.id}] {text}").splitlines()
+    return "\n  ".join("\t".join(map(visible, line.split("\t"))) for line in lines) + "\n"
+
+
+def _without_tags(text: str) -> str:
+    """No `<` may start one of refl's tags, however it is spaced, cased or widened."""
+
+    def escaped(bracket: re.Match[str]) -> str:
+        following = islice(_LETTER.finditer(text, bracket.end()), 4)
+        letters = unicodedata.normalize("NFKD", "".join(match[0] for match in following))
+        return "&lt;" if letters.casefold().startswith("refl") else bracket[0]
+
+    return re.sub("[<\uff1c\ufe64]", escaped, text)

@@ -1,81 +1,160 @@
 """Recorded turns of past conversations. Nobody has reviewed them."""
 
+import json
+import re
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from pathlib import Path
 
-from refl.errors import BadInput, Failed
-from refl.formats.transcripts.model import Transcript
-from refl.recall.query import TOKENIZER, Hit, match_expression, searchable
-from refl.store.database import connect, transaction
+from refl.formats.transcripts.model import KNOWN_ROLES, Call, Transcript, Turn
+from refl.notices import notify
+from refl.recall import archive, dates, terms, usage
+from refl.store import database, project
+from refl.store.database import recorded, transaction
 from refl.store.files import sha256
 from refl.store.layout import Layout
 
+FILE = "episodes.sqlite"
+# A turn's row is its session's row, then its place in the session. So a turn's neighbours and its
+# session follow from the number alone.
+PLACE_BITS = 32
+# What ranking knows of a turn without reading it.
+SPOKEN, ASKS, DATED, PERSONAL = 1, 2, 4, 8
+
 # Append only: a database's `user_version` is the number of these that it has had.
 _MIGRATIONS = (
-    (
-        """CREATE TABLE turns (
-               row INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, session TEXT NOT NULL,
-               turn TEXT NOT NULL, user TEXT, role TEXT NOT NULL, name TEXT, timestamp TEXT,
-               text TEXT NOT NULL)""",
-        f"CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize='{TOKENIZER}')",
-    ),
+    f"""
+    CREATE TABLE sessions (
+        row INTEGER PRIMARY KEY, id TEXT NOT NULL, user TEXT NOT NULL, project TEXT,
+        turns INTEGER NOT NULL DEFAULT 0, UNIQUE (id, user));
+    CREATE TABLE speakers (session INTEGER, name TEXT, PRIMARY KEY (session, name)) WITHOUT ROWID;
+    CREATE TABLE turns (
+        row INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, turn TEXT NOT NULL, role TEXT NOT NULL,
+        name TEXT, timestamp TEXT, time INTEGER NOT NULL, length INTEGER, traits INTEGER,
+        block INTEGER);
+    CREATE INDEX by_time ON turns (time);
+    CREATE TABLE texts (row INTEGER PRIMARY KEY, text TEXT NOT NULL);
+    CREATE TABLE blocks (row INTEGER PRIMARY KEY, size INTEGER NOT NULL, data BLOB NOT NULL);
+    CREATE TABLE vectors (row INTEGER PRIMARY KEY, embedder TEXT, vector BLOB);
+    CREATE VIRTUAL TABLE words USING fts5(
+        terms, content='', columnsize=0, tokenize="{terms.TOKENIZER}");
+    CREATE VIRTUAL TABLE mentions USING fts5vocab(words, instance);
+    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
+    """,
 )
+_IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
+_FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me|we|our)\b")
+_SKILL_PATH = re.compile(r"(?:^|/)skills/(?:.+/)?([^/]+)/SKILL\.md$")
 
 
 def record(layout: Layout, transcript: Transcript) -> int:
-    """Keep a redacted transcript's turns, and return how many were new."""
-    session, user, added = transcript.session, transcript.user, 0
-    with _opened(layout) as db, transaction(db):
-        for turn in transcript.turns:
-            id = sha256(repr((session, user, turn.id, turn.role, turn.text)).encode())[:16]
-            row = id, session, turn.id, user, turn.role, turn.name, turn.timestamp, turn.text
-            cursor = db.execute("INSERT OR IGNORE INTO turns VALUES (NULL,?,?,?,?,?,?,?,?)", row)
-            if cursor.rowcount:
-                insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
-                db.execute(insert, (cursor.lastrowid, searchable(turn.text)))
-                added += 1
-    return added
+    """Keep a redacted transcript, or its next piece, and return how many turns were new."""
+    if not transcript.turns:
+        return 0
+    key = transcript.session or "", transcript.user or ""
+    turns = {_id_of(key, turn): turn for turn in transcript.turns}
+    with opened(layout) as db:
+        # Finding the terms is most of the work, so other writers do not wait for it.
+        analysed = {id: _analysed(turns[id].role, turns[id].text) for id in _unknown(db, [*turns])}
+        if not analysed:
+            return 0
+        with transaction(db):
+            new = _unknown(db, [*analysed])
+            session, place = _reserve(db, key, _project_of(transcript), len(new))
+            times = _times(turns)
+            for row, id in enumerate(new, (session << PLACE_BITS) + place):
+                _insert(db, row, id, turns[id], times[id], analysed[id])
+    for id in new:
+        # Agents load skills straight from the folder, so transcripts are where that shows.
+        call = turns[id].tool
+        if isinstance(call, Call) and (match := _SKILL_PATH.search(call.path or "")):
+            usage.note(layout, [usage.key_of("skill", match[1])], min(times[id], time.time()))
+    return len(new)
 
 
-def search(layout: Layout, query: str, k: int, user: str | None) -> list[Hit]:
-    expression = match_expression(query)
-    if expression is None:
-        return []
-    sql = """SELECT id, turns.text, session, turn, rank FROM words JOIN turns ON row = words.rowid
-             WHERE words MATCH ? AND (user IS NULL OR user = ?) ORDER BY rank LIMIT ?"""
-    with _opened(layout) as db:
-        rows = db.execute(sql, (expression, user, k)).fetchall()
-    return [
-        Hit(id, text, "episodic", round(rank / rows[0][4], 4), False, session=session, turn=turn)
-        for id, text, session, turn, rank in rows
-    ]
+def exist(layout: Layout) -> bool:
+    return (layout.state / FILE).exists()
 
 
 @contextmanager
-def _opened(layout: Layout) -> Iterator[sqlite3.Connection]:
-    file = layout.state / "episodes.sqlite"
-    try:
-        with closing(connect(file)) as db:
-            if _version(db) > len(_MIGRATIONS):
-                raise BadInput(f"{file} was written by a newer refl", "Upgrade refl.")
-            if _version(db) < len(_MIGRATIONS):
-                _migrate(db)
-            yield db
-    except sqlite3.DatabaseError as error:
-        raise Failed(
-            f"The episodes in {file} cannot be used: {error}",
-            "If the file is damaged, move it aside; approved entries are not in it.",
-        ) from None
+def opened(layout: Layout) -> Iterator[sqlite3.Connection]:
+    with database.open_lasting(layout.state / FILE, _MIGRATIONS, _IF_DAMAGED) as db:
+        if recorded(db, "terms") != terms.VERSION:
+            _index_again(db)
+        yield db
 
 
-def _version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
+def _id_of(session: tuple[str, str], turn: Turn) -> str:
+    return sha256(json.dumps([*session, turn.id, turn.role, turn.text]).encode())[:16]
 
 
-def _migrate(db: sqlite3.Connection) -> None:
+def _unknown(db: sqlite3.Connection, ids: list[str]) -> list[str]:
+    query = "SELECT id FROM turns WHERE id IN (SELECT value FROM json_each(?))"
+    known = {id for (id,) in db.execute(query, (json.dumps(ids),))}
+    return [id for id in ids if id not in known]
+
+
+def _project_of(transcript: Transcript) -> str | None:
+    if transcript.repository and (name := project.of_address(transcript.repository)):
+        return name
+    folder = Path(transcript.folder or "")
+    return next(iter(project.names_of(folder)), None) if folder.is_absolute() else None
+
+
+def _reserve(
+    db: sqlite3.Connection, key: tuple[str, str], name: str | None, turns: int
+) -> tuple[int, int]:
+    """A session's row, and the first of `turns` places at its end."""
+    db.execute("INSERT OR IGNORE INTO sessions (id, user) VALUES (?, ?)", key)
+    query = "SELECT row, turns FROM sessions WHERE id = ? AND user = ?"
+    session, place = db.execute(query, key).fetchone()
+    update = "UPDATE sessions SET turns = ?, project = ifnull(project, ?) WHERE row = ?"
+    db.execute(update, (place + turns, name, session))
+    return session, place
+
+
+def _times(turns: dict[str, Turn]) -> dict[str, float]:
+    """A turn with no readable timestamp has the time of the one before, or of its recording."""
+    given = {id: dates.seconds_of(turn.timestamp) for id, turn in turns.items()}
+    last = next(filter(None, given.values()), time.time())
+    return {id: (last := seconds or last) for id, seconds in given.items()}
+
+
+def _analysed(role: str, text: str) -> tuple[str, int, int]:
+    """A turn's terms, their number, and its traits."""
+    found, traits = terms.terms(text), 0
+    if role not in ("tool", "system"):
+        opening = text[:2000]
+        traits = SPOKEN | ASKS * ("?" in text[-500:] or "\uff1f" in text[-500:])
+        traits |= DATED * dates.tells_time(opening) | PERSONAL * bool(_FIRST_PERSON.search(opening))
+    return " ".join(found), len(found), traits
+
+
+def _insert(
+    db: sqlite3.Connection, row: int, id: str, turn: Turn, at: float, facts: tuple[str, int, int]
+) -> None:
+    words, length, traits = facts
+    values = row, id, turn.id, turn.role, turn.name, turn.timestamp, int(at), length, traits
+    db.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)
+    db.execute("INSERT INTO texts VALUES (?, ?)", (row, turn.text))
+    db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+    if traits & SPOKEN and turn.name and turn.name.lower() not in (*KNOWN_ROLES, "agent"):
+        db.execute("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (row >> PLACE_BITS, turn.name))
+
+
+def _index_again(db: sqlite3.Connection) -> None:
     with transaction(db):
-        for migration in _MIGRATIONS[_version(db) :]:
-            for statement in migration:
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+        if recorded(db, "terms") == terms.VERSION:
+            return  # another process was first
+        turns, texts = db.execute("SELECT row, role FROM turns").fetchall(), archive.Texts(db)
+        if turns:
+            notify(f"Indexing {len(turns):,} turns again, for this version of refl.")
+        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+        for row, role in turns:
+            words, length, traits = _analysed(role, texts.of(row))
+            db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+            update = "UPDATE turns SET length = ?, traits = ? WHERE row = ?"
+            db.execute(update, (length, traits, row))
+        database.record(db, "terms", terms.VERSION)

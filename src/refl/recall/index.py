@@ -1,131 +1,159 @@
-"""Search over approved memories and skills."""
+"""Looking up approved memories and skills.
 
+The index only finds and ranks. A hit's text is read from a file that matches its receipt.
+"""
+
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from datetime import date
 
-from refl.errors import ReflError
 from refl.formats import memory
-from refl.formats.skill import read_skill
 from refl.notices import notify
-from refl.recall.query import TOKENIZER, Hit, match_expression, searchable
+from refl.recall import bitsets, postings, strays
+from refl.recall.indexing import (
+    IMPORTANT,
+    OF_A_PROJECT,
+    SKILL,
+    Indexed,
+    filter_for,
+    open_index,
+    skill_texts,
+)
+from refl.recall.query import View, query_terms, telling, weight
 from refl.store import files
-from refl.store.database import open_cache, transaction
+from refl.store.database import recorded
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
-from refl.store.paths import SKILL_FILE, is_memory, skill_folder
 
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS entries (row INTEGER PRIMARY KEY, path TEXT UNIQUE, sha256 TEXT,
-    signature TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, body, tokenize='{TOKENIZER}');
-"""
-_IN_SCOPE = "(path GLOB 'skills/*' OR path GLOB ? OR path GLOB ?)"
-_SEARCH = f"""
-SELECT path, bm25(words, 1.0, 0.3) AS distance FROM words JOIN entries ON row = words.rowid
-WHERE words MATCH ? AND {_IN_SCOPE} ORDER BY distance, path
-"""
-_ALL = f"SELECT path, 1 FROM entries WHERE {_IN_SCOPE}"
+_MOST_WARNINGS = 5
+_WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the terms' weights
 
 
 class ApprovedEntries:
-    """Look-ups for those who propose: every scope and project, expired entries too."""
-
-    def __init__(self, db: sqlite3.Connection, ledger: Ledger) -> None:
-        self._db, self._ledger = db, ledger
+    def __init__(self, layout: Layout, ledger: Ledger, db: sqlite3.Connection) -> None:
+        self.db, self._root, self._ledger = db, layout.root, ledger
+        self._warned: set[str] = set()
 
     def near(self, text: str, k: int) -> list[tuple[str, memory.Entry]]:
-        """The memories that share most words with a text."""
-        sql = """SELECT path FROM words JOIN entries ON row = words.rowid
-                 WHERE words MATCH ? AND path GLOB 'memories/*' ORDER BY rank LIMIT ?"""
-        expression = match_expression(text)
-        return self._read(sql, expression, k) if expression else []
+        """The memories that share most words with a text, of any scope, expired or not."""
+        asked = query_terms(text)
+        found, weights = self.matching(asked, ~self.having(SKILL), k + 10, strict=False)
+
+        def shared(each: Indexed) -> tuple[float, int]:
+            own = set(each.title.split())
+            return sum(weights.get(term, 0) for term in own), -len(own)
+
+        return self._approved(sorted(found, key=shared, reverse=True)[:k])
 
     def with_signature(self, signature: str) -> list[tuple[str, memory.Entry]]:
-        return self._read("SELECT path FROM entries WHERE signature = ?", signature)
+        return self._approved(self.select("signature = ?", signature))
 
-    def _read(self, sql: str, *values: object) -> list[tuple[str, memory.Entry]]:
-        found = ((path, self._ledger.content(path)) for (path,) in self._db.execute(sql, values))
-        return [(path, memory.read_entry(each.data, path)) for path, each in found if each]
+    def matching(
+        self, asked: list[str], among: int, k: int, *, strict: bool = True
+    ) -> tuple[list[Indexed], dict[str, float]]:
+        """About the `k` entries with the most weight of these terms, and the terms' weights."""
+        sets = {term: rows for term in asked if (rows := self.having(term))}
+        eligible = 0
+        for term in sets.keys() & (telling(asked) if strict else asked):
+            eligible |= sets[term]
+        if not (eligible := eligible & among):
+            return [], {}
+        total = self.count()
+        weights = {term: weight(term, rows.bit_count(), total) for term, rows in sets.items()}
+        step = max(weights.values()) / _WEIGHT_STEPS
+        weighted = [(sets[term], round(value / step) or 1) for term, value in weights.items()]
+        weighted.append((self.having(IMPORTANT), 1))
+        return self.at(bitsets.heaviest(weighted, eligible, k)), weights
+
+    def visible(self, view: View) -> int:
+        """The rows that a view may see today, as a bit set."""
+        rows = 0
+        for scope in _scopes(view):
+            rows |= self.having(filter_for("scope", scope))
+        if (others := self.having(OF_A_PROJECT)) and view.projects is not None:
+            for name in view.projects:
+                others &= ~self.having(filter_for("project", name))
+            rows &= ~others
+        expired = self.db.execute("SELECT row FROM entries WHERE expires < ?", (_today(),))
+        return rows & ~bitsets.from_rows([row for (row,) in expired])
+
+    def in_section(self, section: str, view: View, k: int) -> list[Indexed]:
+        """The most important, and of those the newest."""
+        condition, values = visibility(view)
+        order = "ORDER BY importance DESC, changed DESC LIMIT ?"
+        found = [
+            each
+            for scope in _scopes(view)  # one at a time, so that the index gives the order
+            for each in self.select(
+                f"section = ? AND scope = ? AND {condition} {order}", section, scope, *values, k
+            )
+        ]
+        return sorted(found, key=lambda each: (-each.importance, -each.changed))[:k]
+
+    def having(self, term: str) -> int:
+        return postings.rows_with(self.db, term)
+
+    def count(self) -> int:
+        return int(recorded(self.db, "count") or 0)
+
+    def at(self, rows: Iterable[int]) -> list[Indexed]:
+        return self.select("row IN (SELECT value FROM json_each(?))", json.dumps(list(rows)))
+
+    def select(self, condition: str = "1", *values: object) -> list[Indexed]:
+        rows = self.db.execute(f"SELECT * FROM entries WHERE {condition}", values)
+        return list(map(Indexed._make, rows))
+
+    def text(self, entry: Indexed) -> str | None:
+        """None, with a warning, if the file is not what was approved."""
+        content = files.read(self._root, entry.path)
+        if content is None or content.state != (entry.sha256, entry.mode):
+            self._warn(entry.path)
+            return None
+        if entry.is_skill:
+            return "\n\n".join(skill_texts(entry.path, content.data)).strip()
+        return memory.text_of(content.data, entry.path)
+
+    def warn_of_strays(self, view: View) -> None:
+        folders = ["skills", *_scopes(view)]
+        for path in strays.find(self.db, self._root, self._ledger, folders, self.count()):
+            self._warn(path)
+
+    def _warn(self, path: str) -> None:
+        if path in self._warned:
+            return
+        self._warned.add(path)
+        if len(self._warned) <= _MOST_WARNINGS:
+            notify(
+                f"{path} is left out: no receipt explains it as it is. "
+                f"Run `refl adopt {path}`, or undo the edit."
+            )
+        elif len(self._warned) == _MOST_WARNINGS + 1:
+            notify("More files are left out. `refl status` lists them.")
+
+    def _approved(self, found: list[Indexed]) -> list[tuple[str, memory.Entry]]:
+        contents = ((each.path, self._ledger.content(each.path)) for each in found)
+        return [(path, memory.read_entry(each.data, path)) for path, each in contents if each]
 
 
 @contextmanager
 def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
-    index = open_cache(layout.state / "index-2.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
-    with closing(index):
-        yield ApprovedEntries(index, ledger)
+    with closing(open_index(layout, ledger)) as db:
+        yield ApprovedEntries(layout, ledger, db)
 
 
-def search(
-    layout: Layout, ledger: Ledger, query: str | None, k: int, user: str | None
-) -> list[Hit]:
-    """Best first; without a query, newest first.
-
-    The index only ranks. Each hit's text is read from a file that matches its receipt.
-    """
-    expression = match_expression(query or "")
-    if query is not None and expression is None:
-        return []
-    scopes = f"{memory.SHARED}/*", f"{memory.folder_for(user)}/*"
-    hits: list[Hit] = []
-    index = open_cache(layout.state / "index-2.sqlite", _SCHEMA, lambda db: _sync(db, ledger))
-    with closing(index):
-        best = None
-        if expression:
-            ranked = index.execute(_SEARCH, (expression, *scopes)).fetchall()
-        else:
-            times = ledger.change_times()
-            ranked = sorted(
-                index.execute(_ALL, scopes), key=lambda row: times.get(row[0], ""), reverse=True
-            )
-        for path, distance in ranked:
-            if len(hits) == k:
-                break
-            content = files.read(layout.root, path)
-            if content is None or content.state != ledger.state(path):
-                notify(f"{path} is left out: it was changed by hand. Run `refl adopt {path}`.")
-                continue
-            best = best or distance
-            title, body = _texts(path, content.data)
-            text, score = f"{title}\n\n{body}".strip(), round(distance / best, 4)
-            if is_memory(path):
-                hits.append(Hit(ledger.history(path)[0], text, "semantic", score, True, path))
-            else:
-                hits.append(Hit(path.split("/")[-2], text, "procedural", score, True, path))
-    return hits
+def visibility(view: View) -> tuple[str, list[object]]:
+    """What `ApprovedEntries.visible` gives, as a condition on `entries` and its values."""
+    condition = """scope IN (?, ?) AND (expires IS NULL OR expires >= ?)
+        AND (project IS NULL OR ? OR project IN (SELECT value FROM json_each(?)))"""
+    projects = [view.projects is None, json.dumps(view.projects or [])]
+    return condition, [memory.SHARED, memory.folder_for(view.user), _today(), *projects]
 
 
-def _texts(path: str, data: bytes) -> tuple[str, str]:
-    if is_memory(path):
-        return memory.text_of(data, path), ""
-    skill = read_skill(data, path)
-    return f"{path.split('/')[-2]}: {' '.join(skill.description.split())}", skill.body.strip()
+def _scopes(view: View) -> list[str]:
+    return [memory.SHARED, *([memory.folder_for(view.user)] if view.user else [])]
 
 
-def _sync(db: sqlite3.Connection, ledger: Ledger) -> None:
-    approved = ledger.approved()
-    wanted = {
-        (path, state.sha256)
-        for path, state in approved.items()
-        if memory.folder_of(path) or path == f"{skill_folder(path, approved)}/{SKILL_FILE}"
-    }
-    if wanted == set(db.execute("SELECT path, sha256 FROM entries")):
-        return
-    with transaction(db):
-        rows = db.execute("SELECT path, sha256, row FROM entries").fetchall()
-        for path, sha256, row in rows:
-            if (path, sha256) not in wanted:
-                db.execute("DELETE FROM entries WHERE row = ?", (row,))
-                db.execute("DELETE FROM words WHERE rowid = ?", (row,))
-        for path, sha256 in wanted - {row[:2] for row in rows}:
-            try:
-                content = ledger.content(path)
-                texts = _texts(path, content.data) if content else ("", "")
-                entry = content and is_memory(path) and memory.read_entry(content.data, path)
-            except ReflError as error:
-                notify(f"Left out of recall: {error}")
-                continue
-            values = path, sha256, entry.signature if entry else None
-            row = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?)", values).lastrowid
-            insert = "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)"
-            db.execute(insert, (row, *map(searchable, texts)))
+def _today() -> str:
+    return date.today().isoformat()

@@ -1,51 +1,57 @@
-"""Text as FTS5 should see it, and what a search returns."""
+"""What is asked, and who may see what."""
 
-import re
-import unicodedata
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from pathlib import Path
 
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+from refl.recall.terms import LIGHT, terms
+from refl.store import project
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]+")
-_STOP_WORDS = frozenset(
-    """a about all am an and any are as at be been but by can could d did do does for from had has
-    have he her here him his how i if in into is it its just ll m me my no not of on or our re s
-    shall she should so t than that the their them then there these they this those to us ve was we
-    were what when where which who whom why will with would you your""".split()  # noqa: SIM905
-)
-_MOST_TERMS = 64
+_MOST_TERMS = 200  # a whole prompt can be the query
+_LIGHT_WEIGHT = 0.6
+_SATURATION = 1.2  # BM25's k1
 
 
 @dataclass(frozen=True)
-class Hit:
-    id: str
-    text: str
-    tier: str  # semantic, procedural or episodic
-    score: float  # relative to the best hit of the same tier group, which has 1
-    reviewed: bool
-    path: str | None = None
-    session: str | None = None
-    turn: str | None = None
+class View:
+    """Shared content and one user's, for the project around a folder."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if value is not None}
+    store_root: Path
+    user: str | None
+    folder: Path
 
-
-def searchable(text: str) -> str:
-    """Scripts written without spaces become overlapping pairs of characters."""
-    if text.isascii():
-        return text
-
-    def pairs(match: re.Match[str]) -> str:
-        run = match[0]
-        return f" {' '.join(run[n : n + 2] for n in range(max(len(run) - 1, 1)))} "
-
-    return _UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text))
+    @cached_property
+    def projects(self) -> list[str] | None:
+        """None stands for every project."""
+        return project.in_view(self.store_root, self.folder)
 
 
-def match_expression(query: str) -> str | None:
-    """Any of the query's words. Each is quoted, so nothing typed acts as an operator."""
-    words = re.findall(r"[^\W_]+", searchable(query).lower())
-    terms = dict.fromkeys(word for word in words if word not in _STOP_WORDS)
-    return " OR ".join(f'"{term}"' for term in list(terms)[:_MOST_TERMS]) or None
+def query_terms(text: str) -> list[str]:
+    found = list(dict.fromkeys(terms(text, asking=True)))
+    half = _MOST_TERMS // 2  # the question is at one end of a long paste
+    return found if len(found) <= _MOST_TERMS else found[:half] + found[-half:]
+
+
+def telling(asked: Iterable[str]) -> set[str]:
+    """The terms of which a result must have one: those that name a subject, if there are any."""
+    asked = set(asked)
+    return asked - LIGHT or asked
+
+
+def weight(term: str, having: int, total: int) -> float:
+    """BM25's inverse document frequency, in the form that is never negative."""
+    rarity = math.log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
+    return rarity * (_LIGHT_WEIGHT if term in LIGHT else 1)
+
+
+def strength(count: float, length: float) -> float:
+    """BM25's term frequency: 1 for one mention in a text of the usual `length`, which is 1."""
+    return count * (_SATURATION + 1) / (count + _SATURATION * length)
+
+
+def coverage(matched: Iterable[str], asked: Iterable[str]) -> float:
+    """How much of the query a text has. Unlike BM25 it compares across indexes."""
+    shares = {term: _LIGHT_WEIGHT if term in LIGHT else 1 for term in asked}
+    return sum(shares.get(term, 0) for term in matched) / (sum(shares.values()) or 1)

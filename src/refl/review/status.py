@@ -1,13 +1,21 @@
 """What a store holds, what is waiting, and what is wrong."""
 
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
+from refl.recall.index import approved_entries
+from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review import checks
 from refl.review.workspace import Workspace
 from refl.store import journal
 from refl.store.paths import is_memory, skill_folder
 from refl.store.verify import Problem, hand_edits
+
+_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -17,12 +25,19 @@ class Status:
     skills: int
     approved: int
     pending: int
-    stale: int
+    stale: int  # pending changes that need a refresh
     oldest_pending: str | None
+    oldest_pending_days: float | None
     problems: list[Problem]
+    tiers: dict[str, Size]
+    stale_entries: int  # memories and skills that have gone unused
+    most_used: list[Activity]
+    least_used: list[Activity]
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"problems": [problem.to_json() for problem in self.problems]}
+        lists = ("problems", "most_used", "least_used")
+        data = vars(self) | {key: [each.to_json() for each in vars(self)[key]] for key in lists}
+        return data | {"tiers": {name: size.to_json() for name, size in self.tiers.items()}}
 
 
 def status(workspace: Workspace) -> Status:
@@ -38,14 +53,40 @@ def status(workspace: Workspace) -> Status:
     problems += [Problem("damaged-change", inbox, str(error)) for error in damaged]
     if journal.interrupted(workspace.layout):
         problems.append(Problem("interrupted", ".", "An interrupted approval is unfinished."))
-    skills = {skill_folder(path, states) for path in states if not is_memory(path)}
+    skills = {skill_folder(path, states) for path in states if not is_memory(path)} - {None}
+    memories = [path for path in states if is_memory(path)]
+    sizes = {
+        "semantic": Size(len(memories), _bytes(workspace, memories)),
+        "procedural": Size(len(skills), _bytes(workspace, states.keys() - memories)),
+    }
+    with approved_entries(workspace.layout, workspace.ledger) as entries:
+        activity = activity_of(workspace.layout, entries)
+    by_use = sorted(activity, key=lambda each: each.use)  # of equals, the longest unused first
+    most_used = [each for each in by_use[::-1][:_LISTED] if each.use.times]
     return Status(
         store=str(workspace.root),
-        memories=sum(map(is_memory, states)),
-        skills=len(skills - {None}),
+        memories=len(memories),
+        skills=len(skills),
         approved=len(workspace.ledger.ids()),
         pending=len(changes),
         stale=sum(bool(checks.stale_reason(workspace, change)) for change in changes),
         oldest_pending=changes[0].created if changes else None,
+        oldest_pending_days=_days_since(changes[0].created) if changes else None,
         problems=problems,
+        tiers=sizes | episode_sizes(workspace.layout),
+        stale_entries=sum(each.is_idle(workspace.settings["stale_days"]) for each in activity),
+        most_used=most_used,
+        least_used=by_use[:_LISTED],
     )
+
+
+def _bytes(workspace: Workspace, paths: Iterable[str]) -> int:
+    total = 0
+    for path in paths:
+        with suppress(OSError):  # deleted by hand, which is among the problems
+            total += os.lstat(f"{workspace.root}/{path}").st_size
+    return total
+
+
+def _days_since(time: str) -> float:
+    return round((datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds() / 86_400, 2)

@@ -1,0 +1,48 @@
+"""One run of the curator."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from refl.curate import overlaps, promotion, removals
+from refl.curate.proposals import Proposals
+from refl.recall import archive, episodes, tiers, usage
+from refl.recall.index import approved_entries
+from refl.recall.turns import Turns
+from refl.review.staging import Staging
+from refl.review.workspace import Workspace
+
+
+@dataclass
+class Curation(Staging):
+    stale: list[tiers.Activity] = field(default_factory=list)
+    compacted: archive.Compaction = field(default_factory=archive.Compaction)
+
+    def to_json(self) -> dict[str, Any]:
+        stale = [each.to_json() for each in self.stale]
+        return super().to_json() | {"stale": stale, "compacted": vars(self.compacted)}
+
+
+def curate(workspace: Workspace, on_progress: Callable[[int, int], None]) -> Curation:
+    layout, settings, result = workspace.layout, workspace.settings, Curation()
+    proposals = Proposals(workspace, result)
+    with approved_entries(layout, workspace.ledger) as entries:
+        activity = tiers.activity_of(layout, entries)
+        result.stale = [each for each in activity if each.is_idle(settings["stale_days"])]
+        # In this order, so that an entry is not archived while its twin is merged into it.
+        removals.drop_expired(proposals, entries)
+        overlaps.merge_overlaps(proposals, entries, on_progress)
+        idle = [each for each in activity if each.is_idle(settings["archive_days"])]
+        removals.archive_unused(proposals, entries, idle)
+        if episodes.exist(layout):
+            uses = usage.counts(layout)
+            with episodes.opened(layout) as db:
+                said = promotion.often_recalled(
+                    Turns(db, None), uses, settings["recalls_to_promote"]
+                )
+                before = time.time() - settings["compact_days"] * 86_400
+                result.compacted = archive.compact(db, before)
+            promotion.promote(proposals, entries, said)
+    proposals.finish()
+    return result

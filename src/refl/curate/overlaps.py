@@ -1,0 +1,103 @@
+"""Proposing to merge entries that say the same."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from refl.claims.relation import relate
+from refl.curate.frontmatter import with_field
+from refl.curate.proposals import Proposals, origin
+from refl.recall.index import ApprovedEntries
+from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
+from refl.store.change import Edits, Evidence
+from refl.store.files import Content
+
+_NEIGHBOURS = 6
+_LEAST_SHARED = 0.5  # of the longer entry's terms; spares reading the files of most pairs
+
+
+def merge_overlaps(
+    proposals: Proposals, entries: ApprovedEntries, on_progress: Callable[[int, int], None]
+) -> None:
+    # The entry that stays comes first: one with a standing place in prompts, or the fullest.
+    ordered = sorted(
+        entries.select(), key=lambda e: (not e.pinned, e.section == "other", -len(e.title), e.row)
+    )
+    settled: set[int] = set()
+    for done, kept in enumerate(ordered, 1):
+        on_progress(done, len(ordered))
+        if kept.row in settled or proposals.is_busy(kept.path):
+            continue
+        settled.add(kept.row)
+        others = [
+            each
+            for each in _alike(entries, kept)
+            if each.row not in settled and not proposals.is_busy(each.path)
+        ]
+        if others and (text := entries.text(kept)):
+            repeats = dict(_repeats(proposals, entries, kept, text, others))
+            settled.update(each.row for each in repeats)
+            if repeats:
+                _merge(proposals, kept, text, repeats)
+
+
+def _alike(entries: ApprovedEntries, entry: Indexed) -> list[Indexed]:
+    """Entries with many of the same terms, which apply in just the same cases."""
+    among = entries.having(filter_for("scope", entry.scope))
+    among &= entries.having(SKILL) if entry.is_skill else ~entries.having(SKILL)
+    if entry.project:
+        among &= entries.having(filter_for("project", entry.project))
+    else:
+        among &= ~entries.having(OF_A_PROJECT)
+    own = set(entry.title.split())
+    return [
+        each
+        for each in entries.matching(list(own), among, _NEIGHBOURS, strict=False)[0]
+        if (each.expires, each.signature) == (entry.expires, entry.signature)
+        and (each.section == entry.section or (each.section == "other" and entry.section))
+        and len(own & (its := set(each.title.split()))) >= _LEAST_SHARED * max(len(own), len(its))
+    ]
+
+
+def _repeats(
+    proposals: Proposals, entries: ApprovedEntries, kept: Indexed, text: str, others: list[Indexed]
+) -> Iterator[tuple[Indexed, str]]:
+    for other in others:
+        if (its := entries.text(other)) is None:
+            continue
+        names = f"{kept.id} and {other.id}"
+        if kept.is_skill:  # two sets of instructions take judgement to join
+            if relate(_description(text), _description(its)) == "same":
+                proposals.skip(
+                    f"the skills {names} overlap; join them with `refl propose`", kept.id
+                )
+        elif (relation := relate(text, its)) == "contradicts":
+            proposals.skip(f"{names} may contradict each other; `refl forget` one", kept.id)
+        elif relation == "same" == relate(its, text) and _numbers(text) == _numbers(its):
+            yield other, its
+
+
+def _merge(proposals: Proposals, kept: Indexed, text: str, repeats: dict[Indexed, str]) -> None:
+    """The entry that stays is edited too. If it changes or goes first, the merge is stale."""
+    ledger = proposals.workspace.ledger
+    old = ledger.content(kept.path)
+    assert old
+    data = with_field(old.data, "merged", f"[{', '.join(each.id for each in repeats)}]")
+    if (importance := max(each.importance for each in repeats)) > kept.importance:
+        data = with_field(data, "importance", str(importance))
+    edits: Edits = {each.path: (ledger.content(each.path), None) for each in repeats}
+    edits[kept.path] = old, Content(data, old.mode)
+    draft = replace(
+        origin("memory", f"Merge {len(edits)} entries into: {text}"),
+        evidence=tuple(Evidence(None, None, each) for each in (text, *repeats.values())),
+    )
+    proposals.offer("merge", "they say the same", draft.with_edits(edits))
+
+
+def _description(skill: str) -> str:
+    return skill.partition("\n")[0].partition(": ")[2]
+
+
+def _numbers(text: str) -> list[str]:
+    """In order: `read 3, write 5` is not `read 5, write 3`."""
+    return re.findall(r"\d+", text)

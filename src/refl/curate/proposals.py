@@ -1,0 +1,64 @@
+"""The curator's way to the inbox: each proposal once, and not too many at a time."""
+
+from collections import Counter
+from dataclasses import replace
+
+from refl.errors import BadInput
+from refl.review.staging import Skipped, Staging, stage
+from refl.review.workspace import Workspace
+from refl.store.change import Change, Evaluator
+from refl.store.files import sha256
+
+_MOST_OF_A_KIND = 50  # in the queue at once; more would not be read
+
+
+class Proposals:
+    def __init__(self, workspace: Workspace, result: Staging) -> None:
+        self.workspace, self._result = workspace, result
+        pending = workspace.inbox.load_all()[0]
+        changes = pending + workspace.inbox.load_all("rejected")[0]
+        self._seen = {key for change in changes for key in change.lesson_keys}
+        self._busy = {path for change in pending for path in change.paths}
+        self._waiting = Counter(change.evaluator.name for change in pending)
+        self._held_back: Counter[str] = Counter()
+
+    def is_busy(self, path: str) -> bool:
+        """A second change to a file would go stale when the first is approved."""
+        return path in self._busy
+
+    def offer(self, rule: str, why: str, draft: Change, subject: str | None = None) -> bool:
+        """Stage a draft, unless the same was ever pending, rejected, approved or rolled back.
+
+        The same means the same rule and `subject`, by default the files as they are now.
+        """
+        subject = subject or repr([(file.path, file.before) for file in draft.files])
+        keys = (*draft.lesson_keys, sha256(f"{rule} {subject}".encode())[:32])
+        ledger, name = self.workspace.ledger, f"curator/{rule}"
+        if any(key in self._seen or ledger.linked("lesson", key) for key in keys):
+            return False
+        if any(map(self.is_busy, draft.paths)):
+            return False
+        if self._waiting[name] >= _MOST_OF_A_KIND:
+            self._held_back[rule] += 1
+            return False
+        draft = replace(draft, lesson_keys=keys, evaluator=Evaluator("rules", name, why))
+        try:
+            self._result += stage(self.workspace, draft, pending=())
+        except BadInput as error:
+            self.skip(str(error))
+            return False
+        self._seen.update(keys)
+        self._busy.update(self._result.staged[-1].paths)
+        self._waiting[name] += 1
+        return True
+
+    def skip(self, reason: str, id: str | None = None) -> None:
+        self._result.skipped.append(Skipped(reason, id))
+
+    def finish(self) -> None:
+        for rule, number in self._held_back.items():
+            self.skip(f"{number} more to {rule}; review these, then run `refl curate` again")
+
+
+def origin(kind: str, summary: str = "") -> Change:
+    return Change(kind=kind, summary=summary, author="curator")

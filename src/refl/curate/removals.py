@@ -1,0 +1,34 @@
+"""Proposing to take out what has expired or gone unused. A rollback brings either back."""
+
+from dataclasses import replace
+from datetime import date
+
+from refl.curate.proposals import Proposals, origin
+from refl.recall.index import ApprovedEntries
+from refl.recall.indexing import Indexed
+from refl.recall.tiers import Activity
+from refl.review.forget import removal
+from refl.text import count
+
+
+def drop_expired(proposals: Proposals, entries: ApprovedEntries) -> None:
+    for entry in entries.select("expires < ?", date.today().isoformat()):
+        _remove(proposals, entries, entry, "drop", f"expired on {entry.expires}")
+
+
+def archive_unused(proposals: Proposals, entries: ApprovedEntries, idle: list[Activity]) -> None:
+    for each in idle:
+        if not each.entry.expires:  # one that is meant to last until a day goes on that day
+            why = f"unused for {count(int(each.unused_days), 'day')}"
+            _remove(proposals, entries, each.entry, "archive", why)
+
+
+def _remove(
+    proposals: Proposals, entries: ApprovedEntries, entry: Indexed, rule: str, why: str
+) -> None:
+    if proposals.is_busy(entry.path) or (text := entries.text(entry)) is None:
+        return
+    place = entry.path.rpartition("/")[0] if entry.is_skill else entry.path
+    draft = origin("forget").with_edits(removal(proposals.workspace, place))
+    what = f"skill {entry.id}" if entry.is_skill else text
+    proposals.offer(rule, why, replace(draft, summary=f"{rule.capitalize()}, {why}: {what}"))

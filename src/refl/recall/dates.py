@@ -1,0 +1,96 @@
+"""Dates in timestamps and in questions."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+_SPELLINGS = (
+    rf"{_YEAR}[-/](?P<month>\d\d?)[-/]{_DAY}(?:t\S*)?",
+    rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+    rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
+    rf"{_MONTH},? (?:of )?{_YEAR}",
+    rf"(?:in|during|of|last|early|late|mid)[ -]{_MONTH}",  # alone, `may` is seldom a month
+    rf"(?:in|during|of) {_YEAR}",
+)
+_RELATIVE = r"\b(?:(today)|(yesterday)|(?:last|this) (week|month)|(\d{1,3}) days ago)\b"
+_MAY_HOLD_A_DATE = re.compile(r"\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|day|week|month")
+_TELLS_TIME = (
+    r"(?i)\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|the other day"
+    r"|(?:last|next|this|past) (?:\w+day|night|week|weekend|month|year|spring|summer|fall|winter)"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:days|weeks|months|years)"
+    rf"|{'|'.join(month for month in _MONTHS if month != 'may')})\b"
+)
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+    any_year: bool = False
+
+    def days_after(self, day: date) -> int:
+        """0 within the period, and negative before it."""
+        if self.any_year:  # the nearest year's, to within a leap day
+            day -= timedelta(round(round((day - self.first).days / 365.25) * 365.25))
+        return (day - min(max(day, self.first), self.last)).days
+
+
+def period_in(text: str) -> tuple[Period | None, str]:
+    """The day, month or year that a text names, and the text without it."""
+    if not _MAY_HOLD_A_DATE.search(text.lower()):
+        return None, text
+    for spelling in _SPELLINGS:
+        if match := re.search(rf"(?i)\b{spelling}\b", text):
+            with suppress(ValueError):  # the 31st of February
+                return _period(match.groupdict()), text.replace(match[0], " ")
+    if match := re.search(_RELATIVE, text.lower()):
+        today, text = date.today(), match.string.replace(match[0], " ")
+        if match[3]:
+            days = (7 if match[3] == "week" else 31) * (2 if match[0].startswith("last") else 1)
+            return Period(today - timedelta(days), today), text
+        day = today - timedelta(int(match[4] or bool(match[2])))
+        return Period(day, day), text
+    return None, text
+
+
+def seconds_of(timestamp: str | None) -> float | None:
+    """ISO 8601, Unix seconds or milliseconds, or any text that spells out a day."""
+    if not timestamp:
+        return None
+    if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}(\.\d+)?", timestamp):
+        return float(timestamp) / (1000 if float(timestamp) > 1e11 else 1)
+    with suppress(ValueError, OverflowError):
+        time = datetime.fromisoformat(timestamp)
+        if 1970 < time.year < 3000:
+            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    period = period_in(timestamp[:100])[0]
+    if period is None or period.any_year or period.first != period.last:
+        return None
+    return datetime(*period.first.timetuple()[:3], hour=12, tzinfo=UTC).timestamp()
+
+
+def asks_time(query: str) -> bool:
+    pattern = r"(?i)^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|month|year)\b"
+    return bool(re.search(pattern, query))
+
+
+def tells_time(text: str) -> bool:
+    return bool(re.search(_TELLS_TIME, text))
+
+
+def _period(parts: dict[str, str | None]) -> Period:
+    year, month, day = parts.get("year"), parts.get("month"), parts.get("day")
+    number = int(year or 2000)  # a leap year
+    if month is None:
+        return Period(date(number, 1, 1), date(number, 12, 31))
+    names = [name[:3] for name in _MONTHS]
+    place = int(month) if month.isdigit() else names.index(month[:3].lower()) + 1
+    first = date(number, place, int(day or 1))
+    last = first if day else (first + timedelta(31)).replace(day=1) - timedelta(1)
+    return Period(first, last, any_year=year is None)

@@ -1,0 +1,84 @@
+"""Ranking approved memories and skills."""
+
+import heapq
+from collections.abc import Mapping
+
+from refl.recall.hits import Candidate, Hit
+from refl.recall.index import ApprovedEntries, visibility
+from refl.recall.indexing import Indexed
+from refl.recall.query import View, coverage, query_terms, strength, telling
+
+_WORDS, _MEANING = 5.0, 8.0
+_BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
+_USUAL_TITLE, _USUAL_BODY = 12, 300  # terms
+_SPARE = 20  # the first cut knows nothing of length or age, so it takes more than are wanted
+
+
+class EntryRanking:
+    """One query against the entries in view, or with no view against all."""
+
+    def __init__(self, entries: ApprovedEntries, view: View | None, query: str) -> None:
+        self._entries, self._view, self.db = entries, view, entries.db
+        self.asked, self.topic = query_terms(query), query
+        self._telling = telling(self.asked)
+        self.loaded: dict[int, Indexed] = {}
+
+    def embeddable(self) -> tuple[str, list[object]]:
+        condition, values = visibility(self._view) if self._view else ("1", [])
+        return f"SELECT row FROM entries WHERE {condition}", values
+
+    def in_view(self) -> tuple[str, list[object]]:
+        rows, values = self.embeddable()
+        return f"row IN ({rows})", values
+
+    def candidates(self, k: int, similar: Mapping[int, float]) -> list[Candidate]:
+        among = self._entries.visible(self._view) if self._view else -1
+        found, weights = self._entries.matching(self.asked, among, k + _SPARE)
+        if similar:
+            found += self._entries.at(heapq.nlargest(k + _SPARE, similar, key=similar.__getitem__))
+        self.loaded = {each.row: each for each in found}
+        scores = {row: _scores(each, weights) for row, each in self.loaded.items()}
+        best = max((sum(each.values()) for each in scores.values()), default=0) or 1
+        candidates = []
+        for row, entry in self.loaded.items():
+            similarity = similar.get(row, 0)
+            parts = {"words": _WORDS * sum(scores[row].values()) / best}
+            parts["meaning"] = _MEANING * max(similarity, 0)
+            importance = 1 if entry.pinned else (entry.importance - 1) / 4
+            matched = list(scores[row])
+            candidates.append(Candidate(row, parts, entry.changed, importance, matched, similarity))
+        return candidates
+
+    def evidence(self, candidate: Candidate) -> float:
+        """From 0 to 1: how much of the query the entry has."""
+        if self._telling.isdisjoint(candidate.matched):
+            return 0
+        return coverage(candidate.matched, self.asked)
+
+    def text(self, row: int) -> str:
+        """For the models. A skill's opening lines are its name and description."""
+        found = self._entries.at([row])
+        return (self._entries.text(found[0]) if found else None) or ""
+
+    passage = text
+
+    def hit(self, candidate: Candidate) -> Hit | None:
+        entry = self.loaded[candidate.row]
+        if (text := self._entries.text(entry)) is None:
+            return None
+        tier, score = "procedural" if entry.is_skill else "semantic", round(candidate.score, 4)
+        return Hit(entry.id, text, tier, score, True, entry.path, entry.project)
+
+
+def _scores(entry: Indexed, weights: dict[str, float]) -> dict[str, float]:
+    """BM25 for each term that the entry has."""
+    title, body = entry.title.split(), entry.body.split()
+    title_length = 0.5 + 0.5 * len(title) / _USUAL_TITLE
+    body_length = 0.5 + 0.5 * len(body) / _USUAL_BODY
+    scores = {}
+    for term, weight in weights.items():
+        if term in title:
+            scores[term] = weight * strength(title.count(term), title_length)
+        elif term in body:
+            scores[term] = weight * _BODY_WEIGHT * strength(body.count(term), body_length)
+    return scores

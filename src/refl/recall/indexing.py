@@ -1,0 +1,189 @@
+"""Keeping the index of approved memories and skills in step with the ledger."""
+
+import re
+import sqlite3
+from datetime import datetime
+from typing import NamedTuple
+
+from refl.errors import ReflError
+from refl.formats import memory
+from refl.formats.skill import read_skill
+from refl.notices import notify
+from refl.recall import postings, terms, usage
+from refl.store.database import open_cache, record, recorded, transaction
+from refl.store.files import sha256
+from refl.store.layout import Layout
+from refl.store.ledger import Ledger
+from refl.store.paths import SKILL_FILE, folders_above, is_memory
+from refl.text import split_frontmatter
+
+FILE = f"index-3-{sha256(terms.VERSION.encode())[:4]}.sqlite"
+# Filters are terms too, spelled so that no text can give them.
+SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
+
+_SCHEMA = f"""
+CREATE TABLE entries (
+    row INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, id TEXT, sha256 TEXT, mode TEXT,
+    size INTEGER, changed REAL, scope TEXT, project TEXT, type TEXT, expires TEXT,
+    importance INTEGER, pinned INTEGER, signature TEXT, section TEXT,
+    title TEXT, body TEXT, filters TEXT);
+CREATE INDEX by_expiry ON entries (expires) WHERE expires IS NOT NULL;
+CREATE INDEX by_signature ON entries (signature) WHERE signature IS NOT NULL;
+CREATE INDEX by_section ON entries (section, scope, importance, changed);
+CREATE TABLE unreadable (path TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT, found TEXT) WITHOUT ROWID;
+CREATE TABLE vectors (row INTEGER PRIMARY KEY, embedder TEXT, vector BLOB);
+{postings.SCHEMA}
+"""
+_WORTH_SAYING = 3000  # files, which take a second or two
+
+
+class Indexed(NamedTuple):
+    """A row of `entries`."""
+
+    row: int
+    path: str
+    id: str  # a memory's first change, or a skill's name
+    sha256: str
+    mode: str
+    size: int
+    changed: float
+    scope: str
+    project: str | None
+    type: str
+    expires: str | None
+    importance: int
+    pinned: bool
+    signature: str | None
+    section: str | None  # its place in a prompt block
+    title: str  # the terms of a memory, or of a skill's name and description
+    body: str  # the terms of a skill's instructions
+    filters: str
+
+    @property
+    def is_skill(self) -> bool:
+        return not is_memory(self.path)
+
+    @property
+    def usage_key(self) -> str:
+        return usage.key_of("skill" if self.is_skill else "memory", self.id)
+
+    @property
+    def terms(self) -> str:
+        return f"{self.title} {self.body} {self.filters}"
+
+
+def open_index(layout: Layout, ledger: Ledger) -> sqlite3.Connection:
+    return open_cache(layout.state / FILE, _SCHEMA, lambda db: _sync(db, ledger))
+
+
+def filter_for(kind: str, value: str) -> str:
+    return SHARED if value == memory.SHARED else f"@{kind}_{sha256(value.encode())[:24]}"
+
+
+def skill_texts(path: str, data: bytes) -> tuple[str, str]:
+    """A skill's name and description on one line, and its instructions."""
+    skill = read_skill(data, path)
+    return f"{path.split('/')[-2]}: {' '.join(skill.description.split())}", skill.body.strip()
+
+
+def _sync(db: sqlite3.Connection, ledger: Ledger) -> None:
+    retried = [path for (path,) in db.execute("SELECT path FROM unreadable")]
+    if recorded(db, "position") == ledger.position() and not retried:
+        return
+    with transaction(db):
+        position = ledger.position()  # first: what lands meanwhile is then caught up with later
+        paths = {*retried, *_due(db, ledger)}
+        if len(paths) > _WORTH_SAYING:
+            notify(f"Indexing {len(paths):,} files. Later runs read only what has changed.")
+        touched: set[str] = set()
+        for path in sorted(paths):
+            touched.update(_update(db, ledger, path).split())
+        postings.settle(db, touched)
+        above = {folder for path in paths for folder in folders_above(path)}
+        db.executemany("DELETE FROM folders WHERE path = ?", [(folder,) for folder in above])
+        record(db, "count", str(db.execute("SELECT count(*) FROM entries").fetchone()[0]))
+        record(db, "position", position)
+
+
+def _due(db: sqlite3.Connection, ledger: Ledger) -> list[str]:
+    paths = ledger.touched_since(recorded(db, "position"))
+    if paths is None:
+        return ledger.paths() + [path for (path,) in db.execute("SELECT path FROM entries")]
+    # A SKILL.md that comes or goes decides whether those below it are skills of their own.
+    skills = [path.rpartition("/")[0] for path in paths if path.endswith(f"/{SKILL_FILE}")]
+    return paths + [path for folder in skills for path in ledger.paths(folder)]
+
+
+def _update(db: sqlite3.Connection, ledger: Ledger, path: str) -> str:
+    """Make one path's row right, and return the terms that came or went."""
+    found = db.execute("SELECT * FROM entries WHERE path = ?", (path,)).fetchone()
+    old = Indexed(*found) if found else None
+    db.execute("DELETE FROM unreadable WHERE path = ?", (path,))
+    try:
+        new = _read(ledger, path) if _is_searched(ledger, path) else None
+    except ReflError as error:
+        notify(f"Left out of recall: {error}")
+        db.execute("INSERT INTO unreadable VALUES (?)", (path,))
+        new = None
+    if old and new and old[1:] == new[1:]:
+        return ""
+    if old:
+        postings.remove(db, old.row, old.terms)
+        db.execute("DELETE FROM entries WHERE row = ?", (old.row,))
+        db.execute("DELETE FROM vectors WHERE row = ?", (old.row,))
+    if new:
+        row = db.execute(f"INSERT INTO entries VALUES (NULL{', ?' * len(new[1:])})", new[1:])
+        postings.add(db, row.lastrowid or 0, new.terms)
+    return " ".join(each.terms for each in (old, new) if each)
+
+
+def _is_searched(ledger: Ledger, path: str) -> bool:
+    if is_memory(path):
+        return memory.folder_of(path) is not None
+    outer = folders_above(path)[1:]
+    is_nested = any(ledger.state(f"{folder}/{SKILL_FILE}") for folder in outer[:-1])
+    return bool(outer) and path.endswith(f"/{SKILL_FILE}") and not is_nested
+
+
+def _read(ledger: Ledger, path: str) -> Indexed | None:
+    content = ledger.content(path)
+    if content is None:
+        return None
+    history, scope = ledger.history(path), memory.folder_of(path) or memory.SHARED
+    filters = [filter_for("scope", scope)]
+    if is_memory(path):
+        id, entry, body = history[0], memory.read_entry(content.data, path), ""
+    else:
+        id, (title, body) = path.split("/")[-2], skill_texts(path, content.data)
+        entry = memory.Entry(title, "skill", pinned=_is_pinned(content.data))
+        filters.append(SKILL)
+    filters += [OF_A_PROJECT, filter_for("project", entry.project)] if entry.project else []
+    filters += [IMPORTANT] if entry.pinned or entry.importance > 3 else []
+    changed = datetime.fromisoformat(ledger.approved_at(history[-1])).timestamp()
+    return Indexed(
+        *(0, path, id, content.state.sha256, content.mode, len(content.data), changed, scope),
+        *(entry.project, entry.type, entry.expires, entry.importance, entry.pinned),
+        signature=entry.signature,
+        section=_section(entry, scope) if is_memory(path) else "skills",
+        title=" ".join(terms.terms(entry.text)),
+        body=" ".join(terms.terms(body)),
+        filters=" ".join(filters),
+    )
+
+
+def _section(entry: memory.Entry, scope: str) -> str | None:
+    if entry.type == "feature-request":
+        return None
+    if entry.pinned:
+        return "rules"
+    if entry.signature or entry.type == "error":
+        return "errors"
+    if entry.type == "playbook":
+        return "rules" if scope == memory.SHARED else "profile"
+    return entry.type if entry.type in ("profile", "focus") else "other"
+
+
+def _is_pinned(skill: bytes) -> bool:
+    header = split_frontmatter(skill.decode())[0] or ""
+    return bool(re.search(r"""(?im)(?:^|[{,])\s*pinned:\s*["']?(?:true|yes)\b""", header))

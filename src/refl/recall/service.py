@@ -1,0 +1,125 @@
+"""Recall, context and indexing, as `Store` offers them. This is where uses are counted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from refl.errors import Failed
+from refl.recall import search, usage
+from refl.recall.encoders import Encoders, Settings
+from refl.recall.entry_ranking import EntryRanking
+from refl.recall.hits import Candidate, Hit
+from refl.recall.index import approved_entries
+from refl.recall.indexing import Indexed
+from refl.recall.query import View
+from refl.recall.ranking import Ranking
+from refl.store.layout import Layout
+from refl.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from refl.models.llama.encoders import Embedder
+    from refl.recall.context import Block
+    from refl.recall.turns import Turns
+
+_MOST_RELEVANT = 60
+_NEARLY_BEST = 0.85  # of the best turn's score
+
+
+class Recall:
+    def __init__(self, layout: Layout, ledger: Ledger, settings: Settings, view: View) -> None:
+        self._layout, self._ledger, self._view = layout, ledger, view
+        self._encoders = Encoders(settings)
+
+    def search(self, query: str, k: int, episodes: bool, explain: bool) -> list[Hit]:
+        self._encoders.leave_out_presets_unless_latin(query)
+        with approved_entries(self._layout, self._ledger) as entries:
+            entries.warn_of_strays(self._view)
+            ranking = EntryRanking(entries, self._view, query)
+            found = search.ranked(ranking, query, k, self._encoders)
+            pairs = search.hits(ranking, found, k, explain)
+        if episodes:
+            pairs += self._search_turns(query, k, explain)
+        pairs = sorted(pairs, key=lambda pair: -pair[0].score)[:k]
+        usage.note(self._layout, _used(pairs))
+        return [hit for hit, _ in pairs]
+
+    def around(self, id: str, before: int, after: int) -> list[Hit]:
+        with _turns(self._layout, self._view) as turns:
+            return turns.around(id, before, after)
+
+    def context(self, query: str | None, skills: Sequence[str], budget: int) -> "Block":
+        from refl.recall.context import build
+
+        with approved_entries(self._layout, self._ledger) as entries:
+            entries.warn_of_strays(self._view)
+            relevant = None
+            if query and query.strip():
+                self._encoders.leave_out_presets_unless_latin(query)
+                ranking = EntryRanking(entries, self._view, query)
+                found = search.ranked(ranking, query, _MOST_RELEVANT, self._encoders)
+                relevant = [ranking.loaded[each.row] for each in found[:_MOST_RELEVANT]]
+            block = build(entries, self._view, relevant, skills, budget)
+
+        def is_used(entry: Indexed) -> bool:
+            """Every skill is named in every block, which is no sign that it is of use."""
+            return not entry.is_skill or entry.id in skills or entry in (relevant or ())
+
+        usage.note(self._layout, [each.usage_key for each in block.included if is_used(each)])
+        return block
+
+    def _search_turns(self, query: str, k: int, explain: bool) -> list[tuple[Hit, Candidate]]:
+        from refl.recall import episodes
+        from refl.recall.turn_ranking import TurnRanking
+
+        if not episodes.exist(self._layout):
+            return []
+        with _turns(self._layout, self._view) as turns:
+            ranking = TurnRanking(turns, query)
+            found = search.ranked(ranking, query, k, self._encoders, together=True)
+            return search.hits(ranking, found, k, explain)
+
+
+def index_all(
+    layout: Layout, ledger: Ledger, settings: Settings, on_progress: Callable[[int, int], None]
+) -> dict[str, int | None]:
+    """Do now, for every user and project, what searches would do bit by bit."""
+    from refl.recall.turn_ranking import TurnRanking
+
+    encoders = Encoders(settings)
+    was_installed = encoders.has_embedder
+
+    def embed(ranking: Ranking) -> int:
+        def job(embedder: "Embedder") -> int:
+            from refl.recall.vectors import Vectors
+
+            vectors = Vectors(ranking, embedder)
+            return vectors.embed(vectors.missing(), on_progress=on_progress)
+
+        return encoders.with_embedder(job) or 0
+
+    with approved_entries(layout, ledger) as entries:
+        count, embedded = entries.count(), embed(EntryRanking(entries, None, ""))
+    with _turns(layout, None) as turns:
+        embedded += embed(TurnRanking(turns, ""))
+    if was_installed and not encoders.has_embedder:
+        raise Failed("The embedder failed", "Run `refl doctor`.")
+    return {"entries": count, "turns": turns.count, "embedded": embedded if was_installed else None}
+
+
+@contextmanager
+def _turns(layout: Layout, view: View | None) -> Iterator["Turns"]:
+    from refl.recall import episodes
+    from refl.recall.turns import Turns
+
+    with episodes.opened(layout) as db:
+        yield Turns(db, view)
+
+
+def _used(pairs: list[tuple[Hit, Candidate]]) -> Iterator[str]:
+    """Every entry, and the turns that were the answer rather than its setting."""
+    best = max((hit.score for hit, _ in pairs if not hit.reviewed), default=0)
+    for hit, candidate in pairs:
+        if hit.reviewed:
+            yield usage.key_of("skill" if hit.tier == "procedural" else "memory", hit.id)
+        elif hit.score >= _NEARLY_BEST * best and (candidate.matched or hit.score == best):
+            yield usage.key_of("turn", hit.id)

@@ -1,0 +1,62 @@
+"""Finding the files that no receipt explains, without reading the whole store each time."""
+
+import json
+import os
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from refl.store import files
+from refl.store.database import transaction
+from refl.store.ledger import Ledger
+from refl.store.paths import SKILL_FILE, is_memory
+from refl.store.stamps import UNSETTLED, stamp_of, stamps_in
+
+# Up to this many entries every file is watched. Beyond it only folders are, which shows files
+# that come and go; one that is edited in place is then noticed when a search finds it.
+_SMALL_STORE = 1000
+
+
+def find(
+    db: sqlite3.Connection, root: Path, ledger: Ledger, tops: list[str], entries: int
+) -> list[str]:
+    """The index drops a folder's row when a receipt for anything below it comes or goes."""
+    strays: list[str] = []
+    fresh, folders, small = [], list(tops), entries <= _SMALL_STORE
+    for folder in folders:
+        try:
+            stamp = str(stamps_in(f"{root}/{folder}")) if small else stamp_of(f"{root}/{folder}")
+            settled = UNSETTLED not in stamp
+            stamp = files.sha256(stamp.encode())
+            query = "SELECT found FROM folders WHERE path = ? AND stamp = ?"
+            kept = db.execute(query, (folder, stamp)).fetchone()
+            found = json.loads(kept[0]) if kept else _examine(root, ledger, folder, small)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if settled and not kept:
+            fresh.append((folder, stamp, json.dumps(found)))
+        folders += found["folders"]
+        strays += found["strays"]
+    if fresh:
+        with suppress(sqlite3.OperationalError), transaction(db):  # read-only state is only slower
+            db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", fresh)
+    return strays
+
+
+def _examine(root: Path, ledger: Ledger, folder: str, hashing: bool) -> dict[str, list[str]]:
+    folders, paths = [], []
+    for each in os.scandir(root / folder):
+        path = f"{folder}/{each.name}"
+        if each.is_dir(follow_symlinks=False):
+            folders += [path] if path.isprintable() else []
+        elif each.name.endswith(".md") if is_memory(path) else each.name == SKILL_FILE:
+            paths.append(path)
+    if not is_memory(f"{folder}/") and paths:
+        folders = []  # recall reads nothing else of a skill
+    approved = ledger.approved(folder) if paths else {}
+    strays = [
+        path
+        for path in sorted(paths)
+        if path not in approved or (hashing and files.state(root, path) != approved[path])
+    ]
+    return {"folders": sorted(folders), "strays": strays}

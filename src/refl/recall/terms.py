@@ -1,0 +1,92 @@
+"""From text to the terms that are indexed and searched, the same for entries and episodes."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import Stemmer
+
+from refl.recall.words import BASE_FORMS, LIGHT_WORDS, STOP_WORDS
+
+# An index made under another version is made again. Raise the number when `terms` changes.
+VERSION = f"1/{Stemmer.version()}"
+# Terms reach FTS5 ready-made and parted by spaces, so it must split them nowhere else.
+TOKENIZER = "ascii tokenchars '_#+@'"
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Indic vowel signs
+_PIECE = r"{0}+(?:[-_./:']+{0}+)*(?:\+\+|#(?!\w))?"
+_ASCII_PIECE = re.compile(_PIECE.format("[a-zA-Z0-9]"))
+_CLITIC = re.compile(r"(?i)^[a-z]+n't$|'(?:s|d|m|ll|re|ve)$")
+_ACCENT = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"
+_JOINT = re.compile(r"[-_./:']+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_IDEOGRAPH = "[\u3400-\u9fff]"
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
+_LONGEST = 64  # characters; hashes fit, and encoded data does not swell the index
+
+_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+_stemming = threading.Lock()  # a stemmer has state
+
+
+def terms(text: str, *, asking: bool = False) -> list[str]:
+    """A text's stems, in order. An identifier or a path counts whole and also by its parts.
+
+    Unspaced scripts give overlapping pairs of characters. A stored text also gives each
+    ideograph, for a query of just one; a longer query must not match on those.
+    """
+    if text.isascii():
+        pieces = _ASCII_PIECE.findall(text)
+    else:
+        pieces = _pattern().findall(unicodedata.normalize("NFKC", text).replace("\u2019", "'"))
+    found: list[str] = []
+    for piece in pieces:
+        if piece.isascii() or not re.match(f"[{_UNSPACED}]", piece):
+            found += _terms_of(piece[:500])
+        else:
+            found += (piece[n : n + 2] for n in range(max(len(piece) - 1, 1)))
+            found += re.findall(_IDEOGRAPH, piece) if len(piece) > 1 and not asking else ()
+    return found
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    """Compiled on first use, because these ranges take longer than a whole search."""
+    return re.compile(f"[{_UNSPACED}]+|{_PIECE.format(_LETTER)}")
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(piece: str) -> tuple[str, ...]:
+    return tuple(term for term in _split(piece) if len(term) <= _LONGEST)
+
+
+def _split(piece: str) -> Iterator[str]:
+    chunks = _JOINT.split(_CLITIC.sub("", piece))
+    if len(chunks) > 1:
+        yield _folded("_".join(chunks))
+    for chunk in chunks:
+        humps = _HUMP.split(chunk)
+        # The whole of `GitHub` must meet `github`, and that of `maxRetries`, `max_retries`.
+        words = [chunk, "_".join(humps), *humps] if len(humps) > 1 else humps
+        for word in map(str.casefold, words):
+            if word and word not in STOP_WORDS:
+                yield _folded(word) if "_" in word else _stem(word)
+
+
+def _stem(word: str) -> str:
+    with _stemming:
+        if "\u0400" <= word[0] <= "\u04ff":  # before folding: the breve of a short i is grammar
+            return _folded(_RUSSIAN.stemWord(word))
+        return str(_ENGLISH.stemWord(_folded(BASE_FORMS.get(word, word))))
+
+
+def _folded(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    plain = re.sub(_ACCENT, "", unicodedata.normalize("NFD", word.casefold()))
+    return plain.translate(_PLAIN_LETTERS)
+
+
+LIGHT = frozenset(map(_stem, LIGHT_WORDS))

@@ -1,0 +1,70 @@
+"""How often each entry, skill and turn was used. It is local state: reading dirties nothing.
+
+A use is one line appended to a log, which costs a recall no lock and no commit. The log is
+folded into a database when it has grown, or when the counts are asked for.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from refl.errors import ReflError
+from refl.notices import notify
+from refl.store.database import open_lasting, transaction
+from refl.store.layout import Layout
+
+_MIGRATIONS = ("CREATE TABLE uses (key TEXT PRIMARY KEY, times INTEGER, last REAL) WITHOUT ROWID",)
+_ADD = """INSERT INTO uses VALUES (?, 1, ?)
+          ON CONFLICT DO UPDATE SET times = times + 1, last = max(last, excluded.last)"""
+_LONGEST_LOG = 500_000  # bytes
+
+
+class Use(NamedTuple):
+    times: int = 0
+    last: float = 0
+
+
+def key_of(kind: str, id: str) -> str:
+    """`kind` is memory, skill or turn."""
+    return f"{kind}:{id}"
+
+
+def note(layout: Layout, keys: Iterable[str], when: float | None = None) -> None:
+    if not (keys := list(keys)):
+        return
+    try:
+        with open(layout.state / "usage.log", "ab", buffering=0) as log:
+            log.write(f"\n{json.dumps([when or time.time(), keys])}".encode())
+            size = log.tell()
+        if size > _LONGEST_LOG:
+            counts(layout)
+    except (OSError, ReflError) as error:
+        notify(f"This use was not counted: {error}")
+
+
+def counts(layout: Layout) -> dict[str, Use]:
+    file, log = layout.state / "usage.sqlite", layout.state / "usage.log"
+    if not file.exists() and not log.exists():
+        return {}
+    with open_lasting(file, _MIGRATIONS, "Delete it; only counts of use are in it.") as db:
+        if os.access(layout.state, os.W_OK):
+            with transaction(db):
+                taken = log.with_suffix(".taken")  # one that a crash left comes first
+                with suppress(FileNotFoundError):
+                    if not taken.exists():
+                        log.rename(taken)
+                    db.executemany(_ADD, _uses_in(taken.read_bytes()))
+                    taken.unlink()
+        return {key: Use(times, last) for key, times, last in db.execute("SELECT * FROM uses")}
+
+
+def _uses_in(log: bytes) -> list[tuple[str, float]]:
+    uses: list[tuple[str, float]] = []
+    for line in log.splitlines():
+        with suppress(ValueError, TypeError):  # a line that a full disk cut short
+            when, keys = json.loads(line)
+            uses += [(str(key), float(when)) for key in keys]
+    return uses
