@@ -1,0 +1,39 @@
+"""A place for a benchmark's stores, cut off from the user's settings."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from refl import Store
+from refl.formats.memory import Entry, new_entry
+from refl.store import receipts
+from refl.store.change import Approval, Change, now
+from refl.store.files import Content
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.pop("REFL_STATE_DIR", None)
+        os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "XDG_CONFIG_HOME": scratch}
+        for role in ("AUTHOR", "COMMITTER"):
+            os.environ |= {f"GIT_{role}_NAME": "benchmark", f"GIT_{role}_EMAIL": "b@b.invalid"}
+        yield Path(scratch)
+
+
+def filled_store(root: Path, texts: Iterable[str]) -> Store:
+    """Real entries and receipts, as a clone has them. Approving each would take hours."""
+    store = Store.init(root)
+    for text in texts:
+        path, data = new_entry(Entry(text))
+        draft = Change(kind="memory", summary=text, author="benchmark")
+        change = draft.with_edits({path: (None, Content(data))}).sealed()
+        approval = Approval("benchmark", "python", now(), {change.paths[0]: []})
+        contents = receipts.render(replace(change, approval=approval)) | {change.paths[0]: data}
+        for name, content in contents.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
+    return store
