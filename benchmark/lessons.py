@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--part", choices=DATA_PARTS, default="test", help="dev lists each lesson")
     parser.add_argument("--model", default="none", help="a preset; empty for the embedder alone")
     options = parser.parse_args()
-    logging.getLogger("refl").setLevel(logging.INFO if options.part == "dev" else logging.ERROR)
+    logging.getLogger("refl").setLevel(logging.ERROR)
     exchanges = rows("exchanges", options.part)
     with scratch_store() as store:
         found = learned(store, exchanges, options.model or None)

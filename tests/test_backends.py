@@ -231,6 +231,8 @@ def test_an_unknown_model_is_bad_usage(store):
         ("This repo is pnpm.", "Use pnpm in this repo.", None),
         ("This repo is yarn.", "This repo is yarn, not pip.", "adds"),
         ("My timezone is CET.", "Your timezone is CET.", "mistakes the user"),
+        ("I don't work Fridays.", "Do not work Fridays.", "mistakes the user"),
+        ("I don't work Fridays.", "The user does not work Fridays.", None),
         ("Staging is on port 7010.", "Staging is on port 7020.", "adds 7020"),
         ("setTheme must return errors.", "Themes must return errors.", "drops setTheme"),
         ("Use rgb values, no indices.", "Never use rgb values, no indices.", "changes what is"),

@@ -38,6 +38,14 @@ def test_errors_merge_by_signature(store):
     assert change.support[0] == 2
 
 
+def test_a_name_that_differs_each_time_becomes_a_placeholder(store):
+    for branch in ("fix-login", "feature/csv"):
+        failure = ran("git push", f"fatal: The current branch {branch} has no upstream branch.", 1)
+        store.learn(chat("Push it.", failure, ran(f"git push -u origin {branch}"), session=branch))
+    (change,) = store.pending()
+    assert change.entry.playbook["do"] == "run `git push -u origin <branch>` instead."
+
+
 @pytest.mark.parametrize(
     "steps",
     [

@@ -17,11 +17,7 @@ def stem(word: str) -> str:
 
 def is_common(word: str) -> bool:
     """Whether a word is ordinary English, as opposed to the name of something."""
-    return is_listed(word) or bool(_DERIVED.search(word))
-
-
-def is_listed(word: str) -> bool:
-    return stem(word.lower()) in _common_stems()
+    return stem(word.lower()) in _common_stems() or bool(_DERIVED.search(word))
 
 
 @cache
@@ -110,7 +106,7 @@ RIVALS = _groups(
     window; morning afternoon evening; formal casual informal; daily nightly weekly monthly
     quarterly hourly yearly; dark light; uppercase lowercase; camelcase snake_case kebab-case
     pascalcase; ascending descending; newest oldest; optional mandatory; north south east west;
-    allow block; absolute relative; economy business; public private; sync async; synchronous
+    absolute relative; economy business; public private; sync async; synchronous
     asynchronous; third fourth fifth sixth seventh eighth ninth tenth"""
 )
 NUMBERS = {

@@ -16,6 +16,11 @@ _ERROR_LINES = (
 _WRAPPER = r"(?i)^(?:exit code|(?:process|command) exited with code) \d+\W*$|complete log of this"
 _SHELL_PREFIX = r"^(?:\S*/)?(?:ba|z|da)?sh: (?:(?:line )?\d+: )?|^E\s+"
 _INCIDENTAL = r"(?:[A-Za-z]:)?[\w.~-]*(?:[/\\][\w.@~-]+)+|\b[0-9a-f-]{7,}\b|(?<![A-Za-z])\d[\d.:]*"
+# A thing that is named differently each time, as in "branch fix-login has no upstream".
+_NAMED = re.compile(
+    r"(?i)\b(branch|container|pod|job|tag|release|bucket|session)s? "
+    r"(?:['\"`]([\w./-]+)['\"`]|(\w+(?:[-_/.]\w+)+))"
+)
 
 
 def error_line(output: str) -> str | None:
@@ -30,6 +35,14 @@ def error_line(output: str) -> str | None:
     return None
 
 
+def generalised(text: str, line: str) -> str:
+    """The text with `<branch>` and the like for the names that this error happened to have."""
+    for noun, quoted, bare in _NAMED.findall(line):
+        text = re.sub(rf"(?<![\w-]){re.escape(quoted or bare)}(?![\w-])", f"<{noun.lower()}>", text)
+    return text
+
+
 def signature(line: str) -> str:
     """Equal for errors that differ only in paths, numbers and ids."""
+    line = generalised(line, line)
     return sha256(" ".join(re.sub(_INCIDENTAL, "#", line).lower().split()).encode())[:16]

@@ -61,6 +61,8 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
         # Later lessons of the run may have added evidence or warnings to earlier ones.
         current = {item.id: item.change for item in gate.known.pending() if item.change}
         staged = [current[change.id] for change in result.staged if change.id in current]
+        new = {change.id for change in result.staged}
+        result.skipped = [each for each in dict.fromkeys(result.skipped) if each.id not in new]
         result.would_stage, result.staged = (staged, []) if options.dry_run else ([], staged)
         return result
 

@@ -11,7 +11,11 @@ from refl.review.memories import reworded
 from refl.store.change import Change
 from refl.text import one_line
 
-PROMPT = "word-lesson-1"
+PROMPT = "word-lesson-2"
+
+_YOU = re.compile(r"(?i)\b(?:you|your|u|ur)\b")
+# "I hate long answers" can become an order. "I don't work Fridays" cannot.
+_ABOUT_THEMSELVES = re.compile(r"\bI\b(?!.{0,12}\b(?:hate|prefer|like|want|need|rather|stand)\b)")
 
 
 def reword(helpers: Helpers, writers: list[Backend], drafts: list[Change]) -> list[Change]:
@@ -36,7 +40,8 @@ def reword(helpers: Helpers, writers: list[Backend], drafts: list[Change]) -> li
 
 def unfaithful(wording: str, lesson: str, quote: str) -> str | None:
     """How a model's wording departs from the user's own, if it does."""
-    if re.search(r"(?i)\byour\b", wording) and not re.search(r"(?i)\byou", f"{lesson} {quote}"):
+    loses_the_user = _ABOUT_THEMSELVES.search(lesson) and not re.search(r"\bI\b|user", wording)
+    if loses_the_user or len(_YOU.findall(wording)) > len(_YOU.findall(lesson)):
         return "mistakes the user for the assistant"
     if re.search(SWEARING, wording.lower()) and not re.search(SWEARING, lesson.lower()):
         return "keeps the swearing"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from refl.claims.support import misquoted
 from refl.formats.transcripts.model import Call, Transcript, Turn
+from refl.learn.detector.classifier import SURE
 from refl.learn.lesson import Lesson, by_rules
 from refl.learn.signals import expert, focus, shell
 from refl.learn.signals.commands import Commands
@@ -16,6 +17,7 @@ from refl.store.change import Evidence, joined
 from refl.store.entry import Entry
 
 _LONGEST_GO_AHEAD = 3  # words
+_OPENING_DOUBT = 0.5  # in log-odds
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,12 @@ class Session:
         self._lessons: dict[str, Lesson] = {}
         self._procedures: dict[str, Procedure] = {}
         self._notes: list[Lesson] = []
-        self._question = ""
+        self._question, self._agent_has_acted = "", False
         self._shadowed: Turn | None = None
 
     def user_spoke(self, speech: Speech, find_lessons: bool, provisional: bool) -> None:
         session, turn = self.about.session, speech.turn
-        judged = verdict(speech.typed) if self._question or self._task.last else None
+        judged = verdict(speech.typed) if self._agent_has_acted else None
         corrects = judged in ("corrects", "repeats")
         self.outcome.user_spoke(judged, turn.id)
         self._compare(speech.typed if corrects else "")
@@ -56,6 +58,8 @@ class Session:
         scores = [
             -9 if s in handovers else x for s, x in zip(speech.said, speech.scores, strict=True)
         ]
+        if not self._agent_has_acted:  # an opening turn is mostly a task
+            scores = [x if x >= SURE else x - _OPENING_DOUBT for x in scores]
         like = Lesson(
             Entry(""),
             (),
@@ -76,6 +80,7 @@ class Session:
         self._question = speech.typed
 
     def agent_spoke(self, turn: Turn, is_new: bool) -> None:
+        self._agent_has_acted = True
         self._statements.answered(turn.text)
         if turn.shadow:
             self._compare("")
@@ -84,6 +89,7 @@ class Session:
             self.add(expert.lesson(self.about.session, self._question, turn), turn.expert)
 
     def tool_used(self, turn: Turn, is_new: bool) -> None:
+        self._agent_has_acted = True
         if isinstance(call := turn.tool, Call):
             *folders, file = (call.path or "").replace("\\", "/").split("/")
             if file == "SKILL.md" and folders and not call.writes:

@@ -46,6 +46,7 @@ def ask(
         instead = f"Using {successor.name if successor else 'the built-in rules'} instead"
         waiting = [place for place, answer in enumerate(outcome.answers) if answer is None]
         problems: list[Failed] = []
+        refusals: list[str] = []
         for start in range(0, len(waiting), backend.batch_size):
             on_progress(len(inputs) - len(waiting) + start, len(inputs))
             places = waiting[start : start + backend.batch_size]
@@ -61,9 +62,12 @@ def ask(
                     continue
                 outcome.unheard.discard(place)
                 if reason := objection(place, answer.value):
-                    notify(f"{backend.name}: {reason}. {instead}.")
+                    refusals.append(reason)
                 else:
                     outcome.answers[place] = answer
+        if refusals:
+            more = f", and {len(refusals) - 1} more were refused" if refusals[1:] else ""
+            notify(f"{backend.name}: {refusals[0]}{more}. {instead}.")
         if problems:
             missed = sum(outcome.answers[place] is None for place in waiting)
             outcome.failures.append(f"{backend.name} failed: {problems[0]}")

@@ -16,6 +16,7 @@ _MOST_SENTENCES = 3
 _LEANS_BACK = re.compile(
     r"(?i)(?:(?:always|never|avoid|don'?t(?: ever)?|do not) )?(?:do(?:ing)? )?"
     r"(?:it|that|this|them|so)\b(?: again| way| like th\w+)?\.$"
+    r"|(?:\w+[- ]wide(?: rule)?|(?:house|team) rule|in general|no exceptions|applies to \w+)\.$"
 )
 _EXCEPTION = re.compile(
     r"(?i)(?:but |well,? )?(?:unless|except|apart from|other than|only|not)\b|but\b"

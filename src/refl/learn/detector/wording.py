@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from refl.claims.words import GRAMMAR, RIVALS, is_common, is_listed, stem
+from refl.claims.words import GRAMMAR, RIVALS, is_common, stem
 from refl.learn.detector.vocabulary import (
     FROM_NOW_ON,
     OPENING,
@@ -85,7 +85,7 @@ def _is_plain_word(word: str) -> bool:
 
 
 class Speller:
-    """Mends swapped letters, by common words and the assistant's words in the same session."""
+    """Mends swapped letters, using the assistant's words in the same session as the dictionary."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._counts = Counter(
@@ -101,7 +101,7 @@ class Speller:
 
     def _word(self, match: re.Match[str]) -> str:
         word = match[0]
-        if word in self._counts or is_listed(word):
+        if word in self._counts:
             return word
         swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
-        return next((swap for swap in swaps if self._counts[swap] >= 3 or is_listed(swap)), word)
+        return next((swap for swap in swaps if self._counts[swap] >= 3), word)

@@ -82,7 +82,7 @@ def _lesson(opened: _Open, worked: Run) -> Lesson | None:
         steps = [step for step in opened.since if shell.is_install(step.command)][-1:]
         do = f"run {', then '.join(code(each.command) for each in [*steps, worked])} instead."
     entry = Entry(
-        playbook.compose(f"{when}.", do),
+        failure.generalised(playbook.compose(f"{when}.", do), failed.answered.quote),
         "playbook",
         signature=failure.signature(failed.answered.quote),
     )

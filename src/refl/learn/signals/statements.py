@@ -20,6 +20,7 @@ _TRAINED_RATE, _TRUST_IN_TURNS = 0.4, 12
 _CAUTION = 1.25  # real sessions are less like the training turns than the scores suppose
 _DOUBTFUL = -2.0  # the lowest score at which a sentence may still correct an entry
 _MOST_UNSURE = 1000
+_SENTENCES_IN_A_TURN = 3  # a long brief has as many chances to mislead as several turns
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class Statements:
 
     def take(self, speech: Speech, corrects: bool, like: Lesson | None) -> None:
         """`like` has what the turn's lessons share. Without it, the turn is only counted."""
-        self._turns += 1
-        self._sure_turns += max(speech.scores) >= classifier.SURE
+        weight = math.ceil(len(speech.said) / _SENTENCES_IN_A_TURN)
+        self._turns += weight
+        self._sure_turns += min(sum(x >= classifier.SURE for x in speech.scores), weight)
         if like:
             for passage in passages.lasting(speech.turn.text, speech.said, speech.scores):
                 entry = kinds.entry_for(passage.lesson, speech.day, corrects)
