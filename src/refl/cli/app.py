@@ -24,7 +24,7 @@ GROUPS = {
         ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),
     ),
     "history": ("History", ("log", "show", "blame", "rollback", "verify")),
-    "use": ("Use", ("recall", "context")),
+    "use": ("Use", ("recall", "context", "curate", "pin", "index")),
 }
 _HOMES = {name: (module, title) for module, (title, names) in GROUPS.items() for name in names}
 
