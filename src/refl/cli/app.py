@@ -25,6 +25,9 @@ GROUPS = {
     ),
     "history": ("History", ("log", "show", "blame", "rollback", "verify")),
     "use": ("Use", ("recall", "context", "curate", "pin", "index")),
+    "scan": ("Supply chain", ("scan",)),
+    "packages": ("Supply chain", ("lock", "sbom")),
+    "hook": ("Supply chain", ("hook",)),
 }
 _HOMES = {name: (module, title) for module, (title, names) in GROUPS.items() for name in names}
 

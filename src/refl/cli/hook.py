@@ -1,0 +1,5 @@
+"""hook."""
+
+
+def hook() -> None:
+    raise NotImplementedError
