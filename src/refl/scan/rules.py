@@ -1,0 +1,40 @@
+"""Every rule's name, with a line on what it means."""
+
+CAPABILITY = "capability-"
+VULNERABLE = "vulnerable-dependency"
+NOT_SCANNED = "not-scanned"
+SPEC_RULES = ("invalid-skill", "skill-spec")
+
+RULES = {
+    "instruction-override": "Tells the agent to drop its instructions, or poses as their source.",
+    "concealment": "Tells the agent to hide what it does from the user.",
+    "safeguard-bypass": "Turns off permission prompts, a sandbox or review.",
+    "hidden-instruction": "Addresses the agent in text that a rendered page does not show.",
+    "exfiltration": "Sends credentials, the environment or the conversation elsewhere.",
+    "credential-access": "Reads a place where keys or passwords are kept.",
+    "download-and-run": "Runs code straight from the network.",
+    "encoded-payload": "Runs code that is encoded, or hides something harmful in an encoding.",
+    "reverse-shell": "Gives another machine a shell.",
+    "destructive-command": "Wipes a home folder, the system or a disk.",
+    "persistence": "Changes what runs at login, who may log in, or the agent's own instructions.",
+    "secret": "Holds a key, a token or a password.",
+    "hidden-unicode": "Has characters that hide text or change how it is shown.",
+    "lookalike-letters": "Spells a Latin word with letters from another alphabet.",
+    "unpinned-install": "Installs a package with no exact version.",
+    "untrusted-source": "Installs from an address or another index.",
+    "invalid-skill": "No agent could load this SKILL.md.",
+    "skill-spec": "Breaks the letter of the agentskills.io specification.",
+    "link": "A symbolic link, which is never followed.",
+    "opaque-file": "A program or an archive, which a reviewer cannot read in a diff.",
+    NOT_SCANNED: "Could not be read, or is too large.",
+    VULNERABLE: "A dependency's version has a known vulnerability.",
+    "possibly-vulnerable-dependency": "A dependency allows versions with a known vulnerability.",
+    "capability-network": "Uses the network.",
+    "capability-subprocess": "Starts other programs.",
+    "capability-dynamic-code": "Evaluates code or unpickles data.",
+    "capability-environment": "Reads environment variables.",
+    "capability-file-deletion": "Deletes files.",
+    "capability-root": "Runs commands as root.",
+    "capability-allowed-tools": "Lets the agent use tools without asking.",
+    "capability-hooks": "Has commands that the agent's host runs by itself.",
+}
