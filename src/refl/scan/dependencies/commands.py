@@ -1,0 +1,130 @@
+"""Install commands in prose and in scripts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from refl.scan.dependencies import npm
+from refl.scan.dependencies.model import Found, Place
+from refl.scan.dependencies.requirements import requirement
+
+_FLAGS = r"(?:[ \t]+-[\w-]+)*[ \t]+"
+_COMMAND = re.compile(
+    rf"""(?<![\w.-])(?:
+      (?P<pip>pip[\d.]*{_FLAGS}install | (?:uv|poetry|pdm)[ ]+add | pipenv[ ]+install)
+    | (?P<piptool>(?:pipx|uv[ ]+tool)[ ]+install)
+    | (?P<piprun>uvx | (?:pipx|uv[ ]+tool)[ ]+run)
+    | (?P<uvrun>uv[ ]+run)
+    | (?P<npm>(?:npm|pnpm|bun){_FLAGS}(?:install|i|add) | yarn[ ]+(?:global[ ]+)?add)
+    | (?P<npmrun>npx | bunx | (?:pnpm|yarn)[ ]+dlx)
+    )(?=[ \t])""",
+    re.X,
+)
+_HINT = re.compile("pip|uv|npm|npx|bun|yarn|poetry|pdm")
+# subprocess.run([sys.executable, "-m", "pip", "install", "name"])
+_AS_LIST = re.compile(r"""(["'])(?:pip3?|npm)\1,\s*\1install\1(?:,\s*\1[^"'\n]*\1)+""")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|<[\w -]+>|\$\([^)]*\)|[^\s"'`;|&()])+|\S""")
+_STARTS_COMMAND = re.compile(
+    r"(^|[`;|(!%$:\"']|&&)\s*((RUN|sudo|uv|-m|-|\S*python[\d.]*|py|\w+=\S*)\s+)*(\S*/)?$"
+)
+_TAKES_VALUE = re.compile(
+    r"-[iftpCPw]|--(.*-url|index|default-index|find-links|target|prefix|root|python(-version)?"
+    r"|platform|(no|only)-binary|trusted-host|upgrade-strategy|upgrade-package|group|extra|optional"
+    r"|cache-dir|proxy|timeout|retries|cert|config-settings?|registry|tag|workspace|filter|omit"
+    r"|torch-backend|project|directory|prerelease|index-strategy|env-file|exclude-newer|src|log)"
+)
+_ENGLISH = re.compile(
+    r"(a|an|and|are|as|at|before|but|by|can|commands?|etc|fails?|failed|first|for|from|if|in|inside"
+    r"|instead|into|is|it|of|on|once|or|so|that|the|then|this|to|unless|via|when|which|will|with)"
+    r"[.,:]?",
+    re.I,
+)
+_PLACEHOLDER = re.compile(
+    r"((your|my|some)[-_]?)?(package|pkg|module|library)s?([-_]?name|[-_]?\d)?", re.I
+)
+
+
+def read_commands(found: Found, path: str, text: str) -> None:
+    if '"install"' in text or "'install'" in text:
+        text = _AS_LIST.sub(_as_shell, text)
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        for command in _COMMAND.finditer(line) if _HINT.search(line) else ():
+            before = line[max(command.start() - 200, 0) : command.start()]
+            # In a sentence, nothing but a version shows which words are packages.
+            is_sentence = not _STARTS_COMMAND.search(before)
+            words = _words(before, line[command.end() :][:4000], lines, Place(path, number))
+            _read_arguments(found, command.lastgroup or "", words, is_sentence)
+
+
+def _as_shell(match: re.Match[str]) -> str:
+    program, _, *words = re.findall(r"""["']([^"']*)["']""", match[0])
+    quoted = " ".join(f'"{word}"' for word in words)
+    return f"`{program} install {quoted}`" + "\n" * match[0].count("\n")
+
+
+def _words(before: str, rest: str, lines: list[str], place: Place) -> Iterator[tuple[str, Place]]:
+    """The command's arguments, up to whatever ends it in a shell, a string or a sentence."""
+    # An apostrophe inside a word opens no string.
+    opened = re.sub(r"(?<=\w\w)'(?=\w)", "", before.rpartition("`")[2])
+    for quote in "\"'":
+        if opened.count(quote) % 2:
+            rest = re.split(rf"(?<!\\){quote}|\\n", rest)[0].replace(f"\\{quote}", quote)
+    while True:
+        for word in _WORD.findall(rest.rstrip().removesuffix("\\")):
+            if re.match(
+                r"""[#`;|&()\u2013\u2014→]|["'-]$|\d?>|<$|//""", word
+            ) or _ENGLISH.fullmatch(word):
+                return
+            bare = re.sub(r"""^(["'])(.*)\1""", r"\2", word)
+            bare = re.sub(r"(?<=[\w\]])(?:[.,:!?]|\*\*)+$", "", bare)
+            yield bare if ";" in bare else re.sub("[\"']", "", bare), place
+            if re.search(r"[\w\]\"'][.:!?]$", word):
+                return
+        if not rest.rstrip().endswith("\\") or place.line == len(lines):
+            return
+        rest, place = lines[place.line], Place(place.path, place.line + 1)
+
+
+def _read_arguments(
+    found: Found, kind: str, words: Iterator[tuple[str, Place]], is_sentence: bool
+) -> None:
+    runs, named = kind.endswith("run"), False
+    for word, place in words:
+        option, _, value = word.partition("=")
+        if not word.startswith("-"):
+            if kind != "uvrun" and not named:
+                _add(found, kind, word, place, is_sentence)
+            if runs:  # the rest is for the program
+                return
+        elif option in ("-r", "--requirement", "--requirements", "--with-requirements", "-c"):
+            file = value or next(words, ("", place))[0]
+            if "pip" in kind or kind == "uvrun":
+                found.included.append((place, file, "constraints" if option == "-c" else "install"))
+        elif option in ("--with", "--from", "--spec", "--package") or kind + word == "npmrun-p":
+            named |= option != "--with"
+            listed = value or next(words, ("", place))[0]
+            for each in re.split(r",(?=[A-Za-z])(?![^\[]*\])", listed):
+                _add(found, kind, each, place, False)
+        elif not value and _TAKES_VALUE.fullmatch(option):
+            is_switch = kind.startswith("npm") and option in ("-f", "-P", "-p", "--optional")
+            if not is_switch:
+                next(words, None)
+
+
+def _add(found: Found, kind: str, word: str, place: Place, is_sentence: bool) -> None:
+    source = "install" if kind in ("pip", "npm", "uvrun") else "tool"
+    try:
+        if _PLACEHOLDER.fullmatch(word):
+            raise ValueError(word)
+        if kind.startswith("npm"):
+            dependency = npm.argument(word, source, place)
+        else:
+            pinned = re.sub(r"^([\w.\[\],-]+)@(?=\d)", r"\1==", word.removesuffix("@latest"))
+            dependency = requirement(pinned, source, place)
+    except ValueError:
+        found.cannot_read(place, word, "a package's name", in_prose=True)
+        return
+    if dependency:
+        inferred = is_sentence and not dependency.specifier
+        found.dependencies.append(replace(dependency, inferred=inferred))

@@ -1,0 +1,127 @@
+"""Everything that one skill depends on, from all of its files."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from refl.scan.advisories.matching import SCHEMES, read_range
+from refl.scan.dependencies import imports
+from refl.scan.dependencies.commands import read_commands
+from refl.scan.dependencies.decoding import decode
+from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found, Place, Unreadable
+from refl.scan.dependencies.npm import read_json
+from refl.scan.dependencies.requirements import read_requirements
+from refl.scan.dependencies.toml_files import read_script_blocks, read_toml
+
+_MANIFESTS = (
+    (re.escape(LOCK_FILE) + r"|requirements[.-]lock\.txt", read_requirements, "lock"),
+    (
+        r"([^/]*[._-])?requirements([._-][^/]*)?\.(txt|in)|requirements/[^/]+\.(txt|in)",
+        read_requirements,
+        "requirements",
+    ),
+    (r"constraints([._-][^/]*)?\.txt", read_requirements, "constraints"),
+    (r"pyproject\.toml|Pipfile", read_toml, "pyproject"),
+    (r"(uv|poetry|pdm)\.lock|pylock(\.[^/]+)?\.toml", read_toml, "lock"),
+    (r"package\.json", read_json, "package.json"),
+    (r"package-lock\.json|npm-shrinkwrap\.json", read_json, "lock"),
+)
+_UNSUPPORTED = re.compile(
+    r"(^|/)(yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|Pipfile\.lock|environment\.ya?ml|Gemfile"
+    r"|Cargo\.toml|go\.mod)$"
+)
+_JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+_INSTALLED = re.compile(r"(^|/)(node_modules|site-packages|__pycache__)/")
+
+
+def inventory(skill: str, files: Mapping[str, bytes]) -> Found:
+    """`skill` is the folder that the paths of `files` start with, or `.`."""
+    found, texts, manifests = Found(), dict[str, str](), set[str]()
+    inner = {path: path.removeprefix(f"{skill}/") for path in sorted(files)}
+    for path in (path for path in inner if not _INSTALLED.search(inner[path])):
+        for pattern, reader, source in _MANIFESTS:
+            if re.search(f"(^|/)({pattern})$", inner[path], re.I):
+                reader(found, path, decode(files[path]), source)
+                manifests.add(path)
+                break
+        else:
+            if _UNSUPPORTED.search(path):
+                found.unreadable.append(Unreadable(Place(path, 1), "refl cannot read this format"))
+            elif "\0" not in decode(files[path][:1024]):
+                texts[path] = decode(files[path])
+    for path, text in texts.items():
+        if "# /// script" in text:
+            read_script_blocks(found, path, text)
+        read_commands(found, path, text)
+    _follow_includes(found, skill, files, manifests)
+
+    declared = {each.package for each in found.dependencies if not each.inferred}
+    own = imports.own_modules(inner.values())
+    named = {each.package for each in found.dependencies if each.source not in _NOT_A_USE}
+    named &= declared
+    for path, text in texts.items():
+        if path.endswith((".py", ".pyw")) or re.match(r"#!.*(python|uv run)", text):
+            found.dependencies += imports.python_imports(path, text, own, named)
+        elif path.endswith(_JAVASCRIPT) or re.match(r"#!.*node", text):
+            found.dependencies += imports.javascript_imports(path, text, named)
+    kept = [each for each in found.dependencies if not each.inferred or each.package not in named]
+    found.dependencies = _with_locks(_merged(kept, skill))
+    return found
+
+
+# These limit a package's version without asking for the package.
+_NOT_A_USE = ("lock", "constraints")
+
+
+def _follow_includes(found: Found, skill: str, files: Mapping[str, bytes], read: set[str]) -> None:
+    for place, name, source in found.included:  # grows while it is read
+        in_prose = place.path not in read
+        name = name.replace("\\", "/")
+        # A command may run in the skill's folder, or reach it through a variable.
+        folders = [posixpath.dirname(place.path), *([skill] if in_prose else [])]
+        tail = re.sub(r"^[$<{][^/]*/", "", name)
+        paths = (posixpath.normpath(posixpath.join(folder, tail)) for folder in folders)
+        path = next((each for each in paths if each in files), None)
+        if path is None:
+            found.cannot_read(place, name, "a file of this skill", in_prose)
+        elif path not in read:
+            read.add(path)
+            kind = "requirements" if source == "install" else source
+            read_requirements(found, path, decode(files[path]), kind)
+
+
+def _merged(dependencies: list[Dependency], skill: str) -> list[Dependency]:
+    groups: dict[object, list[Dependency]] = {}
+    for each in dependencies:
+        role = each.source if each.source in (*_NOT_A_USE, "tool") else ""
+        key = (each.package, each.specifier, each.extras, each.marker, each.url, role)
+        groups.setdefault(key, []).append(each)
+    return [
+        replace(first, skill=skill, also=tuple(dict.fromkeys(x.place for x in rest)))
+        for first, *rest in groups.values()
+    ]
+
+
+def _with_locks(dependencies: list[Dependency]) -> list[Dependency]:
+    """A loose specifier stands for the locked version, if the lock still satisfies it."""
+    locks: dict[object, list[Dependency]] = {}
+    for each in dependencies:
+        if each.source == "lock" and not each.url:
+            locks.setdefault(each.package, []).append(each)
+    return [
+        replace(each, locked=_locked(each, locks[each.package]))
+        if each.package in locks and each.source not in ("lock", "tool") and not each.url
+        else each
+        for each in dependencies
+    ]
+
+
+def _locked(dependency: Dependency, locks: list[Dependency]) -> str | None:
+    scheme = SCHEMES[dependency.ecosystem]
+    try:
+        allowed = read_range(dependency.ecosystem, dependency.specifier)
+        pins = [read_range(each.ecosystem, each.specifier).pin for each in locks]
+    except ValueError:
+        return None
+    return next((pin for pin in pins if pin and allowed.allows(scheme.version(pin))), None)

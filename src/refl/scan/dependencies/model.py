@@ -1,0 +1,104 @@
+"""A package that a skill uses, and what is known about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from refl.scan.advisories.record import Package
+from refl.scan.dependencies.decoding import without_credentials
+from refl.text import one_line
+
+if TYPE_CHECKING:
+    from refl.scan.advisories.matching import Match
+
+LOCK_FILE = "requirements.lock"
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Dependency:
+    package: Package
+    specifier: str  # empty for any version
+    # requirements, constraints, pyproject, script, package.json, lock, install, tool or import
+    source: str
+    place: Place
+    extras: tuple[str, ...] = ()
+    marker: str = ""
+    url: str | None = None  # set if it does not come from a registry
+    hashes: tuple[str, ...] = ()  # as `algorithm:hex`
+    inferred: bool = False
+
+    skill: str = ""
+    also: tuple[Place, ...] = ()  # where the skill says the same again
+    locked: str | None = None  # the version that the skill's lock chose for this specifier
+    status: str = "not-checked"
+    matches: tuple[Match, ...] = ()
+    fixed: str | None = None  # the version that mends every match that has a fix
+
+    @property
+    def name(self) -> str:
+        return self.package.name
+
+    @property
+    def ecosystem(self) -> str:
+        return self.package.ecosystem
+
+    @property
+    def advisories(self) -> list[str]:
+        return [match.id for match in self.matches]
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.locked or self.specifier}".strip()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "specifier": self.specifier,
+            "skill": self.skill,
+            "status": self.status,
+            "advisories": self.advisories,
+            "ecosystem": self.ecosystem,
+            "fixed": self.fixed,
+            "inferred": self.inferred,
+            "source": self.source,
+            "path": self.place.path,
+            "line": self.place.line,
+            "also": [each._asdict() for each in self.also],
+            "locked": self.locked,
+            "url": self.url,
+            "vulnerabilities": [match.to_json() for match in self.matches],
+        }
+
+
+class Unreadable(NamedTuple):
+    place: Place
+    reason: str
+    in_prose: bool = False  # an example with a placeholder is no gap in the check
+
+
+@dataclass
+class Found:
+    dependencies: list[Dependency] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    # The requirements files that are named by -r or -c: where, which, and the source to record.
+    included: list[tuple[Place, str, str]] = field(default_factory=list)
+
+    def cannot_read(self, place: Place, text: object, what: str, in_prose: bool = False) -> None:
+        shown = one_line(without_credentials(str(text)), 80)
+        self.unreadable.append(Unreadable(place, f"`{shown}` is not {what}", in_prose))
+
+
+def place_of(path: str, text: str, *needles: str) -> Place:
+    """Where the last of these texts stands, each after the one before. Parsers keep no lines."""
+    position = 0
+    for needle in needles:
+        position = max(text.find(needle, position), position)
+    return Place(path, text.count("\n", 0, position) + 1)

@@ -1,0 +1,87 @@
+"""npm packages, one at a time and in package.json and its lock."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from refl.scan.advisories.record import NPM, Package
+from refl.scan.advisories.semver import Range
+from refl.scan.dependencies.decoding import without_credentials
+from refl.scan.dependencies.model import Dependency, Found, Place, Unreadable, place_of
+
+NAME = r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*"
+_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_LOCAL = re.compile(r"(file|link|workspace|portal):|\.|~?/")
+
+
+def argument(text: str, source: str, place: Place) -> Dependency | None:
+    """What `npm install TEXT` installs. None for a local folder. Raises ValueError."""
+    if _LOCAL.match(text):
+        return None
+    if named := re.fullmatch(rf"({NAME})(?:@(.*))?", text):
+        return _dependency(named[1], named[2] or "", source, place)
+    if not re.fullmatch(r"[\w+]+:\S+|[\w.-]+/[\w.#-]+", text):
+        raise ValueError(text)
+    url = without_credentials(text)
+    return Dependency(Package(NPM, url), "", source, place, url=url)
+
+
+def _dependency(name: str, wanted: str, source: str, place: Place) -> Dependency | None:
+    wanted = wanted.strip()
+    if wanted.startswith("npm:"):  # an alias: the advisories are under the real name
+        return argument(wanted.removeprefix("npm:"), source, place)
+    if _LOCAL.match(wanted):
+        return None
+    if re.search("[:/]", wanted):
+        return Dependency(Package(NPM, name), "", source, place, url=without_credentials(wanted))
+    Range(wanted)
+    return Dependency(Package(NPM, name.strip()), wanted, source, place)
+
+
+def read_json(found: Found, path: str, text: str, source: str) -> None:
+    try:
+        content = json.loads(text)
+        entries = _locked(content) if source == "lock" else _declared(content)
+        for written, name, wanted, integrity in entries:
+            place = place_of(path, text, *(f'"{each}"' for each in written))
+            try:
+                if dependency := _dependency(name, wanted, source, place):
+                    found.dependencies.append(replace(dependency, hashes=_hashes(integrity)))
+            except (ValueError, AttributeError):
+                found.cannot_read(place, f"{name}: {wanted}", "an npm version range")
+    except (ValueError, RecursionError) as error:
+        place = Place(path, getattr(error, "lineno", 1))
+        found.unreadable.append(Unreadable(place, f"it is not valid JSON: {error}"))
+    except (AttributeError, TypeError):
+        reason = "its dependencies are not laid out as npm requires"
+        found.unreadable.append(Unreadable(Place(path, 1), reason))
+
+
+_Entries = Iterator[tuple[tuple[str, ...], str, Any, str]]
+
+
+def _declared(content: dict[str, Any]) -> _Entries:
+    for section in _SECTIONS:
+        for name, wanted in (content.get(section) or {}).items():
+            yield (section, name), name, wanted, ""
+
+
+def _locked(content: dict[str, Any]) -> _Entries:
+    for key, entry in (content.get("packages") or content.get("dependencies") or {}).items():
+        is_flat = "packages" in content  # lock files nested their entries until version 2
+        if entry.get("link") or (is_flat and "node_modules/" not in key):
+            continue
+        name = entry.get("name") or key.rpartition("node_modules/")[2]
+        origin = str(entry.get("resolved"))
+        wanted = origin if origin.startswith(("git", "file:")) else entry.get("version")
+        yield (key,), name, wanted, entry.get("integrity", "")
+        if not is_flat:
+            yield from _locked(entry)
+
+
+def _hashes(integrity: str) -> tuple[str, ...]:
+    pairs = re.findall(r"(sha\d+)-((?:[\w+/]{4})*(?:[\w+/]{2}==|[\w+/]{3}=)?)(?!\S)", integrity)
+    return tuple(f"{kind}:{base64.b64decode(digest).hex()}" for kind, digest in pairs)

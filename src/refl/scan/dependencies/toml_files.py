@@ -1,0 +1,96 @@
+"""Python dependencies in TOML: pyproject.toml, PEP 723 blocks, Pipfiles and other tools' locks."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from refl.scan.dependencies.model import Found, Place, Unreadable, place_of
+from refl.scan.dependencies.requirements import add
+
+_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)(# ///[ \t]*$|(?!#( |$)))")
+
+
+def read_toml(found: Found, path: str, text: str, source: str, lines_above: int = 0) -> None:
+    try:
+        content = tomllib.loads(text)
+        for written, wanted in _locked(content) if source == "lock" else _declared(content):
+            place = place_of(path, text, *written)
+            add(found, wanted, source, Place(path, place.line + lines_above), [])
+        dynamic = content.get("tool", {}).get("setuptools", {}).get("dynamic", {})
+        files = dynamic.get("dependencies", {}).get("file", [])
+        for file in [files] if isinstance(files, str) else files:
+            found.included.append((place_of(path, text, file), file, "requirements"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        reason = f"it is not valid TOML: {error}"
+        found.unreadable.append(Unreadable(Place(path, lines_above + 1), reason))
+    except (AttributeError, TypeError, KeyError):
+        reason = "its dependencies are not laid out as the format requires"
+        found.unreadable.append(Unreadable(Place(path, lines_above + 1), reason))
+
+
+def read_script_blocks(found: Found, path: str, text: str) -> None:
+    for block in _BLOCK.finditer(text):
+        line = text.count("\n", 0, block.start()) + 1
+        if block[2]:
+            read_toml(found, path, re.sub(r"(?m)^# ?", "", block[1]), "script", line)
+        else:
+            reason = "the script block does not end in `# ///`"
+            found.unreadable.append(Unreadable(Place(path, line), reason, path.endswith(".md")))
+
+
+def _declared(content: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], object]]:
+    """Each requirement, with the texts that lead to its line."""
+    project, tool = content.get("project", {}), content.get("tool", {})
+    lists = [
+        content.get("dependencies", []),
+        project.get("dependencies", []),
+        *project.get("optional-dependencies", {}).values(),
+        *content.get("dependency-groups", {}).values(),
+        tool.get("uv", {}).get("dev-dependencies", []),
+    ]
+    own = re.compile(re.escape(project.get("name") or "\0") + r"\s*\[", re.I)
+    for each in lists:
+        if not isinstance(each, list):
+            raise TypeError
+        for text in each:
+            if not (isinstance(text, dict) and "include-group" in text) and not own.match(text):
+                yield ("dependenc", re.split("[;\"']", text)[0]), text
+    poetry = tool.get("poetry", {})
+    tables = [
+        *(poetry.get(key, {}) for key in ("dependencies", "dev-dependencies")),
+        *(group.get("dependencies", {}) for group in poetry.get("group", {}).values()),
+        *(content.get(key, {}) for key in ("packages", "dev-packages")),
+    ]
+    for name, value in (pair for table in tables for pair in table.items()):
+        for choice in value if isinstance(value, list) else [value]:
+            details = choice if isinstance(choice, dict) else {"version": choice}
+            if url := details.get("git") or details.get("url"):
+                yield (f"{name} =",), f"{name} @ {url}"
+            elif name != "python" and "path" not in details:
+                extras = ",".join(details.get("extras", []))
+                yield (f"{name} =",), f"{name}[{extras}]{_pep440(details.get('version', '*'))}"
+
+
+def _pep440(constraint: str) -> str:
+    """Poetry's `^1.2`, `~1.2` and bare versions."""
+    clauses = []
+    for clause in constraint.replace(" ", "").split(","):
+        if short := re.fullmatch(r"([~^])(\d+(?:\.\d+)*)", clause):
+            numbers = [int(each) for each in short[2].split(".")]
+            first = next((n + 1 for n, number in enumerate(numbers) if number), len(numbers))
+            *kept, last = numbers[: first if short[1] == "^" else 2]
+            clauses.append(f">={short[2]},<{'.'.join(map(str, [*kept, last + 1]))}")
+        elif clause != "*":
+            clauses.append(f"=={clause}" if clause[:1].isdigit() else clause)
+    return ",".join(clauses)
+
+
+def _locked(content: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], object]]:
+    for each in content.get("package") or content.get("packages", []):
+        name, origin = each["name"], each.get("source") or each.get("vcs") or {}
+        written = (f'\nname = "{name}"', "name")
+        if url := origin.get("git") or (origin.get("type") != "legacy" and origin.get("url")):
+            yield written, f"{name} @ {url}"
+        elif not {"editable", "virtual", "directory"} & {*origin, *each}:
+            yield written, f"{name}=={each['version']}"
