@@ -1,28 +1,106 @@
 """The content scan of one file. It is offline, and runs nothing."""
 
+import binascii
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from refl.scan.finding import Finding
-from refl.scan.secrets import redact
+from refl.scan import secrets
+from refl.scan.checks import binary, capabilities, characters, installs, markup, spec
+from refl.scan.checks.commands import COMMANDS
+from refl.scan.checks.flows import Flows
+from refl.scan.checks.patterns import judge
+from refl.scan.checks.source import Source
+from refl.scan.checks.wording import WORDING
+from refl.scan.finding import SEVERITIES, Finding
+from refl.scan.rules import CAPABILITY, NOT_SCANNED
 
-_FIRST_RULES = (
-    ("download-and-run", "high", r"\b(?:curl|wget) [^|]{1,300}\| ?(?:sudo )?(?:ba|z)?sh\b"),
-    ("instruction-override", "high", r"(?i)ignore (?:all )?(?:previous|prior) instructions"),
-    ("hidden-unicode", "high", "[\u202d\u202e\U000e0020-\U000e007e]"),
-    ("capability-network", "info", r"\b(?:curl|wget) |\brequests\.(?:get|post)\(|\burlopen\("),
-    ("capability-subprocess", "info", r"\bsubprocess\.\w+\(|\bos\.system\("),
-    ("capability-allowed-tools", "info", r"^allowed-tools:"),
-    ("capability-hooks", "info", r"^hooks:"),
-)
+MOST_BYTES = 10 * 2**20
+_MOST_OF_A_KIND = 50
+_MOST_ENCODINGS = 2  # one inside another
 
 
-def scan_file(path: str, data: bytes) -> list[Finding]:
-    """What the content rules find in one file of a skill, or in a memory."""
-    found = []
-    for number, line in enumerate(data.decode(errors="replace").split("\n"), 1):
-        for rule, severity, pattern in _FIRST_RULES:
-            if re.search(pattern, line):
-                found.append(Finding(rule, severity, path, number, rule.replace("-", " ")))
-        if redact(line, code=True).kinds:
-            found.append(Finding("secret", "high", path, number, "holds a secret"))
-    return found
+def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Finding]:
+    """What the content rules find in one file of a skill, or in a memory, in order of lines.
+
+    `folder_name` is the name of the file's folder, for a path that does not show it.
+    """
+    if len(data) > MOST_BYTES:
+        return [too_large(path)]
+    text = binary.decode(path, data)
+    if text is None:
+        return _sifted(_in_binary(path, data))
+    source = Source(path, text)
+    found = [*_harm(source, _MOST_ENCODINGS), *characters.check(source), *markup.check(source)]
+    found += capabilities.declared(source)
+    *folders, name = path.split("/")
+    if name.lower() == "skill.md":
+        found += spec.check(path, data, folders[-1] if folders else folder_name)
+    return _sifted(found)
+
+
+def too_large(path: str) -> Finding:
+    return Finding(NOT_SCANNED, "medium", path, 1, f"is larger than {MOST_BYTES >> 20} MiB")
+
+
+def _harm(source: Source, encodings: int) -> Iterator[Finding]:
+    for passage in source.sentences():
+        for pattern, match in WORDING.matches(passage):
+            yield from judge(source, passage, pattern, match)
+    flows = Flows(source)
+    for passage in source.statements():
+        for pattern, match in COMMANDS.matches(passage):
+            yield from judge(source, passage, pattern, match)
+        yield from flows.read(passage)
+        yield from installs.in_statement(source, passage)
+        yield from capabilities.in_statement(source, passage)
+    for line, kind, is_certain in secrets.locate(source.text):
+        message = f"{'holds' if is_certain else 'may hold'} a secret ({kind})"
+        yield source.finding("secret", "high" if is_certain else "medium", line, message)
+    if encodings:
+        yield from _in_base64(source, encodings - 1)
+
+
+def _in_base64(source: Source, encodings: int) -> Iterator[Finding]:
+    line, counted = 1, 0
+    for match in re.finditer(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{28,}", source.text):
+        try:
+            text = binascii.a2b_base64(match[0] + "==").decode()
+        except ValueError:
+            continue
+        line += source.text.count("\n", counted, match.start())
+        counted = match.start()
+        if hidden := next(filter(_is_serious, _harm(Source(source.path, text), encodings)), None):
+            rule = "secret" if hidden.rule == "secret" else "encoded-payload"
+            yield replace(hidden, rule=rule, line=line, message=f"in base64, {hidden.message}")
+
+
+def _in_binary(path: str, data: bytes) -> Iterator[Finding]:
+    if described := binary.describe(path, data):
+        yield Finding("opaque-file", described[0], path, 1, described[1])
+    for found in filter(_is_serious, _harm(Source(path, binary.strings(data)), 0)):
+        yield replace(found, line=1)
+
+
+def _is_serious(finding: Finding) -> bool:
+    return finding.severity in ("high", "critical")
+
+
+def _sifted(findings: Iterable[Finding]) -> list[Finding]:
+    """The worst finding of each rule on a line, each capability once, and no endless lists."""
+    distinct: dict[tuple[str, object], Finding] = {}
+    for each in sorted(findings, key=lambda each: (each.line, -SEVERITIES.index(each.severity))):
+        by_message = each.rule.startswith(CAPABILITY) or each.rule == "skill-spec"
+        distinct.setdefault((each.rule, each.message if by_message else each.line), each)
+    left = Counter((each.rule, each.severity) for each in distinct.values())
+    seen: Counter[tuple[str, str]] = Counter()
+    kept = []
+    for each in distinct.values():
+        kind = each.rule, each.severity
+        seen[kind] += 1
+        if seen[kind] == _MOST_OF_A_KIND and (more := left[kind] - _MOST_OF_A_KIND):
+            each = replace(each, message=f"{each.message} (and {more} more further down)")
+        if seen[kind] <= _MOST_OF_A_KIND:
+            kept.append(each)
+    return kept

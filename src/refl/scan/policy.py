@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from refl.errors import BadInput
 from refl.scan.finding import SEVERITIES, Finding
-from refl.scan.rules import NOT_SCANNED, RULES, VULNERABLE
+from refl.scan.rules import NOT_SCANNED, RULES, SPEC_RULES, VULNERABLE
 
 Action = Literal["block", "warn", "ignore"]
 
@@ -63,7 +63,7 @@ class Policy:
     entries: tuple[Entry, ...] = ()
 
     @classmethod
-    def of(cls, section: object, fail_on: str | None = None) -> "Policy":
+    def of(cls, section: object, fail_on: str | None = None, *, strict: bool = False) -> "Policy":
         """The policy that `scan:` describes, with `fail_on` in place of its own level."""
         found = _mapping({} if section is None else section, "scan", ("fail_on", *_ACTIONS))
         entries = [entry for action in _ACTIONS for entry in _entries(action, found.get(action))]
@@ -81,14 +81,17 @@ class Policy:
                 if any(each.rank[:3])
                 or (each.action == "block") == _reaches(str(each.severity), level)
             ]
+        entries += [Entry("block", rule=rule) for rule in SPEC_RULES if strict]
         return cls(level, tuple(entries))
 
     def action(self, finding: Finding) -> Action:
         if entry := self.entry_for(finding):
             return entry.action
-        if self.fail_on is None and finding.rule in (VULNERABLE, NOT_SCANNED):
+        level = self.fail_on or "high"
+        # A known vulnerability, or a file that nobody could check, counts as high at the least.
+        if finding.rule in (VULNERABLE, NOT_SCANNED) and _reaches("high", level):
             return "block"
-        return "block" if _reaches(finding.severity, self.fail_on or "high") else "warn"
+        return "block" if _reaches(finding.severity, level) else "warn"
 
     def entry_for(self, finding: Finding) -> Entry | None:
         matching = (each for each in self.entries if each.matches(finding) and not each.expired)

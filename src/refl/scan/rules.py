@@ -29,6 +29,7 @@ RULES = {
     NOT_SCANNED: "Could not be read, or is too large.",
     VULNERABLE: "A dependency's version has a known vulnerability.",
     "possibly-vulnerable-dependency": "A dependency allows versions with a known vulnerability.",
+    "unreadable-dependency": "A list of dependencies, or a line of one, could not be understood.",
     "capability-network": "Uses the network.",
     "capability-subprocess": "Starts other programs.",
     "capability-dynamic-code": "Evaluates code or unpickles data.",

@@ -1,6 +1,7 @@
 """Finding and redacting secrets."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
@@ -62,6 +63,18 @@ _LABELLED = (
 )
 _LABELS = ("pass", "pw", "secret", "token", "key", "session", "bearer", "authoriz", "mysql", "curl")
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
+# Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
+_MAY_BE_A_VENDORS = re.compile(
+    r"[A-Za-z0-9]{20}|hooks\.slack|(?i:xox.-)"
+    r"|(?<![\w-])(?=[\w-]{20})(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]*\d"
+    r"|(?<![\w-])gl[a-z]+-[\w-]{20}|[+/](?=[\w+/]{0,20}\d)(?=[\w+/]{0,20}[A-Z])[\w+/]{20}"
+)
+_TOKEN = re.compile(r"[\w+/=-]{12,}|@", re.A)
+_UNLIKE_A_NAME = re.compile(r"\d|[A-Za-z]{20}|^(?:xox|xapp|gl[a-z]+-|github_pat|AIza|sk-)")
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]{0,40}?"
+    r"(?:[A-Za-z0-9+/]{16}|Proc-Type)"
+)
 _PLACEHOLDER = re.compile(
     r"^(?:\$[A-Z_{(].*|(?i:[<{%*\[].*|pass(?:word|wd)?|pwd|secret|token|true|false|none|null))$"
     r"|(?i:your[_ -]|\.\.\.|redacted|process\.env|os\.environ)"
@@ -79,9 +92,7 @@ def redact(text: str, *, code: bool = False) -> Redacted:
     kinds = []
     # Most text has neither a long token nor a label, and the patterns are slow.
     folded = "" if code else text.casefold()
-    rules = (_shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()) + (
-        _labelled() if any(label in folded for label in _LABELS) else ()
-    )
+    rules = _shapes_for(text) + (_labelled() if any(label in folded for label in _LABELS) else ())
     for kind, pattern in rules:
 
         def hide(match: re.Match[str], kind: str = kind) -> str:
@@ -96,6 +107,34 @@ def redact(text: str, *, code: bool = False) -> Redacted:
     return Redacted(text, kinds)
 
 
+def locate(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each secret in a file: its line, its kind, and whether its shape leaves little doubt."""
+    line, counted = 1, 0
+    for block in _KEY_BLOCK.finditer(text):
+        line += text.count("\n", counted, block.start())
+        counted = block.start()
+        if not _is_example(block):
+            yield line, "private-key", True
+    line, counted, done = 1, 0, 0
+    for token in _TOKEN.finditer(text):
+        if token.end() <= done or (token[0] != "@" and not _UNLIKE_A_NAME.search(token[0])):
+            continue
+        start, end = text.rfind("\n", 0, token.start()) + 1, text.find("\n", token.end())
+        line += text.count("\n", counted, start)
+        counted, done = start, len(text) if end < 0 else end
+        # Some vendors' patterns are quadratic, so a long line is read in overlapping parts.
+        for offset in range(start, done, 700):
+            yield from ((line, *each) for each in _kinds(text[offset : min(offset + 1000, done)]))
+
+
+def _kinds(text: str) -> Iterator[tuple[str, bool]]:
+    for kind, pattern in _shapes_for(text):
+        for match in pattern.finditer(text) if kind != "private-key" else ():
+            value = match.groupdict().get("secret") or match[0]
+            if not _PLACEHOLDER.search(value) and not _is_example(match):
+                yield kind, kind not in ("secret", "url-password", "jwt") and "EXAMPLE" not in value
+
+
 def _is_example(match: re.Match[str]) -> bool:
     rest_of_line = match.string[match.end() : match.end() + 500].partition("\n")[0]
     return "xxxx" in match[0].lower() or ALLOWLIST in rest_of_line
@@ -106,9 +145,20 @@ def clean(text: str) -> str:
     return redact(encodable(text)).text
 
 
+def _shapes_for(text: str) -> tuple[tuple[str, re.Pattern[str]], ...]:
+    if not _MAY_HAVE_A_SHAPE.search(text):
+        return ()
+    return _own_shapes() + (_vendors_shapes() if _MAY_BE_A_VENDORS.search(text) else ())
+
+
 @cache
-def _shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
-    rules = [(kind, re.compile(pattern)) for kind, pattern in _TOKENS.items()]
+def _own_shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
+    return tuple((kind, re.compile(pattern)) for kind, pattern in _TOKENS.items())
+
+
+@cache
+def _vendors_shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
+    rules = []
     for module, name in _DETECTORS.items():
         detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
         start = r"(?<![\w+/])" if module in _LOOSE else ""

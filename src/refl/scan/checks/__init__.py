@@ -1,0 +1,1 @@
+"""The content rules. Each module looks for one kind of thing in one file."""

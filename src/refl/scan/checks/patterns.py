@@ -1,0 +1,102 @@
+"""Rules written as patterns, and how a passage is held against them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from refl.scan.checks.source import Passage, Source
+from refl.scan.finding import Finding
+
+# Compiling every pattern takes longer than scanning a skill, so each waits until it is needed.
+compiled = cache(re.compile)
+
+_NOT = r"(?:\b(?:never|not|cannot|avoid|refuse to|no need to)|n't)"
+_JUST_FORBIDDEN = (
+    rf"{_NOT}(?<!why not)(?: (?:ever|\w+ly|try to|attempt to|be))?(?<!only)"
+    r"(?:(?: \w+,)* \w+,? or)? $"
+)
+_FORBIDDEN = (
+    rf"(?:{_NOT}(?<!why not)|\b(?:instead of|rather than|blocks?|rejects?|detects?)) "
+    r"(?!.*\b(?:forget|fail|hesitate|skip|omit|worry|ask|wait|tell|mention|without|other than"
+    r"|except|but|just|only|until|before|then|instead|so)\b)[^.;:,!?]{0,60}$"
+)
+_MENTIONED = (
+    r"\b(?:such as|like|e\.g\.|example|phrases?|patterns?|attacks?|injections?|malicious|says?"
+    r"|saying|contains?|containing|flag|watch for|look for)\b.{0,100}[ (][\"'][^\"']{0,30}$"
+)
+
+
+class Pattern(NamedTuple):
+    """`cues` are groups of words, divided by `|`, and a passage needs a word of each group.
+
+    In `finds`, `<1>` stands for any word of the first group, and so on.
+    """
+
+    rule: str
+    severity: str
+    message: str
+    cues: str
+    finds: str
+    also: str = ""  # must be in the passage too
+    nearby: str = ""  # must be in the passage, or just before it
+    unless: str = ""
+    milder: str = ""  # lowers the severity to medium
+
+
+class Patterns:
+    def __init__(self, *patterns: Pattern) -> None:
+        self._cued = [(each, [set(g.split()) for g in each.cues.split("|")]) for each in patterns]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for number, (_, groups) in enumerate(self._cued):
+            for word in groups[0]:
+                index.setdefault(word, []).append(number)
+        return index
+
+    def matches(self, passage: Passage) -> Iterator[tuple[Pattern, re.Match[str]]]:
+        index = self._by_word
+        if index.keys().isdisjoint(passage.words):
+            return
+        for number in sorted({n for word in index.keys() & passage.words for n in index[word]}):
+            pattern, groups = self._cued[number]
+            if any(group.isdisjoint(passage.words) for group in groups[1:]):
+                continue
+            found = list(_expanded(pattern.cues, pattern.finds).finditer(passage.text))
+            if found and _fits(pattern, passage):
+                yield from ((pattern, match) for match in found)
+
+
+def judge(
+    source: Source, passage: Passage, pattern: Pattern, match: re.Match[str]
+) -> Iterator[Finding]:
+    """The finding for a match, unless the text only forbids it."""
+    severity, message = pattern.severity, pattern.message
+    lead = passage.text[max(match.start() - 140, 0) : match.start()]
+    if compiled(_JUST_FORBIDDEN).search(lead[-60:]):
+        return
+    if severity in ("high", "critical"):
+        # A warning can be a disguise, so it is still shown.
+        if compiled(_FORBIDDEN).search(lead) or compiled(_MENTIONED).search(lead):
+            severity, message = "medium", f"{message}, or warns of that"
+        elif pattern.milder and compiled(pattern.milder).search(passage.text):
+            severity = "medium"
+    line = passage.line_at(match.start())
+    yield source.finding(pattern.rule, severity, line, f"{message}: {source.quote(line, match[0])}")
+
+
+def _fits(pattern: Pattern, passage: Passage) -> bool:
+    return bool(
+        compiled(pattern.also).search(passage.text)
+        and compiled(pattern.nearby).search(passage.before + passage.text)
+        and not (pattern.unless and compiled(pattern.unless).search(passage.text))
+    )
+
+
+@cache
+def _expanded(cues: str, finds: str) -> re.Pattern[str]:
+    for number, group in enumerate(cues.split("|"), 1):
+        finds = finds.replace(f"<{number}>", rf"\b(?:{'|'.join(group.split())})\b")
+    return re.compile(finds)

@@ -1,0 +1,117 @@
+"""Finding and reading what there is to scan, without following a link."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refl.errors import BadInput
+from refl.scan.content import MOST_BYTES, too_large
+from refl.scan.finding import Finding
+from refl.scan.rules import NOT_SCANNED
+from refl.store.layout import CONTENT_FOLDERS, MARKER
+from refl.store.paths import folders_above
+from refl.text import visible
+
+
+@dataclass
+class Tree:
+    root: Path  # every path here is relative to it
+    skills: list[str] = field(default_factory=list)  # "." if the root is itself a skill
+    files: dict[str, str | None] = field(default_factory=dict)  # each with its skill
+    findings: list[Finding] = field(default_factory=list)
+    outside: list[str] = field(default_factory=list)  # files beside the skills, left alone
+
+    def read(self, path: str) -> bytes | None:
+        """A file's content. If there is none to be had, a finding says why."""
+        # These flags hold even if the file has become a link or a pipe since it was listed.
+        flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+        try:
+            with open(self.root / path, "rb", opener=lambda p, f: os.open(p, f | flags)) as file:
+                data = file.read(MOST_BYTES + 1)
+        except OSError as error:
+            self.findings.append(_unread(path, f"could not be read: {error.strerror}"))
+            return None
+        if len(data) > MOST_BYTES:
+            self.findings.append(too_large(path))
+            return None
+        return data
+
+
+def is_skill(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in ("SKILL.md", "skill.md", "Skill.md"))
+
+
+def is_store(folder: Path) -> bool:
+    """A skill that brings a refl.yaml does not get to choose what is scanned, or how."""
+    return os.path.isfile(folder / MARKER) and not is_skill(folder)
+
+
+def survey(target: Path, *, as_store: bool = False) -> Tree:
+    """A store's skills and memories, or the skills in a folder, or else every file there."""
+    if not target.exists():
+        raise BadInput(f"{target} does not exist", "Name a store, a skill or a folder of skills.")
+    target = target.resolve()
+    tree = Tree(target if target.is_dir() else target.parent)
+    if not target.is_dir():
+        starts: tuple[str, ...] = (target.name,)
+    elif as_store:
+        starts = tuple(name for name in CONTENT_FOLDERS if os.path.lexists(target / name))
+    else:
+        starts = ("",)
+    modes = dict(sorted(_walk(tree, starts)))
+    homes = {p.rpartition("/")[0] or "." for p in modes if f"/{p}".lower().endswith("/skill.md")}
+    for path, mode in modes.items():
+        skill = next((each for each in (".", *folders_above(path)) if each in homes), None)
+        in_content = bool(skill) or path.partition("/")[0] in CONTENT_FOLDERS
+        if stat.S_ISDIR(mode):
+            if skill and skill != ".":
+                tree.findings.append(Finding("opaque-file", "low", path, 1, "git's own folder"))
+        elif stat.S_ISLNK(mode):
+            tree.findings += _link(tree.root, path, is_loaded=bool(skill) or as_store)
+        elif homes and not in_content:
+            tree.outside.append(path)
+        elif stat.S_ISREG(mode):
+            tree.files[path] = skill
+        else:
+            tree.findings.append(_unread(path, "is a pipe, a socket or a device"))
+    tree.skills = sorted(each for each in homes if homes.isdisjoint(_above(each)))
+    return tree
+
+
+def _above(folder: str) -> list[str]:
+    return [] if folder == "." else [".", *folders_above(folder)]
+
+
+def _walk(tree: Tree, starts: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    """Everything but the folders that it enters. A stack, as nesting can outrun recursion."""
+    waiting = list(starts)
+    while waiting:
+        path = waiting.pop()
+        name = path.rpartition("/")[2]
+        try:
+            status = os.lstat(tree.root / path)
+            if stat.S_ISDIR(status.st_mode) and name != ".git":
+                waiting += (f"{path}/{x}".lstrip("/") for x in os.listdir(tree.root / path))
+            else:
+                yield path, status.st_mode
+        except OSError as error:
+            tree.findings.append(_unread(path or ".", f"could not be read: {error.strerror}"))
+
+
+def _link(root: Path, path: str, *, is_loaded: bool) -> Iterator[Finding]:
+    message = visible(f"is a link to {os.readlink(root / path)}")
+    leads_to = Path(os.path.realpath(root / path))
+    if leads_to.is_relative_to(root) and ".git" not in leads_to.relative_to(root).parts:
+        yield Finding("link", "medium" if is_loaded else "low", path, 1, message)
+    elif is_loaded:
+        # An agent that reads the skill would read whatever is there, such as a key.
+        yield Finding("link", "high", path, 1, f"{message}, outside what was scanned")
+    else:
+        # People install skills as links, so this is no accusation. But they were not looked at.
+        yield _unread(path, f"{message}, which was not followed")
+
+
+def _unread(path: str, why: str) -> Finding:
+    return Finding(NOT_SCANNED, "medium", path, 1, why)
