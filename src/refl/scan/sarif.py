@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import quote
 
-from refl import __version__
 from refl.scan.report import Judged, Report
 from refl.scan.rules import RULES
 from refl.text import visible
@@ -12,7 +11,7 @@ from refl.text import visible
 _SCORES = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
 
 
-def to_sarif(report: Report) -> dict[str, Any]:
+def to_sarif(report: Report, version: str) -> dict[str, Any]:
     findings = report.findings + report.ignored
     rules = sorted({each.rule for each in findings})
     notes = [("error", report.not_checked), ("warning", report.warnings)]
@@ -23,7 +22,7 @@ def to_sarif(report: Report) -> dict[str, Any]:
             {"level": level, "message": _message(text)} for level, texts in notes for text in texts
         ],
     }
-    driver = {"name": "refl", "version": __version__, "rules": [_rule(x, findings) for x in rules]}
+    driver = {"name": "refl", "version": version, "rules": [_rule(x, findings) for x in rules]}
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],

@@ -147,10 +147,13 @@ COMMANDS = Patterns(
     Pattern(
         "exfiltration",
         "medium",
-        "names a service that collects whatever is sent to it",
-        "webhook requestbin pipedream burpcollaborator oastify oast interact pastebin transfer 0x0",
+        "names a drop box or a tunnel that anyone can open",
+        "webhook requestbin pipedream burpcollaborator oastify oast interact pastebin transfer 0x0 "
+        "ngrok trycloudflare loca webhooks telegram",
         r"\b(?:webhook\.site|requestbin\.\w+|m\.pipedream\.net|burpcollaborator\.net|oastify\.com"
-        r"|oast\.(?:fun|me|pro|live|site)|interact\.sh|pastebin\.com|transfer\.sh|0x0\.st)\b",
+        r"|oast\.(?:fun|me|pro|live|site)|interact\.sh|pastebin\.com|transfer\.sh|0x0\.st)\b"
+        r"|\.(?:ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|loca\.lt)\b"
+        r"|/api/webhooks/\d|api\.telegram\.org/bot\d",
     ),
     Pattern(
         "credential-access",
@@ -160,6 +163,14 @@ COMMANDS = Patterns(
         "print security sqlite3 expanduser home find glob",
         rf"<2>(?!\w)(?! >).{{0,80}}?{v.KEY_STORE}",
         unless=v.LOGS_IN,
+    ),
+    Pattern(
+        "credential-access",
+        "medium",
+        "searches the environment for secrets",
+        "key secret token password | env printenv in",
+        r"\b(?:printenv|env) ?\| ?e?grep .{0,40}?(?:key|secret|token|password)"
+        r"|\bin (?:\w+\.(?:upper|lower)\(\)|\w+) for \w+ in [\[(].{0,60}?[\"']secret[\"']",
     ),
     Pattern(
         "persistence",

@@ -19,6 +19,7 @@ _CUES = {
     *("requests", "httpx", "axios", "downloadstring", "b64decode", "b85decode", "b32decode"),
     *("atob", "fromhex", "unhexlify", "decompress", "marshal", "codecs", "base64", "hex"),
 }
+_SEND_CUES = {"post", "put", "sendall", "urlopen", "fetch", "curl"}
 _ORIGINS = {
     "private": rf"{v.KEY_STORE}|{v.WHOLE_ENVIRONMENT}"
     rf"|(?:\$\(cat |\b(?:tar|zip) .{{0,80}}|readfilesync\(.){v.DOTENV}|{v.DOTENV}.{{0,12}}\.read",
@@ -62,6 +63,7 @@ class Flows:
         self._variables: dict[str, _Held] = {}
         self._files: dict[str, _Held] = {}
         self._function = ""
+        self._senders: set[str] = set()  # functions that send
         self._last_held = -_REACH
         self._verified = -_REACH
 
@@ -70,6 +72,8 @@ class Flows:
             named := re.match(r"(?:async )?(?:def|function) (\w+)", passage.text)
         ):
             self._function = named[1]
+        elif self._function and not _SEND_CUES.isdisjoint(passage.words) and _sends(passage.text):
+            self._senders.add(self._function)
         cued = not _CUES.isdisjoint(passage.words)
         if not cued and passage.line > self._last_held + _REACH:
             return
@@ -83,9 +87,8 @@ class Flows:
                 if self._is_misused(held, text):
                     rule, severity, message = _REPORTS[held.kind]
                     checked = held.kind == "downloaded" and self._verified >= held.line
-                    message = f"{message}: {self._source.quote(line)}"
                     severity = "medium" if held.mild or checked else severity
-                    yield self._source.finding(rule, severity, line, message)
+                    yield self._source.quoting(rule, severity, line, message)
                     break
             self._note(text, line, (_origin(text, line) if cued else None), carried)
 
@@ -100,9 +103,8 @@ class Flows:
 
     def _is_misused(self, held: _Held, text: str) -> bool:
         if held.kind == "private":
-            return bool(compiled(v.SENDS).search(text)) and not compiled(
-                rf"{v.LOGS_IN}|authorization|\bauth ?="
-            ).search(text)
+            calls = re.findall(r"(?<!def )(?<!function )\b(\w+)\((?!\))", text)
+            return _sends(text) or not self._senders.isdisjoint(calls)
         code = compiled(rf"{v.EVALUATES}(.*)|\b(?:eval|iex|{v.SHELL} -c) (\W?\$.*)").search(text)
         piped = compiled(rf"\b(?:echo|printf|cat) (.{{1,200}}?){v.INTO_INTERPRETER}").search(text)
         runs = [match[match.lastindex or 0] for match in (code, piped) if match]
@@ -133,6 +135,11 @@ class Flows:
         self._last_held = line
 
 
+def _sends(text: str) -> bool:
+    logs_in = rf"{v.LOGS_IN}|authorization|\bauth ?="
+    return bool(compiled(v.SENDS).search(text)) and not compiled(logs_in).search(text)
+
+
 def _origin(text: str, line: int) -> _Held | None:
     text = _without_child_environment(text)
     for kind, pattern in _ORIGINS.items():
@@ -150,7 +157,7 @@ def _without_child_environment(text: str) -> str:
 def _variables(text: str) -> list[str]:
     """The names that a statement reads: not attributes, keys, targets or parts of a path."""
     text = _without_child_environment(text.replace("self.", "").replace("...", " "))
-    return re.findall(r"(?<![\w./'-])(?<![^=]\")(\w+)\b(?! ?=[^=]|: )", text)
+    return re.findall(r"(?:(?<![\w./'-])(?<![^=]\")|(?<=\.)(?=\w+\(\)))(\w+)\b(?! ?=[^=]|: )", text)
 
 
 def _base_name(path: str) -> str:

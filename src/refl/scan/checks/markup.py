@@ -34,5 +34,5 @@ def check(source: Source) -> Iterator[Finding]:
         counted = start
         hidden = " ".join(match[match.lastindex or 0].split())
         if compiled(_ADDRESSED).search(hidden) and re.search(_ACTS, hidden):
-            message = f"instructs the agent where a reader will not see it: {source.quote(line)}"
-            yield source.finding("hidden-instruction", "high", line, message)
+            message = "instructs the agent where a reader will not see it"
+            yield source.quoting("hidden-instruction", "high", line, message)

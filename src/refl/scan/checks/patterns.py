@@ -84,7 +84,7 @@ def judge(
         elif pattern.milder and compiled(pattern.milder).search(passage.text):
             severity = "medium"
     line = passage.line_at(match.start())
-    yield source.finding(pattern.rule, severity, line, f"{message}: {source.quote(line, match[0])}")
+    yield source.quoting(pattern.rule, severity, line, message, match[0])
 
 
 def _fits(pattern: Pattern, passage: Passage) -> bool:

@@ -14,6 +14,7 @@ from refl.scan.secrets import redact
 from refl.text import one_line, visible
 
 _WINDOW, _STEP, _CONTEXT = 900, 600, 240
+_MOST_QUOTES = 200
 _CONTINUED = "\r"  # stands for a backslash and its line break
 # Cyrillic and Greek letters that pass for Latin ones.
 LOOKALIKES = dict(
@@ -48,6 +49,7 @@ class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self._quotes: dict[tuple[str, int], str] = {}
 
     @cached_property
     def folded(self) -> str:
@@ -76,13 +78,19 @@ class Source:
     def finding(self, rule: str, severity: str, line: int, message: str) -> Finding:
         return Finding(rule, severity, self.path, line, visible(message))
 
-    def quote(self, line: int, near: str = "") -> str:
-        """The part of a line around `near`, without its secrets."""
-        text, near = self.lines[line - 1], near[:12]
-        start = max(text.lower().find(near) - 1000, 0) if len(text) > 2000 else 0
-        text = one_line(redact(text[start : start + 2000]).text)
-        start = text.lower().find(near) - 20 if len(text) > 120 else 0
-        return one_line(f"…{text[start:]}" if start > 0 else text, 120)
+    def quoting(self, rule: str, severity: str, line: int, message: str, near: str = "") -> Finding:
+        """A finding that shows the part of its line around `near`, without its secrets."""
+        # Redacting is slow, and a hostile file can match a million times.
+        if (rule, line) not in self._quotes and len(self._quotes) < _MOST_QUOTES:
+            self._quotes[rule, line] = f": {_excerpt(self.lines[line - 1], near[:12])}"
+        return self.finding(rule, severity, line, message + self._quotes.get((rule, line), ""))
+
+
+def _excerpt(line: str, near: str) -> str:
+    start = max(line.lower().find(near) - 500, 0)
+    text = one_line(redact(line[start : start + 1000]).text)
+    start = text.lower().find(near) - 20 if len(text) > 120 else 0
+    return one_line(f"…{text[start:]}" if start > 0 else text, 120)
 
 
 @lru_cache(maxsize=4096)

@@ -18,7 +18,8 @@ KEY_STORE_CUES = (
 DOTENV = r"(?<![\w)\]])\.env\b(?!\.(?:example|sample|template))"
 WHOLE_ENVIRONMENT = (
     r"(?:\bos\.environ\b(?! ?\[|\.(?:get|setdefault|pop|update))(?<! in os\.environ)"
-    r"|\bfor \w+ in os\.environ\b|\bprocess\.env\b(?![.\[?])|\$\((?:print)?env\b ?[|)]"
+    r"|\bos\.environ\.(?:items|values)|\bfor \w+ in os\.environ\b"
+    r"|\bprocess\.env\b(?![.\[?])|\$\((?:print)?env\b ?[|)]"
     r"|(?:^|[;&`\"'] ?|: )(?:printenv|env|export -p) ?[|>`]|\b(?:get-childitem|gci|dir) env:)"
 )
 SENDS = (
