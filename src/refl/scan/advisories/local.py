@@ -58,7 +58,7 @@ def look_up(queries: Collection[Query], place: Path) -> Lookup:
         return result
     if damaged:
         result.problems.append(
-            f"{count(len(damaged), 'file')} in {place} cannot be read ({'; '.join(damaged[:3])}). "
+            f"{count(len(damaged), 'file')} of {place} cannot be read ({'; '.join(damaged[:3])}). "
             "Correct or remove what is damaged."
         )
     for ecosystem in sorted({each.ecosystem for each in wanted} - covered):

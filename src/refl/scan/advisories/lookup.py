@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from refl.scan.advisories.record import Advisory, Package
 from refl.text import count
 
-GET_DATA = "Run `refl scan --download`, or give --advisories DIR or --online."
+GET_DATA = "Run `refl scan --update-advisories`, or give --advisories DIR or --online."
 
 
 class Query(NamedTuple):

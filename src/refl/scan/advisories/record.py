@@ -58,6 +58,9 @@ def read_record(record: Any) -> list[Advisory]:
 def _advisory(record: dict[str, Any], entry: dict[str, Any]) -> Advisory | None:
     if not entry.get("package") or not (kind := ecosystem_named(entry["package"]["ecosystem"])):
         return None
+    name = entry["package"]["name"].strip()
+    if not re.fullmatch(r"[\w@/.~!*'()+-]+", name, re.A):
+        raise ValueError(f"{name!r} is not a package's name")
     ranges = [
         tuple(_event(event) for event in each["events"])
         for each in _list(entry, "ranges")
@@ -65,7 +68,7 @@ def _advisory(record: dict[str, Any], entry: dict[str, Any]) -> Advisory | None:
     ]
     return Advisory(
         id=record["id"].strip(),
-        package=package(kind, entry["package"]["name"].strip()),
+        package=package(kind, name),
         aliases=tuple(map(str, _list(record, "aliases"))),
         summary=one_line(record.get("summary") or record.get("details") or "", 160),
         severity=severity_of(record, entry),

@@ -75,7 +75,7 @@ class Range:
         self._choices = [
             [
                 each
-                for sign, partial in re.findall(r"([<>]=?|~>?|[=^]|)\s*(\S+)", choice)
+                for sign, partial in re.findall(r"\s*([<>]=?|~>?|[=^]|)\s*(\S+)", choice)
                 for each in _comparisons(sign, partial)
             ]
             for choice in re.sub(r"(\S+)\s+-\s+(\S+)", r">=\1 <=\2", text).split("||")

@@ -25,7 +25,8 @@ _HINT = re.compile("pip|uv|npm|npx|bun|yarn|poetry|pdm")
 _AS_LIST = re.compile(r"""(["'])(?:pip3?|npm)\1,\s*\1install\1(?:,\s*\1[^"'\n]*\1)+""")
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|<[\w -]+>|\$\([^)]*\)|[^\s"'`;|&()])+|\S""")
 _STARTS_COMMAND = re.compile(
-    r"(^|[`;|(!%$:\"']|&&)\s*((RUN|sudo|uv|-m|-|\S*python[\d.]*|py|\w+=\S*)\s+)*(\S*/)?$"
+    r"(^|[`;|(!%$:#\"']|&&|//)\s*"
+    r"(?>(RUN|sudo|uv|-m|[-*>]|\d+\.|\S*python[\d.]*|py|\w+=\S*)\s+)*(\S*/)?$"
 )
 _TAKES_VALUE = re.compile(
     r"-[iftpCPw]|--(.*-url|index|default-index|find-links|target|prefix|root|python(-version)?"
@@ -114,6 +115,8 @@ def _read_arguments(
 
 def _add(found: Found, kind: str, word: str, place: Place, is_sentence: bool) -> None:
     source = "install" if kind in ("pip", "npm", "uvrun") else "tool"
+    # The name is known even if a script supplies the version.
+    word = re.sub(r"(?<=[\w\]])(==|@)[$<{].*", "", word)
     try:
         if _PLACEHOLDER.fullmatch(word):
             raise ValueError(word)
@@ -123,7 +126,7 @@ def _add(found: Found, kind: str, word: str, place: Place, is_sentence: bool) ->
             pinned = re.sub(r"^([\w.\[\],-]+)@(?=\d)", r"\1==", word.removesuffix("@latest"))
             dependency = requirement(pinned, source, place)
     except ValueError:
-        found.cannot_read(place, word, "a package's name", in_prose=True)
+        found.cannot_read(place, word, "a package's name", minor=True)
         return
     if dependency:
         inferred = is_sentence and not dependency.specifier

@@ -11,13 +11,13 @@ from refl.scan.dependencies.model import Dependency, Place
 
 # Strings and comments are matched so that what they hold is passed over.
 _PYTHON = re.compile(
-    r'''""".*?"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\#[^\n]*
+    r'''""".*?"""|\'\'\'.*?\'\'\'|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|\#[^\n]*
     | (?:^|[;:])[ \t]*(?:import[ \t]+(?P<modules>(?:[\w., \t]|\\\n)+)
       | from[ \t]+(?P<parent>\w[\w.]*)[ \t]+import\b[ \t(\n]*(?P<child>\w*))''',
     re.X | re.M | re.S,
 )
 _JAVASCRIPT = re.compile(
-    rf"""/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`
+    rf"""/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\.)*`?
     | \b(?:from|import|(?:require|import)\s*\()\s*["'](?P<name>{npm.NAME})(?:/[^"'\n]*)?["']""",
     re.X | re.S,
 )

@@ -10,7 +10,7 @@ from refl.scan.dependencies import imports
 from refl.scan.dependencies.commands import read_commands
 from refl.scan.dependencies.decoding import decode
 from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found, Place, Unreadable
-from refl.scan.dependencies.npm import read_json
+from refl.scan.dependencies.npm import read_json, read_text_lock
 from refl.scan.dependencies.requirements import read_requirements
 from refl.scan.dependencies.toml_files import read_script_blocks, read_toml
 
@@ -26,11 +26,14 @@ _MANIFESTS = (
     (r"(uv|poetry|pdm)\.lock|pylock(\.[^/]+)?\.toml", read_toml, "lock"),
     (r"package\.json", read_json, "package.json"),
     (r"package-lock\.json|npm-shrinkwrap\.json", read_json, "lock"),
+    (r"yarn\.lock|pnpm-lock\.yaml", read_text_lock, "lock"),
 )
-_UNSUPPORTED = re.compile(
-    r"(^|/)(yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|Pipfile\.lock|environment\.ya?ml|Gemfile"
-    r"|Cargo\.toml|go\.mod)$"
+_OTHER_MANIFEST = re.compile(
+    r"(^|/)(bun\.lockb?|Pipfile\.lock|environment\.ya?ml|setup\.(py|cfg)|Gemfile|Cargo\.toml"
+    r"|go\.mod)$"
 )
+# These limit a package's version without asking for the package.
+_NOT_A_USE = ("lock", "constraints")
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _INSTALLED = re.compile(r"(^|/)(node_modules|site-packages|__pycache__)/")
 
@@ -46,9 +49,11 @@ def inventory(skill: str, files: Mapping[str, bytes]) -> Found:
                 manifests.add(path)
                 break
         else:
-            if _UNSUPPORTED.search(path):
-                found.unreadable.append(Unreadable(Place(path, 1), "refl cannot read this format"))
-            elif "\0" not in decode(files[path][:1024]):
+            is_script = path.endswith("setup.py") and b"install_requires" not in files[path]
+            if _OTHER_MANIFEST.search(path) and not is_script:
+                reason = "refl does not read dependencies in this format"
+                found.unreadable.append(Unreadable(Place(path, 1), reason, minor=True))
+            if "\0" not in decode(files[path][:1024]):
                 texts[path] = decode(files[path])
     for path, text in texts.items():
         if "# /// script" in text:
@@ -56,10 +61,12 @@ def inventory(skill: str, files: Mapping[str, bytes]) -> Found:
         read_commands(found, path, text)
     _follow_includes(found, skill, files, manifests)
 
-    declared = {each.package for each in found.dependencies if not each.inferred}
     own = imports.own_modules(inner.values())
-    named = {each.package for each in found.dependencies if each.source not in _NOT_A_USE}
-    named &= declared
+    named = {
+        each.package
+        for each in found.dependencies
+        if not each.inferred and each.source not in _NOT_A_USE
+    }
     for path, text in texts.items():
         if path.endswith((".py", ".pyw")) or re.match(r"#!.*(python|uv run)", text):
             found.dependencies += imports.python_imports(path, text, own, named)
@@ -68,10 +75,6 @@ def inventory(skill: str, files: Mapping[str, bytes]) -> Found:
     kept = [each for each in found.dependencies if not each.inferred or each.package not in named]
     found.dependencies = _with_locks(_merged(kept, skill))
     return found
-
-
-# These limit a package's version without asking for the package.
-_NOT_A_USE = ("lock", "constraints")
 
 
 def _follow_includes(found: Found, skill: str, files: Mapping[str, bytes], read: set[str]) -> None:

@@ -81,7 +81,7 @@ class Dependency:
 class Unreadable(NamedTuple):
     place: Place
     reason: str
-    in_prose: bool = False  # an example with a placeholder is no gap in the check
+    minor: bool = False  # such as a placeholder in an example: shown, but no gap in the check
 
 
 @dataclass
@@ -91,9 +91,9 @@ class Found:
     # The requirements files that are named by -r or -c: where, which, and the source to record.
     included: list[tuple[Place, str, str]] = field(default_factory=list)
 
-    def cannot_read(self, place: Place, text: object, what: str, in_prose: bool = False) -> None:
+    def cannot_read(self, place: Place, text: object, what: str, minor: bool = False) -> None:
         shown = one_line(without_credentials(str(text)), 80)
-        self.unreadable.append(Unreadable(place, f"`{shown}` is not {what}", in_prose))
+        self.unreadable.append(Unreadable(place, f"`{shown}` is not {what}", minor))
 
 
 def place_of(path: str, text: str, *needles: str) -> Place:

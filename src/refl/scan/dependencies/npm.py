@@ -14,6 +14,12 @@ from refl.scan.dependencies.model import Dependency, Found, Place, Unreadable, p
 
 NAME = r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*"
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_YARN = re.compile(
+    rf"""(?m)^"?(?P<name>{NAME})@(?P<asked>[^",\n]*).*:\n +version:? "?(?P<version>[^"\s]+)"""
+)
+_PNPM = re.compile(
+    rf"(?m)^  '?/?(?P<name>{NAME})@(?P<asked>[^('\s]+)(?P<version>)\S*:\n +resolution:"
+)
 _LOCAL = re.compile(r"(file|link|workspace|portal):|\.|~?/")
 
 
@@ -50,6 +56,9 @@ def read_json(found: Found, path: str, text: str, source: str) -> None:
             try:
                 if dependency := _dependency(name, wanted, source, place):
                     found.dependencies.append(replace(dependency, hashes=_hashes(integrity)))
+                elif source != "lock":
+                    what = "a package but a local folder"
+                    found.cannot_read(place, f"{name}: {wanted}", what, minor=True)
             except (ValueError, AttributeError):
                 found.cannot_read(place, f"{name}: {wanted}", "an npm version range")
     except (ValueError, RecursionError) as error:
@@ -58,6 +67,28 @@ def read_json(found: Found, path: str, text: str, source: str) -> None:
     except (AttributeError, TypeError):
         reason = "its dependencies are not laid out as npm requires"
         found.unreadable.append(Unreadable(Place(path, 1), reason))
+
+
+def read_text_lock(found: Found, path: str, text: str, source: str) -> None:
+    """The locks of Yarn, and of pnpm from version 8."""
+    entries = list((_YARN if path.endswith("yarn.lock") else _PNPM).finditer(text))
+    for entry in entries:
+        place = Place(path, text.count("\n", 0, entry.start()) + 1)
+        name, asked = entry["name"], entry["asked"].removeprefix("npm:")
+        if alias := re.match(f"({NAME})@", asked):
+            name, asked = alias[1], ""
+        wanted = asked if re.search("[:/]", asked) else entry["version"] or asked
+        try:
+            if not asked.startswith("patch:") and (
+                each := _dependency(name, wanted, source, place)
+            ):
+                found.dependencies.append(each)
+        except ValueError:
+            found.cannot_read(place, f"{name}@{wanted}", "an npm version")
+    if not entries and re.search("resolution|resolved", text):
+        found.unreadable.append(
+            Unreadable(Place(path, 1), "this version of the format is not read")
+        )
 
 
 _Entries = Iterator[tuple[tuple[str, ...], str, Any, str]]

@@ -52,6 +52,9 @@ def add(found: Found, text: object, source: str, place: Place, hashes: list[str]
             raise ValueError(text)
         if dependency := requirement(text, source, place):
             found.dependencies.append(replace(dependency, hashes=tuple(hashes)))
+        else:
+            is_inside = not re.match(r"\.\.|[~/\\]|\w+:", text)
+            found.cannot_read(place, text, "a package but a local folder", minor=is_inside)
     except ValueError:
         found.cannot_read(place, text, "a requirement")
 

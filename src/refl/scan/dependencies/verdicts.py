@@ -62,8 +62,8 @@ def findings(dependencies: list[Dependency], unreadable: list[Unreadable]) -> li
             level = "low" if all(match.severity == "low" for match in maybe) else "medium"
             rule = "possibly-vulnerable-dependency"
             found.append(Finding(rule, level, *each.place, _unsure(each, maybe)))
-    for place, reason, in_prose in dict.fromkeys(unreadable):
-        level = "info" if in_prose else "medium"
+    for place, reason, minor in dict.fromkeys(unreadable):
+        level = "info" if minor else "medium"
         found.append(Finding("unreadable-dependency", level, *place, f"Not checked: {reason}."))
     return found
 
@@ -72,8 +72,8 @@ def gaps(dependencies: list[Dependency], unreadable: list[Unreadable]) -> list[s
     """Why something was not checked, whatever advisories there are."""
     reasons = [
         f"{place}: {reason}. Correct it, or list its packages in a file that refl reads."
-        for place, reason, in_prose in unreadable
-        if not in_prose
+        for place, reason, minor in unreadable
+        if not minor
     ]
     return reasons + [
         f"{each.place}: {each} is not a registry's release, so no advisory applies to it. "
