@@ -51,6 +51,7 @@ class Packages(Base):
 
     def sbom(self, *, advisories: AnyPath | None = None, online: bool = False) -> dict[str, Any]:
         """A CycloneDX 1.6 document for the approved skills, as JSON data."""
+        from refl import __version__
         from refl.scan.dependencies import check
 
         try:
@@ -70,4 +71,4 @@ class Packages(Base):
             checked = check(skills, Path(advisories).expanduser() if advisories else None, online)
             for reason in checked.not_checked:
                 notify(f"Not checked for vulnerabilities: {reason}")
-            return build(workspace.settings["id"] or "", ledger, skills, checked)
+            return build(__version__, workspace.settings["id"] or "", ledger, skills, checked)

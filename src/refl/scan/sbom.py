@@ -24,7 +24,6 @@ from cyclonedx.model.vulnerability import (
 from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
 
-from refl import __version__
 from refl.scan.advisories.matching import Match, newest
 from refl.scan.dependencies import Checked, verdicts
 from refl.scan.dependencies.model import Dependency
@@ -35,13 +34,17 @@ _DIGITS = {"sha1": 40, "sha256": 64, "sha384": 96, "sha512": 128}
 
 
 def build(
-    store_id: str, ledger: Ledger, skills: Mapping[str, Mapping[str, bytes]], checked: Checked
+    refl_version: str,
+    store_id: str,
+    ledger: Ledger,
+    skills: Mapping[str, Mapping[str, bytes]],
+    checked: Checked,
 ) -> dict[str, Any]:
     """The same store and advisories give the same document: no time, no path of this machine."""
     bom = Bom(serial_number=uuid.UUID(int=0))
     bom.metadata.timestamp = None  # type: ignore[assignment]
     bom.metadata.tools.components.add(
-        Component(name="refl", version=__version__, type=ComponentType.APPLICATION)
+        Component(name="refl", version=refl_version, type=ComponentType.APPLICATION)
     )
     root = bom.metadata.component = Component(
         name=f"refl-store-{store_id}", type=ComponentType.APPLICATION, bom_ref="store"
