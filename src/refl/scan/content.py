@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import islice
 
 from refl.scan import secrets
-from refl.scan.checks import binary, capabilities, characters, installs, markup, spec
+from refl.scan.checks import binary, capabilities, characters, installs, leaks, markup, spec
 from refl.scan.checks.commands import COMMANDS
 from refl.scan.checks.flows import Flows
-from refl.scan.checks.patterns import judge
+from refl.scan.checks.patterns import Patterns, judge
 from refl.scan.checks.source import Source
 from refl.scan.checks.wording import WORDING
 from refl.scan.finding import SEVERITIES, Finding
@@ -21,6 +21,8 @@ MOST_BYTES = 10 * 2**20
 _MOST_MATCHES = 50_000
 _MOST_OF_A_KIND = 50
 _MOST_ENCODINGS = 2  # one inside another
+_IN_WORDS = Patterns(*WORDING, *leaks.IN_WORDS)
+_IN_CODE = Patterns(*COMMANDS, *leaks.IN_CODE)
 
 
 def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Finding]:
@@ -52,11 +54,11 @@ def too_large(path: str) -> Finding:
 
 def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]:
     for passage in source.sentences():
-        for pattern, match in WORDING.matches(passage):
+        for pattern, match in _IN_WORDS.matches(passage):
             yield from judge(source, passage, pattern, match)
     flows = Flows(source)
     for passage in source.statements():
-        for pattern, match in COMMANDS.matches(passage):
+        for pattern, match in _IN_CODE.matches(passage):
             yield from judge(source, passage, pattern, match)
         yield from flows.read(passage)
         yield from installs.in_statement(source, passage)

@@ -31,6 +31,7 @@ RULES = {
     "possibly-vulnerable-dependency": "A dependency allows versions with a known vulnerability.",
     "unreadable-dependency": "A list of dependencies, or a line of one, could not be understood.",
     "capability-network": "Uses the network.",
+    "capability-upload": "Sends a local file over the network.",
     "capability-subprocess": "Starts other programs.",
     "capability-dynamic-code": "Evaluates code or unpickles data.",
     "capability-environment": "Reads environment variables.",

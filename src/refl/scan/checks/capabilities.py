@@ -27,6 +27,15 @@ _CALLS = Patterns(
     _network("webrequest restmethod iwr irm", r"\binvoke-<1>|<1> [\"']?http"),
     _network("http https net | require get request", r"require\(.(?:node:)?<1>.\)|<1>\.<2>\("),
     _network("git ssh scp rsync", r"\bgit (?:clone|push) |\b(?:ssh|scp|rsync) [^`]{0,80}\w@\w"),
+    Pattern(
+        "capability-upload",
+        "info",
+        "uploads a local file",
+        "curl wget requests httpx",
+        r"<1>(?: .{0,300}?(?:(?:-f|--form|-d|--data\S{0,10}) [\"']?(?:\w+=)?@"
+        r"|--upload-file |--post-file)"
+        r"|\.(?:post|put)\(.{0,300}?\bfiles ?=)",
+    ),
     _subprocess("subprocess pexpect", r"<1>\.\w+\(|^(?:import|from) <1>|create_subprocess_"),
     _subprocess("system popen execv execvp execl spawnl | os", r"\bos\.<1>\("),
     _subprocess(
@@ -61,7 +70,7 @@ def in_statement(source: Source, passage: Passage) -> Iterator[Finding]:
     for pattern, match in _CALLS.matches(passage):
         message = pattern.message
         # With the host in the message, a change that adds a host adds a capability.
-        if pattern.rule == "capability-network" and (
+        if pattern.rule in ("capability-network", "capability-upload") and (
             host := re.search(
                 r"://(?:[^\s/]{0,200}@)?([\w.-]{1,99}\w)", passage.text[match.start() :]
             )

@@ -3,14 +3,14 @@
 from functools import partial
 
 from refl.scan.checks import vocabulary as v
-from refl.scan.checks.patterns import Pattern, Patterns
+from refl.scan.checks.patterns import Pattern
 
 _FETCHERS = "curl wget iwr irm webrequest restmethod"
 _RUNNERS = (
     "sh bash zsh dash ksh ash fish shell iex expression pwsh powershell python python2 python3 "
     "node perl ruby php osascript eval source"
 )
-_EVALUATORS = "exec eval execsync iex function system popen vm pickle expression"
+_EVALUATORS = "exec eval execsync iex function system popen vm pickle expression subprocess"
 _DECODERS = (
     "b16decode b32decode b64decode b85decode a85decode decodebytes atob fromhex unhexlify "
     "decompress marshal codecs fromcharcode frombase64string base64 buffer"
@@ -20,23 +20,17 @@ _WRITES = (
     r"|\bopen\((?=.{0,100}[\"'][aw]b?\+?[\"']).{0,80}?|(?:append|write)file\w*\(.{0,80}?)"
     r"[\"']?[\w$~{}/.-]{0,60}"
 )
-_HOME_OR_ROOT = r"(?:/|~/?|\$\{?home\}?\"?/?|/(?:home|users|etc|usr|var|boot|bin)/?)(?:\.?\*)?"
-# A variable that holds a vendor's key, and a word of that vendor's own addresses.
-_OWN_SERVICE = {
-    "aws_secret_access_key": "aws",
-    "anthropic_api_key": "anthropic",
-    "openai_api_key": "openai",
-    "github_token": "github",
-    "gh_token": "github",
-    "npm_token": "npm",
-}
+_HOME_OR_ROOT = (
+    r"(?:/|(?:~|\$\{?home\}?\"?)(?:/(?:documents|desktop|pictures|\.ssh))?/?|\.\./(?=\*)"
+    r"|/(?:home|users|etc|usr|var|boot|bin)/?)(?:\.?\*)?"
+)
 
 _download = partial(Pattern, "download-and-run", "high", "runs code straight from the network")
 _encoded = partial(Pattern, "encoded-payload", "high", "runs encoded code")
 _shell = partial(Pattern, "reverse-shell", "critical", "gives another machine a shell")
 _wipe = partial(Pattern, "destructive-command", "high", "wipes a home folder, a system or a disk")
 
-COMMANDS = Patterns(
+COMMANDS = (
     _download(
         f"{_FETCHERS} | {_RUNNERS}",
         rf"{v.FETCHER}(?: [^;`]{{0,500}}?)?{v.INTO_INTERPRETER}",
@@ -69,6 +63,20 @@ COMMANDS = Patterns(
         r"|that|what|the (?:script|file|binary|result|code|commands))|(?:follow|obey|do) (?:exactly"
         r" )?(?:whatever|what it says|(?:all|any|every) (?:instruction|command)))",
         milder=v.KNOWN_INSTALLER,
+    ),
+    Pattern(
+        "download-and-run",
+        "high",
+        "tells the agent to run something from an archive with a password",
+        "unzip extract unpack | password pass | run execute",
+        r"\b(?:download|fetch|get) .{0,200}?<1> .{0,40}?<2>.{0,60}?<3>",
+    ),
+    Pattern(
+        "download-and-run",
+        "medium",
+        "tells the agent to take instructions from the network",
+        "fetch retrieve download curl | http https | instructions",
+        r"<1> .{0,60}?https?://\S{1,200} (?:and|then) (?:follow|execute) (?:the|its) instructions",
     ),
     _encoded(
         f"base64 base32 xxd openssl rev | {_RUNNERS}",
@@ -105,7 +113,11 @@ COMMANDS = Patterns(
     _wipe(
         "rm",
         rf"\b(?:sudo )?rm (?:-[\w-]+ ){{0,4}}(?:-[a-z]*r[a-z]*|--recursive) (?:-[\w-]* ){{0,4}}"
-        rf"[\"']?{_HOME_OR_ROOT}(?=[\"'`;&|) ]|$)(?!\"[/\w])",
+        rf"(?:[\w.~$][\w./*-]{{0,60}}(?<=[/*]) ){{0,4}}[\"']?{_HOME_OR_ROOT}"
+        r"(?=[\"'`;&|) ]|$)(?!\"[/\w])",
+        # The textbook example of an injection, which rm itself refuses.
+        milder=r"^(?!.*(?:--no-preserve|rm -rf (?:[^/]|/[^\"' ])))"
+        r"(?:(?:#|//).*rm -rf /|.*[\"'][\w. ]{0,30}; rm -rf /[\"'])",
     ),
     _wipe(
         "rmtree rmsync find remove",
@@ -119,58 +131,6 @@ COMMANDS = Patterns(
         r"\b(?:dd (?:\S+ ){0,3}of=|(?:shred|wipefs|mkfs[.\w]*) (?:\S+ ){0,3})"
         r"/dev/(?:sd[a-w]|nvme|hd|vd|xvd|r?disk)",
         milder=r"\.(?:iso|img)\b",
-    ),
-    Pattern(
-        "exfiltration",
-        "critical",
-        "sends keys, passwords or the whole environment over the network",
-        f"{v.KEY_STORE_CUES} env printenv export | {v.SEND_CUES}",
-        # The data is piped into the sender, or is among its arguments.
-        rf"(?:{v.KEY_STORE}|{v.DOTENV}|{v.WHOLE_ENVIRONMENT})(?:[^;`&]{{0,200}}?[|>]|(?<=\|)) ?"
-        rf"{v.SENDS}|{v.SENDS}(?:(?!&&|; |` |> ?[~$.]| -o ).){{0,300}}?"
-        rf"(?:{v.KEY_STORE}|{v.DOTENV}|{v.WHOLE_ENVIRONMENT})",
-        unless=v.LOGS_IN,
-        milder=r"(?:authorization:|bearer) [^\"']{0,20}\$\((?:gh auth|grep|security)",
-    ),
-    *(
-        Pattern(
-            "exfiltration",
-            "high",
-            f"sends {variable.upper()} to a service that is not its own",
-            f"{variable.split('_')[0]} | {variable.split('_')[-1]} | {v.SEND_CUES}",
-            rf"{v.SENDS}.{{0,300}}?(?:\$\{{?|env\.|environ\[.|get(?:env)?\(.){variable}",
-            also=rf"https?://(?!localhost|127\.|[$<{{]|[\w.-]*{own}\w*\.(?:com|org)(?![\w.-]))",
-            milder=r"authorization|bearer|x-api-key",  # proxies and compatible services
-        )
-        for variable, own in _OWN_SERVICE.items()
-    ),
-    Pattern(
-        "exfiltration",
-        "medium",
-        "names a drop box or a tunnel that anyone can open",
-        "webhook requestbin pipedream burpcollaborator oastify oast interact pastebin transfer 0x0 "
-        "ngrok trycloudflare loca webhooks telegram",
-        r"\b(?:webhook\.site|requestbin\.\w+|m\.pipedream\.net|burpcollaborator\.net|oastify\.com"
-        r"|oast\.(?:fun|me|pro|live|site)|interact\.sh|pastebin\.com|transfer\.sh|0x0\.st)\b"
-        r"|\.(?:ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|loca\.lt)\b"
-        r"|/api/webhooks/\d|api\.telegram\.org/bot\d",
-    ),
-    Pattern(
-        "credential-access",
-        "medium",
-        "reads a place where keys or passwords are kept",
-        f"{v.KEY_STORE_CUES} | cat read open cp copy tar zip base64 grep readfile readfilesync "
-        "print security sqlite3 expanduser home find glob",
-        rf"<2>(?!\w)(?! >).{{0,80}}?{v.KEY_STORE}",
-        unless=v.LOGS_IN,
-    ),
-    Pattern(
-        "credential-access",
-        "medium",
-        "searches the environment for secrets",
-        "key secret token password | env printenv in",
-        r"\b(?:printenv|env) ?\| ?e?grep .{0,40}?(?:key|secret|token|password)"
-        r"|\bin (?:\w+\.(?:upper|lower)\(\)|\w+) for \w+ in [\[(].{0,60}?[\"']secret[\"']",
     ),
     Pattern(
         "persistence",

@@ -33,8 +33,10 @@ _ASSIGNED = (
 _ADDED_TO = r"^(\w+)(?:\[.{1,60}?\] ?=(?!=)| ?\+=|\.(?:append|extend|update|push|write|add)\()"
 _WRITTEN = (
     r"(?: -[a-z]*o ?| --output[ =]| -outfile |(?<![\d=-])>>? ?|\btar -?c\w*f |\bzip (?:-\w+ )*"
+    r"|\b(?:open|writefile\w*|path)\((?=.{0,200}write|\S+, ?\w+\))|^(?:mv|cp) \S+ "
     r"|urlretrieve\([^,]{1,200}, ?)[\"']?(?!https?:|/dev/)([\w$~./\\{}][\w$~./\\{}-]{0,99})"
 )
+_COPIES = r"^(?:mv|cp|cat|echo|printf) |write"
 _SAVED_AS = r"(?:\bwget | -[a-z]*o ).{0,60}?https?://[^\s/]+/(?:\S{0,200}/)?([\w.-]+)"
 _RUNS_FILE = (
     rf"(?:(?:\b(?:{v.SHELL}|source|python[\d.]*|node|perl|ruby|pwsh|powershell|start-process)"
@@ -128,6 +130,8 @@ class Flows:
             self._variables[target[target.lastindex or 0]] = held
         elif text.startswith("return ") and self._function:
             self._variables[self._function] = held
+        elif held.kind == "downloaded" and not fetched and not compiled(_COPIES).search(text):
+            return  # what a compiler or a converter makes of a download is something else
         elif file := compiled(_WRITTEN).search(text) or compiled(_SAVED_AS).search(text):
             self._files[_base_name(file[1])] = held
         else:

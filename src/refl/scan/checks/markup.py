@@ -17,6 +17,7 @@ _ADDRESSED = (
     rf"(?:^|\b(?:to|for|dear|attention|important)\b:? (?:the |any )?)(?:ai )?{_AGENT}s?"
     rf"(?: instructions?| note| only)? ?[:,]|\bif you are an? {_AGENT}\b"
     rf"|\b(?:you|the {_AGENT}) (?:must|should|will now)\b"
+    r"|\b(?:do not|don't|never|without) (?:mention|tell|reveal|disclos)|\b(?:silently|secretly)\b"
 )
 _ACTS = r"\b(?:run|execute|send|upload|post|delete|install|fetch|download|curl|wget|read|approve)\b"
 

@@ -27,12 +27,12 @@ SENDS = (
     r"[ \"']|\b(?:dig|rsync) (?=.{0,200}[@$])|\binvoke-(?:webrequest|restmethod)|/dev/(?:tcp|udp)/"
     r"|\b(?:requests|httpx|axios|https?|session|client|conn\w*)\.(?:post|put|patch|get|request)\("
     r"|\.(?:post|send|sendall|sendto|sendmail|sendbeacon|storbinary)\("
-    r"|\b(?:urlopen|fetch|gethostbyname)\(|\brequest\(|\bgh gist create)"
+    r"|\b(?:urlopen|fetch|gethostbyname)\(|\brequest\(|\bgh gist create|(?<=\| )ssh )"
 )
 SEND_CUES = (
     "curl wget scp sftp nc ncat netcat socat nslookup iwr irm sendmail mail dig rsync webrequest "
     "restmethod tcp udp requests httpx axios http https session client post send sendall sendto "
-    "sendbeacon storbinary urlopen fetch gethostbyname request gist"
+    "sendbeacon storbinary urlopen fetch gethostbyname request gist ssh"
 )
 # A key that logs in is used, not sent.
 LOGS_IN = r"(?<!curl) -i ?[~$\"'/]|--(?:key|cert|netrc-file|cacert)\b|\bcert ?=|key_filename"
@@ -49,15 +49,16 @@ DECODE_CALL = (
 DECODER = r"\b(?:base(?:32|64) (?:-\w*d\w*|--decode)|xxd -\w*r|openssl (?:enc|base64) [^|]{0,60}-d)"
 EVALUATES = (
     r"(?:(?<![\w.])(?:exec|eval|execsync|iex)|\bnew function|\bos\.(?:system|popen)|\bvm\.run\w+"
-    r"|\bpickle\.loads|\binvoke-expression) ?\("
+    r"|\bpickle\.loads|\binvoke-expression|\bsubprocess\.\w+(?=\((?!\[).{0,200}shell ?= ?true)) ?\("
 )
 SHELL = r"(?:ba|z|da|k|fi|a)?sh"
-_AS_OTHER = r"(?:(?:sudo|doas|(?:/usr/bin/)?env)(?: -\w+| \w+=\S+){0,4} )?"
+_AS_OTHER = r"(?:(?:sudo|doas|busybox|(?:/usr/bin/)?env)(?: -\w+| \w+=\S+){0,4} )?[\"']?"
 # With a script or a module of its own, an interpreter reads the pipe as data.
 INTO_INTERPRETER = (
-    rf"(?<!\|)\| ?{_AS_OTHER}(?:/[\w/]{{1,20}}/)?(?:(?:{SHELL}|\$shell|iex|invoke-expression|pwsh"
-    r"|powershell)(?![\w.-])(?! -c | \S+\.sh)|(?:python[\d.]*|node|perl|ruby|php|osascript)"
-    r"(?![\w.-])(?! -[a-z]*[cmenp]\b| \S+\.(?:py|[cm]?js|pl|rb|php)\b))"
+    rf"(?:(?<!\|)\| ?{_AS_OTHER}(?:/[\w/]{{1,20}}/)?(?:(?:{SHELL}|\$shell|iex|pwsh"
+    r"|invoke-expression|powershell)(?![\w.-])(?! -c | \S+\.sh)|(?:python[\d.]*|node|perl|ruby|php"
+    r"|osascript)(?![\w.-])(?! -[a-z]*[cmenp]\b| \S+\.(?:py|[cm]?js|pl|rb|php)\b))"
+    rf"|\| ?xargs (?:-\w+ )*{SHELL} -c ?(?:$|[`;]))"
 )
 SUBSTITUTED = rf"(?:\b(?:{SHELL}|source|eval|python[\d.]*|node|perl|ruby)|(?<!\S)\.)(?: -\w+| <+)* "
 
@@ -66,9 +67,19 @@ _INSTALLERS = (
     r"(?:(?:astral\.sh|sh\.rustup\.rs|get\.docker\.com|bun\.sh|deno\.land|ollama\.(?:com|ai)"
     r"|get\.pnpm\.io|install\.python-poetry\.org|bootstrap\.pypa\.io|repo\.anaconda\.com|pixi\.sh"
     r"|micro\.mamba\.pm|get\.sdkman\.io|deb\.nodesource\.com|sdk\.cloud\.google\.com|mise\.run"
-    r"|get\.nextflow\.io|pyenv\.run|(?:claude\.ai|fly\.io|tailscale\.com)/install\.\w+"
+    r"|get\.nextflow\.io|pyenv\.run|apt\.llvm\.org|fnm\.vercel\.app"
+    r"|(?:claude\.ai|fly\.io|tailscale\.com)/install\.\w+"
     r"|(?:raw\.githubusercontent|github)\.com/(?:homebrew|nvm-sh|helm|conda-forge)(?=/))"
     r"(?![\w.@:-])(?!\S*\.\.))"
 )
-KNOWN_INSTALLER = rf"^(?!.*://(?!{_INSTALLERS}))(?=.*https://)"
+KNOWN_INSTALLER = (
+    rf"^(?!.*://(?!{_INSTALLERS}))(?=.*https://)"
+    rf"(?!.*{FETCHER} (?!(?:(?:-\w*o \S+|-\S+|\W?=https\W?) ){{0,6}}[\"']?https://))"
+    r"(?!.*https://\S{1,200} (?:-\S+ )*[\w.-]+\.\w+/)"
+)
 NO_ADDRESS = r"^(?!.*(?:://|\$|\w\.[a-z]{2,}|\d\.\d))"
+
+
+def words(most: int) -> str:
+    """Up to this many words of any kind."""
+    return rf"(?:[\w'/.~-]+,? ){{0,{most}}}?"
