@@ -26,6 +26,11 @@ def run(command: list[str], home: str) -> str:
     return done.stdout
 
 
+def clocks() -> tuple[float, float]:
+    """Wall time, and the children's CPU time, which other work on the machine moves less."""
+    return time.perf_counter(), os.times().children_user + os.times().children_system
+
+
 def median_skill(collection: Path) -> Path:
     tree = survey(collection)
     sizes = dict.fromkeys(tree.skills, 0)
@@ -58,12 +63,15 @@ def main() -> None:
         )
         met = report("one skill", one["refl"], "skill-scanner", one["cisco"], 1 / 15)
         # Once each: both are warm by now, and skill-scanner takes minutes.
-        start = time.perf_counter()
+        start = clocks()
         ours = run([*refl, collection], home)
-        middle = time.perf_counter()
+        middle = clocks()
         theirs = run([*given.cisco, "scan-all", collection, "-r", "--format", "json"], home)
-        end = time.perf_counter()
-    met &= report("collection", middle - start, "skill-scanner", end - middle, 1 / 10)
+        end = clocks()
+    for name, first, second, third in zip(("wall", "CPU"), start, middle, end, strict=True):
+        met &= report(
+            f"collection, {name}", second - first, "skill-scanner", third - second, 1 / 10
+        )
     print(f"load after: {os.getloadavg()[0]:.1f}")
     results = json.loads(theirs)["results"]
     serious = sum(each["max_severity"].lower() in ("high", "critical") for each in results)

@@ -26,13 +26,11 @@ _MOST_ROWS = 20  # beyond this, what is mild is only counted
 
 def scan(
     path: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="PATH", readable=False, help="A store, a skill or a folder of skills."
-        ),
+        str | None,
+        typer.Argument(metavar="PATH", help="A store, a skill or a folder of skills."),
     ] = None,
     advisories: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder or zip of OSV records.")
+        str | None, typer.Option(metavar="DIR", help="A folder or zip of OSV records.")
     ] = None,
     online: Annotated[
         bool, typer.Option("--online", help="Send the packages' names to OSV's API.")
@@ -60,7 +58,7 @@ def scan(
         str | None, typer.Option("--format", metavar="NAME", help="table, json or sarif.")
     ] = None,
     sarif: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write SARIF to this file.")
+        str | None, typer.Option(metavar="FILE", help="Also write SARIF to this file.")
     ] = None,
     store: StoreDir = None,
     as_json: AsJson = False,
@@ -72,7 +70,7 @@ def scan(
     from refl.scan import run
     from refl.scan.sarif import to_sarif
 
-    if str(sarif) == "-":
+    if sarif == "-":
         form, sarif = form or "sarif", None
     form = (form or ("json" if as_json else "table")).lower()
     if form not in ("table", "json", "sarif") or (as_json and form != "json"):
@@ -86,11 +84,11 @@ def scan(
 
         complain("Downloading advisories.")
         complain(f"Advisories: {download()}.")
-    target, home = run.locate(path, store)
+    target, home = run.locate(_given(path), store)
     report = run.scan(
         target,
         None if no_policy else home,
-        advisories=advisories,
+        advisories=_given(advisories),
         online=online,
         content_only=content_only,
         fail_on=fail_on,
@@ -106,10 +104,17 @@ def scan(
         )
         for note in [*report.warnings, *(f"Not checked: {each}" for each in report.not_checked)]:
             complain(note)
-    if sarif:
-        sarif.parent.mkdir(parents=True, exist_ok=True)
-        sarif.write_text(json.dumps(to_sarif(report, __version__), indent=2) + "\n")
+    if file := _given(sarif):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(to_sarif(report, __version__), indent=2) + "\n")
     raise typer.Exit(report.exit_code)
+
+
+def _given(path: str | None) -> Path | None:
+    """Options are typed as text, since typer loads pydantic for a `Path`."""
+    if path == "":  # an unset variable, which must not come to mean this folder
+        raise BadInput("A path is empty", "Give the path, or leave the argument out.")
+    return None if path is None else Path(path).expanduser()
 
 
 def _print_table(report: "Report", everything: bool) -> None:
