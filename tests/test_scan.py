@@ -4,7 +4,9 @@ import json
 import os
 
 import pytest
+from typer.testing import CliRunner
 
+from refl.cli.app import app
 from refl.scan.content import MOST_BYTES
 from refl.scan.run import scan
 
@@ -128,9 +130,12 @@ def test_links_are_reported_and_never_followed(tmp_path):
     (folder / "out").symlink_to(outside)
     (folder / "in").symlink_to("SKILL.md")
     (tmp_path / "all/installed").symlink_to(outside)
+    (tmp_path / "all/notes.txt").write_text(PIPED)
+    (folder / "beside").symlink_to("../notes.txt")
     report = scan(tmp_path / "all")
     assert {(each.rule, each.severity, each.path) for each in report.findings} == {
         ("link", "high", "a/out"),
+        ("link", "high", "a/beside"),
         ("link", "medium", "a/in"),
         ("not-scanned", "medium", "installed"),
     }
@@ -151,6 +156,14 @@ def test_a_files_name_cannot_redraw_the_terminal(refl, tmp_path):
     (folder / os.fsdecode(b"\x1b[2J\xff.sh")).write_text(PIPED)
     for form in ("table", "json", "sarif"):
         assert "\x1b" not in refl("scan", folder, "--format", form, code=1).out
+
+
+def test_advisories_are_downloaded_only_on_request(tmp_path, monkeypatch):
+    downloads = []
+    monkeypatch.setattr("refl.scan.advisories.download", lambda: downloads.append(1))
+    assert CliRunner().invoke(app, ["scan", "--update-advisories"]).exit_code == 0
+    assert CliRunner().invoke(app, ["scan", str(skill(tmp_path / "a"))]).exit_code == 0
+    assert downloads == [1]
 
 
 def test_sarif(refl, store, tmp_path):

@@ -76,15 +76,18 @@ def scan(
     if form not in ("table", "json", "sarif") or (as_json and form != "json"):
         raise BadInput(f"Cannot print `{form}` here", "Give one of table, json and sarif.")
     if update and (advisories or online or content_only):
-        raise BadInput(
-            "These options would not use the download", "Give --update-advisories alone."
-        )
+        raise BadInput("These options would not use the download", "Leave out one of them.")
     if update:
         from refl.scan.advisories import download
 
         complain("Downloading advisories.")
         complain(f"Advisories: {download()}.")
-    target, home = run.locate(_given(path), store)
+    try:
+        target, home = run.locate(_given(path), store)
+    except BadInput:
+        if update and path is None and store is None:
+            return  # the download was all that there was to do
+        raise
     report = run.scan(
         target,
         None if no_policy else home,

@@ -43,9 +43,10 @@ class Entry:
     def matches(self, finding: Finding) -> bool:
         if self.path and not any(fnmatchcase(finding.path, self.path + end) for end in ("", "/*")):
             return False
+        # The message names the advisory and its aliases first. Its summary may name others.
         if self.advisory and not (
-            finding.rule.endswith(VULNERABLE)
-            and self.advisory in re.findall(r"[\w-]+", finding.message)
+            finding.rule == VULNERABLE
+            and self.advisory in re.findall(r"[\w-]+", finding.message.partition("). ")[0])
         ):
             return False
         return self.severity in (None, finding.severity) and (

@@ -58,6 +58,7 @@ class Report:
             "warnings": self.warnings,
             "advisory_data": self.advisory_data and self.advisory_data.to_json(),
             "content_only": self.content_only,
+            "policy": self.policy_file and str(self.policy_file),
             "skills": self.skills,
             "files": self.files,
         }

@@ -64,6 +64,8 @@ def scan(
     report = Report(tree.root, tree.skills, len(tree.files), content_only=content_only)
     report.policy_file = store / MARKER if store and section else None
     report.warnings = policy.expired()
+    if not (tree.files or tree.findings):
+        report.warnings.append("The store's skills/ and memories/ are empty.")
     if tree.outside:
         report.warnings.append(
             f"Left out {count(len(tree.outside), 'file')} outside any skill, "

@@ -62,16 +62,28 @@ def survey(target: Path, *, as_store: bool = False) -> Tree:
         starts = ("",)
     modes = dict(sorted(_walk(tree, starts)))
     homes = {p.rpartition("/")[0] or "." for p in modes if f"/{p}".lower().endswith("/skill.md")}
+
+    def skill_of(path: str) -> str | None:
+        return next((each for each in (".", *folders_above(path)) if each in homes), None)
+
+    def is_scanned(place: Path) -> bool:
+        path = Path(os.path.relpath(place, tree.root)).as_posix()
+        if not place.is_relative_to(tree.root) or ".git" in path.split("/"):
+            return False
+        return path.partition("/")[0] in CONTENT_FOLDERS or bool(skill_of(f"{path}/"))
+
     for path, mode in modes.items():
-        skill = next((each for each in (".", *folders_above(path)) if each in homes), None)
-        in_content = bool(skill) or path.partition("/")[0] in CONTENT_FOLDERS
+        skill = skill_of(path)
+        is_content = bool(skill) or path.partition("/")[0] in CONTENT_FOLDERS
         if stat.S_ISDIR(mode):
-            if skill and skill != ".":
-                tree.findings.append(Finding("opaque-file", "low", path, 1, "git's own folder"))
-        elif stat.S_ISLNK(mode):
-            tree.findings += _link(tree.root, path, is_loaded=bool(skill) or as_store)
-        elif homes and not in_content:
+            if is_content:
+                message = "is git's own folder; the files in it were not scanned"
+                tree.findings.append(Finding("opaque-file", "low", path, 1, message))
+        elif homes and not is_content and not os.path.isdir(tree.root / path):
             tree.outside.append(path)
+        elif stat.S_ISLNK(mode):
+            stays = is_scanned(Path(os.path.realpath(tree.root / path)))
+            tree.findings.append(_link(tree.root, path, stays, bool(skill) or as_store))
         elif stat.S_ISREG(mode):
             tree.files[path] = skill
         else:
@@ -100,17 +112,15 @@ def _walk(tree: Tree, starts: tuple[str, ...]) -> Iterator[tuple[str, int]]:
             tree.findings.append(_unread(path or ".", f"could not be read: {error.strerror}"))
 
 
-def _link(root: Path, path: str, *, is_loaded: bool) -> Iterator[Finding]:
+def _link(root: Path, path: str, stays: bool, is_loaded: bool) -> Finding:
     message = visible(f"is a link to {os.readlink(root / path)}")
-    leads_to = Path(os.path.realpath(root / path))
-    if leads_to.is_relative_to(root) and ".git" not in leads_to.relative_to(root).parts:
-        yield Finding("link", "medium" if is_loaded else "low", path, 1, message)
-    elif is_loaded:
+    if stays:
+        return Finding("link", "medium" if is_loaded else "low", path, 1, message)
+    if is_loaded:
         # An agent that reads the skill would read whatever is there, such as a key.
-        yield Finding("link", "high", path, 1, f"{message}, outside what was scanned")
-    else:
-        # People install skills as links, so this is no accusation. But they were not looked at.
-        yield _unread(path, f"{message}, which was not followed")
+        return Finding("link", "high", path, 1, f"{message}, outside what was scanned")
+    # People install skills as links, so this is no accusation. But they were not looked at.
+    return _unread(path, f"{message}, which was not followed")
 
 
 def _unread(path: str, why: str) -> Finding:

@@ -55,6 +55,7 @@ class Source:
     def folded(self) -> str:
         """Lower-case ASCII with single spaces and the same line numbers, so disguises fall away."""
         text = self.text.replace("\r\n", "\n").replace("\t", " ").replace("\0\0", " ")
+        text = re.sub(r"\x1b\[[\d;]{0,20}m", "", text)
         text = re.sub(r"[^\n -~]", lambda match: _fold(match[0]), text)
         text = re.sub("  +", " ", text.lower()).replace("\n ", "\n").replace(" \n", "\n")
         # Padding must not push the halves of a command into different passages.
