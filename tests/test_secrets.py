@@ -1,6 +1,6 @@
 import pytest
 
-from refl.scan.secrets import redact
+from refl.scan.secrets import locate, redact
 from support import GITHUB_TOKEN, chat, ran, said
 
 
@@ -82,3 +82,25 @@ def test_secrets_in_commands_and_other_answers_are_redacted(store):
     assert len(store.learn(transcript).staged) == 2
     files = [file for file in store.root.rglob("*") if file.is_file()]
     assert not any(GITHUB_TOKEN.encode() in file.read_bytes() for file in files)
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "AKIA" + "Q" * 16,
+        "aws_secret = '" + "aB3/+cD4eF" * 4 + "'",
+        "AccountKey=" + "aB3/+cD4eFg" * 8,
+        "M" + "aB3_c" * 5 + ".aB3-cD." + "aB3-cD4_e" * 3,
+        "glpat-" + "ab_c-" * 4,
+        "eyJhbGciOiJub25lIn0" + ".eyJhIjoxfQ.c2ln",
+        "a1" * 16 + "-us1",
+        "SG." + "aB3_cD4-eFg" * 2 + "." + "a" * 43,
+        "https://hooks.slack.com" + "/services/T01/B01/abc",
+        "sq0csp-" + "aB3_cD4-eF" * 4 + "abc",
+        "12345678:" + "aB3_cD-" * 5,
+        "SK" + "a1" * 16,
+    ],
+)
+def test_the_quick_look_lets_no_vendors_shape_past(secret):
+    assert redact(secret, code=True).kinds
+    assert {line for line, _, _ in locate(f"a\n{'b ' * 2000}{secret}\n")} == {2}

@@ -65,12 +65,14 @@ _LABELS = ("pass", "pw", "secret", "token", "key", "session", "bearer", "authori
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
 # Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
 _MAY_BE_A_VENDORS = re.compile(
-    r"[A-Za-z0-9]{20}|hooks\.slack|(?i:xox.-)"
+    r"[A-Za-z0-9]{20}|hooks\.slack|(?i:xox.-)|eyJ|[\"'][A-Za-z0-9+/]{40}[\"']|AccountKey="
     r"|(?<![\w-])(?=[\w-]{20})(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]*\d"
-    r"|(?<![\w-])gl[a-z]+-[\w-]{20}|[+/](?=[\w+/]{0,20}\d)(?=[\w+/]{0,20}[A-Z])[\w+/]{20}"
+    r"|(?<![\w-])gl[a-z]+-[\w-]{20}"
 )
 _TOKEN = re.compile(r"[\w+/=-]{12,}|@", re.A)
-_UNLIKE_A_NAME = re.compile(r"\d|[A-Za-z]{20}|^(?:xox|xapp|gl[a-z]+-|github_pat|AIza|sk-)")
+_UNLIKE_A_NAME = re.compile(
+    r"\d|[A-Za-z]{20}|^[A-Za-z+/]{40}$|^(?:eyJ|xox|xapp|gl[a-z]+-|github_pat|AIza|sk-)"
+)
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]{0,40}?"
     r"(?:[A-Za-z0-9+/]{16}|Proc-Type)"
@@ -92,7 +94,9 @@ def redact(text: str, *, code: bool = False) -> Redacted:
     kinds = []
     # Most text has neither a long token nor a label, and the patterns are slow.
     folded = "" if code else text.casefold()
-    rules = _shapes_for(text) + (_labelled() if any(label in folded for label in _LABELS) else ())
+    rules = (_own_shapes() + _vendors_shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()) + (
+        _labelled() if any(label in folded for label in _LABELS) else ()
+    )
     for kind, pattern in rules:
 
         def hide(match: re.Match[str], kind: str = kind) -> str:
@@ -128,7 +132,8 @@ def locate(text: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _kinds(text: str) -> Iterator[tuple[str, bool]]:
-    for kind, pattern in _shapes_for(text):
+    vendors = _vendors_shapes() if _MAY_BE_A_VENDORS.search(text) else ()
+    for kind, pattern in _own_shapes() + vendors:
         for match in pattern.finditer(text) if kind != "private-key" else ():
             value = match.groupdict().get("secret") or match[0]
             if not _PLACEHOLDER.search(value) and not _is_example(match):
@@ -143,12 +148,6 @@ def _is_example(match: re.Match[str]) -> bool:
 def clean(text: str) -> str:
     """Outside text made fit to store."""
     return redact(encodable(text)).text
-
-
-def _shapes_for(text: str) -> tuple[tuple[str, re.Pattern[str]], ...]:
-    if not _MAY_HAVE_A_SHAPE.search(text):
-        return ()
-    return _own_shapes() + (_vendors_shapes() if _MAY_BE_A_VENDORS.search(text) else ())
 
 
 @cache
