@@ -88,7 +88,7 @@ def test_secrets_in_commands_and_other_answers_are_redacted(store):
     "secret",
     [
         "AKIA" + "Q" * 16,
-        "aws_secret = '" + "aB3/+cD4eF" * 4 + "'",
+        "aws_secret_key = '" + "aB3/+cD4eF" * 4 + "'",
         "AccountKey=" + "aB3/+cD4eFg" * 8,
         "M" + "aB3_c" * 5 + ".aB3-cD." + "aB3-cD4_e" * 3,
         "glpat-" + "ab_c-" * 4,
