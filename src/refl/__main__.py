@@ -1,9 +1,15 @@
 """The `refl` command."""
 
 import gc
+import sys
 
 
 def main() -> None:
+    if sys.argv[1:] == ["hook", "pre-commit"]:
+        from refl.guard.early import nothing_to_check
+
+        if nothing_to_check():
+            return
     # Most of a short run is spent importing and then tearing down objects that never become
     # garbage. Collecting less often, and not at all on the way out, saves a fifth of it.
     gc.set_threshold(200_000)

@@ -13,6 +13,12 @@ class ReflError(Exception):
         return f"{self.problem.rstrip('.')}. {self.next_step}"
 
 
+class Blocked(ReflError):
+    """The scan found something that the policy lets through only with a stated reason."""
+
+    exit_code = 1
+
+
 class BadInput(ReflError):
     """Bad usage, a bad file or an incomplete set-up."""
 

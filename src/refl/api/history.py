@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base
@@ -68,9 +69,17 @@ class History(Base):
                 return [each for each in listing.log(workspace, None, None) if not each.reverted_by]
             return listing.approved(workspace, undo.select(workspace, id, session, author, to))
 
-    def verify(self) -> Verification:
-        """Check every file and receipt against its hash."""
-        from refl.store.verify import verify
+    def verify(
+        self, *, base: str | None = None, allowed_signers: AnyPath | None = None
+    ) -> Verification:
+        """Check every file and receipt against its hash.
 
-        with self._workspace():
-            return verify(self.root)
+        Receipts may only have been added since `base`, and each must be signed by one of
+        `allowed_signers`. With both, a list that git tracks is read from the base.
+        """
+        from refl.guard.audit import audit
+
+        with self._workspace() as workspace:
+            return audit(
+                workspace, base, None if allowed_signers is None else Path(allowed_signers)
+            )

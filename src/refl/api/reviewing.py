@@ -45,21 +45,31 @@ class Reviewing(Base):
 
         return diff_text(self.show(id))
 
-    def approve(self, *ids: str, reviewer: str | None = None, via: str = "python") -> list[Change]:
-        """Commit each change. If one is refused, the others still land and its error is raised."""
-        result = self.approve_each(ids, reviewer=reviewer, via=via)
+    def approve(
+        self, *ids: str, reviewer: str | None = None, reason: str | None = None, via: str = "python"
+    ) -> list[Change]:
+        """Commit each change. If one is refused, the others still land and its error is raised.
+
+        A change with a blocking finding needs a `reason`, which goes into its receipt.
+        """
+        result = self.approve_each(ids, reviewer=reviewer, reason=reason, via=via)
         for error in result.failed.values():
             raise error
         return result.approved
 
     def approve_each(
-        self, ids: Sequence[str] | None, *, reviewer: str | None = None, via: str = "python"
+        self,
+        ids: Sequence[str] | None,
+        *,
+        reviewer: str | None = None,
+        reason: str | None = None,
+        via: str = "python",
     ) -> Approvals:
         """Like `approve`, but refusals are returned. None stands for every pending change."""
         from refl.review.approve import approve
 
         with self._workspace() as workspace:
-            return approve(workspace, ids, reviewer, via)
+            return approve(workspace, ids, reviewer, via, reason)
 
     def reject(self, *ids: str, reason: str | None = None) -> list[str]:
         """Set changes aside. `learn` does not propose them again; `reopen` brings one back."""

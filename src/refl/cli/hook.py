@@ -1,5 +1,50 @@
-"""hook."""
+"""Commands that git runs, and the one that sets that up."""
+
+import typer
+
+from refl.api import Store
+from refl.cli.options import AsJson, StoreDir
+from refl.cli.output import complain, print_json, say
+from refl.errors import BadInput
+from refl.store.layout import named_or_nearest_store
+from refl.text import count
+
+_MOST_NOTES = 20
+
+hook = typer.Typer(help="Stop commits that bypass review.", no_args_is_help=True)
 
 
-def hook() -> None:
-    raise NotImplementedError
+@hook.command()
+def install(store: StoreDir = None, as_json: AsJson = False) -> None:
+    """Install git's pre-commit hook. One that is there keeps running."""
+    if not store and not named_or_nearest_store():
+        raise BadInput("No store is here", "Run `refl init`, or name one with --store.")
+    result = Store.open(store).install_hook()
+    if as_json:
+        print_json(result)
+        return
+    say(f"{'Installed' if result.changed else 'Already installed'} in {result.path}.")
+    if result.kept:
+        where = "" if result.kept == result.path else f", as {result.kept.name}"
+        say(f"The hook that was there still runs{where}.")
+
+
+@hook.command("pre-commit")
+def pre_commit(store: StoreDir = None, as_json: AsJson = False) -> None:
+    """Check what is staged, in every store of the repository. Exits 1 to stop the commit."""
+    from refl.guard.commit import check_commit
+
+    result = check_commit(store)
+    if as_json:
+        print_json(result)
+    else:
+        for each in result.notes[:_MOST_NOTES]:
+            complain(f"note: {each.message}")
+        if hidden := result.notes[_MOST_NOTES:]:
+            complain(f"note: {len(hidden)} more; `refl hook pre-commit --json` lists them.")
+        for each in result.problems:
+            complain(each.message)
+        if result.problems:
+            complain(f"The commit is stopped: {count(len(result.problems), 'problem')}.")
+    if not result.ok:
+        raise typer.Exit(1)

@@ -92,10 +92,16 @@ def approve(
     kind: OfKind = None,
     session: OfSession = None,
     reviewer: Reviewer = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why; it goes into the receipt.")
+    ] = None,
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Commit changes exactly as their diffs show them, each with a receipt."""
+    """Commit changes exactly as their diffs show them, each with a receipt.
+
+    A change with a blocking finding is refused, with exit 1, unless `--reason` is given.
+    """
     if everything == bool(ids):
         raise BadInput("Say what to approve", "Give either ids from `refl pending`, or --all.")
     opened = Store.open(store)
@@ -105,7 +111,7 @@ def approve(
         else None
     )
     result = opened.approve_each(
-        chosen, reviewer=reviewer, via="approve --all" if everything else "approve"
+        chosen, reviewer=reviewer, reason=reason, via="approve --all" if everything else "approve"
     )
     if as_json:
         print_json(result)

@@ -113,8 +113,9 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
         return Text(visible(one_line(text)), style)
 
     yield "Summary", plain(change.summary, "bold")
+    blocking = set(map(str, change.blockers))
     for warning in change.warnings:
-        yield "Warning", plain(warning, "yellow")
+        yield "Warning", plain(warning, "bold red" if warning in blocking else "yellow")
     if change.stale:
         yield "Warning", plain("its files have changed since it was proposed", "red")
     yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
@@ -122,6 +123,8 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
     if change.approval:
         time = change.approval.time[:16].replace("T", " ")
         yield "Reviewer", plain(f"{change.reviewer}, {time} UTC, via {change.approval.via}")
+        if change.reason:
+            yield "Reason", plain(change.reason)
         yield "Commit", plain(change.commit or "not committed")
         yield "SHA-256", plain(change.sha256)
     optional = {

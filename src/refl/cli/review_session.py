@@ -1,6 +1,8 @@
 """`refl review`: the queue, one decision at a time."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.text import Text
 
@@ -89,7 +91,11 @@ class ReviewSession:
     def _act(self, action: str, change: Change) -> None:
         about = f"{change.id}  {one_line(change.summary, max(self._out.width - 24, 10))}"
         if action == "approve":
-            self._store.approve(change.id, reviewer=self._reviewer, via="review")
+            reason = self._ask_for_reason(change) if change.blockers else None
+            if reason == "":
+                self._tell("Not approved: a blocking finding needs a reason.", "yellow")
+                return
+            self._store.approve(change.id, reviewer=self._reviewer, reason=reason, via="review")
             self._decided("approved", f"Approved {about}", "green")
         elif action == "reject":
             self._store.reject(change.id)
@@ -101,14 +107,29 @@ class ReviewSession:
         else:
             self._undo()
 
-    def _edit(self, change: Change) -> None:
+    @contextmanager
+    def _off_screen(self) -> Iterator[None]:
         self._out.set_alt_screen(False)
         self._out.show_cursor(True)
         try:
-            result = edit_change(self._store, change.id, None)
+            yield
         finally:
             self._out.set_alt_screen(True)
             self._out.show_cursor(False)
+
+    def _ask_for_reason(self, change: Change) -> str:
+        with self._off_screen():
+            for flag in change.blockers:
+                say(str(flag), fg="red")
+            say("Why is this safe? The answer goes into the receipt; an empty one goes back.")
+            try:
+                return input("Reason: ").strip()
+            except EOFError:
+                return ""
+
+    def _edit(self, change: Change) -> None:
+        with self._off_screen():
+            result = edit_change(self._store, change.id, None)
         if result.staged:
             self._replace_current(result.staged[0])
         self._tell("Edited. This is your version." if result.staged else "Left as it was.", "cyan")

@@ -59,13 +59,19 @@ def offer_existing(workspace: Workspace, origin: Change) -> Staging:
 def draft_adoption(workspace: Workspace, place: str, origin: Change) -> Change | None:
     ledger = workspace.ledger
     on_disk = skills.read_folder(workspace.root, place, place)
-    paths = {*on_disk, *ledger.approved(place), *([place] if ledger.heads(place) else [])}
+    # One side of a merge may have deleted a file, which is then neither on disk nor approved.
+    merged = [path for path in ledger.diverged() if _overlap(path, place)]
+    paths = {*on_disk, *ledger.approved(place), *merged, *([place] if ledger.heads(place) else [])}
     edits: Edits = {path: (ledger.content(path), on_disk.get(path)) for path in paths}
     changed, warnings = redact_edits(edits)
     # After a merge, a file with two newest receipts needs one that follows both, even unchanged.
     edits = {path: edits[path] for path in paths if len(ledger.heads(path)) > 1} | changed
     if not edits:
         return None
+    warnings += tuple(
+        f"{path}: joins the separate changes {' and '.join(ledger.heads(path))}"
+        for path in sorted(merged)
+    )
     found = {path: on_disk[path].state if path in on_disk else None for path in edits}
     draft = replace(origin, kind="adopt", warnings=warnings).with_edits(edits, found)
     if place not in edits:

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from refl.errors import BadInput, Conflict, ReflError
+from refl.errors import BadInput, Blocked, Conflict, ReflError
 from refl.notices import notify
 from refl.review import checks, people, undo
 from refl.review.staging import redact_edits
 from refl.review.workspace import Workspace
-from refl.store import journal, receipts
+from refl.scan.secrets import clean
+from refl.store import journal, receipts, signatures
 from refl.store.change import Approval, Change, now
+from refl.text import one_line
 
 
 @dataclass
@@ -39,10 +41,15 @@ def writing(workspace: Workspace) -> Iterator[None]:
 
 
 def approve(
-    workspace: Workspace, prefixes: Sequence[str] | None, reviewer: str | None, via: str
+    workspace: Workspace,
+    prefixes: Sequence[str] | None,
+    reviewer: str | None,
+    via: str,
+    reason: str | None = None,
 ) -> Approvals:
     """Land each change as its own commit. One that is refused does not stop the others."""
     reviewer, result = people.reviewer(workspace, reviewer), Approvals()
+    reason = one_line(clean(reason or "")) or None
     with writing(workspace):
         if prefixes is None:
             # Damaged files come last, so that each is reported as a failure.
@@ -53,23 +60,48 @@ def approve(
             try:
                 change = workspace.inbox.load(id)
                 _distrust(workspace, change)
-                result.approved.append(land(workspace, change, reviewer, via))
-            except (BadInput, Conflict) as error:
+                result.approved.append(land(workspace, change, reviewer, via, reason))
+            except (BadInput, Blocked, Conflict) as error:
                 result.failed[id] = error
     return result
 
 
-def land(workspace: Workspace, change: Change, reviewer: str, via: str) -> Change:
+def land(
+    workspace: Workspace, change: Change, reviewer: str, via: str, reason: str | None = None
+) -> Change:
     """Commit exactly this change. Call it inside `writing`."""
     if stale := checks.stale_reason(workspace, change):
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
     _require_committed(workspace, {id for ids in previous.values() for id in ids})
-    approval = Approval(reviewer, via, now(), previous)
-    change = replace(checks.validated(workspace, change), approval=approval)
+    change = checks.validated(workspace, change)
+    if (blockers := change.blockers) and not reason:
+        more = f" (and {len(blockers) - 1} more)" if blockers[1:] else ""
+        raise Blocked(
+            f"{change.id} was not approved: {blockers[0]}{more}",
+            f"Edit or reject it, or say why it is safe: `refl approve {change.id} --reason TEXT`.",
+        )
+    change = replace(change, approval=Approval(reviewer, via, now(), previous), reason=reason)
+    signature = _signature(workspace, change)  # first, so that a failure alters nothing
     commit = journal.land(workspace.layout, change)
+    signatures.commit(workspace.root, signature)
     workspace.ledger.sync()
     return replace(change, commit=commit)
+
+
+def _signature(workspace: Workspace, change: Change) -> dict[str, bytes]:
+    key = workspace.settings.get("signing_key")
+    if not key:
+        return {}
+    receipt = receipts.render(change)[receipts.path_of(change.id)]
+    try:
+        return signatures.sign(key, workspace.settings["id"], {change.id: receipt})
+    except ReflError as error:
+        if not change.reverts:
+            raise
+        # A key that is not at hand must not keep a bad change in force.
+        notify(f"{error.problem}. The rollback is unsigned: run `refl verify --sign` later.")
+        return {}
 
 
 def _require_committed(workspace: Workspace, ids: set[str]) -> None:

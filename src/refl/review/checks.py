@@ -77,6 +77,9 @@ def stranded_files(workspace: Workspace, change: Change, top: str) -> list[str]:
 
 def validated(workspace: Workspace, change: Change) -> Change:
     """The change, with the warnings found now in front of its own. Raises if it may not land."""
+    # Imported here because `pending` checks staleness and must not pay for a scanner.
+    from refl.review.flags import flags_of
+
     if bool(change.reverts_all) != (change.kind == "rollback"):
         raise BadInput(f"{change.id} misstates what it undoes", f"Run `refl reject {change.id}`.")
     for path in change.paths:
@@ -88,7 +91,11 @@ def validated(workspace: Workspace, change: Change) -> Change:
         warnings += cautions(change, file, workspace.settings["large_removal_percent"])
         if content := change.content(file.after):
             warnings += _check_format(file.path, content.data, skill_files)
-    return replace(change, warnings=tuple(dict.fromkeys((*warnings, *change.warnings))))
+    findings, outdated = flags_of(workspace, change), set(map(str, change.findings))
+    own = [each for each in change.warnings if each not in outdated]
+    blocking = [str(each) for each in findings if each.blocking]
+    lines = dict.fromkeys((*blocking, *warnings, *map(str, findings), *own))
+    return replace(change, warnings=tuple(lines), findings=findings)
 
 
 def skill_tops(change: Change) -> set[str]:

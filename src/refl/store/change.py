@@ -17,6 +17,7 @@ ID_LENGTH = 12
 _MOST_QUOTES = 25
 # Stands for the change's own id in a new memory's file name, since the id depends on the paths.
 OWN_ID = "\0"
+CAPABILITY = "capability-"  # starts the name of a scan rule that describes, and does not judge
 
 Edits = dict[str, tuple[Content | None, Content | None]]  # path: (before, after)
 
@@ -35,6 +36,29 @@ class Evidence:
     session: str | None
     turn: str | None
     quote: str
+
+
+class Flag(NamedTuple):
+    """A finding of the content scan, with what the policy makes of it."""
+
+    rule: str
+    severity: str
+    path: str
+    line: int
+    message: str
+    blocking: bool
+
+    @property
+    def is_capability(self) -> bool:
+        return self.rule.startswith(CAPABILITY)
+
+    def __str__(self) -> str:
+        place, message = f"{self.path}:{self.line}", self.message.rstrip(".")
+        if self.blocking:
+            return f"{place}: {message} (blocking: {self.severity}, {self.rule})"
+        if self.is_capability:
+            return f"{place}: new capability: {message}"
+        return f"{place}: {message} ({self.severity}, {self.rule})"
 
 
 class FileChange(NamedTuple):
@@ -70,11 +94,13 @@ class Change:
     # Outside the digest, so that evidence and evaluations can be added under the same id.
     evaluator: Evaluator = field(default_factory=Evaluator)
     evidence: tuple[Evidence, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # includes a line for each finding
+    findings: tuple[Flag, ...] = ()
     provisional: bool = False  # made by the rules because a model failed; `learn` asks it again
     blobs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     sha256: str = ""
     approval: Approval | None = None
+    reason: str | None = None  # why it was approved; needed if a finding blocks
 
     # Worked out on reading, never stored.
     stale: bool = False
@@ -93,6 +119,10 @@ class Change:
     @property
     def reviewer(self) -> str | None:
         return self.approval.reviewer if self.approval else None
+
+    @property
+    def blockers(self) -> list[Flag]:
+        return [each for each in self.findings if each.blocking]
 
     @property
     def reverts(self) -> str | None:
@@ -150,7 +180,7 @@ class Change:
 
     def sealed(self) -> "Change":
         """This content as a new pending change."""
-        draft = replace(self, files=self._files_without_id(), sha256="", created=now())
+        draft = replace(self, files=self._files_without_id(), sha256="", reason=None, created=now())
         digest = draft.digest()
         files = [f._replace(path=f.path.replace(OWN_ID, digest[:ID_LENGTH])) for f in draft.files]
         return replace(draft, files=tuple(files), sha256=digest, approval=None, stale=False)
@@ -185,6 +215,7 @@ class Change:
             "evidence": [vars(each) for each in self.evidence],
             "stale": self.stale,
             "warnings": list(self.warnings),
+            "findings": [each._asdict() for each in self.findings],
             "created": self.created,
             "session": self.session,
             "derived_from": list(self.derived_from),
@@ -204,6 +235,7 @@ class Change:
                 "reviewer": self.approval.reviewer,
                 "approved_via": self.approval.via,
                 "approved_at": self.approval.time,
+                "reason": self.reason,
                 "commit": self.commit,
                 "reverted_by": self.reverted_by,
             }

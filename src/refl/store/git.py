@@ -1,14 +1,15 @@
 """The one module that runs git."""
 
 import hashlib
+import io
 import os
 import re
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -54,8 +55,10 @@ def object_id(data: bytes, like: str) -> str:
 class Git:
     """Git for one folder. Paths are relative to that folder, wherever it is in the repository."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, in_hook: bool = False) -> None:
+        """In a hook git's variables are kept: GIT_INDEX_FILE names what is being committed."""
         self._root = root
+        self._environment = nullcontext if in_hook else _without_inherited_variables
 
     @cached_property
     def _repository(self) -> tuple[Path, Path]:
@@ -104,10 +107,42 @@ class Git:
     def branch(self) -> str | None:
         return self._ask("symbolic-ref", "--quiet", "HEAD")
 
-    def resolve(self, revision: str) -> str | None:
+    def resolve(self, revision: str, kind: str = "commit") -> str | None:
         return self._ask(
-            "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+            "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"
         )
+
+    def merge_base(self, commit: str) -> str | None:
+        return self._ask("merge-base", commit, "HEAD")
+
+    def top(self) -> Path:
+        top = self._ask("rev-parse", "--show-toplevel")
+        if not top:
+            raise BadInput(f"{self._root} is not in a git work tree", "Run this inside one.")
+        return Path(top)
+
+    def own_path(self, name: str) -> Path:
+        """Where git keeps one of its files, given core.hooksPath and linked work trees."""
+        return Path(os.path.abspath(self._root / self._run("rev-parse", "--git-path", name)))
+
+    def merging(self) -> list[str]:
+        """The commits that are being merged into HEAD."""
+        heads = self.own_path("MERGE_HEAD")
+        return heads.read_text().split() if heads.exists() else []
+
+    def staged_tree(self) -> str:
+        return self._run("write-tree")
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        wanted = "".join(f"{id}\n" for id in set(ids))
+        text = self._run("cat-file", "--batch", stdin=wanted) if wanted else ""
+        output, found = io.BytesIO(text.encode(errors="surrogateescape")), {}
+        while header := output.readline().decode().split():
+            if len(header) < 3:
+                raise Failed(f"Git lacks the object {header[0]}", "Run `git fsck`.")
+            found[header[0]] = output.read(int(header[2]))
+            output.readline()
+        return found
 
     def ignores_folder(self) -> bool:
         return self._ask("check-ignore", "--no-index", ".") is not None
@@ -210,7 +245,7 @@ class Git:
             raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
         import git  # slow to import, and reading the inbox does not need it
 
-        with tempfile.TemporaryFile() as input_file, _without_inherited_variables():
+        with tempfile.TemporaryFile() as input_file, self._environment():
             input_file.write(stdin.encode(errors="surrogateescape"))
             input_file.seek(0)
             status, output, error = cast(Any, git.Git(self._root)).execute(

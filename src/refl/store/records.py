@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from refl.errors import BadInput
-from refl.store.change import Change, Evaluator, Evidence, FileChange
+from refl.store.change import Change, Evaluator, Evidence, FileChange, Flag
 from refl.store.files import EXECUTABLE, PLAIN, FileState, sha256
 from refl.store.layout import FORMAT, require_known_format
 from refl.store.paths import check_path
@@ -37,7 +37,7 @@ def head(change: Change) -> dict[str, Any]:
         "edited_by": change.edited_by,
         "lesson_keys": change.lesson_keys,
         "files": [_file_record(file) for file in change.files],
-    }
+    } | ({"reason": change.reason} if change.approval and change.reason else {})
 
 
 def detail(change: Change) -> dict[str, Any]:
@@ -45,6 +45,7 @@ def detail(change: Change) -> dict[str, Any]:
         "format": FORMAT,
         "evidence": [vars(each) for each in change.evidence],
         "warnings": change.warnings,
+        "findings": [each._asdict() for each in change.findings],
         "blobs": {digest: _blob_record(data) for digest, data in sorted(change.blobs.items())},
     }
 
@@ -89,6 +90,7 @@ def parse_head(record: dict[str, Any]) -> Change:
         created=timestamp(record["created"]),
         evaluator=_parse_evaluator(record["evaluator"]),
         sha256=string(record["sha256"]),
+        reason=_optional(record.get("reason")),
     )
     if not change.files or len(set(change.paths)) != len(change.files):
         raise ValueError("it names no file, or one file twice")
@@ -106,7 +108,9 @@ def parse_detail(change: Change, record: dict[str, Any]) -> Change:
         Evidence(_optional(each["session"]), _optional(each["turn"]), string(each["quote"]))
         for each in record["evidence"]
     )
-    return replace(change, blobs=blobs, evidence=evidence, warnings=strings(record["warnings"]))
+    findings = tuple(map(_parse_flag, record.get("findings", ())))
+    warnings = strings(record["warnings"])
+    return replace(change, blobs=blobs, evidence=evidence, warnings=warnings, findings=findings)
 
 
 def string(value: object) -> str:
@@ -137,6 +141,14 @@ def _parse_evaluator(record: dict[str, Any]) -> Evaluator:
         raise ValueError("its evaluator is of an unknown kind")
     names = ("name", "result", "model_sha256", "prompt_sha256")
     return Evaluator(record["kind"], *(_optional(record[name]) for name in names))
+
+
+def _parse_flag(record: dict[str, Any]) -> Flag:
+    flag = Flag(**record)
+    strings([flag.rule, flag.severity, flag.path, flag.message])
+    if type(flag.line) is not int or type(flag.blocking) is not bool:
+        raise TypeError
+    return flag
 
 
 def _file_record(file: FileChange) -> dict[str, Any]:

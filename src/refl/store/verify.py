@@ -1,8 +1,9 @@
 """Checks that every file is what its newest receipt says, trusting no cache and no git status."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,16 @@ class Verification:
     problems: list[Problem]
     files: int
     receipts: int
+    notes: list[Problem] = field(default_factory=list)  # worth a look, and no failure
+    signers: dict[str, int] | None = None  # how many receipts each signed; None if not checked
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"ok": self.ok, "problems": [each.to_json() for each in self.problems]}
+        lists = {key: [each.to_json() for each in vars(self)[key]] for key in ("problems", "notes")}
+        return vars(self) | {"ok": self.ok} | lists
 
 
 def verify(root: Path) -> Verification:
@@ -47,7 +51,7 @@ def verify(root: Path) -> Verification:
             receipts.load(root, id)
         except BadInput as error:
             problems.append(Problem("damaged-receipt", receipts.path_of(id), str(error)))
-    approved, chain_problems = _follow_chains(changes)
+    approved, chain_problems = follow_chains(changes)
     merged = {problem.path for problem in chain_problems if problem.kind == "diverged"}
     problems += chain_problems + [p for p in hand_edits(root, approved) if p.path not in merged]
     reported = {problem.path for problem in problems}
@@ -61,26 +65,33 @@ def hand_edits(root: Path, approved: Mapping[str, FileState]) -> list[Problem]:
     problems = []
     for path in sorted(on_disk | approved.keys()):
         state, expected = files.state(root, path), approved.get(path)
-        if state == expected:
-            continue
-        next_step = f"Stage that with `refl adopt {path}`, or undo it"
-        if state is None:
-            kind, what = "missing", "was deleted by hand"
-        elif state.mode == LINK:
-            kind, what, next_step = "link", "is a link or a special file", "Remove it"
-        elif expected:
-            kind, what = "modified", "was edited by hand"
-        elif refusal(path):
-            kind, what, next_step = "refused", "has a name that cannot be approved", "Remove it"
-        elif files.is_bytecode(path):
-            kind, what, next_step = "bytecode", "is unreviewed Python bytecode", "Delete it"
-        else:
-            kind, what = "unapproved", "was never approved"
-        problems.append(Problem(kind, path, f"{path} {what}. {next_step}."))
+        if state != expected:
+            kind, what, next_step = difference(path, state, expected)
+            next_step = next_step or f"Stage that with `refl adopt {shlex.quote(path)}`, or undo it"
+            problems.append(Problem(kind, path, f"{path} {what}. {next_step}."))
     return problems
 
 
-def _follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Problem]]:
+def difference(
+    path: str, state: FileState | None, expected: FileState | None
+) -> tuple[str, str, str | None]:
+    """The kind of a hand edit, its description, and what to do if it cannot be adopted."""
+    if state is None:
+        return "missing", "was deleted by hand", None
+    if state.mode == LINK:
+        return "link", "is a link or a special file", "Remove it"
+    if expected:
+        is_mode = state.sha256 == expected.sha256
+        return "modified", "had its mode changed by hand" if is_mode else "was edited by hand", None
+    if refusal(path):
+        return "refused", "has a name that cannot be approved", "Remove it"
+    if files.is_bytecode(path):
+        return "bytecode", "is unreviewed Python bytecode", "Delete it"
+    return "unapproved", "was never approved", None
+
+
+def follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Problem]]:
+    """The approved state of each file, and where the receipts do not add up."""
     afters: dict[str, dict[str, FileState | None]] = defaultdict(dict)
     for change in sorted(changes, key=lambda each: each.approval.time if each.approval else ""):
         for file in change.files:
@@ -104,7 +115,7 @@ def _follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Pr
         if len({states[id] for id in heads}) > 1:
             message = (
                 f"{path} was changed separately by {' and '.join(heads)}. "
-                f"Stage the merged file with `refl adopt {path}`."
+                f"Stage the merged file with `refl adopt {shlex.quote(path)}`."
             )
             problems.append(Problem("diverged", path, message))
         if heads and (newest := states[heads[-1]]):
@@ -122,3 +133,7 @@ def _uncommitted(root: Path) -> Iterator[Problem]:
         if not content or not entry or entry != (content.mode, object_id(content.data, entry[1])):
             message = f"{path} differs from the last commit. See `git diff HEAD -- {path}`."
             yield Problem("uncommitted", path, message)
+        elif path not in on_disk:
+            # A file manager's litter is passed over on disk, but in git it reaches every clone.
+            message = f"{path} cannot be approved. Run `git rm --cached {shlex.quote(path)}`."
+            yield Problem("refused", path, message)
