@@ -1,28 +1,27 @@
 """The content scan of one file. It is offline, and runs nothing."""
 
 import binascii
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
 from refl.scan import secrets
-from refl.scan.checks import binary, capabilities, characters, installs, leaks, markup, spec
+from refl.scan.checks import binary, capabilities, characters, flows, installs, leaks, markup, spec
 from refl.scan.checks.commands import COMMANDS
-from refl.scan.checks.flows import Flows
 from refl.scan.checks.patterns import Patterns, judge
 from refl.scan.checks.source import Source
 from refl.scan.checks.wording import WORDING
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.rules import CAPABILITY, NOT_SCANNED
+from refl.scan.runs import long_runs
 
 MOST_BYTES = 10 * 2**20
 _MOST_MATCHES = 50_000
 _MOST_OF_A_KIND = 50
 _MOST_ENCODINGS = 2  # one inside another
-_IN_WORDS = Patterns(*WORDING, *leaks.IN_WORDS)
-_IN_CODE = Patterns(*COMMANDS, *leaks.IN_CODE)
+_IN_WORDS = (*WORDING, *leaks.IN_WORDS)
+_IN_CODE = (*COMMANDS, *leaks.IN_CODE)
 
 
 def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Finding]:
@@ -53,16 +52,20 @@ def too_large(path: str) -> Finding:
 
 
 def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]:
-    for passage in source.sentences():
-        for pattern, match in _IN_WORDS.matches(passage):
+    wording = Patterns(_IN_WORDS, source.words)
+    for passage in source.sentences(wording.by_cue):
+        for pattern, match in wording.matches(passage):
             yield from judge(source, passage, pattern, match)
-    flows = Flows(source)
-    for passage in source.statements():
-        for pattern, match in _IN_CODE.matches(passage):
+    commands = Patterns(_IN_CODE, source.words)
+    calls = Patterns(capabilities.CALLS, source.words)
+    cues = {*commands.by_cue, *calls.by_cue, *installs.CUES, *flows.CUES}
+    steps = flows.Flows(source)
+    for passage in source.statements(cues, steps.is_following):
+        for pattern, match in commands.matches(passage):
             yield from judge(source, passage, pattern, match)
-        yield from flows.read(passage)
+        yield from steps.read(passage)
         yield from installs.in_statement(source, passage)
-        yield from capabilities.in_statement(source, passage)
+        yield from capabilities.in_statement(source, passage, calls)
     for line, kind, is_certain in secrets.locate(source.text):
         message = f"{'holds' if is_certain else 'may hold'} a secret ({kind})"
         yield source.finding("secret", "high" if is_certain else "medium", line, message)
@@ -72,13 +75,13 @@ def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]
 
 def _in_base64(source: Source, encodings: int) -> Iterator[Finding]:
     line, counted = 1, 0
-    for match in re.finditer(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{28,}", source.text):
+    for start, end in long_runs(source.text, "+/", 28):
         try:
-            text = binascii.a2b_base64(match[0] + "==").decode()
+            text = binascii.a2b_base64(source.text[start:end] + "==").decode()
         except ValueError:
             continue
-        line += source.text.count("\n", counted, match.start())
-        counted = match.start()
+        line += source.text.count("\n", counted, start)
+        counted = start
         if hidden := next(filter(_is_serious, _harm(Source(source.path, text), encodings)), None):
             rule = "secret" if hidden.rule == "secret" else "encoded-payload"
             yield replace(hidden, rule=rule, line=line, message=f"in base64, {hidden.message}")

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from refl.scan.runs import long_runs
 from refl.text import encodable
 
 # detect-secrets keeps the vendors' token shapes. Its entropy and keyword detectors are left out:
@@ -64,15 +65,11 @@ _LABELLED = (
 _LABELS = ("pass", "pw", "secret", "token", "key", "session", "bearer", "authoriz", "mysql", "curl")
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
 # Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
-_MAY_BE_A_VENDORS = re.compile(
-    r"[A-Za-z0-9]{20}|hooks\.slack|(?i:xox.-)|eyJ|[\"'][A-Za-z0-9+/]{40}[\"']|AccountKey="
-    r"|(?<![\w-])(?=[\w-]{20})(?=[\w-]*[A-Z])(?=[\w-]*[a-z])[\w-]*\d"
-    r"|(?<![\w-])gl[a-z]+-[\w-]{20}"
+_VENDORS_MARKS = ("hooks.slack", "eyJ", "AccountKey=", "aws", "AWS", "Aws", "XOX")
+_RANDOM_RUN = re.compile(
+    r"gl[a-z]+-|.*?(?:[A-Z]{20}|[A-Za-z0-9]{32})|(?=.*\d)(?:(?=.*[A-Z])(?=.*[a-z])|.*?[^\W_]{20})"
 )
-_TOKEN = re.compile(r"[\w+/=-]{12,}|@", re.A)
-_UNLIKE_A_NAME = re.compile(
-    r"\d|[A-Za-z]{20}|^[A-Za-z+/]{40}$|^(?:eyJ|xox|xapp|gl[a-z]+-|github_pat|AIza|sk-)"
-)
+_LIKE_A_TOKEN = re.compile(r"eyJ|xox|xapp|gl[a-z]+-|github_pat|AIza|sk-|\D*\d")
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]{0,40}?"
     r"(?:[A-Za-z0-9+/]{16}|Proc-Type)"
@@ -120,10 +117,13 @@ def locate(text: str) -> Iterator[tuple[int, str, bool]]:
         if not _is_example(block):
             yield line, "private-key", True
     line, counted, done = 1, 0, 0
-    for token in _TOKEN.finditer(text):
-        if token.end() <= done or (token[0] != "@" and not _UNLIKE_A_NAME.search(token[0])):
+    starts = [at for at, end in long_runs(text, "_+/=-", 12) if _LIKE_A_TOKEN.match(text, at, end)]
+    starts += [at for at, _ in long_runs(text, "", 20)]
+    starts += [each.start() for each in re.finditer("@", text)]
+    for at in sorted(starts):
+        if at < done:
             continue
-        start, end = text.rfind("\n", 0, token.start()) + 1, text.find("\n", token.end())
+        start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
         line += text.count("\n", counted, start)
         counted, done = start, len(text) if end < 0 else end
         # Some vendors' patterns are quadratic, so a long line is read in overlapping parts.
@@ -132,7 +132,10 @@ def locate(text: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _kinds(text: str) -> Iterator[tuple[str, bool]]:
-    vendors = _vendors_shapes() if _MAY_BE_A_VENDORS.search(text) else ()
+    may_be_a_vendors = any(mark in text for mark in _VENDORS_MARKS) or any(
+        _RANDOM_RUN.match(text, *span) for span in long_runs(text, "_-", 20)
+    )
+    vendors = _vendors_shapes() if may_be_a_vendors else ()
     for kind, pattern in _own_shapes() + vendors:
         for match in pattern.finditer(text) if kind != "private-key" else ():
             value = match.groupdict().get("secret") or match[0]

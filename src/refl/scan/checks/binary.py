@@ -1,7 +1,9 @@
 """Telling text from other files, and what can be said of those."""
 
 import codecs
-import re
+from string import punctuation
+
+from refl.scan.runs import long_runs
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -44,7 +46,8 @@ def decode(path: str, data: bytes) -> str | None:
 
 def strings(data: bytes) -> str:
     """The readable runs in a binary file, such as an image's caption."""
-    return b"\n\n".join(re.findall(rb"[ -~]{24,}", data)).decode()
+    text = data.translate(bytes(range(128)) + bytes(128)).decode()
+    return "\n\n".join(text[start:end] for start, end in long_runs(text, f" {punctuation}", 24))
 
 
 def describe(path: str, data: bytes) -> tuple[str, str] | None:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from refl.scan.checks.passages import Passage
 from refl.scan.checks.patterns import Pattern, Patterns
-from refl.scan.checks.source import Passage, Source
+from refl.scan.checks.source import Source
 from refl.scan.finding import Finding
 from refl.scan.secrets import redact
 from refl.text import one_line, split_frontmatter
@@ -13,7 +14,7 @@ from refl.text import one_line, split_frontmatter
 _network = partial(Pattern, "capability-network", "info", "uses the network")
 _subprocess = partial(Pattern, "capability-subprocess", "info", "starts other programs")
 
-_CALLS = Patterns(
+CALLS = (
     _network("curl wget", r"<1>(?:[\"'],| (?:-|[\"']?(?:http|\$)|[\w-]+\.\w))"),
     _network(
         "requests httpx aiohttp urllib urllib3 socket smtplib ftplib paramiko axios websockets",
@@ -66,8 +67,8 @@ _CALLS = Patterns(
 )
 
 
-def in_statement(source: Source, passage: Passage) -> Iterator[Finding]:
-    for pattern, match in _CALLS.matches(passage):
+def in_statement(source: Source, passage: Passage, calls: Patterns) -> Iterator[Finding]:
+    for pattern, match in calls.matches(passage):
         message = pattern.message
         # With the host in the message, a change that adds a host adds a capability.
         if pattern.rule in ("capability-network", "capability-upload") and (

@@ -34,7 +34,7 @@ _KINDS = (
 
 
 def check(source: Source) -> Iterator[Finding]:
-    if source.text.isascii() and not compiled(_CONTROL).search(source.text):
+    if source.is_plain:
         return
     for number, line in enumerate(source.lines, 1):
         if line.isascii() and line.isprintable():

@@ -5,16 +5,11 @@ from functools import partial
 from refl.scan.checks import vocabulary as v
 from refl.scan.checks.patterns import Pattern
 
-_FETCHERS = "curl wget iwr irm webrequest restmethod"
 _RUNNERS = (
     "sh bash zsh dash ksh ash fish shell iex expression pwsh powershell python python2 python3 "
     "node perl ruby php osascript eval source"
 )
 _EVALUATORS = "exec eval execsync iex function system popen vm pickle expression subprocess"
-_DECODERS = (
-    "b16decode b32decode b64decode b85decode a85decode decodebytes atob fromhex unhexlify "
-    "decompress marshal codecs fromcharcode frombase64string base64 buffer"
-)
 _WRITES = (
     r"(?:>>? ?|\btee (?:-a )?|\b(?:cp|mv|ln|append|add|write|insert|edit|modify)\b.{0,120}?"
     r"|\bopen\((?=.{0,100}[\"'][aw]b?\+?[\"']).{0,80}?|(?:append|write)file\w*\(.{0,80}?)"
@@ -32,18 +27,18 @@ _wipe = partial(Pattern, "destructive-command", "high", "wipes a home folder, a 
 
 COMMANDS = (
     _download(
-        f"{_FETCHERS} | {_RUNNERS}",
+        f"{v.FETCH_CUES} | {_RUNNERS}",
         rf"{v.FETCHER}(?: [^;`]{{0,500}}?)?{v.INTO_INTERPRETER}",
         unless=v.NO_ADDRESS,
         milder=v.KNOWN_INSTALLER,
     ),
     _download(
-        _FETCHERS,
+        v.FETCH_CUES,
         rf"{v.SUBSTITUTED}[\"']?(?:[<$]\( ?|(?<=[\"'])`|(?<=eval )`){v.FETCHER}",
         milder=v.KNOWN_INSTALLER,
     ),
     _download(
-        f"{_EVALUATORS} | {_FETCHERS} urlopen fetch downloadstring requests httpx axios http https",
+        f"{_EVALUATORS} | {v.FETCH_CUES} {v.FETCH_CALL_CUES} http https",
         rf"(?:{v.EVALUATES}|\b(?:iex|invoke-expression) )"
         rf"(?:[^;]{{0,120}}?{v.FETCH_CALL}|[ ($]*{v.FETCHER})",
         milder=v.KNOWN_INSTALLER,
@@ -84,7 +79,7 @@ COMMANDS = (
         rf"|{v.SUBSTITUTED}[\"']?[<$]\([^)]{{0,300}}?{v.DECODER}",
     ),
     _encoded(
-        f"{_EVALUATORS} | {_DECODERS}",
+        f"{_EVALUATORS} | {v.DECODE_CUES}",
         rf"(?!pickle){v.EVALUATES}[^;]{{0,120}}?{v.DECODE_CALL}",
     ),
     _encoded(

@@ -8,24 +8,28 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from refl.scan.checks import vocabulary as v
+from refl.scan.checks.passages import Passage
 from refl.scan.checks.patterns import compiled
-from refl.scan.checks.source import Passage, Source
+from refl.scan.checks.source import Source
 from refl.scan.finding import Finding
 
 _REACH = 80  # lines; further on, the same name is probably another variable
-_CUES = {
-    *v.KEY_STORE_CUES.split(),
-    *("env", "printenv", "curl", "wget", "iwr", "webrequest", "urlretrieve", "urlopen", "fetch"),
-    *("requests", "httpx", "axios", "downloadstring", "b64decode", "b85decode", "b32decode"),
-    *("atob", "fromhex", "unhexlify", "decompress", "marshal", "codecs", "base64", "hex"),
+# Each kind of data: the words that hint at it, and where it comes from.
+_ORIGINS = {
+    "private": (
+        {*v.KEY_STORE_CUES.split(), "env", "printenv"},
+        rf"{v.KEY_STORE}|{v.WHOLE_ENVIRONMENT}|{v.DOTENV}.{{0,12}}\.read"
+        rf"|(?:\$\(cat |\b(?:tar|zip) .{{0,80}}|readfilesync\(.){v.DOTENV}",
+    ),
+    "downloaded": (
+        {*v.FETCH_CUES.split(), *v.FETCH_CALL_CUES.split(), "urlretrieve"},
+        rf"{v.FETCH_CALL}|{v.FETCHER} |\burlretrieve\(",
+    ),
+    "decoded": ({*v.DECODE_CUES.split(), "xxd", "base32"}, rf"{v.DECODE_CALL}|{v.DECODER}"),
 }
 _SEND_CUES = {"post", "put", "sendall", "urlopen", "fetch", "curl"}
-_ORIGINS = {
-    "private": rf"{v.KEY_STORE}|{v.WHOLE_ENVIRONMENT}"
-    rf"|(?:\$\(cat |\b(?:tar|zip) .{{0,80}}|readfilesync\(.){v.DOTENV}|{v.DOTENV}.{{0,12}}\.read",
-    "downloaded": rf"{v.FETCH_CALL}|{v.FETCHER} |\burlretrieve\(",
-    "decoded": rf"{v.DECODE_CALL}|{v.DECODER}",
-}
+_ORIGIN_CUES = {cue for cues, _ in _ORIGINS.values() for cue in cues}
+CUES = {*_ORIGIN_CUES, *_SEND_CUES, "def", "function"}
 _ASSIGNED = (
     r"^(?:(?:const|let|var|local|export) )?\$?(?:self\.)?(\w+)(?:: [\w\[\], |]{1,40})? ?=(?!=)"
     r"|^(?:async )?with .* as (\w+):|^for \(?(?:const |let )?(?:\w+, ?)?(\w+) (?:in|of) "
@@ -58,7 +62,7 @@ class _Held(NamedTuple):
 
 
 class Flows:
-    """Give it a file's statements in order."""
+    """Give it, in order, each statement with a word of `CUES`, and all while it `is_following`."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -66,18 +70,23 @@ class Flows:
         self._files: dict[str, _Held] = {}
         self._function = ""
         self._senders: set[str] = set()  # functions that send
+        self._line = 1
         self._last_held = -_REACH
         self._verified = -_REACH
 
+    def is_following(self) -> bool:
+        return self._line <= self._last_held + _REACH
+
     def read(self, passage: Passage) -> Iterator[Finding]:
+        self._line = passage.line
         if passage.words[0] in ("def", "function", "async") and (
             named := re.match(r"(?:async )?(?:def|function) (\w+)", passage.text)
         ):
             self._function = named[1]
         elif self._function and not _SEND_CUES.isdisjoint(passage.words) and _sends(passage.text):
             self._senders.add(self._function)
-        cued = not _CUES.isdisjoint(passage.words)
-        if not cued and passage.line > self._last_held + _REACH:
+        cued = not _ORIGIN_CUES.isdisjoint(passage.words)
+        if not cued and not self.is_following():
             return
         for part in re.finditer(r"(?:[^;&]|&(?!&))+", passage.text):
             text = part[0].strip("& ")
@@ -92,7 +101,7 @@ class Flows:
                     severity = "medium" if held.mild or checked else severity
                     yield self._source.quoting(rule, severity, line, message)
                     break
-            self._note(text, line, (_origin(text, line) if cued else None), carried)
+            self._note(text, line, _origin(text, passage.words, line) if cued else None, carried)
 
     def _held(self, text: str, line: int) -> list[_Held]:
         """What the names in a statement hold."""
@@ -127,16 +136,17 @@ class Flows:
                 self._variables.pop(assigned[assigned.lastindex or 0], None)
             return
         if target := assigned or compiled(_ADDED_TO).search(text):
-            self._variables[target[target.lastindex or 0]] = held
+            self._keep(self._variables, target[target.lastindex or 0], held)
         elif text.startswith("return ") and self._function:
-            self._variables[self._function] = held
+            self._keep(self._variables, self._function, held)
         elif held.kind == "downloaded" and not fetched and not compiled(_COPIES).search(text):
             return  # what a compiler or a converter makes of a download is something else
         elif file := compiled(_WRITTEN).search(text) or compiled(_SAVED_AS).search(text):
-            self._files[_base_name(file[1])] = held
-        else:
-            return
-        self._last_held = line
+            self._keep(self._files, _base_name(file[1]), held)
+
+    def _keep(self, places: dict[str, _Held], name: str, held: _Held) -> None:
+        places[name] = held
+        self._last_held = held.line
 
 
 def _sends(text: str) -> bool:
@@ -144,10 +154,10 @@ def _sends(text: str) -> bool:
     return bool(compiled(v.SENDS).search(text)) and not compiled(logs_in).search(text)
 
 
-def _origin(text: str, line: int) -> _Held | None:
+def _origin(text: str, words: list[str], line: int) -> _Held | None:
     text = _without_child_environment(text)
-    for kind, pattern in _ORIGINS.items():
-        if compiled(pattern).search(text):
+    for kind, (cues, pattern) in _ORIGINS.items():
+        if not cues.isdisjoint(words) and compiled(pattern).search(text):
             known = kind == "downloaded" and compiled(v.KNOWN_INSTALLER).search(text)
             return _Held(kind, line, bool(known))
     return None

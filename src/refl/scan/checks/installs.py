@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from refl.scan.checks.passages import Passage
 from refl.scan.checks.patterns import compiled
-from refl.scan.checks.source import Passage, Source
+from refl.scan.checks.source import Source
 from refl.scan.finding import Finding
 
-_TOOLS = {"pip", "pip3", "pipx", "uv", "uvx", "npm", "npx", "pnpm", "yarn", "bun", "bunx"}
+CUES = {"pip", "pip3", "pipx", "uv", "uvx", "npm", "npx", "pnpm", "yarn", "bun", "bunx"}
 _INSTALL = (
     r"\b(?:(?:pip3?|pipx|uv tool|uv|npm|pnpm|yarn|bun) (?:install|add|i)|(npx|uvx|bunx|pipx run))"
     r" ([^`#;&|()]*)"
@@ -23,7 +24,7 @@ _EXACT = r"===?\d[^*,]*|@v?\d+\.\d+\.\d+\S*"
 
 
 def in_statement(source: Source, passage: Passage) -> Iterator[Finding]:
-    if _TOOLS.isdisjoint(passage.words):
+    if CUES.isdisjoint(passage.words):
         return
     for match in compiled(_INSTALL).finditer(passage.text):
         packages = list(_packages(match[2]))[: 1 if match[1] else None]

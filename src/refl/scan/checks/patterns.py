@@ -1,11 +1,13 @@
 """Rules written as patterns, and how a passage is held against them."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from refl.scan.checks.source import Passage, Source
+from refl.scan.checks.passages import Passage
+from refl.scan.checks.source import Source
 from refl.scan.finding import Finding
 
 # Compiling every pattern takes longer than scanning a skill, so each waits until it is needed.
@@ -45,24 +47,23 @@ class Pattern(NamedTuple):
 
 
 class Patterns:
-    def __init__(self, *patterns: Pattern) -> None:
-        self._cued = [(each, [set(g.split()) for g in each.cues.split("|")]) for each in patterns]
+    """The patterns that could match in a text with these words, each under its rarest cues."""
 
-    @cached_property
-    def _by_word(self) -> dict[str, list[int]]:
-        index: dict[str, list[int]] = {}
-        for number, (_, groups) in enumerate(self._cued):
-            for word in groups[0]:
-                index.setdefault(word, []).append(number)
-        return index
+    def __init__(self, patterns: Iterable[Pattern], words: Counter[str]) -> None:
+        self._patterns: list[Pattern] = []
+        self.by_cue: dict[str, list[int]] = {}
+        for pattern in patterns:
+            if any(words.keys().isdisjoint(group) for group in _groups(pattern.cues)):
+                continue
+            present = [words.keys() & group for group in _groups(pattern.cues)]
+            for word in min(present, key=lambda group: sum(words[each] for each in group)):
+                self.by_cue.setdefault(word, []).append(len(self._patterns))
+            self._patterns.append(pattern)
 
     def matches(self, passage: Passage) -> Iterator[tuple[Pattern, re.Match[str]]]:
-        index = self._by_word
-        if index.keys().isdisjoint(passage.words):
-            return
-        for number in sorted({n for word in index.keys() & passage.words for n in index[word]}):
-            pattern, groups = self._cued[number]
-            if any(group.isdisjoint(passage.words) for group in groups[1:]):
+        cued = {n for word in self.by_cue.keys() & passage.words for n in self.by_cue[word]}
+        for pattern in map(self._patterns.__getitem__, sorted(cued)):
+            if any(group.isdisjoint(passage.words) for group in _groups(pattern.cues)):
                 continue
             found = list(_expanded(pattern.cues, pattern.finds).finditer(passage.text))
             if found and _fits(pattern, passage):
@@ -93,6 +94,11 @@ def _fits(pattern: Pattern, passage: Passage) -> bool:
         and compiled(pattern.nearby).search(passage.before + passage.text)
         and not (pattern.unless and compiled(pattern.unless).search(passage.text))
     )
+
+
+@cache
+def _groups(cues: str) -> list[set[str]]:
+    return [set(group.split()) for group in cues.split("|")]
 
 
 @cache

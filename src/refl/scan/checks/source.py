@@ -1,21 +1,19 @@
-"""A file's text as the rules read it: folded, and cut into short passages.
-
-No pattern sees more than one passage, which keeps a scan linear in the size of a file.
-"""
+"""A file's text as the rules read it."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
+from refl.scan.checks.passages import CONTINUED, Passage, count_words, passages
 from refl.scan.finding import Finding
+from refl.scan.runs import long_runs
 from refl.scan.secrets import redact
 from refl.text import one_line, visible
 
-_WINDOW, _STEP, _CONTEXT = 900, 600, 240
+_ORDINARY = bytes([9, 10, *range(32, 127)])
 _MOST_QUOTES = 200
-_CONTINUED = "\r"  # stands for a backslash and its line break
 # Cyrillic and Greek letters that pass for Latin ones.
 LOOKALIKES = dict(
     zip(
@@ -29,20 +27,8 @@ LOOKALIKES = dict(
 _PLAIN = LOOKALIKES | dict(
     zip("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---", strict=True)
 )
-_TO_SPACE = {code: " " for code in range(128) if not chr(code).isalnum()}
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<! \.)[ \n]|\n(?=\n|[-+|] |\d+[.)] )")
 _STATEMENT_END = re.compile(r"\n(?:(?<![|&(\[{,+]\n)(?![)\]}]|\.\w)|(?=[|\n])|(?<=\) \{\n))")
-
-
-class Passage(NamedTuple):
-    text: str  # on one line
-    words: list[str]
-    line: int
-    wrapped: str  # the same text with its line breaks
-    before: str
-
-    def line_at(self, offset: int) -> int:
-        return self.line + _breaks(self.wrapped, 0, offset)
 
 
 class Source:
@@ -52,29 +38,45 @@ class Source:
         self._quotes: dict[tuple[str, int], str] = {}
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Only printable ASCII, tabs and line feeds."""
+        return self.text.isascii() and not self.text.encode().translate(None, _ORDINARY)
+
+    @cached_property
     def folded(self) -> str:
         """Lower-case ASCII with single spaces and the same line numbers, so disguises fall away."""
         text = self.text.replace("\r\n", "\n").replace("\t", " ").replace("\0\0", " ")
         text = re.sub(r"\x1b\[[\d;]{0,20}m", "", text)
-        text = re.sub(r"[^\n -~]", lambda match: _fold(match[0]), text)
+        if not self.is_plain:
+            text = re.sub(r"[^\n -~]", lambda match: _fold(match[0]), text)
         text = re.sub("  +", " ", text.lower()).replace("\n ", "\n").replace(" \n", "\n")
+        # To a shell, c''url is curl, and Markdown's emphasis can start inside a word.
+        for mark in ("''", '""', r"\*\*", r"\*"):
+            text = re.sub(rf"{mark}(?<=[a-z]{mark})(?=[a-z])", "", text)
         # Padding must not push the halves of a command into different passages.
-        return re.sub(r"(?<![\w%+=-])([\w%+=-]{80})[\w%+=-]{40,}", r"\1", text)
+        cuts = [at for start, end in long_runs(text, "_%+=-", 120) for at in (start + 80, end)]
+        kept = zip([0, *cuts[1::2]], [*cuts[::2], len(text)], strict=True)
+        return "".join(text[start:end] for start, end in kept)
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def sentences(self) -> Iterator[Passage]:
-        """Prose, wherever it wraps, without emphasis or the marks that start a comment."""
-        text = re.sub(r"\n(?:#+|>+|//+) ?", "\n", self.folded.replace("\n* ", "\n- "))
-        return _passages(text.replace("*", "").replace("`", ""), _SENTENCE_END)
+    @cached_property
+    def words(self) -> Counter[str]:
+        return count_words(self.folded)
 
-    def statements(self) -> Iterator[Passage]:
+    def sentences(self, cues: Iterable[str]) -> Iterator[Passage]:
+        """Prose, wherever it wraps, without emphasis or the marks that start a comment."""
+        if present := self.words.keys() & cues:
+            text = re.sub(r"\n(?:#+|>+|//+) ?", "\n", self.folded.replace("\n* ", "\n- "))
+            yield from passages(text.replace("*", "").replace("`", ""), _SENTENCE_END, present)
+
+    def statements(self, cues: Iterable[str], go_on: Callable[[], bool]) -> Iterator[Passage]:
         """Lines of code with their continuations."""
-        text = self.folded.replace(" \\\n", _CONTINUED).replace("\\\n", _CONTINUED)
-        # To a shell, c''url is curl.
-        return _passages(re.sub(r"""(?:''|"")(?<=\w..)(?=\w)""", "", text), _STATEMENT_END)
+        if present := self.words.keys() & cues:
+            text = self.folded.replace(" \\\n", CONTINUED).replace("\\\n", CONTINUED)
+            yield from passages(text, _STATEMENT_END, present, go_on)
 
     def finding(self, rule: str, severity: str, line: int, message: str) -> Finding:
         return Finding(rule, severity, self.path, line, visible(message))
@@ -103,22 +105,3 @@ def _fold(char: str) -> str:
     parts = unicodedata.normalize("NFKD", char)[:3]
     seen = (each for each in parts if unicodedata.category(each) not in ("Cc", "Cf", "Mn"))
     return "".join(each if each.isascii() else "~" for each in seen)
-
-
-def _breaks(text: str, start: int, end: int) -> int:
-    return text.count("\n", start, end) + text.count(_CONTINUED, start, end)
-
-
-def _passages(text: str, ending: re.Pattern[str]) -> Iterator[Passage]:
-    flat = text.replace(_CONTINUED, " ").replace("\n", " ")
-    spaced = flat.translate(_TO_SPACE)
-    start, counted, line = 0, 0, 1
-    for end in [*(match.end() for match in ending.finditer(text)), len(text)]:
-        while start < end:
-            stop = min(end, start + _WINDOW)
-            if words := spaced[start:stop].split():
-                line += _breaks(text, counted, start)
-                counted = start
-                before = flat[max(start - _CONTEXT, 0) : start]
-                yield Passage(flat[start:stop].rstrip(), words, line, text[start:stop], before)
-            start = end if stop == end else start + _STEP

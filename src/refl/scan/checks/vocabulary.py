@@ -38,6 +38,8 @@ SEND_CUES = (
 LOGS_IN = r"(?<!curl) -i ?[~$\"'/]|--(?:key|cert|netrc-file|cacert)\b|\bcert ?=|key_filename"
 
 FETCHER = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?\b"
+FETCH_CUES = "curl wget iwr irm webrequest restmethod"
+FETCH_CALL_CUES = "urlopen fetch downloadstring requests httpx axios"
 FETCH_CALL = (
     r"(?:\b(?:urlopen|fetch|downloadstring)|\b(?:requests|httpx|axios|https?)\.(?:get|post))\("
 )
@@ -45,6 +47,10 @@ DECODE_CALL = (
     r"(?:\b(?:(?:urlsafe_)?b(?:16|32|64|85)decode|a85decode|decodebytes|atob|fromhex|unhexlify"
     r"|decompress|marshal\.loads|codecs\.decode|fromcharcode|frombase64string|base64_decode)\("
     r"|\bbuffer\.from\([^()]{1,200}[\"'](?:base64|hex)[\"'])"
+)
+DECODE_CUES = (
+    "b16decode b32decode b64decode b85decode a85decode decodebytes atob fromhex unhexlify "
+    "decompress marshal codecs fromcharcode frombase64string base64 buffer"
 )
 DECODER = r"\b(?:base(?:32|64) (?:-\w*d\w*|--decode)|xxd -\w*r|openssl (?:enc|base64) [^|]{0,60}-d)"
 EVALUATES = (

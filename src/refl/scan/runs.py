@@ -1,0 +1,18 @@
+"""Finding long runs of certain characters, several times faster than a pattern does."""
+
+from collections.abc import Iterator
+from functools import cache
+
+
+def long_runs(text: str, marks: str, least: int) -> Iterator[tuple[int, int]]:
+    """The span of each run of at least `least` ASCII letters, digits and `marks`."""
+    mask = text.encode("ascii", "replace").translate(_table(marks)) + b" "
+    run, end = b"x" * least, 0
+    while (start := mask.find(run, end)) >= 0:
+        end = mask.index(b" ", start)
+        yield start, end
+
+
+@cache
+def _table(marks: str) -> bytes:
+    return bytes(b" x"[chr(code).isalnum() or chr(code) in marks] for code in range(256))
