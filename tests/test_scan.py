@@ -68,6 +68,13 @@ def test_a_store_has_its_memories_scanned_and_not_its_project(refl, store):
     assert store.scan(store.root / "skills/a").result == "passed"
 
 
+def test_each_copy_of_a_file_is_reported(tmp_path):
+    for name in "ab":
+        (skill(tmp_path / "all" / name) / "notes.md").write_text(PIPED)
+    found = scan(tmp_path / "all").findings
+    assert [each.path for each in found if each.blocks] == ["a/notes.md", "b/notes.md"]
+
+
 def test_exit_codes(refl, tmp_path, advisories):
     folder = skill(tmp_path / "a")
     assert "Passed" in refl("scan", folder).out

@@ -13,6 +13,7 @@ from refl.scan.report import Judged, Report
 from refl.scan.rules import NOT_SCANNED
 from refl.scan.tree import Tree, is_skill, is_store, survey
 from refl.store import settings
+from refl.store.files import sha256
 from refl.store.layout import MARKER, existing_store, named_or_nearest_store
 from refl.store.paths import folders_above
 from refl.text import count
@@ -85,10 +86,16 @@ def _read_and_check(tree: Tree) -> tuple[list[Finding], dict[str, dict[str, byte
     """The content findings, and each skill's text files."""
     found: list[Finding] = []
     texts: dict[str, dict[str, bytes]] = {}
+    known: dict[tuple[str, str], list[Finding]] = {}
     for path, skill in tree.files.items():
         if (data := tree.read(path)) is None:
             continue
-        found += scan_file(path, data, tree.root.name)
+        # Skills carry copies of the same files. Of a path, only its name matters, but for SKILL.md.
+        name = path.rpartition("/")[2]
+        key = (path if name.lower() == "skill.md" else name, sha256(data))
+        if key not in known:
+            known[key] = scan_file(path, data, tree.root.name)
+        found += (replace(each, path=path) for each in known[key])
         is_memory = "memories" in (tree.root / path).parts and path.endswith(".md")
         # UTF-16 has zero bytes too, and PowerShell writes requirements files in it.
         is_text = b"\0" not in data or data.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -29,13 +29,13 @@ class Tree:
         flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
         try:
             with open(self.root / path, "rb", opener=lambda p, f: os.open(p, f | flags)) as file:
-                data = file.read(MOST_BYTES + 1)
+                is_small = os.fstat(file.fileno()).st_size <= MOST_BYTES
+                data = file.read() if is_small else None
         except OSError as error:
             self.findings.append(_unread(path, f"could not be read: {error.strerror}"))
             return None
-        if len(data) > MOST_BYTES:
+        if data is None:
             self.findings.append(too_large(path))
-            return None
         return data
 
 
