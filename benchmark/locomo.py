@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import reflex_baseline
@@ -111,6 +112,14 @@ def require_models(store: Store) -> None:
         sys.exit("--models needs the extra `local` and `refl models pull tiny`.")
 
 
+def remember_reranks() -> None:
+    """After compaction the reranker gets the same passages again, which would double the run."""
+    from refl.models.llama.encoders import Reranker
+
+    remembered = cache(Reranker.rerank)
+    Reranker.rerank = lambda self, query, texts: remembered(self, query, tuple(texts))
+
+
 def methods(each: Conversation, scratch: Path, models: bool) -> Iterator[tuple[str, Search]]:
     yield "plain FTS5", plain_fts5(each.turns)
     yield "reflex-memory", reflex_baseline.of_turns({t["id"]: labelled(t) for t in each.turns}, K)
@@ -132,6 +141,8 @@ def main() -> None:
     parser.add_argument("--models", action="store_true", help="also with embedder and reranker")
     arguments = parser.parse_args()
     shares: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    if arguments.models:
+        remember_reranks()
     with scratch_folder() as scratch:
         for each in conversations(arguments.data):
             part = "tuned on" if each.name in TUNED_ON else "held out"

@@ -22,7 +22,7 @@ _SPELLINGS = (
 _RELATIVE = r"\b(?:(today)|(yesterday)|(?:last|this) (week|month)|(\d{1,3}) days ago)\b"
 _MAY_HOLD_A_DATE = re.compile(r"\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|day|week|month")
 _TELLS_TIME = (
-    r"(?i)\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|the other day"
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|the other day"
     r"|(?:last|next|this|past) (?:\w+day|night|week|weekend|month|year|spring|summer|fall|winter)"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:days|weeks|months|years)"
     rf"|{'|'.join(month for month in _MONTHS if month != 'may')})\b"
@@ -81,7 +81,7 @@ def asks_time(query: str) -> bool:
 
 
 def tells_time(text: str) -> bool:
-    return bool(re.search(_TELLS_TIME, text))
+    return bool(re.search(_TELLS_TIME, text.lower()))
 
 
 def _period(parts: dict[str, str | None]) -> Period:

@@ -11,7 +11,7 @@ import Stemmer
 from refl.recall.words import BASE_FORMS, LIGHT_WORDS, STOP_WORDS
 
 # An index made under another version is made again. Raise the number when `terms` changes.
-VERSION = f"1/{Stemmer.version()}"
+VERSION = f"2/{Stemmer.version()}"
 # Terms reach FTS5 ready-made and parted by spaces, so it must split them nowhere else.
 TOKENIZER = "ascii tokenchars '_#+@'"
 

@@ -16,7 +16,8 @@ from refl.recall.query import coverage, query_terms, strength, telling, weight
 from refl.recall.terms import LIGHT
 from refl.recall.turns import Recorded, Turns, seen
 
-_OWN_WORDS = 5.2
+_OWN_WORDS = 4.8
+_BEST_WORDS = 2.0  # more for the very best matches, lest their own neighbours pass them
 _NEARBY_WORDS = 4.5  # the query's words that it lacks, and that turns near it have
 _FADING = (1, 0.65, 0.42, 0.27, 0.18, 0.12)  # by distance
 _ANSWER = 1.7  # the turn before it asks something, and matches
@@ -78,6 +79,7 @@ class TurnRanking:
             turn = self._loaded[row]
             scale = (_WORDS_BESIDE_MEANING if similar else 1) / best
             parts = {name: value * scale for name, value in self._words(row).items()}
+            parts["words"] += _BEST_WORDS * (self._own.get(row, 0) / best) ** 4
             parts |= self._setting(turn)
             if similar:
                 parts["meaning"] = self._meaning(row, similar, usual)

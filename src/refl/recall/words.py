@@ -20,7 +20,7 @@ see something sort still take tell thank thing think time today try two type use
 well work year
 """
 
-# A stemmer only cuts endings. Forms that are also other words (left, saw, lay, bit) are not here.
+# A stemmer only cuts endings.
 _IRREGULAR = """
 become became; begin began begun; break broke broken; bring brought; build built; buy bought;
 catch caught; child children; choose chose chosen; come came; dig dug; draw drew drawn;
@@ -28,9 +28,9 @@ drink drank drunk; drive drove driven; eat ate eaten; fall fell fallen; feed fed
 fight fought; find found; fly flew flown; foot feet; forget forgot forgotten; freeze froze frozen;
 get got gotten; give gave given; go went gone goes; grow grew grown; hang hung; hear heard;
 hide hid hidden; hold held; index indices; keep kept; know knew known; lead led; learn learnt;
-lend lent; lose lost; make made; man men; mean meant; meet met; mouse mice; pay paid;
-rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said; see seen;
-seek sought; sell sold; send sent; shoot shot; show shown; sing sang sung; sit sat; sleep slept;
+leave left; lend lent; lose lost; make made; man men; mean meant; meet met; mouse mice; pay paid;
+rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said;
+see saw seen; seek sought; sell sold; send sent; shoot shot; show shown; sing sang sung; sit sat; sleep slept;
 speak spoke spoken; spend spent; stand stood; steal stole stolen; swim swam swum; take took taken;
 teach taught; tell told; think thought; throw threw thrown; tooth teeth; understand understood;
 wake woke woken; wear wore worn; win won; woman women; write wrote written
