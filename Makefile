@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local install-hip bench bench-models train docs
+.PHONY: demo test test-local install-hip bench bench-models bench-recall train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -36,6 +36,15 @@ bench-models: .venv/.local .venv/.server
 	$(SERVER_PATH) $(BIN)/python benchmark/models.py
 	$(BIN)/python benchmark/lessons.py --model small
 
+# make bench-recall LOCOMO=path/to/locomo10.json [MODELS=1]
+bench-recall: .venv/.bench $(if $(MODELS),.venv/.local)
+	$(if $(MODELS),$(BIN)/refl models pull tiny)
+	$(if $(LOCOMO),$(BIN)/python benchmark/locomo.py '$(LOCOMO)' $(if $(MODELS),--models),\
+		@echo 'LoCoMo is skipped: name its data with LOCOMO=PATH.')
+	$(BIN)/python benchmark/relevance.py $(if $(MODELS),--models)
+	$(BIN)/python benchmark/retention.py $(if $(MODELS),--models) --plot .venv/retention.svg
+	$(BIN)/python benchmark/recall_scale.py
+
 # Rewrites the lesson detector's weights from benchmark/data/training.
 train: .venv/.local
 	$(BIN)/pip install --quiet --editable '.[train]'
@@ -53,6 +62,10 @@ docs: .venv/.base
 
 .venv/.dev: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/.bench: .venv/.base
+	$(BIN)/pip install --quiet --editable '.[bench]'
 	@touch $@
 
 # Compiles llama.cpp, which takes minutes; pip keeps the wheel for next time.

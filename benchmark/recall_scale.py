@@ -61,8 +61,9 @@ def measure(scratch: Path, memories: int, rounds: int) -> bool:
     for name, search in searches.items():
         found = sum(fact in search(query) for query, fact in asked)
         print(f"{name} has the fact in its top 10 for {found} of {QUERIES} queries")
+    searches["in memory"] = reflex_baseline.in_memory(scratch / "reflex.db").retrieve
     jobs = {name: lambda s=search: [s(q) for q, _ in asked] for name, search in searches.items()}
-    warm = {name: seconds / QUERIES for name, seconds in medians(jobs, rounds).items()}
+    warm = {name: seconds / QUERIES for name, seconds in medians(jobs, 5).items()}
 
     def process(store: Store, queries: list[tuple[str, str]]):
         turns = cycle(query for query, _ in queries)
@@ -77,6 +78,10 @@ def measure(scratch: Path, memories: int, rounds: int) -> bool:
         report(f"process, {memories:,} memories", whole["large"], "100", whole["small"], 1.5),
         max(peak, first) < MOST_MEGABYTES,
     ]
+    print(
+        f"reflex-memory with its database in memory: {warm['in memory'] * 1000:.0f} ms; "
+        f"ratio {warm['refl'] / warm['in memory']:.2f}"
+    )
     print(
         f"peak memory: {peak:.0f} MB, and {first:.0f} MB building the index; reflex-memory: "
         f"{theirs:.0f} MB; target under {MOST_MEGABYTES}: {'met' if met[-1] else 'MISSED'}"

@@ -91,6 +91,7 @@ def test_identifiers_operators_and_other_scripts_are_plain_text(store):
         "テストはDockerで実行する": ["テスト", "ﾃｽﾄ", "docker"],
         "Запускайте тесты локально.": ["ТЕСТЫ", "тестов"],
         "배포는 월요일에": ["배포"],
+        "The configuration is in PostgreSQL.": ["config", "postgres"],
         "Ana bought two mice.": ["who buys a mouse?", "Ana's"],
     }
     for text in entries:
@@ -98,7 +99,8 @@ def test_identifiers_operators_and_other_scripts_are_plain_text(store):
     for text, queries in entries.items():
         for query in queries:
             assert texts(store.recall(query)) == [text], query
-    assert store.recall("今天天气") == store.recall("@shared") == []
+    for unrelated in ("我们今天吃什么", "料理をする", "@shared", "post", "\u0301 \u05b0"):
+        assert store.recall(unrelated) == []
 
 
 def test_a_whole_identifier_beats_its_parts(store):

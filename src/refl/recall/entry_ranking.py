@@ -7,9 +7,11 @@ from refl.recall.hits import Candidate, Hit
 from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View, coverage, query_terms, strength, telling
+from refl.recall.terms import may_be_short_form
 
 _WORDS, _MEANING = 5.0, 8.0
 _BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
+_SHORT_FORM_WEIGHT = 0.3
 _USUAL_TITLE, _USUAL_BODY = 12, 300  # terms
 _SPARE = 20  # the first cut knows nothing of length or age, so it takes more than are wanted
 
@@ -81,4 +83,6 @@ def _scores(entry: Indexed, weights: dict[str, float]) -> dict[str, float]:
             scores[term] = weight * strength(title.count(term), title_length)
         elif term in body:
             scores[term] = weight * _BODY_WEIGHT * strength(body.count(term), body_length)
+        elif f" {term}" in f" {entry.title} {entry.body}" and may_be_short_form(term):
+            scores[term] = weight * _SHORT_FORM_WEIGHT * strength(1, title_length)
     return scores

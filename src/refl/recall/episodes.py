@@ -62,7 +62,7 @@ def record(layout: Layout, transcript: Transcript) -> int:
             return 0
         with transaction(db):
             new = _unknown(db, [*analysed])
-            session, place = _reserve(db, key, _project_of(transcript), len(new))
+            session, place = _reserve(db, key, project_of(transcript), len(new))
             times = _times(turns)
             for row, id in enumerate(new, (session << PLACE_BITS) + place):
                 _insert(db, row, id, turns[id], times[id], analysed[id])
@@ -96,11 +96,10 @@ def _unknown(db: sqlite3.Connection, ids: list[str]) -> list[str]:
     return [id for id in ids if id not in known]
 
 
-def _project_of(transcript: Transcript) -> str | None:
-    if transcript.repository and (name := project.of_address(transcript.repository)):
-        return name
+def project_of(transcript: Transcript) -> str | None:
     folder = Path(transcript.folder or "")
-    return next(iter(project.names_of(folder)), None) if folder.is_absolute() else None
+    names = project.names_of(folder) if folder.is_absolute() else []
+    return next(iter(names), None) or project.of_address(transcript.repository or "")
 
 
 def _reserve(

@@ -22,6 +22,7 @@ from refl.recall.indexing import (
     skill_texts,
 )
 from refl.recall.query import View, query_terms, telling, weight
+from refl.recall.terms import may_be_short_form
 from refl.store import files
 from refl.store.database import recorded
 from refl.store.layout import Layout
@@ -53,8 +54,17 @@ class ApprovedEntries:
     def matching(
         self, asked: list[str], among: int, k: int, *, strict: bool = True
     ) -> tuple[list[Indexed], dict[str, float]]:
-        """About the `k` entries with the most weight of these terms, and the terms' weights."""
-        sets = {term: rows for term in asked if (rows := self.having(term))}
+        """About the `k` entries with the most weight of these terms, and the terms' weights.
+
+        `strict` is for a query: light words alone do not count, and a short form does.
+        """
+        sets = {}
+        for term in asked:
+            rows = self.having(term)
+            if strict and not rows & among and may_be_short_form(term):
+                rows = postings.rows_starting(self.db, term)
+            if rows:
+                sets[term] = rows
         eligible = 0
         for term in sets.keys() & (telling(asked) if strict else asked):
             eligible |= sets[term]

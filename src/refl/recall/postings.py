@@ -23,6 +23,10 @@ def rows_with(db: sqlite3.Connection, term: str) -> int:
     return bitsets.from_bytes(kept[0]) if kept else bitsets.from_rows(_listed(db, term))
 
 
+def rows_starting(db: sqlite3.Connection, prefix: str) -> int:
+    return bitsets.from_rows(_listed(db, prefix, "*"))
+
+
 def add(db: sqlite3.Connection, row: int, terms: str) -> None:
     db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, terms))
 
@@ -41,8 +45,8 @@ def settle(db: sqlite3.Connection, terms: Iterable[str]) -> None:
             db.execute("DELETE FROM common WHERE term = ?", (term,))
 
 
-def _listed(db: sqlite3.Connection, term: str) -> list[int]:
+def _listed(db: sqlite3.Connection, term: str, wildcard: str = "") -> list[int]:
     # Quoted, so that nothing typed is an operator. No term has a quotation mark.
     query = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
-    listed = db.execute(query, (f'"{term}"',)).fetchone()[0]
+    listed = db.execute(query, (f'"{term}"{wildcard}',)).fetchone()[0]
     return list(map(int, listed.split(","))) if listed else []

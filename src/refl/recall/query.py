@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from refl.recall.terms import LIGHT, terms
+from refl.recall.terms import is_light, terms
 from refl.store import project
 
 _MOST_TERMS = 200  # a whole prompt can be the query
@@ -37,13 +37,13 @@ def query_terms(text: str) -> list[str]:
 def telling(asked: Iterable[str]) -> set[str]:
     """The terms of which a result must have one: those that name a subject, if there are any."""
     asked = set(asked)
-    return asked - LIGHT or asked
+    return {term for term in asked if not is_light(term)} or asked
 
 
 def weight(term: str, having: int, total: int) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     rarity = math.log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
-    return rarity * (_LIGHT_WEIGHT if term in LIGHT else 1)
+    return rarity * (_LIGHT_WEIGHT if is_light(term) else 1)
 
 
 def strength(count: float, length: float) -> float:
@@ -53,5 +53,5 @@ def strength(count: float, length: float) -> float:
 
 def coverage(matched: Iterable[str], asked: Iterable[str]) -> float:
     """How much of the query a text has. Unlike BM25 it compares across indexes."""
-    shares = {term: _LIGHT_WEIGHT if term in LIGHT else 1 for term in asked}
+    shares = {term: _LIGHT_WEIGHT if is_light(term) else 1 for term in asked}
     return sum(shares.get(term, 0) for term in matched) / (sum(shares.values()) or 1)

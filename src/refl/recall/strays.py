@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from refl.store import files
-from refl.store.database import transaction
+from refl.store.database import recorded, transaction
 from refl.store.ledger import Ledger
 from refl.store.paths import SKILL_FILE, is_memory
 from refl.store.stamps import UNSETTLED, stamp_of, stamps_in
@@ -22,6 +22,7 @@ def find(
 ) -> list[str]:
     """The index drops a folder's row when a receipt for anything below it comes or goes."""
     strays: list[str] = []
+    position = recorded(db, "position")
     fresh, folders, small = [], list(tops), entries <= _SMALL_STORE
     for folder in folders:
         try:
@@ -39,7 +40,8 @@ def find(
         strays += found["strays"]
     if fresh:
         with suppress(sqlite3.OperationalError), transaction(db):  # read-only state is only slower
-            db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", fresh)
+            if recorded(db, "position") == position:  # else a receipt may explain one by now
+                db.executemany("REPLACE INTO folders VALUES (?, ?, ?)", fresh)
     return strays
 
 

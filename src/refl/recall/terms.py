@@ -59,7 +59,7 @@ def _pattern() -> re.Pattern[str]:
 
 @lru_cache(maxsize=20_000)
 def _terms_of(piece: str) -> tuple[str, ...]:
-    return tuple(term for term in _split(piece) if len(term) <= _LONGEST)
+    return tuple(term for term in _split(piece) if 0 < len(term) <= _LONGEST)
 
 
 def _split(piece: str) -> Iterator[str]:
@@ -89,4 +89,14 @@ def _folded(word: str) -> str:
     return plain.translate(_PLAIN_LETTERS)
 
 
-LIGHT = frozenset(map(_stem, LIGHT_WORDS))
+_LIGHT = frozenset(map(_stem, LIGHT_WORDS))
+
+
+def is_light(term: str) -> bool:
+    """Whether it names no subject. In Japanese, hiragana alone is mostly grammar."""
+    return term in _LIGHT or ("\u3040" <= term[0] <= "\u309f" and "\u3040" <= term[-1] <= "\u309f")
+
+
+def may_be_short_form(term: str) -> bool:
+    """As `config` is of `configuration`. A shorter word starts too many others, as `port` does."""
+    return len(term) >= 5 and term.isalpha() and not is_light(term)

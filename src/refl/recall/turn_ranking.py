@@ -13,7 +13,7 @@ from refl.recall import dates
 from refl.recall.episodes import ASKS, DATED, PERSONAL, SPOKEN
 from refl.recall.hits import Candidate, Hit
 from refl.recall.query import coverage, query_terms, strength, telling, weight
-from refl.recall.terms import LIGHT
+from refl.recall.terms import is_light, may_be_short_form
 from refl.recall.turns import Recorded, Turns, seen
 
 _OWN_WORDS = 4.8
@@ -45,16 +45,15 @@ class TurnRanking:
         self._name_terms = {term for name in self._named for term in names[name]}
         self.asked = [term for term in asked if term not in self._name_terms] or asked
         self.topic = self._without_names(query)
+        self._present: set[str] = set()  # the terms that some turn has
         self._strengths = {term: found for term in asked if (found := self._strengths_of(term))}
         self._weights = self._weighed()
         self._own: dict[int, float] = defaultdict(float)
         for term, found in self._strengths.items():
             for row, value in found.items():
                 self._own[row] += self._weights[term] * value
-        subjects = set(query_terms(undated)) - LIGHT
-        self._on_topic = bool(self._strengths.keys() & telling(asked)) or bool(
-            self._named or (self._period and not subjects)
-        )
+        is_a_date = self._period is not None and all(map(is_light, query_terms(undated)))
+        self._on_topic = is_a_date or bool(self._named or self._present & telling(asked))
         self._loaded: dict[int, Recorded] = {}
 
     def embeddable(self) -> tuple[str, list[object]]:
@@ -119,15 +118,17 @@ class TurnRanking:
         return self._own[row], row
 
     def _strengths_of(self, term: str) -> dict[int, float]:
-        found = {
-            row: _PREFIX_STRENGTH * min(_strength(times, length), 1)
-            for relative in self._relatives(term)
-            for row, times, length in self._turns.mentions(relative)
-        }
-        return found | {row: _strength(n, length) for row, n, length in self._turns.mentions(term)}
+        found = {}
+        for form in (*self._relatives(term), term):
+            for row, times, length in (mentions := self._turns.mentions(form)):
+                value = strength(times, max(1, 0.25 + 0.75 * length / _USUAL_LENGTH))
+                found[row] = value if form == term else _PREFIX_STRENGTH * min(value, 1)
+            if mentions and (form == term or (form.startswith(term) and may_be_short_form(term))):
+                self._present.add(term)
+        return found
 
     def _relatives(self, term: str) -> list[str]:
-        if len(term) < _SHORTEST_PREFIX or not term.isalpha() or term in LIGHT:
+        if len(term) < _SHORTEST_PREFIX or not term.isalpha() or is_light(term):
             return []
         query = """SELECT term FROM vocabulary WHERE term > ? AND term < ?
                    AND term NOT GLOB '*[_0-9]*' LIMIT 10"""
@@ -196,10 +197,6 @@ class TurnRanking:
             return self._own.get(row, 0), found[row] & SPOKEN, -row
 
         return heapq.nlargest(_MOST_OF_A_DATE, found, key=merit)
-
-
-def _strength(times: int, length: int) -> float:
-    return strength(times, max(1, 0.25 + 0.75 * length / _USUAL_LENGTH))
 
 
 def _in_order_of_mention(names: dict[str, set[str]], asked: list[str]) -> list[str]:

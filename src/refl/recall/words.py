@@ -18,6 +18,8 @@ go good great happen help kind know last let like likely long look lot make many
 might much must need never new next now often old one people please put really recently right say
 see something sort still take tell thank thing think time today try two type use usually want way
 well work year
+什么 怎么 么样 如何 哪里 时候 我们 你们 他们 我的 你的
+这个 那个 一个 可以 应该 需要 使用 没有 不要 今天 现在 为什 是什 是否
 """
 
 # A stemmer only cuts endings.
