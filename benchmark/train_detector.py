@@ -101,11 +101,11 @@ def train_head(data: list[Example], by_words: np.ndarray) -> dict:
 
 
 def write_common_stems() -> None:
-    """The stems that occur more than once in lower case. Names seldom do."""
-    words = (
-        w for text, _, _ in turns() for w in re.findall(r"(?<![\w./-])[a-z]{3,}(?![\w/-])", text)
-    )
-    common = sorted(each for each, times in Counter(map(stem, words)).items() if times > 1)
+    """The stems that occur more than once, and seldom with a capital as a name would."""
+    text = "\n".join(text for text, _, _ in turns())
+    plain = Counter(map(stem, re.findall(r"(?<![\w./-])[a-z]{3,}(?![\w/-])", text)))
+    names = Counter(stem(word.lower()) for word in re.findall(r"(?<=[a-z] )[A-Z][a-z]\w+", text))
+    common = sorted(each for each, times in plain.items() if times > max(1, 3 * names[each]))
     COMMON.write_text(textwrap.fill(" ".join(common), 100) + "\n")
 
 

@@ -45,13 +45,20 @@ def test_how_two_claims_relate(old, new, relation):
     [
         ("keep PRs under four hundred lines", "Keep pull requests under 400 lines.", None),
         ("alwasy run the migratons first", "Always run the migrations first.", None),
+        ("customer data stays in the EU", "Customer data stays in the European Union.", None),
+        (
+            "tabs in go files, spaces in yaml",
+            "Spaces in go files, tabs in yaml.",
+            "swaps two things",
+        ),
+        ("reject unknown fields", "Accept unknown fields.", "changes what is negated"),
         ("page me over 0.5%", "Page the user over 5%.", "adds 5"),
         ("cache it for 15 minutes", "Cache it for 15 hours.", "adds hours"),
         ("my accountant is perpetua", "The user's accountant is Philippa.", "adds Philippa"),
         ("sign off with git commit -s", "Sign off with git commit -S.", "adds -S"),
-        ("we follow semver", "Follow semver and release monthly.", "adds monthly"),
+        ("we follow semver", "Follow semver and release monthly.", "adds “release monthly”"),
         ("don't commit the .env file", "Commit the .env file.", "changes what is negated"),
-        ("6 workers, queue depth 40", "Use 40 workers, queue depth 6.", "swaps two values"),
+        ("nginx sits before the app", "The app sits before nginx.", "changes what is negated"),
     ],
 )
 def test_a_lesson_must_come_from_its_evidence(quote, lesson, fault):

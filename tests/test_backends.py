@@ -229,7 +229,7 @@ def test_an_unknown_model_is_bad_usage(store):
         ("We never deploy to us-east-1.", "Never deploy to us-east-1.", None),
         ("I hate it when you apologise.", "Do not apologise.", None),
         ("This repo is pnpm.", "Use pnpm in this repo.", None),
-        ("This repo is yarn.", "This repo is yarn, not pip.", "adds"),
+        ("This repo is yarn.", "This repo is yarn, not pip.", "forbids pip"),
         ("My timezone is CET.", "Your timezone is CET.", "mistakes the user"),
         ("I don't work Fridays.", "Do not work Fridays.", "mistakes the user"),
         ("I don't work Fridays.", "The user does not work Fridays.", None),

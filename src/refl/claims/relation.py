@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from refl.claims.spelling import plainly
 from refl.claims.terms import Claim, Term, claim_of
 from refl.claims.words import CHANGE, DISTINCT_VERBS, QUALIFIERS, RIVALS, SINGLE_VALUED, UNITS
 
@@ -87,6 +88,7 @@ def is_mirrored(one: str, other: str) -> bool:
 
 
 def _sides(text: str) -> tuple[frozenset[str], frozenset[str]] | None:
+    text = plainly(text)
     match = re.search(r"(?i)\bfrom (.+?) (to) (\S+)", text) or re.match(
         r"(?i)(.+) (before|after|over|than) (.+)", text
     )

@@ -27,11 +27,20 @@ def _hundreds(match: re.Match[str]) -> str:
 _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?m)^avoid: ": "avoid ",
     r"(?m)^why: ": "because ",
+    r"\bhalf an hour\b": "30 minutes",
+    r"\b(?:don'?t|do not|never) forget to ": "",
+    r"\bdon'?t mind\b": "accept",
+    r"(?-i:(?<=[A-Z]{2})s)\b": "",
+    r" first,? (?:and )?(?:then|followed by) ": " before ",
+    r"\bno more than\b": "at most",
+    r"\bno (?:fewer|less) than\b": "at least",
     _TENS_AND_ONES: _tens_and_ones,
     _HUNDREDS: _hundreds,
     r"\b(?:one|an?) (?=(?:second|minute|hour|line|sentence|page|approval)\b)": "1 ",
     r"\bone (?=day|week|month|year)": "1 ",
     r"(?<=\d) ([ap])\.?m\b": r"\1m",
+    r"\b(?:noon|midday)\b": "12pm",
+    r"(?<=\d)(?-i:k)\b": "000",
     r"(?<=\d)%": " percent",
     r"\b0(?=\d:\d)": "",
     r"\bPRs?\b": "pull request",
@@ -41,7 +50,7 @@ _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b(?:this|last|over the) (?:morning|afternoon|week(?:end)?|month|year|sprint)\b": "recently",
     r"\b(\w+)-free\b": r"and no \1",
     r"\b(?:keep|leave) ([^,.]{1,80}?) (?:out(?: of)?|off)\b": r"no \1",
-    r"\b(?:un(?=safe|available|support|necessary|test|supervis)|in(?=sensitive)|non-)": "not ",
+    r"\b(?:un(?=safe|avail|support|necess|test|supervis|reliab)|in(?=sensitive)|non-)": "not ",
 }
 _PATTERNS = [(re.compile(pattern, re.I), new) for pattern, new in _REWRITES.items()]
 _OPENING_CAPITAL = re.compile(r"(?:^|(?<=[.!?:] )|(?<=\n))[A-Z](?=[a-z'-]*\b)")

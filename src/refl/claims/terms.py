@@ -12,24 +12,24 @@ from refl.claims.words import CHANGE, GRAMMAR, LIGHT, NUMBERS, SYNONYMS, stem
 _TOKEN = re.compile(r"(?:--?(?=[a-z])|[#@./~]+(?=\w))?\w+(?:(?:[./:@+-]+|,(?=\d{3}))\w+)*\+*", re.I)
 _CLAUSE_END = re.compile(
     r"[,;:.!?()](?:\s|$)|\s[-\u2013\u2014]\s|\s\(|\n|\b(?:but|so|and (?=always|use|do|never))\b"
-    r"| (?=instead of|rather than|without|to avoid)"
+    r"| (?=instead of|rather than|as opposed to|without|to avoid)"
 )
 _REASON = re.compile(
     r"(?i)\b(?:because|since|otherwise|cuz|as it|as they)\b|^(?:it|that|they)\b|^why$"
 )
 _NEGATION = re.compile(
-    r"(?i)\b(?:no longer|no(?! (?:more|later|longer|fewer|less) than)|not|never|avoid\w*|without"
-    r"|instead of|rather than|stop\w*|quit|hates?|dislikes?|cannot|nobody|none|nothing|neither|nor"
-    r"|omit|skip|exclude|lacks?|leave out|away from|dropp?ed|given up|called off|enough with|hide"
-    r"|can'?t stand|(?:do|does|did|is|are|ca|wo|should|must|has|have)n'?t|(?:turn|switch) off"
-    r"|disable)\b"
+    r"(?i)\b(?:no longer|no(?! (?:more|later|earlier|longer|fewer|less) than)|not|never|cannot"
+    r"|(?:do|does|did|is|are|ca|wo|must|has|have|was|[sw]h?ou?l?d)n'?t(?: stand)?|without"
+    r"|nobody|none|nothing|neither|nor|insted of|instead of|rather than|as opposed to|away from"
+    r"|avoid\w*|stop\w*|quit|(?:hate|dislike|omit|skip|exclude|lack|refuse|hide|disable)s?"
+    r"|leave out|dropp?ed|g[ai]ven? up|(?:called|turn|switch) off|enough with|unable|unwilling"
+    r"|(?:free|independent|clear|rid) of|spare me)\b"
 )
 _DENIED_AFTERWARDS = re.compile(
     r"(?i)\b(?:banned|forbidden|prohibited|off.limits|deprecated|disabled|is gone"
     r"|(?:switched|turned|stays|is) off)\b"
 )
-_CONTRAST = re.compile(r"(?i)(?:instead of|rather than|not|to avoid)\b")
-_RESTRICTS = re.compile(r"(?i)\b(?:only|max|unless|until|except|just|or|if)\b")
+_CONTRAST = re.compile(r"(?i)(?:instead of|rather than|as opposed to|not|to avoid)\b")
 _CORRECTION = re.compile(
     r"(?i)^(?:no|nope|wrong|correction|actually)[,.:!]|\bas of\b|these days"
     r"|\b(?:my|our) new\b|\b(?:down|back|up) to\b"
@@ -56,7 +56,6 @@ class Claim:
     words: frozenset[str]  # every one, in lower case
     announces_change: bool
     negations: int  # leaving out those of contrasts, such as "B rather than A"
-    restricts: bool  # "only A" rules the rest out without naming it
     former: frozenset[str]  # in "from A to B", A
 
     @cached_property
@@ -89,9 +88,7 @@ def claim_of(text: str) -> Claim:
     changes = bool(_CORRECTION.search(text)) or any(word in CHANGE for word in words)
     former = re.search(r"(?i)\bfrom (?:port |version )?(\S+) to\b", text) if changes else None
     left = frozenset(term.key for term in _clause_terms(former[1], 0)) if former else frozenset()
-    return Claim(
-        tuple(terms), frozenset(words), changes, negations, bool(_RESTRICTS.search(text)), left
-    )
+    return Claim(tuple(terms), frozenset(words), changes, negations, left)
 
 
 def _clause_terms(clause: str, number: int) -> Iterator[Term]:
@@ -125,4 +122,4 @@ def _words(token: str) -> list[str]:
 
 def _plain_key(word: str) -> str | None:
     key = stem(word)
-    return None if word in GRAMMAR or key in LIGHT else SYNONYMS.get(key, key)
+    return None if word in GRAMMAR or word in LIGHT else SYNONYMS.get(key, key)

@@ -49,14 +49,17 @@ GRAMMAR = frozenset(
     whatever when whenever where whether which while who whose why will with within would you your
     yours im ive id ill u ur pls""".split()  # noqa: SIM905
 )
-# Verbs and nouns that any rule could be worded with.
-LIGHT = _stems(
-    """use using used make sure ensure need want like prefer preference preferred keep kept get got
-    go goes went put give given write written wrote run ran set located stay stick user name repo
-    repository project codebase team company time remember note rule convention policy require allow
-    listen available served held called hosted built managed sit throw enjoy take taken happen thing
-    way default standard count treat contain belong find direct directly straight long fine okay
-    instead rather assistant follow apply provide include add"""
+# Verbs and nouns that any rule could be worded with. Not stems, or `apply` would take `app` along.
+LIGHT = frozenset(
+    word + ending
+    for word in """use using used make sure ensure need needed want like prefer preference preferred
+    keep kept get got go goes going went put give given write written writing wrote run ran running
+    set located stay stick user name named repo repository project codebase team company time
+    remember note rule convention policy require required allow allowed listen available served held
+    hold called hosted built managed sit throw enjoy take taken happen thing way default standard
+    count treat contain belong find direct directly straight long fine okay instead rather assistant
+    follow apply provide include included add added adding""".split()  # noqa: SIM905
+    for ending in ("", "s")
 )
 # Too light to be terms, yet "run the tests" is not "write the tests".
 DISTINCT_VERBS = {"run", "runs"}, {"write", "add", "include"}
@@ -86,7 +89,9 @@ SYNONYMS = _groups(
     home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
     child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside
     alongside; regenerate regen; virtualenv venv; break wreck; day daily; send sent; eat ate; pay
-    paid; mb megabyte; gb gigabyte; kb kilobyte; ms millisecond; km kilometre kilometer; kg kilo
+    paid; mb megabyte meg; monday mon; tuesday tue; wednesday weds;
+    thursday thu thurs; friday fri; january jan; february feb; september sept;
+    gb gigabyte gig; kb kilobyte; ms millisecond; km kilometre kilometer; kg kilo
     kilogram; gram g; litre liter; mandatory required requires compulsory"""
 )
 # Things of which a rule picks one, so that naming another is a changed value.
@@ -130,9 +135,28 @@ NUMBERS = {
 }
 UNITS = _stems(
     """ms millisecond second minute hour day week month year kb mb gb tb km kg percent gram ounce
-    pound inch mile cm mm litre"""
+    pound token character word line teaspoon tablespoon cup inch mile cm mm litre"""
 )
 NO_TOPIC = _stems(
     """before after first last file code line change small short big good work check help show start
     end answer ask over under more less many number service item entry memory fact"""
 )
+OPPOSITES = [
+    (_stems(one), _stems(other))
+    for one, other in (
+        ("allow accept permit approve", "block reject deny forbid refuse"),
+        ("more least minimum min over above exceed", "less fewer most maximum max under below"),
+        ("increase raise", "decrease reduce lower"),
+        ("love like enjoy adore value fine happy", "loathe detest useless annoying"),
+        ("optional nullable", "require mandatory compulsory"),
+        ("manual manually hand", "automatic automatically automated"),
+        ("open", "close closed shut"),
+        ("first earliest top", "last latest bottom"),
+        ("early", "late"),
+        ("short brief concise terse small", "long detailed verbose large"),
+        ("keep retain preserve", "delete remove discard strip cancel"),
+        ("public", "private"),
+        ("fast quick", "slow"),
+        ("safe", "dangerous risky"),
+    )
+]

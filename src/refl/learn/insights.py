@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from refl.claims.support import absent_from
+from refl.claims.occurrence import absent_from
 from refl.claims.terms import claim_of
 from refl.claims.words import NO_TOPIC
 from refl.formats import memory

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from refl.claims.occurrence import absent_from
 from refl.claims.relation import relate
-from refl.claims.support import absent_from
 from refl.claims.terms import claim_of
 from refl.formats.transcripts.model import Turn
 from refl.learn.detector.speech import sentences
