@@ -5,14 +5,17 @@ from collections.abc import Iterator
 
 from refl.claims.occurrence import absent_from
 from refl.claims.terms import Claim, Term, claim_of
+from refl.claims.tools import PROGRAMS, SUBCOMMANDS, TOOLS
 from refl.claims.words import RIVALS, UNITS, is_common
 
 _CODE = re.compile(r"`([^`]+)`")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
+_COMMAND = re.compile(rf"\b(?=({PROGRAMS}) ({SUBCOMMANDS})\b)")
 _CURRENCIES = {"$": "dollar|usd|buck", "£": "pound|gbp|quid", "€": "eur"}
 _CLAUSE = re.compile(
     r"(?i)([,;]\s(?!and )|\s(?:and|or|plus|but|because|since|except|unless|so|for|with|that)\s)"
 )
+_MOST_SURPLUS = 3  # new terms, beyond those that they could be standing for
 _ADDS_A_DEMAND = ("and", "or", "plus", "except", "unless")
 
 
@@ -20,6 +23,10 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
     flat = " ".join(turn.replace("`", "").split())
     yield from (code for code in _CODE.findall(lesson) if " ".join(code.split()) not in flat)
     yield from sorted(set(_FLAG.findall(lesson)) - set(_FLAG.findall(turn)))
+    typed = set(_COMMAND.findall(flat))
+    for program, subcommand in set(_COMMAND.findall(lesson)) - typed:
+        if program in dict(typed):
+            yield f"{program} {subcommand}"
     named = {
         sign for sign, words in _CURRENCIES.items() if re.search(f"(?i)[{sign}]|{words}", turn)
     }
@@ -44,11 +51,15 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
             is_added = unknown >= 2 and unknown > len(keys) / 2 and surplus >= 1
         if is_added:
             yield f"“{clause.strip(' .')}”"
+    if len(new_keys) - len(lost) >= _MOST_SURPLUS:
+        yield ", ".join(term.word for term in new)
 
 
 def _is_a_value(term: Term, lesson: str, quote: str, new: list[Term], lost: list[Term]) -> bool:
     if term.exact:
         return term.key != "1" or any(each.exact for each in lost)
+    if term.key in TOOLS:
+        return True
     if term.key in UNITS:
         return any(each.key in UNITS or each.key in RIVALS for each in lost)
     if term.key in RIVALS and RIVALS[term.key] in map(RIVALS.get, claim_of(quote).keys):

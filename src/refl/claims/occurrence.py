@@ -4,7 +4,8 @@ import re
 from difflib import get_close_matches
 
 from refl.claims.terms import Claim, Term, claim_of
-from refl.claims.words import GRAMMAR, RIVALS, is_common
+from refl.claims.tools import TOOLS
+from refl.claims.words import GRAMMAR, RIVALS, UNITS, is_common
 
 
 def absent_from(source: str, text: str) -> list[Term]:
@@ -33,7 +34,7 @@ def _occurs(term: Term, known: Claim, own: Claim) -> bool:
         each
         for each in known.terms
         if not each.exact
-        and not (term.key in RIVALS and each.key in RIVALS)
+        and not any(term.key in kind and each.key in kind for kind in (RIVALS, UNITS, TOOLS))
         and not (term.is_name and each.is_name and not each.word.isupper())
     ]
     if any(_same_root(term.key, each.key) for each in others):
@@ -41,7 +42,8 @@ def _occurs(term: Term, known: Claim, own: Claim) -> bool:
     unused = [each.word.lower() for each in others if each.key not in own.keys]
     if any(_abbreviates(short, word) or _abbreviates(word, short) for short in unused):
         return True
-    return bool(get_close_matches(word, [each.word.lower() for each in others], 1, 0.8))
+    alike = [each.word.lower() for each in others if each.word[0].lower() == word[0]]
+    return bool(get_close_matches(word, alike, 1, 0.8))
 
 
 def _same_root(one: str, other: str) -> bool:

@@ -28,6 +28,9 @@ def is_negated(lesson: str, quote: str, turn: str) -> bool:
         )
     if "without" in said.words & quoted.words and said.negations != quoted.negations:
         return True
+    trade_places = said.denied() & quoted.affirmed() and said.affirmed() & quoted.denied()
+    if trade_places and not said.negations and not quoted.negations:  # two contrasts
+        return True
     denies, denied = denied_head(said), denied_head(quoted)
     same_clause = _clause_of(denies, quoted) == _clause_of(denied, quoted)
     # The user may have misspelt the word.
@@ -65,7 +68,19 @@ def swaps_two(lesson: str, quote: str) -> bool:
         by_a_word = any(word and side in ("before", "after") for e in crossed for side, word in e)
         if all(crossed) and by_a_word and sum(map(len, crossed)) >= straight + _CLEAR_SWAP:
             return True
-    return False
+    return _pairs_differently(lesson, quote)
+
+
+def _pairs_differently(lesson: str, quote: str) -> bool:
+    """As "A with Y, and B with X" does "A with X, and B with Y"."""
+    said, quoted = (
+        [claim_of(half).keys for half in re.split(r",? (?:and|while|but) |[,;] ", text)]
+        for text in (lesson, quote)
+    )
+    if len(said) != 2 or len(quoted) != 2:
+        return False
+    own = [(one - other) for one, other in (said, said[::-1], quoted, quoted[::-1])]
+    return all(mine & theirs for mine in own[:2] for theirs in own[2:])
 
 
 def _surroundings(text: str) -> dict[str, set[tuple[str, str]]]:
@@ -97,7 +112,9 @@ def _drops_it(lesson: str, quote: str, denied: str | None) -> bool:
 
 def _implied_only_in(text: str, other: str) -> bool:
     words = {word.lower() for word in _IMPLIES_A_NEGATION.findall(text)}
-    return bool(words - claim_of(other).words)
+    others = claim_of(other).words
+    words -= {"require", "requires", "required"} if others & {"need", "needs"} else set()
+    return bool(words - others)
 
 
 def _has_opposite(said: Claim, quoted: Claim) -> bool:
