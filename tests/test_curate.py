@@ -148,6 +148,12 @@ def test_entries_that_differ_are_not_merged(store, text, fields):
     assert store.curate().staged == []
 
 
+def test_a_merge_loses_no_word(store):
+    put(store, "The backup of the worker runs every Thursday night.", pinned=True)
+    put(store, "The backup of the billing worker runs every Thursday night.")
+    assert store.curate().staged == []
+
+
 def test_contradictions_and_twin_skills_are_pointed_out(store, ship_docs, tmp_path):
     put(store, "The staging API is on port 7010.")
     put(store, "The staging API is on port 7444.")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from refl.claims.relation import relate
+from refl.claims.terms import claim_of
 from refl.curate.frontmatter import with_field
 from refl.curate.proposals import Proposals, origin
 from refl.recall.index import ApprovedEntries
@@ -73,7 +74,7 @@ def _repeats(
                 )
         elif (relation := relate(text, its)) == "contradicts":
             proposals.skip(f"{names} may contradict each other; `refl forget` one", kept.id)
-        elif relation == "same" == relate(its, text) and _numbers(text) == _numbers(its):
+        elif relation == "same" and _is_contained(its, text):
             yield other, its
 
 
@@ -98,6 +99,7 @@ def _description(skill: str) -> str:
     return skill.partition("\n")[0].partition(": ")[2]
 
 
-def _numbers(text: str) -> list[str]:
-    """In order: `read 3, write 5` is not `read 5, write 3`."""
-    return re.findall(r"\d+", text)
+def _is_contained(repeat: str, kept: str) -> bool:
+    """A merge may lose no term. Numbers keep their order: `read 3, write 5` is not the reverse."""
+    same_numbers = re.findall(r"\d+", repeat) == re.findall(r"\d+", kept)
+    return same_numbers and claim_of(repeat).keys <= claim_of(kept).keys

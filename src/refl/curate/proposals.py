@@ -10,6 +10,7 @@ from refl.store.change import Change, Evaluator
 from refl.store.files import sha256
 
 _MOST_OF_A_KIND = 50  # in the queue at once; more would not be read
+_MOST_NOTES = 20
 
 
 class Proposals:
@@ -20,6 +21,7 @@ class Proposals:
         self._seen = {key for change in changes for key in change.lesson_keys}
         self._busy = {path for change in pending for path in change.paths}
         self._waiting = Counter(change.evaluator.name for change in pending)
+        self._skipped: list[Skipped] = []
         self._held_back: Counter[str] = Counter()
 
     def is_busy(self, path: str) -> bool:
@@ -53,11 +55,15 @@ class Proposals:
         return True
 
     def skip(self, reason: str, id: str | None = None) -> None:
-        self._result.skipped.append(Skipped(reason, id))
+        self._skipped.append(Skipped(reason, id))
 
     def finish(self) -> None:
+        skipped = self._result.skipped
+        skipped += self._skipped[:_MOST_NOTES]
+        if rest := self._skipped[_MOST_NOTES:]:
+            skipped.append(Skipped(f"{len(rest)} more like these, shown once these are settled"))
         for rule, number in self._held_back.items():
-            self.skip(f"{number} more to {rule}; review these, then run `refl curate` again")
+            skipped.append(Skipped(f"{number} more to {rule}; review these, then curate again"))
 
 
 def origin(kind: str, summary: str = "") -> Change:

@@ -18,7 +18,7 @@ from refl.store.layout import Layout
 
 _MIGRATIONS = ("CREATE TABLE uses (key TEXT PRIMARY KEY, times INTEGER, last REAL) WITHOUT ROWID",)
 _ADD = """INSERT INTO uses VALUES (?, 1, ?)
-          ON CONFLICT DO UPDATE SET times = times + 1, last = max(last, excluded.last)"""
+          ON CONFLICT (key) DO UPDATE SET times = times + 1, last = max(last, excluded.last)"""
 _LONGEST_LOG = 500_000  # bytes
 
 

@@ -31,8 +31,8 @@ fight fought; find found; fly flew flown; foot feet; forget forgot forgotten; fr
 get got gotten; give gave given; go went gone goes; grow grew grown; hang hung; hear heard;
 hide hid hidden; hold held; index indices; keep kept; know knew known; lead led; learn learnt;
 leave left; lend lent; lose lost; make made; man men; mean meant; meet met; mouse mice; pay paid;
-rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said;
-see saw seen; seek sought; sell sold; send sent; shoot shot; show shown; sing sang sung; sit sat; sleep slept;
+rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said; see saw seen;
+seek sought; sell sold; send sent; shoot shot; show shown; sing sang sung; sit sat; sleep slept;
 speak spoke spoken; spend spent; stand stood; steal stole stolen; swim swam swum; take took taken;
 teach taught; tell told; think thought; throw threw thrown; tooth teeth; understand understood;
 wake woke woken; wear wore worn; win won; woman women; write wrote written
