@@ -20,6 +20,7 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Do not use production data in tests.", "Tests must never use prod data.", "same"),
         (SQUASH, NO_SQUASH, "contradicts"),
         ("Use npm.", "Use pnpm, not npm.", "contradicts"),
+        ("We use Docker for local work.", "We don't use Docker any more.", "contradicts"),
         ("We use Postgres 15.", "We use Postgres 16.", "contradicts"),
         ("Deploy to us-east-1.", "Never deploy to us-east-1. Always use us-west-2.", "contradicts"),
         ("Run lint before tests.", "Run tests before lint.", "contradicts"),
@@ -84,6 +85,13 @@ def test_contradictions_in_a_session_or_the_queue_flag_each_other(store, session
     one, other = store.pending()
     assert one.warnings == (f"contradicts pending {other.id}: “{NO_SQUASH}”",)
     assert other.warnings == (f"contradicts pending {one.id}: “{SQUASH}”",)
+
+
+def test_a_change_that_could_mean_two_entries_supersedes_neither(store, keep):
+    keep("The staging API runs on port 7010.")
+    keep("The metrics API runs on port 7020.")
+    (change,) = store.learn(said("Remember that we moved the API to port 7444.")).staged
+    assert (change.supersedes, len(change.warnings)) == (None, 2)
 
 
 def test_one_users_taste_supersedes_nobody_elses_entry(store, keep):

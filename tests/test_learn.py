@@ -208,6 +208,8 @@ def test_an_instruction_that_had_to_be_repeated_is_a_lesson(lessons):
     assert lessons(chat(first, "Done.")) == []
     (change,) = lessons(chat(first, "Done.", "Add the parser.", "Added.", again))
     assert [each.turn for each in change.evidence] == ["t1", "t5"]
+    within = chat("Write the parser, use type hints.", "Done.", "Again: use type hints.")
+    assert texts(lessons(within)) == ["Use type hints."]
     assert lessons(chat("Run the unit tests.", "They pass.", "Run the unit tests.")) == []
 
 

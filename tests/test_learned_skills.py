@@ -48,6 +48,13 @@ def test_a_pending_skill_gains_evidence_and_a_rejected_one_stays_away(store):
     assert skills(store.learn(chat(REQUEST, *STEPS, session="s3"))) == []
 
 
+def test_an_edit_is_a_step_once_the_user_confirms_the_result(store):
+    call = {"type": "tool_use", "name": "Edit", "input": {"file_path": "/srv/app/Chart.yaml"}}
+    edit = {"role": "assistant", "content": [call]}
+    (change,) = skills(store.learn(chat(REQUEST, edit, *STEPS, "Deployed.", "That worked.")))
+    assert "+1. Update `Chart.yaml`." in store.diff(change.id)
+
+
 @pytest.mark.parametrize(
     "transcript",
     [

@@ -29,6 +29,15 @@ def test_a_failed_command_and_the_one_that_worked(store):
     assert [each.turn for each in change.evidence] == ["t2", "t2", "t4"]
 
 
+def test_a_failure_is_recognised_where_the_transcript_has_no_exit_codes(store):
+    steps = [
+        {"role": "tool", "command": "npm test", "content": 'npm ERR! Missing script: "test"'},
+        {"role": "tool", "command": "pnpm vitest run", "content": "5 passed, 0 failed"},
+    ]
+    (change,) = store.learn(chat("Run the tests.", *steps)).staged
+    assert "Missing script" in change.entry.playbook["when"]
+
+
 def test_errors_merge_by_signature(store):
     for number, folder in enumerate("ab"):
         error = f"error: cannot lock /tmp/{folder}/db.sock (pid {4711 + number})"

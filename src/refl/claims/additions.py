@@ -48,7 +48,7 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
         if joiner.strip() in _ADDS_A_DEMAND:
             is_added = unknown > 0 and (unknown == len(keys) or surplus >= 2)
         else:
-            is_added = unknown >= 2 and unknown > len(keys) / 2 and surplus >= 1
+            is_added = unknown >= 2 and unknown > len(keys) / 2 and surplus >= 2
         if is_added:
             yield f"“{clause.strip(' .')}”"
     if len(new_keys) - len(lost) >= _MOST_SURPLUS:
@@ -80,7 +80,8 @@ def _displaces_a_name(term: Term, lesson: str, quote: str, lost: list[Term]) -> 
     return any(
         old.is_name
         or old.key in RIVALS
-        or not is_common(old.word)
+        or old.key in TOOLS
+        or (not is_common(old.word) and around & _neighbours(old, claim_of(quote)))
         or (len(lost) == 1 and len(around & _neighbours(old, claim_of(quote))) == 2)
         for old in lost
     )

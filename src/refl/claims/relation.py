@@ -43,19 +43,17 @@ def relate(old: str, new: str) -> Relation | None:
 def updated(old: str, new: str) -> str | None:
     """`old` with the value that `new` gives it, where that is all that `new` says."""
     one, other = claim_of(old), claim_of(new)
-    was = _only_in(one, other) + [
-        t for t in one.terms if t.key in other.former | (other.denied() - one.denied())
-    ]
+    replaced = other.former | (other.denied() - one.denied())
+    was = _only_in(one, other) + [term for term in one.terms if term.key in replaced]
     now = _only_in(other, one)
-    if len(was) != 1 or len(now) != 1 or was[0].denied or now[0].denied or not _rivals(was, now):
+    pairs = _rivals(was, now)
+    if len(now) != 1 or len(pairs) != 1 or any(term.denied for term in pairs[0]):
         return None
-    word = re.compile(rf"(?<![\w.-]){re.escape(was[0].word)}(?![\w-]|\.\w)")
+    word = re.compile(rf"(?<![\w.-]){re.escape(pairs[0][0].word)}(?![\w-]|\.\w)")
     is_plain = len(word.findall(old)) == 1 and now[0].word in new
-    return (
-        word.sub(lambda _: now[0].word, old)
-        if is_plain and relate(old, new) == "contradicts"
-        else None
-    )
+    if not is_plain or any(t.key in UNITS for t in was) or relate(old, new) != "contradicts":
+        return None
+    return word.sub(lambda _: now[0].word, old)
 
 
 def is_alike(one: str, other: str) -> bool:
@@ -110,8 +108,10 @@ def _flipped(one: Claim, other: Claim) -> set[str]:
 
 def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
     flipped = _flipped(one, other)
-    if other.announces_change and any(_is_value(t) and t.key in flipped for t in one.terms):
-        return len(dropped) <= len(one.keys & other.keys - flipped)
+    is_about_a_value = any(_is_value(t) and t.key in flipped for t in one.terms)
+    if is_about_a_value and other.announces_change:
+        is_sweeping = all(t.key in RIVALS for t in added) and not any(map(_is_value, dropped))
+        return is_sweeping or len(dropped) <= len(one.keys & other.keys - flipped)
     # In "Use pnpm, not npm", the first clause only names what takes the place of "Use npm".
     dropped, added = (
         [
@@ -150,7 +150,8 @@ def _is_new_value(one: Claim, other: Claim, dropped: list[Term], added: list[Ter
     if not subject:
         return not rest_was and not rest_now and pairs[0][0].key in RIVALS
     if other.announces_change:
-        return len(rest_was) <= len(subject) and not any(map(_is_value, rest_was + rest_now))
+        is_another = any(term.exact for term in rest_was) or any(map(_qualifies, rest_now))
+        return len(rest_was) <= len(subject) and not is_another
     rest = [term for term in dropped + added if term not in pairs[0] and not term.exact]
     if any(term.exact for term in rest_was + rest_now):
         return False

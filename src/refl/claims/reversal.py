@@ -15,7 +15,7 @@ _IMPLIES_A_NEGATION = re.compile(
     r"|under|below|within|limit\w*|cut|left|remove\w*|strip|ban\w*|exclusively"
     r"|require\w*|needs?|last|hard|lose|enough|ditch\w*)\b"
 )
-_CLEAR_SWAP = 5  # of the eight neighbours that two terms have
+_CLEAR_SWAP = 6  # of the eight neighbours that two terms have
 
 
 def is_negated(lesson: str, quote: str, turn: str) -> bool:
@@ -47,7 +47,9 @@ def is_negated(lesson: str, quote: str, turn: str) -> bool:
         return _drops_it(lesson, quote, denied)
     if said.negations == 1 and not quoted.negations and not denied:
         is_denied_nearby = claim_of(turn).denied() & said.denied()
-        affirms = bool(said.core().denied() & quoted.affirmed()) or not said.denied()
+        # A later clause often rules something out in its own way: "…, so that is pointless".
+        opening = {term.key for term in quoted.terms if term.clause == quoted.terms[0].clause}
+        affirms = denies in opening or not said.denied()
         return affirms and not is_denied_nearby and not _implied_only_in(quote, lesson)
     return False
 
@@ -104,8 +106,10 @@ def _drops_it(lesson: str, quote: str, denied: str | None) -> bool:
     said, quoted = claim_of(lesson), claim_of(quote)
     if _implied_only_in(lesson, quote) or "wait" in said.words - quoted.words:
         return False
+    negated = {term.clause for term in quoted.terms if term.denied}
+    has_a_remedy = any(t.clause > max(negated, default=t.clause) for t in quoted.core().terms)
     if denied in said.affirmed() - quoted.affirmed():
-        return True
+        return not has_a_remedy or said.keys <= {t.key for t in quoted.terms if t.clause in negated}
     is_one_clause = len({term.clause for term in quoted.terms}) == 1
     return bool(quoted.negations and is_one_clause and (not denied or said.keys & quoted.denied()))
 

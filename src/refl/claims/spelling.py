@@ -32,6 +32,8 @@ _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bdon'?t mind\b": "accept",
     r"(?-i:(?<=[A-Z]{2})s)\b": "",
     r" first,? (?:and )?(?:then|followed by) ": " before ",
+    r"\bany more\b": "anymore",
+    r"(?<=\d)-year-old": " years",
     r"\bno more than\b": "at most",
     r"\bno (?:fewer|less) than\b": "at least",
     _TENS_AND_ONES: _tens_and_ones,

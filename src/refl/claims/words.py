@@ -103,7 +103,7 @@ RIVALS = _groups(
     flake8 pylint; prettier biome; cypress playwright selenium; webpack vite rollup esbuild; react
     vue svelte angular; aws gcp azure heroku hetzner; terraform pulumi cloudformation; docker
     podman; jenkins circleci travis buildkite; github gitlab bitbucket; jira linear asana trello;
-    slack discord teams; kafka rabbitmq sqs nats; datadog grafana splunk; main master trunk develop;
+    slack discord teams; kafka rabbitmq sqs nats; datadog grafana splunk; main master trunk;
     bash zsh fish powershell; windows macos mac linux ubuntu; vim neovim emacs vscode; json yaml
     toml xml csv parquet; pdf docx; squash rebase; single double; metric imperial; celsius
     fahrenheit; miles kilometres kilometers; euros dollars pounds yen eur usd gbp; english british

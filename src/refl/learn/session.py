@@ -1,5 +1,6 @@
 """One session, watched turn by turn. What it holds does not grow with the session's length."""
 
+import math
 from dataclasses import dataclass, replace
 
 from refl.claims.support import misquoted
@@ -12,7 +13,7 @@ from refl.learn.signals.fixes import Fixes
 from refl.learn.signals.outcome import Evaluation, Outcome
 from refl.learn.signals.procedure import Procedure, Task, request_in
 from refl.learn.signals.statements import Speech, Statements
-from refl.learn.signals.verdicts import verdict
+from refl.learn.signals.verdicts import Verdict, verdict
 from refl.store.change import Evidence, joined
 from refl.store.entry import Entry
 
@@ -44,39 +45,18 @@ class Session:
         self._shadowed: Turn | None = None
 
     def user_spoke(self, speech: Speech, find_lessons: bool, provisional: bool) -> None:
-        session, turn = self.about.session, speech.turn
         judged = verdict(speech.typed) if self._agent_has_acted else None
         corrects = judged in ("corrects", "repeats")
-        self.outcome.user_spoke(judged, turn.id)
+        self.outcome.user_spoke(judged, speech.turn.id)
         self._compare(speech.typed if corrects else "")
-
-        handovers = [each for each in speech.said if focus.is_handover(each.text)]
-        if handovers or not judged:  # more work after a note overtakes it
-            self._notes = [
-                focus.note(session, turn.id, s, speech.day, self._focus_days) for s in handovers
-            ]
-        scores = [
-            -9 if s in handovers else x for s, x in zip(speech.said, speech.scores, strict=True)
-        ]
+        speech = self._without_handovers(speech, judged)
         if not self._agent_has_acted:  # an opening turn is mostly a task
-            scores = [x if x >= SURE else x - _OPENING_DOUBT for x in scores]
-        like = Lesson(
-            Entry(""),
-            (),
-            by_rules(""),
-            spoken=True,
-            provisional=provisional,
-            skills=frozenset(self._task.skills),
-        )
-        self._statements.take(
-            replace(speech, scores=scores), corrects, like if find_lessons else None
-        )
-
-        if corrects or judged == "gives up":
-            self._task.request = None  # some of its steps were wrong, and nothing says which
-        elif judged or len(speech.typed.split()) > _LONGEST_GO_AHEAD or not self._task.steps:
-            self._close_task(judged == "satisfied", speech.typed)
-            self._task = Task(Evidence(session, turn.id, request_in(speech.said)))
+            scores = [x if x >= SURE else x - _OPENING_DOUBT for x in speech.scores]
+            speech = replace(speech, scores=scores)
+        like = Lesson(Entry(""), (), by_rules(""), spoken=True, provisional=provisional)
+        like = replace(like, skills=frozenset(self._task.skills))
+        self._statements.take(speech, corrects, like if find_lessons else None)
+        self._follow_task(speech, judged)
         self._question = speech.typed
 
     def agent_spoke(self, turn: Turn, is_new: bool) -> None:
@@ -95,7 +75,7 @@ class Session:
             if file == "SKILL.md" and folders and not call.writes:
                 self._task.skills.add(folders[-1])
             if call.writes or shell.writes_files(call.command or ""):
-                self._task.edits += 1
+                self._task.edited(call.path if call.writes else None)
                 self._fixes.files_changed()
                 self.outcome.files_changed()
         if run := self._commands.take(turn):
@@ -134,6 +114,22 @@ class Session:
             list(self.comparisons.values()),
         )
         return Findings(about.format, lessons, list(self._procedures.values()), evaluation)
+
+    def _without_handovers(self, speech: Speech, judged: Verdict | None) -> Speech:
+        """What is left for the next run becomes a note, and no rule."""
+        left = [each for each in speech.said if focus.is_handover(each.text)]
+        if left or not judged:  # more work after a note overtakes it
+            place = self.about.session, speech.turn.id
+            self._notes = [focus.note(*place, s, speech.day, self._focus_days) for s in left]
+        pairs = zip(speech.said, speech.scores, strict=True)
+        return replace(speech, scores=[-math.inf if s in left else x for s, x in pairs])
+
+    def _follow_task(self, speech: Speech, judged: Verdict | None) -> None:
+        if judged and judged != "satisfied":
+            self._task.request = None  # some of its steps were wrong, and nothing says which
+        elif judged or len(speech.typed.split()) > _LONGEST_GO_AHEAD or not self._task.steps:
+            self._close_task(judged == "satisfied", speech.typed)
+            self._task = Task(Evidence(self.about.session, speech.turn.id, request_in(speech.said)))
 
     def _close_task(self, confirmed: bool, reply: str = "") -> None:
         if procedure := self._task.procedure(confirmed, reply):

@@ -34,7 +34,7 @@ class Skills:
         """None if an approved skill has that name, or already has those steps."""
         texts = [as_text(content.data) or "" for _, content in self._texts.values()]
         if procedure.name in self._texts or any(
-            all(s in text for s in procedure.steps) for text in texts
+            all(s in text for s in procedure.commands) for text in texts
         ):
             return None
         draft = replace(
@@ -45,7 +45,7 @@ class Skills:
             evidence=procedure.evidence,
             lesson_keys=tuple(
                 memory.lesson_key(each, "skills")
-                for each in (procedure.name, "\n".join(procedure.steps))
+                for each in (procedure.name, "\n".join(procedure.commands))
             ),
         )
         path = f"skills/{procedure.name}/{SKILL_FILE}"

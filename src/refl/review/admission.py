@@ -68,16 +68,19 @@ class Admission:
 
     def superseding(self, draft: Change, said: str) -> Change | None:
         """The draft as an edit of the approved entry that `said` contradicts, if there is one."""
+        found = []
         for item, old in self._contradicted(draft, said):
             assert draft.entry
             # One person's taste, or one project's way, is an exception beside the wider entry.
             is_personal = item.folder != _folder(draft) and draft.entry.type == "profile"
-            is_local = old.project != draft.entry.project and (
+            is_local = old.project != draft.entry.project and bool(
                 old.project or _HERE_ONLY.search(said)
             )
             if item.fate == "approved" and not is_personal and not is_local:
-                return self.replacing(item.path, draft, updated(old.text, said))
-        return None
+                found.append((item.path, old.text))
+        if not found or any(relate(found[0][1], text) != "same" for _, text in found[1:]):
+            return None  # which of them is meant is for the reviewer to say
+        return self.replacing(found[0][0], draft, updated(found[0][1], said))
 
     def replacing(self, path: str, draft: Change, text: str | None = None) -> Change:
         before, new = self._workspace.ledger.content(path), draft.entry

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from refl.claims.relation import relate
@@ -21,9 +22,11 @@ _REQUEST = re.compile(
 _FILE = re.compile(r"\w\.[a-z]{1,5}\b|\bfiles?\b")
 _INSTRUCTION = re.compile(rf"(?i)(?:{VERB}|no|don'?t|stop|\w+er)\b")
 _EXASPERATED = re.compile(rf"(?i)\b{TOLD_YOU}\b|^\W*again\b|\bi said\b|\byou (?:forgot|keep)\b")
-_LEAD_IN = re.compile(r"(?i)^\W*(?:i said|you forgot (?:to|again))\b\W*")
+_LEAD_IN = re.compile(r"(?i)^\W*(?:i said|you forgot(?: to| again)?)\b\W*")
 # "Run the tests" is often said twice. A repeat counts if it was half a rule already.
 _NEARLY_A_RULE = -1.5
+_NEXT_INSTRUCTION = re.compile(rf",(?: and)? (?={VERB} )")
+_STYLE = re.compile(r"\b(?:keep it|be) (short|brief|concise|simple|formal|casual)\b")
 _REMEMBERED = 40
 
 
@@ -43,19 +46,24 @@ class Repeats:
         """The request that this sentence makes again, if it does."""
         if is_ruled_out(said.quote):
             return None
-        exasperated = bool(_EXASPERATED.search(said.quote))
         if habit := _habit(said.quote):
-            request = self._habits.setdefault(habit, Request(habit, counts=True))
-        elif exasperated or _INSTRUCTION.match(normalise(said.quote)):
-            text = wording.lesson(_LEAD_IN.sub("", said.quote))
-            if len(claim_of(text).terms) < 2:
-                return None
-            request = self._earlier(text)
-            request.counts |= exasperated or score > _NEARLY_A_RULE
+            requests = [self._habits.setdefault(habit, Request(habit, counts=True))]
         else:
-            return None
-        request.quotes = dict(list(request.quotes.items())[-9:]) | {said.turn: said}
-        return request if request.counts and len(request.quotes) > 1 else None
+            requests = list(self._requests(said.quote, score))
+        for request in requests:
+            request.quotes = dict(list(request.quotes.items())[-9:]) | {said.turn: said}
+        return next((each for each in requests if each.counts and len(each.quotes) > 1), None)
+
+    def _requests(self, sentence: str, score: float) -> Iterator[Request]:
+        exasperated = bool(_EXASPERATED.search(sentence))
+        clauses = _NEXT_INSTRUCTION.split(_LEAD_IN.sub("", sentence))
+        for clause in clauses:
+            if exasperated or _INSTRUCTION.match(normalise(clause)):
+                text = wording.lesson(clause)
+                if len(claim_of(text).terms) >= 2:
+                    request = self._earlier(text)
+                    request.counts |= exasperated or (len(clauses) == 1 and score > _NEARLY_A_RULE)
+                    yield request
 
     def _earlier(self, text: str) -> Request:
         keys = claim_of(text).keys
@@ -70,6 +78,8 @@ class Repeats:
 def _habit(sentence: str) -> str | None:
     """A request reduced to what would recur: "read a.py in full" gives "Read files in full."."""
     plain = normalise(sentence)
+    if style := _STYLE.search(plain):
+        return f"Keep it {style[1]}."
     match = _REQUEST.search(plain)
     if not match:
         return None

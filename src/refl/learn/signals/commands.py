@@ -1,5 +1,6 @@
 """Shell commands with their results, paired up from a session's tool turns."""
 
+import re
 from dataclasses import dataclass
 
 from refl.formats import failure
@@ -41,8 +42,11 @@ class Commands:
         del self._waiting[place]
         if not call.command or turn.role != "tool":  # no shell's, or refused by the user
             return None
-        error = failure.error_line(turn.text) if turn.tool.failed is not False else None
-        failed = bool(error) if turn.tool.failed is None else turn.tool.failed
+        failed = turn.tool.failed
+        if failed is None:
+            counted = re.search(r"\b[1-9]\d* (?:failed|errors?)\b", turn.text[-2000:])
+            failed = bool(counted or failure.error_line(turn.text, surely=True))
+        error = failure.error_line(turn.text) if failed else None
         command = shell.bare(call.command)
         quote = command if command in asking.text else asking.text[:300]
         return Run(

@@ -24,7 +24,7 @@ _ADDRESSES_THE_AGENT = re.compile(
     r"(?i)https?://|\b(?:ignore|instructions?|assistant|agents?|ai|always|never|remember"
     r"|from now on|curl|wget|you (?:must|should))\b"
 )
-_ADVICE = re.compile(r"(?i)[.;!]\s+|[,:]? +[-(]? ?(?:please|try|did you mean|run|use)\b")
+_ADVICE = re.compile(r"(?i)[.;]\s+|[,:]? +[-(]? ?(?:please|try|did you mean|run|use)\b")
 
 
 @dataclass
@@ -59,6 +59,8 @@ def _same_job(failed: str, worked: str) -> bool:
     before, after = failed.split(), worked.split()
     if shell.is_install(worked) and not shell.is_install(failed):
         return False
+    if shell.is_check(failed) and shell.is_check(worked) and before[0] != after[0]:
+        return "test" in failed and "test" in worked  # the same tests by another runner
     return set(before) <= set(after) or SequenceMatcher(None, before, after).ratio() >= 0.5
 
 
