@@ -46,7 +46,7 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
         # A rewording trades words for others. An addition loses none.
         surplus = unknown - len(lost)
         if joiner.strip() in _ADDS_A_DEMAND:
-            is_added = surplus >= 1 and (unknown == len(keys) or surplus >= 2)
+            is_added = unknown > 0 and (unknown == len(keys) or surplus >= 2)
         else:
             is_added = unknown >= 2 and unknown > len(keys) / 2 and surplus >= 2
         if is_added:
@@ -73,12 +73,18 @@ def _is_a_value(term: Term, lesson: str, quote: str, new: list[Term], lost: list
 
 
 def _displaces_a_name(term: Term, lesson: str, quote: str, lost: list[Term]) -> bool:
-    """An uncommon word where a name was, or in the very place of another uncommon one."""
-    if is_common(term.word) or len(lost) != 1:
+    """An uncommon word where a name was, or in the very place of the one word that is gone."""
+    if is_common(term.word) or len(lost) > 2:
         return False
-    old = lost[0]
-    in_its_place = _neighbours(term, claim_of(lesson)) == _neighbours(old, claim_of(quote))
-    return old.is_name or old.key in TOOLS or (in_its_place and not is_common(old.word))
+    around = _neighbours(term, claim_of(lesson))
+    return any(
+        old.is_name
+        or old.key in RIVALS
+        or old.key in TOOLS
+        or (not is_common(old.word) and around & _neighbours(old, claim_of(quote)))
+        or (len(lost) == 1 and len(around & _neighbours(old, claim_of(quote))) == 2)
+        for old in lost
+    )
 
 
 def _neighbours(term: Term, claim: Claim) -> set[tuple[int, str]]:
