@@ -24,6 +24,7 @@ from refl.learn.detector.speech import sentences
 from refl.models import choice
 from refl.models.catalog import EMBEDDER
 from refl.store import settings
+from scratch import rows
 
 TRAINING = Path(__file__).parent / "data/training"
 WEIGHTS = Path(classifier.__file__).with_name("weights.json")
@@ -65,27 +66,27 @@ def examples() -> tuple[list[Example], list[Example]]:
     return lasting, clauses
 
 
-def fit(rows, labels):
+def fit(matrix, labels):
     """Features that lean one way are regularised less, as in NB-SVM."""
-    present = rows > 0
+    present = matrix > 0
     yes, no = present[labels].sum(0).A1 + 2, present[~labels].sum(0).A1 + 2
     scale = np.sqrt(0.25 + np.abs(np.log(yes / yes.sum() / no * no.sum())))
     model = LogisticRegression(C=10, solver="liblinear", random_state=0)
-    model.fit(rows.multiply(scale).tocsr(), labels)
+    model.fit(matrix.multiply(scale).tocsr(), labels)
     return model.coef_[0] * scale, model.intercept_[0]
 
 
 def train(name: str, data: list[Example], rarest: int) -> tuple[dict, np.ndarray]:
     """The weights, and each example's score from a model that did not see it."""
     counter = CountVectorizer(analyzer=sorted, min_df=rarest, binary=True, dtype=float)
-    rows = normalize(counter.fit_transform([each.features for each in data]))
+    matrix = normalize(counter.fit_transform([each.features for each in data]))
     labels, folds = np.array([e.label for e in data]), np.array([e.fold for e in data])
     unseen = np.zeros(len(data))
     for fold in range(FOLDS):
-        weights, bias = fit(rows[folds != fold], labels[folds != fold])
-        unseen[folds == fold] = rows[folds == fold] @ weights + bias
+        weights, bias = fit(matrix[folds != fold], labels[folds != fold])
+        unseen[folds == fold] = matrix[folds == fold] @ weights + bias
     report(name, unseen, labels)
-    weights, bias = fit(rows, labels)
+    weights, bias = fit(matrix, labels)
     table = dict(zip(counter.get_feature_names_out(), weights.round(2).tolist(), strict=True))
     return {"bias": round(bias, 3), "features": table}, unseen
 
@@ -94,15 +95,16 @@ def train_head(data: list[Example], by_words: np.ndarray) -> dict:
     """A second regression, over a sentence's embedding and the first one's score."""
     with choice.embedder(settings.load(None), EMBEDDER) as embedder:
         vectors = embedder.embed([each.text for each in data]).vectors
-    rows, labels = np.column_stack([vectors, by_words]), np.array([e.label for e in data])
-    model = LogisticRegression(C=2, max_iter=1000).fit(rows, labels)
+    matrix, labels = np.column_stack([vectors, by_words]), np.array([e.label for e in data])
+    model = LogisticRegression(C=2, max_iter=1000).fit(matrix, labels)
     *vector, words = model.coef_[0].round(3).tolist()
     return {"bias": round(model.intercept_[0], 3), "words": words, "vector": vector}
 
 
 def write_common_stems() -> None:
     """The stems that occur more than once, and seldom with a capital as a name would."""
-    text = "\n".join(text for text, _, _ in turns())
+    lessons = [each["lesson"] for each in rows("claims", "dev") if not each["fault"]]
+    text = "\n".join([text for text, _, _ in turns()] + lessons)
     plain = Counter(map(stem, re.findall(r"(?<![\w./-])[a-z]{3,}(?![\w/-])", text)))
     names = Counter(stem(word.lower()) for word in re.findall(r"(?<=[a-z] )[A-Z][a-z]\w+", text))
     common = sorted(each for each, times in plain.items() if times > max(1, 3 * names[each]))

@@ -13,7 +13,8 @@ _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
 _COMMAND = re.compile(rf"\b(?=({PROGRAMS}) ({SUBCOMMANDS})\b)")
 _CURRENCIES = {"$": "dollar|usd|buck", "£": "pound|gbp|quid", "€": "eur"}
 _CLAUSE = re.compile(
-    r"(?i)([,;]\s(?!and )|\s(?:and|or|plus|but|because|since|except|unless|so|for|with|that)\s)"
+    r"(?i)([,;]\s(?!and )"
+    r"|\s(?:and|or(?! later)|plus|but|because|since|except|unless|so|for|with|that)\s)"
 )
 _MOST_SURPLUS = 3  # new terms, beyond those that they could be standing for
 _ADDS_A_DEMAND = ("and", "or", "plus", "except", "unless")
@@ -46,7 +47,7 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
         # A rewording trades words for others. An addition loses none.
         surplus = unknown - len(lost)
         if joiner.strip() in _ADDS_A_DEMAND:
-            is_added = unknown > 0 and (unknown == len(keys) or surplus >= 2)
+            is_added = surplus > 0 and (unknown == len(keys) or surplus >= 2)
         else:
             is_added = unknown >= 2 and unknown > len(keys) / 2 and surplus >= 2
         if is_added:

@@ -2,10 +2,11 @@
 
 import re
 from difflib import get_close_matches
+from itertools import pairwise
 
 from refl.claims.terms import Claim, Term, claim_of
 from refl.claims.tools import TOOLS
-from refl.claims.words import GRAMMAR, RIVALS, UNITS, is_common
+from refl.claims.words import GRAMMAR, NUMBERS, ORDINALS, RIVALS, UNITS, is_common
 
 
 def absent_from(source: str, text: str) -> list[Term]:
@@ -24,9 +25,7 @@ def _occurs(term: Term, known: Claim, own: Claim) -> bool:
     if term.key in known.keys or (word.isalpha() and word in known.words):
         return True
     if term.exact:
-        hour = re.sub(r"[ap]m$", "", term.key)
-        said = {hour, f"{hour}am", f"{hour}pm"} if hour == term.key else {hour}
-        return bool(said & known.keys) or word.removesuffix(".js") in known.words - {word}
+        return _is_spelt_otherwise(term.key, known)
     if any(term.key in re.split(r"[\W_]+", each.key) for each in known.terms if each.exact):
         return True
     # A misspelling is never itself a known word, and one name never stands for another.
@@ -46,6 +45,20 @@ def _occurs(term: Term, known: Claim, own: Claim) -> bool:
     return bool(get_close_matches(word, alike, 1, 0.8))
 
 
+def _is_spelt_otherwise(value: str, known: Claim) -> bool:
+    """As `4th-grade` is "fourth grade", `2pm` may be "two", and `Node.js` is "node"."""
+    numbers = {NUMBERS.get(w.removesuffix("s")) or ORDINALS.get(w) or w for w in known.words}
+    said = known.keys | {
+        each for each in numbers if not each.isdecimal() or each not in known.words
+    }
+    said |= {"1"} if "one" in known.words else set()
+    hour = re.sub(r"(?<=\d)(?:[ap]m|st|nd|rd|th|s)$|\.js$", "", value)
+    if hour in said or (hour.isdecimal() and hour == value and said & {f"{hour}am", f"{hour}pm"}):
+        return True
+    parts = re.split(r"(?<=\w)[-/](?=\w)", value)
+    return len(parts) > 1 and all(_is_spelt_otherwise(each, known) for each in parts)
+
+
 def _same_root(one: str, other: str) -> bool:
     return min(len(one), len(other)) >= 4 and (one.startswith(other) or other.startswith(one))
 
@@ -61,7 +74,8 @@ def _spelt_out(known: Claim, text: str) -> set[str]:
     """The words of a text whose initials the source has as one word, as in `EU`."""
     words = re.findall(r"[a-z]+", text.lower())
     initials = "".join(word[0] for word in words)
-    found: set[str] = set()
+    # And those that it has run together, as in `wifi`.
+    found = {word for pair in pairwise(words) if "".join(pair) in known.words for word in pair}
     for short in known.words - GRAMMAR - set(words):
         for form in {short, short[:2]} if 2 <= len(short) <= 3 else {short}:
             if 2 <= len(form) <= 4 and (start := initials.find(form)) >= 0:

@@ -32,6 +32,7 @@ _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bdon'?t mind\b": "accept",
     r"(?-i:(?<=[A-Z]{2})s)\b": "",
     r" first,? (?:and )?(?:then|followed by) ": " before ",
+    r",? not (?:just|only) ": " and ",
     r"\bany more\b": "anymore",
     r"(?<=\d)-year-old": " years",
     r"\bno more than\b": "at most",
@@ -47,7 +48,7 @@ _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b0(?=\d:\d)": "",
     r"\bPRs?\b": "pull request",
     r"\b(rather (?!than)[^,.]{1,80}?) than ": r"\1, not ",
-    r"\b(prefer\w* (?!to )[^,.]{1,80}?) (?:over|to) ": r"\1, not ",
+    r"\b((?:prefer|favou?r)\w* (?!to )[^,.]{1,80}?) (?:over|to) ": r"\1, not ",
     r"^((?:i'd take )?\w+(?: \w+)?) over (?=[a-z]+s\b)": r"\1, not ",
     r"\b(?:this|last|over the) (?:morning|afternoon|week(?:end)?|month|year|sprint)\b": "recently",
     r"\b(\w+)-free\b": r"and no \1",
@@ -61,6 +62,7 @@ _OPENING_CAPITAL = re.compile(r"(?:^|(?<=[.!?:] )|(?<=\n))[A-Z](?=[a-z'-]*\b)")
 def plainly(text: str) -> str:
     """Afterwards, a capital letter marks a name."""
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     text = _OPENING_CAPITAL.sub(lambda match: match[0].lower(), text)
     for pattern, new in _PATTERNS:
         text = pattern.sub(new, text)

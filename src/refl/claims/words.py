@@ -17,7 +17,8 @@ def stem(word: str) -> str:
 
 def is_common(word: str) -> bool:
     """Whether a word is ordinary English, as opposed to the name of something."""
-    return stem(word.lower()) in _common_stems() or bool(_DERIVED.search(word))
+    root = stem(word.lower())
+    return root in _common_stems() or root in SYNONYMS or bool(_DERIVED.search(word))
 
 
 @cache
@@ -160,3 +161,5 @@ OPPOSITES = [
         ("safe", "dangerous risky"),
     )
 ]
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
