@@ -1,12 +1,7 @@
-import json
-
 import pytest
-import typer
-from typer.testing import CliRunner
 
 from entries import chat, commit, leave_unused, put
 from refl import BadInput, Conflict
-from refl.cli import use
 from refl.curate import proposals
 from refl.curate.frontmatter import with_field
 from refl.formats.transcripts.model import Call, Transcript, Turn
@@ -14,14 +9,6 @@ from refl.recall import episodes
 from support import SHIP_DOCS, changed_lines, git, snapshot, texts, write_skill
 
 SKILL = "skills/ship-docs/SKILL.md"
-
-
-def run(command, *arguments):
-    app = typer.Typer()
-    app.command()(command)
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == 0
-    return result.stdout
 
 
 def test_unused_entries_go_stale_and_then_are_proposed_for_the_archive(store):
@@ -82,13 +69,13 @@ def test_a_skill_is_archived_whole_unless_an_agent_loaded_it(store, land):
     assert store.curate().stale == []
 
 
-def test_pinning_is_a_change_to_review(store, keep, ship_docs):
+def test_pinning_is_a_change_to_review(store, keep, ship_docs, refl):
     memory = keep("Use pnpm.")
     pins = [store.pin(target).staged[0] for target in (memory.id, "ship-docs")]
     assert changed_lines(store.diff(pins[0].id)) == ["+pinned: true"]
     assert pins[1].warnings == ()
     store.approve(*(each.id for each in pins))
-    assert "already pinned" in run(use.pin, memory.id)
+    assert "already pinned" in refl("pin", memory.id).out
     for path in (SKILL, memory.paths[0]):
         leave_unused(store, path, 99)
     assert store.curate().stale == store.pending() == []
@@ -188,12 +175,12 @@ def test_what_a_user_said_and_searches_keep_finding_is_proposed(store):
     assert store.curate().staged == []
 
 
-def test_the_commands_report(store):
+def test_the_commands_report(store, refl):
     leave_unused(store, put(store, "Use pnpm.").paths[0], 20)
     put(store, "Finish the move.", expires="2001-01-01")
     store.record(chat("Ana: Hello there.", timestamp="2020-01-01"))
-    out = run(use.curate)
+    out = refl("curate").out
     for part in ("Compacted 1 turn", "Stale: 1 entry", "Drop, expired on 2001-01-01: Finish"):
         assert part in out
-    assert json.loads(run(use.curate, "--json"))["stale"][0]["unused_days"] == 20
-    assert json.loads(run(use.index, "--json")) == {"entries": 2, "turns": 1, "embedded": None}
+    assert refl("curate", "--json").json["stale"][0]["unused_days"] == 20
+    assert refl("index", "--json").json == {"entries": 2, "turns": 1, "embedded": None}
