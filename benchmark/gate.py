@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from refl import Store
-from refl.formats.memory import Entry
 from refl.review.memories import draft_memory
 from refl.store import receipts
 from refl.store.change import Approval, Change, now
+from refl.store.entry import Entry
 from timing import medians, print_machine, report
 
 EMPTY_TYPER = "import typer\napp = typer.Typer()\napp.command('empty')(lambda: None)\napp([])"

@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from refl import Store
-from refl.formats.memory import Entry, new_entry
+from refl.formats.memory import new_entry
 from refl.store import receipts
 from refl.store.change import Approval, Change, now
+from refl.store.entry import Entry
 from refl.store.files import Content
 
 

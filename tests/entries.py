@@ -4,10 +4,10 @@ import os
 import time
 from dataclasses import replace
 
-from refl.formats.memory import Entry
 from refl.review.memories import draft_memory
 from refl.store import receipts
 from refl.store.change import Approval, Change, now
+from refl.store.entry import Entry
 from support import git
 
 

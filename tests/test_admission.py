@@ -34,6 +34,7 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Copy from db-1 to db-2.", "Copy from db-2 to db-1.", "contradicts"),
         ("Всегда отвечай кратко.", "Всегда отвечай подробно.", None),
         ("Always run tests first.", "Always write tests first.", None),
+        ("Keep a nightly backup of the worker.", "Keep a nightly backup of the mail worker.", None),
         ("", "...", None),
     ],
 )

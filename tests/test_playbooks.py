@@ -156,6 +156,16 @@ def test_an_insight_cites_its_entries_once_enough_have_gathered(store, topic, ke
     assert insight.id in [each.id for each in store.rollback(topic[0].id).derived]
 
 
+@pytest.mark.parametrize("decide", ["approve", "reject"])
+def test_the_curator_finds_a_topic_once(store, keep, decide):
+    for ending in ("be reversible", "use Alembic", "get a dry run", "keep columns", "be small"):
+        keep(f"Schema migrations must {ending}.")
+    (insight,) = store.curate().staged
+    assert len(insight.entry.cites) == 5
+    getattr(store, decide)(insight.id)
+    assert store.curate().staged == []
+
+
 @pytest.mark.parametrize(
     ("text", "by"), [("Make migrations safe to undo.", "model"), ("Use Flyway 9.", "rules")]
 )

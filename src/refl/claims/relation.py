@@ -33,10 +33,10 @@ def relate(old: str, new: str) -> Relation | None:
         return None
     if not dropped and not added:
         return "contradicts" if is_mirrored(old, new) else "same"
-    # Naming the alternative, or one more plain word in a long rule, makes no new rule.
+    # Naming the alternative, or one more verb in a long rule, makes no new rule.
     both_deny = bool(shared & one.denied())
     extra = [t for t in dropped + added if not t.denied or both_deny or not shared]
-    slight = len(extra) == 1 and len(shared) >= 3 and not _qualifies(extra[0])
+    slight = len(extra) == 1 and len(shared) >= 3 and _is_a_verb(extra[0], old, new)
     return "same" if shared and (not extra or slight) else None
 
 
@@ -174,6 +174,12 @@ def _class(term: Term) -> str | None:
     if re.fullmatch(r"v?[\d.:]+", term.key):
         return "number"
     return "path" if "/" in term.key else "name"
+
+
+def _is_a_verb(term: Term, *texts: str) -> bool:
+    """An article follows it, so it does not narrow a noun, as `worker` does in "worker backups"."""
+    opening = re.compile(rf"(?i)\b{re.escape(term.word)} (?:the|an?|all|every|any|your|our|my)\b")
+    return not _qualifies(term) and any(map(opening.search, texts))
 
 
 def _is_value(term: Term) -> bool:

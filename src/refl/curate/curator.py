@@ -7,11 +7,16 @@ from typing import Any
 
 from refl.curate import overlaps, promotion, removals
 from refl.curate.proposals import Proposals
+from refl.learn import insights
+from refl.learn.helpers import helpers_for
 from refl.recall import archive, episodes, tiers, usage
 from refl.recall.index import approved_entries
 from refl.recall.turns import Turns
+from refl.review.admission import admission
 from refl.review.staging import Staging
 from refl.review.workspace import Workspace
+
+_INSIGHT_REACH = 1000  # entries
 
 
 @dataclass
@@ -45,4 +50,14 @@ def curate(workspace: Workspace, on_progress: Callable[[int, int], None]) -> Cur
                 result.compacted = archive.compact(db, before)
             promotion.promote(proposals, entries, said)
     proposals.finish()
+    result += _insights(workspace, proposals)
     return result
+
+
+def _insights(workspace: Workspace, proposals: Proposals) -> Staging:
+    with admission(workspace) as gate, helpers_for(workspace.settings, None) as helpers:
+        if any(item.entry and item.entry.type == "insight" for item in gate.known.pending()):
+            return Staging()  # a large store has topics without end, so a few wait at a time
+        newest = gate.known.approved.newest(_INSIGHT_REACH)
+        staying = [(path, entry) for path, entry in newest if not proposals.is_busy(path)]
+        return insights.propose(workspace, gate, helpers, staying)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from refl.claims.relation import relate
 from refl.curate.proposals import Proposals, origin
-from refl.formats.memory import SHARED, Entry, folder_for, folder_of
+from refl.formats.memory import SHARED, folder_for, folder_of
 from refl.recall import usage
 from refl.recall.index import ApprovedEntries
 from refl.recall.turns import Recorded, Turns
 from refl.review.memories import draft_memory
 from refl.store.change import Evidence
+from refl.store.entry import Entry
 from refl.text import count
 
 # Anything longer, or of several lines, is likely a paste: not the user's own words.

@@ -5,10 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from refl.store.change import OWN_ID, now
-from refl.store.entry import Entry as Entry
-from refl.store.entry import entry_bytes
-from refl.store.entry import read_entry as read_entry
-from refl.store.entry import text_of as text_of
+from refl.store.entry import Entry, entry_bytes
 from refl.store.files import sha256
 from refl.text import split_frontmatter
 

@@ -64,7 +64,7 @@ class Helpers:
 
 @contextmanager
 def helpers_for(
-    settings: Mapping[str, Any], model: str | None, on_progress: Progress
+    settings: Mapping[str, Any], model: str | None, on_progress: Progress = lambda *_: None
 ) -> Iterator[Helpers]:
     with choice.for_reflection(settings, model) as backends, ExitStack() as stack:
         # The chain's first model decides how it is used. A small one further down only words.

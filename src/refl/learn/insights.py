@@ -19,6 +19,7 @@ from refl.store.entry import Entry
 
 PROMPT = "insight-1"
 
+_AUTHOR = "learn:insight"
 _MOST_CITED, _MOST_IN_A_RUN, _FEWEST_CITED = 8, 3, 3
 _NO_GROUNDS = ("profile", "focus", "insight", "feature-request")
 
@@ -34,8 +35,12 @@ def propose(
 ) -> Staging:
     """Look for topics among these approved entries; with `about`, only for those terms."""
     result, used = Staging(), set[str]()
+    cited = {id for each in gate.known.entries() for id in each.cites}
     for (scope, term), members in _topics(entries, about):
-        fresh = {path: entry for path, entry in members.items() if path not in used}
+        if len(members) < _FEWEST_CITED:
+            break
+        unused = (path for path in members if path not in used)
+        fresh = {p: members[p] for p in unused if not _is_cited(workspace, p, cited)}
         weight = sum(entry.importance for entry in fresh.values())
         if len(fresh) < _FEWEST_CITED or weight < workspace.settings["insight_importance"]:
             continue
@@ -46,6 +51,16 @@ def propose(
         if len(result.staged) == _MOST_IN_A_RUN:
             break
     return result
+
+
+def _is_cited(workspace: Workspace, path: str, by_unapproved: set[str]) -> bool:
+    """Or the same entries would come back under another of their words."""
+    ledger = workspace.ledger
+    history = ledger.history(path)
+    derived = (id for each in history for id in ledger.linked("derived_from", each))
+    return history[0] in by_unapproved or any(
+        ledger.load(id, detail=False).author == _AUTHOR for id in derived
+    )
 
 
 def _topics(
@@ -75,7 +90,7 @@ def _draft(workspace: Workspace, scope: Scope, term: str, members: dict[str, Ent
     origin = Change(
         kind="memory",
         summary="",
-        author="learn:insight",
+        author=_AUTHOR,
         derived_from=tuple(workspace.ledger.heads(path)[-1] for path in cited),
         evaluator=by_rules(f"{len(members)} important entries on one topic"),
         evidence=tuple(Evidence(None, None, members[path].text) for path in cited),

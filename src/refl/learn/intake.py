@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 from refl.formats.transcripts.detect import Source, read_transcripts
 from refl.formats.transcripts.model import Call, Transcript, Turn
 from refl.learn.detector.speech import without_injections
 from refl.recall import episodes
 from refl.scan.secrets import clean
-from refl.store import project
 from refl.store.layout import Layout
 
 
@@ -32,12 +30,6 @@ def record(layout: Layout, piece: Transcript) -> int:
         for turn in piece.turns
     )
     return episodes.record(layout, replace(piece, turns=[turn for turn in turns if turn.text]))
-
-
-def project_of(piece: Transcript) -> str | None:
-    folder = Path(piece.folder or "")
-    names = project.names_of(folder) if folder.is_absolute() else []
-    return next(iter(names), None) or project.of_address(piece.repository or "")
 
 
 def _redacted(turn: Turn) -> Turn:

@@ -17,6 +17,7 @@ from refl.learn.proposing import Proposer
 from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
 from refl.notices import notify
+from refl.recall.episodes import project_of
 from refl.review.admission import admission
 from refl.review.staging import Skipped, Staging
 from refl.review.workspace import Workspace
@@ -162,7 +163,7 @@ class _Run:
     def _read(self, source: Source, projects: list[str] | None) -> None:
         options = self._options
         for piece in intake.pieces(source, options.user, options.since):
-            if projects and intake.project_of(piece) not in (None, *projects):
+            if projects and project_of(piece) not in (None, *projects):
                 self._elsewhere.add(piece.session)
             else:
                 self._reader.read(replace(piece, outcome=options.outcome or piece.outcome))

@@ -12,6 +12,7 @@ from refl.learn.detector.speech import sentences
 from refl.learn.helpers import Helpers
 from refl.learn.session import Findings, Session
 from refl.learn.signals.statements import Speech
+from refl.recall.episodes import project_of
 from refl.review.workspace import Workspace
 
 _MOST_OPEN_SESSIONS = 500
@@ -79,7 +80,7 @@ class Reader:
     def _close_oldest(self) -> None:
         session = self._open.pop(next(iter(self._open)))
         if session.has_news or not self._resume:
-            self._batch.findings.append(session.finish(intake.project_of(session.about)))
+            self._batch.findings.append(session.finish(project_of(session.about)))
 
     def _speeches(self, turns: list[Turn], fresh: list[bool]) -> dict[int, Speech]:
         said = {n: sentences(turn.text) for n, turn in enumerate(turns) if turn.role == "user"}

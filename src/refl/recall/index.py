@@ -25,6 +25,7 @@ from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
 from refl.store import files
 from refl.store.database import recorded
+from refl.store.entry import Entry, read_entry, text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
@@ -37,7 +38,7 @@ class ApprovedEntries:
         self.db, self._root, self._ledger = db, layout.root, ledger
         self._warned: set[str] = set()
 
-    def near(self, text: str, k: int) -> list[tuple[str, memory.Entry]]:
+    def near(self, text: str, k: int) -> list[tuple[str, Entry]]:
         """The memories that share most words with a text, of any scope, expired or not."""
         asked = query_terms(text)
         found, weights = self.matching(asked, ~self.having(SKILL), k + 10, strict=False)
@@ -48,7 +49,12 @@ class ApprovedEntries:
 
         return self._approved(sorted(found, key=shared, reverse=True)[:k])
 
-    def with_signature(self, signature: str) -> list[tuple[str, memory.Entry]]:
+    def newest(self, k: int) -> list[tuple[str, Entry]]:
+        return self._approved(
+            self.select("path GLOB 'memories/*' ORDER BY changed DESC LIMIT ?", k)
+        )
+
+    def with_signature(self, signature: str) -> list[tuple[str, Entry]]:
         return self._approved(self.select("signature = ?", signature))
 
     def matching(
@@ -123,7 +129,7 @@ class ApprovedEntries:
             return None
         if entry.is_skill:
             return "\n\n".join(skill_texts(entry.path, content.data)).strip()
-        return memory.text_of(content.data, entry.path)
+        return text_of(content.data, entry.path)
 
     def warn_of_strays(self, view: View) -> None:
         folders = ["skills", *_scopes(view)]
@@ -142,9 +148,9 @@ class ApprovedEntries:
         elif len(self._warned) == _MOST_WARNINGS + 1:
             notify("More files are left out. `refl status` lists them.")
 
-    def _approved(self, found: list[Indexed]) -> list[tuple[str, memory.Entry]]:
+    def _approved(self, found: list[Indexed]) -> list[tuple[str, Entry]]:
         contents = ((each.path, self._ledger.content(each.path)) for each in found)
-        return [(path, memory.read_entry(each.data, path)) for path, each in contents if each]
+        return [(path, read_entry(each.data, path)) for path, each in contents if each]
 
 
 @contextmanager

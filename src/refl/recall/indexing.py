@@ -11,6 +11,7 @@ from refl.formats.skill import read_skill
 from refl.notices import notify
 from refl.recall import postings, terms, usage
 from refl.store.database import open_cache, record, recorded, transaction
+from refl.store.entry import Entry, read_entry
 from refl.store.files import sha256
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
@@ -153,10 +154,10 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
     history, scope = ledger.history(path), memory.folder_of(path) or memory.SHARED
     filters = [filter_for("scope", scope)]
     if is_memory(path):
-        id, entry, body = history[0], memory.read_entry(content.data, path), ""
+        id, entry, body = history[0], read_entry(content.data, path), ""
     else:
         id, (title, body) = path.split("/")[-2], skill_texts(path, content.data)
-        entry = memory.Entry(title, "skill", pinned=_is_pinned(content.data))
+        entry = Entry(title, "skill", pinned=_is_pinned(content.data))
         filters.append(SKILL)
     filters += [OF_A_PROJECT, filter_for("project", entry.project)] if entry.project else []
     filters += [IMPORTANT] if entry.pinned or entry.importance > 3 else []
@@ -172,7 +173,7 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
     )
 
 
-def _section(entry: memory.Entry, scope: str) -> str | None:
+def _section(entry: Entry, scope: str) -> str | None:
     if entry.type == "feature-request":
         return None
     if entry.pinned:

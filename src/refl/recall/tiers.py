@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from refl.formats.memory import text_of
 from refl.recall import episodes, usage
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.store import files
+from refl.store.entry import text_of
 from refl.store.layout import Layout
 from refl.text import one_line
 

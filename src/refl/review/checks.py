@@ -9,6 +9,7 @@ from refl.review.cautions import cautions
 from refl.review.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change
+from refl.store.entry import read_entry
 from refl.store.files import LINK
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import (
@@ -116,7 +117,7 @@ def _check_names(workspace: Workspace, change: Change) -> None:
 
 def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
     if is_memory(path):
-        if not memory.read_entry(data, path).text:
+        if not read_entry(data, path).text:
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
         if memory.folder_of(path):
             return []

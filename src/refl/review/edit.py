@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from refl.errors import BadInput, Conflict
-from refl.formats import memory
 from refl.review.memories import reworded
 from refl.review.merge import OPENING_MARK, Clash, lines_of, merge, with_marks
 from refl.review.staging import Skipped, Staging, redact_edits, restage
 from refl.review.workspace import Workspace
 from refl.store.change import Change, FileChange
+from refl.store.entry import text_of
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE
 from refl.text import as_text
@@ -45,7 +45,7 @@ def editable(change: Change, name: str | None) -> tuple[FileChange, str]:
         raise BadInput(f"Which file of {change.id}?", f"Give --file one of: {choices}.")
     file = min(matches or texts, key=lambda file: len(file.path))
     if change.text is not None:
-        return file, memory.text_of(texts[file].encode(), file.path) + "\n"
+        return file, text_of(texts[file].encode(), file.path) + "\n"
     return file, texts[file]
 
 

@@ -64,6 +64,10 @@ class Known:
     def pending(self) -> list[Item]:
         return [item for item in self._items.values() if item.fate == "pending"]
 
+    def entries(self) -> list[Entry]:
+        """The memories of pending, rejected and rolled-back changes."""
+        return [item.entry for item in self._items.values() if item.entry]
+
     def with_keys(self, keys: tuple[str, ...]) -> Iterator[Item]:
         """Pending and rejected changes first, then every one that was ever approved."""
         local = [self._items.get(self._by_key.get(key, "")) for key in keys]

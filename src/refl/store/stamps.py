@@ -17,6 +17,8 @@ def stamp_of(path: str) -> str:
 def stamps_in(folder: str) -> list[tuple[str, int | str]]:
     """The name and stamp of everything in a folder."""
     settled = time.time_ns() - _COARSEST_TICK
+    if os.stat not in os.supports_dir_fd:  # Windows
+        return [(name, UNSETTLED) for name in sorted(os.listdir(folder))]
     handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # spares resolving the path each time
     stamps: list[tuple[str, int | str]] = []
     try:
