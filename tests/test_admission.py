@@ -20,6 +20,7 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Do not use production data in tests.", "Tests must never use prod data.", "same"),
         (SQUASH, NO_SQUASH, "contradicts"),
         ("Use npm.", "Use pnpm, not npm.", "contradicts"),
+        ("We use Docker for local work.", "We don't use Docker any more.", "contradicts"),
         ("We use Postgres 15.", "We use Postgres 16.", "contradicts"),
         ("Deploy to us-east-1.", "Never deploy to us-east-1. Always use us-west-2.", "contradicts"),
         ("Run lint before tests.", "Run tests before lint.", "contradicts"),
@@ -33,6 +34,7 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Copy from db-1 to db-2.", "Copy from db-2 to db-1.", "contradicts"),
         ("Всегда отвечай кратко.", "Всегда отвечай подробно.", None),
         ("Always run tests first.", "Always write tests first.", None),
+        ("Keep a nightly backup of the worker.", "Keep a nightly backup of the mail worker.", None),
         ("", "...", None),
     ],
 )
@@ -45,13 +47,20 @@ def test_how_two_claims_relate(old, new, relation):
     [
         ("keep PRs under four hundred lines", "Keep pull requests under 400 lines.", None),
         ("alwasy run the migratons first", "Always run the migrations first.", None),
+        ("customer data stays in the EU", "Customer data stays in the European Union.", None),
+        (
+            "tabs in go files, spaces in yaml",
+            "Spaces in go files, tabs in yaml.",
+            "swaps two things",
+        ),
+        ("reject unknown fields", "Accept unknown fields.", "changes what is negated"),
         ("page me over 0.5%", "Page the user over 5%.", "adds 5"),
         ("cache it for 15 minutes", "Cache it for 15 hours.", "adds hours"),
         ("my accountant is perpetua", "The user's accountant is Philippa.", "adds Philippa"),
         ("sign off with git commit -s", "Sign off with git commit -S.", "adds -S"),
-        ("we follow semver", "Follow semver and release monthly.", "adds monthly"),
+        ("we follow semver", "Follow semver and release monthly.", "adds “release monthly”"),
         ("don't commit the .env file", "Commit the .env file.", "changes what is negated"),
-        ("6 workers, queue depth 40", "Use 40 workers, queue depth 6.", "swaps two values"),
+        ("nginx sits before the app", "The app sits before nginx.", "changes what is negated"),
     ],
 )
 def test_a_lesson_must_come_from_its_evidence(quote, lesson, fault):
@@ -77,6 +86,13 @@ def test_contradictions_in_a_session_or_the_queue_flag_each_other(store, session
     one, other = store.pending()
     assert one.warnings == (f"contradicts pending {other.id}: “{NO_SQUASH}”",)
     assert other.warnings == (f"contradicts pending {one.id}: “{SQUASH}”",)
+
+
+def test_a_change_that_could_mean_two_entries_supersedes_neither(store, keep):
+    keep("The staging API runs on port 7010.")
+    keep("The metrics API runs on port 7020.")
+    (change,) = store.learn(said("Remember that we moved the API to port 7444.")).staged
+    assert (change.supersedes, len(change.warnings)) == (None, 2)
 
 
 def test_one_users_taste_supersedes_nobody_elses_entry(store, keep):

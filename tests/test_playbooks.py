@@ -29,6 +29,15 @@ def test_a_failed_command_and_the_one_that_worked(store):
     assert [each.turn for each in change.evidence] == ["t2", "t2", "t4"]
 
 
+def test_a_failure_is_recognised_where_the_transcript_has_no_exit_codes(store):
+    steps = [
+        {"role": "tool", "command": "npm test", "content": 'npm ERR! Missing script: "test"'},
+        {"role": "tool", "command": "pnpm vitest run", "content": "5 passed, 0 failed"},
+    ]
+    (change,) = store.learn(chat("Run the tests.", *steps)).staged
+    assert "Missing script" in change.entry.playbook["when"]
+
+
 def test_errors_merge_by_signature(store):
     for number, folder in enumerate("ab"):
         error = f"error: cannot lock /tmp/{folder}/db.sock (pid {4711 + number})"
@@ -145,6 +154,16 @@ def test_an_insight_cites_its_entries_once_enough_have_gathered(store, topic, ke
     assert (insight.entry.type, set(insight.entry.cites)) == ("insight", {c.id for c in topic})
     assert len(store.learn(chat("Never run migrations on Fridays.", session="s3")).staged) == 1
     assert insight.id in [each.id for each in store.rollback(topic[0].id).derived]
+
+
+@pytest.mark.parametrize("decide", ["approve", "reject"])
+def test_the_curator_finds_a_topic_once(store, keep, decide):
+    for ending in ("be reversible", "use Alembic", "get a dry run", "keep columns", "be small"):
+        keep(f"Schema migrations must {ending}.")
+    (insight,) = store.curate().staged
+    assert len(insight.entry.cites) == 5
+    getattr(store, decide)(insight.id)
+    assert store.curate().staged == []
 
 
 @pytest.mark.parametrize(

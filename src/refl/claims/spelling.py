@@ -27,21 +27,33 @@ def _hundreds(match: re.Match[str]) -> str:
 _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?m)^avoid: ": "avoid ",
     r"(?m)^why: ": "because ",
+    r"\bhalf an hour\b": "30 minutes",
+    r"\b(?:don'?t|do not|never) forget to ": "",
+    r"\bdon'?t mind\b": "accept",
+    r"(?-i:(?<=[A-Z]{2})s)\b": "",
+    r" first,? (?:and )?(?:then|followed by) ": " before ",
+    r",? not (?:just|only) ": " and ",
+    r"\bany more\b": "anymore",
+    r"(?<=\d)-year-old": " years",
+    r"\bno more than\b": "at most",
+    r"\bno (?:fewer|less) than\b": "at least",
     _TENS_AND_ONES: _tens_and_ones,
     _HUNDREDS: _hundreds,
     r"\b(?:one|an?) (?=(?:second|minute|hour|line|sentence|page|approval)\b)": "1 ",
     r"\bone (?=day|week|month|year)": "1 ",
     r"(?<=\d) ([ap])\.?m\b": r"\1m",
+    r"\b(?:noon|midday)\b": "12pm",
+    r"(?<=\d)(?-i:k)\b": "000",
     r"(?<=\d)%": " percent",
     r"\b0(?=\d:\d)": "",
     r"\bPRs?\b": "pull request",
     r"\b(rather (?!than)[^,.]{1,80}?) than ": r"\1, not ",
-    r"\b(prefer\w* (?!to )[^,.]{1,80}?) (?:over|to) ": r"\1, not ",
+    r"\b((?:prefer|favou?r)\w* (?!to )[^,.]{1,80}?) (?:over|to) ": r"\1, not ",
     r"^((?:i'd take )?\w+(?: \w+)?) over (?=[a-z]+s\b)": r"\1, not ",
     r"\b(?:this|last|over the) (?:morning|afternoon|week(?:end)?|month|year|sprint)\b": "recently",
     r"\b(\w+)-free\b": r"and no \1",
     r"\b(?:keep|leave) ([^,.]{1,80}?) (?:out(?: of)?|off)\b": r"no \1",
-    r"\b(?:un(?=safe|available|support|necessary|test|supervis)|in(?=sensitive)|non-)": "not ",
+    r"\b(?:un(?=safe|avail|support|necess|test|supervis|reliab)|in(?=sensitive)|non-)": "not ",
 }
 _PATTERNS = [(re.compile(pattern, re.I), new) for pattern, new in _REWRITES.items()]
 _OPENING_CAPITAL = re.compile(r"(?:^|(?<=[.!?:] )|(?<=\n))[A-Z](?=[a-z'-]*\b)")
@@ -50,6 +62,7 @@ _OPENING_CAPITAL = re.compile(r"(?:^|(?<=[.!?:] )|(?<=\n))[A-Z](?=[a-z'-]*\b)")
 def plainly(text: str) -> str:
     """Afterwards, a capital letter marks a name."""
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     text = _OPENING_CAPITAL.sub(lambda match: match[0].lower(), text)
     for pattern, new in _PATTERNS:
         text = pattern.sub(new, text)

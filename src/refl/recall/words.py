@@ -18,9 +18,11 @@ go good great happen help kind know last let like likely long look lot make many
 might much must need never new next now often old one people please put really recently right say
 see something sort still take tell thank thing think time today try two type use usually want way
 well work year
+什么 怎么 么样 如何 哪里 时候 我们 你们 他们 我的 你的
+这个 那个 一个 可以 应该 需要 使用 没有 不要 今天 现在 为什 是什 是否
 """
 
-# A stemmer only cuts endings. Forms that are also other words (left, saw, lay, bit) are not here.
+# A stemmer only cuts endings.
 _IRREGULAR = """
 become became; begin began begun; break broke broken; bring brought; build built; buy bought;
 catch caught; child children; choose chose chosen; come came; dig dug; draw drew drawn;
@@ -28,8 +30,8 @@ drink drank drunk; drive drove driven; eat ate eaten; fall fell fallen; feed fed
 fight fought; find found; fly flew flown; foot feet; forget forgot forgotten; freeze froze frozen;
 get got gotten; give gave given; go went gone goes; grow grew grown; hang hung; hear heard;
 hide hid hidden; hold held; index indices; keep kept; know knew known; lead led; learn learnt;
-lend lent; lose lost; make made; man men; mean meant; meet met; mouse mice; pay paid;
-rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said; see seen;
+leave left; lend lent; lose lost; make made; man men; mean meant; meet met; mouse mice; pay paid;
+rebuild rebuilt; rewrite rewrote rewritten; ride rode ridden; run ran; say said; see saw seen;
 seek sought; sell sold; send sent; shoot shot; show shown; sing sang sung; sit sat; sleep slept;
 speak spoke spoken; spend spent; stand stood; steal stole stolen; swim swam swum; take took taken;
 teach taught; tell told; think thought; throw threw thrown; tooth teeth; understand understood;
