@@ -28,8 +28,8 @@ install-hip: .venv/.base
 bench: .venv/.base
 	$(BIN)/python benchmark/gate.py
 	$(BIN)/python benchmark/lessons.py
-	$(BIN)/python benchmark/integrity.py
 	$(BIN)/python benchmark/long_transcripts.py
+	$(BIN)/python benchmark/integrity.py
 
 bench-models: .venv/.local .venv/.server
 	$(BIN)/refl models pull small

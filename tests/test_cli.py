@@ -155,7 +155,7 @@ def test_a_refused_edit_is_kept(store, propose, refl, tmp_path):
 
 def test_text_cannot_drive_the_terminal(store, refl):
     refl("remember", "-", "--author", "a\x1b[2J", stdin="Use \x1b[2J pnpm \u202e.")
-    outputs = [refl("pending").out, refl("approve", "--all").out, refl("log").out]
+    outputs = [refl("pending").out, refl("approve", "--all", "--reason", "x").out, refl("log").out]
     for output in [*outputs, refl("recall", "pnpm").out, refl("blame", store.log()[0].id).out]:
         assert "\x1b" not in output
         assert r"\x1b[2J pnpm \u202e" in output

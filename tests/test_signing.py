@@ -158,7 +158,7 @@ def test_without_ssh_keygen_nothing_counts_as_checked(store, signers, keep, tmp_
         store.verify(allowed_signers=signers)
 
 
-def test_an_interrupted_approval_can_be_signed_afterwards(store, signers):
+def test_an_interrupted_approval_keeps_its_signature(store, signers):
     (change,) = store.remember("Use pnpm.").staged
     crash = (
         "import os, refl.store.journal as journal, refl\n"
@@ -166,5 +166,5 @@ def test_an_interrupted_approval_can_be_signed_afterwards(store, signers):
         f"refl.Store.open().approve('{change.id}')"
     )
     assert subprocess.run([sys.executable, "-c", crash]).returncode == 9
-    assert store.sign() == [change.id]
+    store.configure("signing_key", None)
     assert store.verify(allowed_signers=signers).signers == {"reviewer@example.invalid": 1}

@@ -1,17 +1,16 @@
 """Review, trace and undo the memories and skills that AI agents write."""
 
-from typing import TYPE_CHECKING, Any
+from refl.errors import BadInput, Blocked, Conflict, Failed, ReflError
 
-from refl.errors import BadInput, Conflict, Failed, ReflError
-
+TYPE_CHECKING = False  # importing typing would slow the git hook by a sixth
 if TYPE_CHECKING:
     from refl.api import Store
 
 __version__ = "0.1.0"
-__all__ = ["BadInput", "Conflict", "Failed", "ReflError", "Store"]
+__all__ = ["BadInput", "Blocked", "Conflict", "Failed", "ReflError", "Store"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Loaded on first use, so that importing one submodule stays cheap.
     if name == "Store":
         from refl.api import Store

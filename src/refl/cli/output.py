@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -25,7 +25,11 @@ def interactive() -> bool:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, default=lambda each: each.to_json()))
+    print(json.dumps(value, indent=2, default=_as_json))
+
+
+def _as_json(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, date) else value.to_json()  # YAML gives dates
 
 
 def say(text: str, **style: Any) -> None:

@@ -11,7 +11,7 @@ from refl.errors import BadInput
 from refl.guard import additions
 from refl.review.flags import flags_in
 from refl.scan.policy import Policy
-from refl.store import files, receipts, records
+from refl.store import files, receipts
 from refl.store.change import Change, Flag
 from refl.store.files import Content, FileState
 from refl.store.layout import CONTENT_FOLDERS, MARKER, RECEIPTS
@@ -78,14 +78,15 @@ class StagedStore:
     def _receipts(self) -> list[Change]:
         """Every readable receipt. Detail files are large, so only the staged ones are read."""
         paths = self._staged.under(RECEIPTS)
-        names = (path.rpartition("/")[2].removesuffix(".json") for path in sorted(paths))
-        ids = [name for name in names if "." not in name and receipts.path_of(name) in paths]
+        ids = [id for path in sorted(paths) if (id := receipts.id_at(path))]
         contents = self._staged.read({*map(receipts.path_of, ids)} | (paths & self._changed))
         changes = []
         for id in ids:
             own = receipts.path_of(id), receipts.detail_path_of(id)
             try:
-                changes.append(_decode(id, contents[own[0]], contents.get(own[1])))
+                changes.append(
+                    receipts.decode(id, *(contents[p].data for p in own if p in contents))
+                )
             except BadInput as error:
                 if self._changed & set(own) and all(p.path not in own for p in self.problems):
                     message = f"{error.problem}. Unstage it: only `refl approve` writes receipts."
@@ -153,12 +154,3 @@ class StagedStore:
         )
         command = shlex.join(["refl", "adopt", *store, path])
         return f"run `{command}` and approve that"
-
-
-def _decode(id: str, receipt: Content, detail: Content | None) -> Change:
-    with records.reading(receipts.path_of(id), "Unstage it."):
-        record = records.load(receipt.data, receipts.path_of(id))
-        change = receipts.parse(record)
-        if change.id != id or (detail and detail.state.sha256 != record["detail_sha256"]):
-            raise ValueError("it does not match its name or its detail file")
-    return change

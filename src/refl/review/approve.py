@@ -82,9 +82,7 @@ def land(
             f"Edit or reject it, or say why it is safe: `refl approve {change.id} --reason TEXT`.",
         )
     change = replace(change, approval=Approval(reviewer, via, now(), previous), reason=reason)
-    signature = _signature(workspace, change)  # first, so that a failure alters nothing
-    commit = journal.land(workspace.layout, change)
-    signatures.commit(workspace.root, signature)
+    commit = journal.land(workspace.layout, change, _signature(workspace, change))
     workspace.ledger.sync()
     return replace(change, commit=commit)
 

@@ -5,7 +5,7 @@ whoever can write a journal can have its change committed by the next command.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,13 +63,13 @@ def interrupted(layout: Layout) -> bool:
     return journal is not None and journal.exists()
 
 
-def land(layout: Layout, change: Change) -> str:
+def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str:
     """Write and commit an approved change, and return the commit. The caller holds the lock."""
     git, journal = Git(layout.root), _journal_file(layout)
     assert journal
-    receipt_files = receipts.render(change)
-    detail, receipt = (data.decode() for data in receipt_files.values())
-    record = {"format": FORMAT, "branch": git.branch(), "receipt": receipt, "detail": detail}
+    receipt_files = {**signatures, **receipts.render(change)}
+    texts = {path: data.decode() for path, data in receipt_files.items()}
+    record = {"format": FORMAT, "branch": git.branch(), "id": change.id, "files": texts}
     files.write(journal, json.dumps(record).encode(), locked=True)
     try:
         return _Landing(layout, change, receipt_files, journal).run()
@@ -83,13 +83,13 @@ def land(layout: Layout, change: Change) -> str:
 def _resume(layout: Layout, journal: Path) -> None:
     with records.reading(journal, "Delete it, then run `refl verify`."):
         record = records.load(journal.read_bytes(), journal)
-        change = receipts.parse(json.loads(record["receipt"]))
-        change = records.parse_detail(change, json.loads(record["detail"]))
-        branch = record["branch"]
-        receipt_files = {
-            receipts.detail_path_of(change.id): record["detail"].encode(),
-            receipts.path_of(change.id): record["receipt"].encode(),
-        }
+        id, branch = record["id"], record["branch"]
+        receipt_files = {path: text.encode() for path, text in record["files"].items()}
+        own = receipts.path_of(id), receipts.detail_path_of(id)
+        try:
+            change = receipts.decode(id, *(receipt_files[path] for path in own))
+        except BadInput:
+            raise ValueError("its receipt does not match its hashes") from None
     git = Git(layout.root)
     git.require_idle()
     if branch and branch != git.branch() and git.resolve(branch):

@@ -23,6 +23,16 @@ def detail_path_of(id: str) -> str:
     return f"{RECEIPTS}/{id[:2]}/{id}.detail.json"
 
 
+def signature_path_of(id: str, key: str) -> str:
+    return f"{RECEIPTS}/{id[:2]}/{id}.{key}.sig"
+
+
+def id_at(path: str) -> str | None:
+    """The id of the receipt that has this path, if it is a receipt's."""
+    match = _NAME.fullmatch(path.rpartition("/")[2])
+    return match[1] if match and path == path_of(match[1]) else None
+
+
 def ids(root: Path) -> set[str]:
     try:
         folders = [entry for entry in os.scandir(root / RECEIPTS) if entry.is_dir()]
@@ -58,19 +68,29 @@ def render(change: Change) -> dict[str, bytes]:
 
 def load(root: Path, id: str, *, detail: bool = True) -> Change:
     """An approved change. Its blobs and evidence are empty where the detail file is gone."""
+    paths = [path_of(id)]
+    if detail and (root / detail_path_of(id)).exists():
+        paths.append(detail_path_of(id))
+    contents = []
+    for path in paths:
+        with records.reading(path, _restore(path)):
+            contents.append((root / path).read_bytes())
+    return decode(id, *contents)
+
+
+def decode(id: str, receipt: bytes, detail: bytes | None = None) -> Change:
     with records.reading(path_of(id), _restore(path_of(id))):
-        record = records.load((root / path_of(id)).read_bytes(), path_of(id))
+        record = records.load(receipt, path_of(id))
         change = parse(record)
         if change.id != id:
             raise ValueError("its content does not match its name")
-    detail_path = detail_path_of(id)
-    if not detail or not (root / detail_path).exists():
+    if detail is None:
         return change
+    detail_path = detail_path_of(id)
     with records.reading(detail_path, _restore(detail_path)):
-        data = (root / detail_path).read_bytes()
-        if sha256(data) != record["detail_sha256"]:
+        if sha256(detail) != record["detail_sha256"]:
             raise ValueError("it was altered after approval")
-        return records.parse_detail(change, records.load(data, detail_path))
+        return records.parse_detail(change, records.load(detail, detail_path))
 
 
 def parse(record: dict[str, Any]) -> Change:

@@ -41,6 +41,10 @@ def _matching(pattern: str, expected: str) -> Callable[[str], str]:
     return parse
 
 
+def _by_hand(_: str) -> None:
+    raise ValueError(f"its lines in {MARKER}, with an editor")
+
+
 def _personal(help: str, default: Any = None, parse: Callable[[str], Any] = str) -> Setting:
     return Setting(default, parse, help, personal=True)
 
@@ -72,6 +76,9 @@ SETTINGS = {
     "recalls_to_promote": Setting(
         3, _whole_number(1, 1000), "Propose a user's turn as a memory after this many recalls."
     ),
+    # Kept as it is written and checked where it is used: a broken policy must not stop a rollback.
+    "scan": Setting(None, _by_hand, "What a scan blocks, warns of and ignores."),
+    "signing_key": _personal("The SSH key that signs your approvals."),
     "author": _personal("Who proposes; by default your git identity."),
     "reviewer": _personal("Who approves; by default your git identity."),
     "editor": _personal("Command for editing; else $VISUAL or $EDITOR."),
@@ -117,7 +124,9 @@ def load(root: Path | None) -> dict[str, Any]:
                     f"`{key}` is a personal setting and cannot be in {marker}",
                     f"Move it to {personal_file()}.",
                 )
-            if value is not None:
+            if SETTINGS[key].parse is _by_hand:
+                values[key] = value
+            elif value is not None:
                 values[key] = parse(key, str(value), f" in {file}")
     return values
 

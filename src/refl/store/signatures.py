@@ -42,7 +42,7 @@ def sign(key: str, store_id: str | None, receipts_by_id: dict[str, bytes]) -> di
                 "Check `signing_key`; add a key that has a passphrase with `ssh-add`.",
             )
         signatures = {id: each.read_bytes() for id, each in made.items()}
-    return {_path_of(id, _key_of(data)): data for id, data in signatures.items()}
+    return {receipts.signature_path_of(id, _key_of(data)): data for id, data in signatures.items()}
 
 
 def commit(root: Path, made: dict[str, bytes]) -> None:
@@ -84,10 +84,6 @@ def signers(
         Path(scratch, "allowed").write_bytes(allowed)
         wanted = sorted(ids)
         return dict(zip(wanted, pool.map(signer, wanted), strict=True))
-
-
-def _path_of(id: str, key: str) -> str:
-    return f"{receipts.path_of(id).removesuffix('.json')}.{key}.sig"
 
 
 def _message(store_id: str | None, receipt: bytes) -> bytes:
