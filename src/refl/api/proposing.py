@@ -25,10 +25,12 @@ class Proposing(Base):
         from refl.learn import intake
 
         with self._workspace():
-            pieces = (
-                each for source in transcripts for each in intake.pieces(source, user_name(user))
-            )
-            return sum(intake.record(self._layout, intake.redacted(each)) for each in pieces)
+            recorder = intake.Recorder(self._layout)
+            for source in transcripts:
+                for piece in intake.pieces(source, user_name(user)):
+                    recorder.add(intake.redacted(piece))
+            recorder.flush()
+            return recorder.new_turns
 
     def learn(
         self,

@@ -35,7 +35,8 @@ class Reader:
         """With `resume`, turns that were read before teach nothing. `keep` records episodes."""
         self._workspace, self._bookmarks, self._helpers = workspace, bookmarks, helpers
         # A model's reading costs too much to repeat, even for a file that was asked for by name.
-        self._resume, self._keep = resume or bool(helpers.readers), keep
+        self._resume = resume or bool(helpers.readers)
+        self._recorder = intake.Recorder(workspace.layout) if keep else None
         self._open: dict[tuple[str | None, str | None], Session] = {}
         self._batch = Batch()
 
@@ -43,9 +44,9 @@ class Reader:
         marks = marks_of(piece, "model" if self._helpers.readers else "rules")
         done = self._bookmarks.already_read(marks) if self._resume else set()
         piece, fresh = intake.redacted(piece), [mark not in done for mark in marks]
-        if self._keep:
+        if self._recorder:
             turns = [turn for turn, is_new in zip(piece.turns, fresh, strict=True) if is_new]
-            intake.record(self._workspace.layout, replace(piece, turns=turns))
+            self._recorder.add(replace(piece, turns=turns))
         session, speeches = self._session(piece), self._speeches(piece.turns, fresh)
         unheard = self._ask_model(session, piece, speeches, fresh)
         self._batch.is_whole &= not unheard
@@ -63,6 +64,8 @@ class Reader:
                 self._batch.marks.append(marks[place])
 
     def finish(self) -> Batch:
+        if self._recorder:
+            self._recorder.flush()
         while self._open:
             self._close_oldest()
         batch, self._batch = self._batch, Batch()

@@ -63,6 +63,10 @@ class Skills:
         line = playbook.as_sentence(entry.text)
         text = _with_lesson(before.data.decode(), line)
         patch = replace(draft, kind="skill", summary=f"Update {about[0]}: {one_line(line)}")
+        if entry.user:
+            patch = replace(
+                patch, warnings=("one user said this, and a skill is shared", *patch.warnings)
+            )
         after = Content(text.encode(), before.mode)
         return patch.with_edits({path: (before, after)} if after != before else {})
 

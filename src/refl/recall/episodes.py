@@ -45,33 +45,38 @@ _MIGRATIONS = (
     """,
 )
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
+_STRETCH = re.compile(r"(?s).{1,100000}\S{0,1000}")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me|we|our)\b")
 _SKILL_PATH = re.compile(r"(?:^|/)skills/(?:.+/)?([^/]+)/SKILL\.md$")
 
 
-def record(layout: Layout, transcript: Transcript) -> int:
-    """Keep a redacted transcript, or its next piece, and return how many turns were new."""
-    if not transcript.turns:
+def record(layout: Layout, *transcripts: Transcript) -> int:
+    """Keep redacted transcripts, or their next pieces, and return how many turns were new."""
+    pieces = [(each, {_id_of(_key(each), t): t for t in each.turns}) for each in transcripts]
+    turns = {id: turn for _, own in pieces for id, turn in own.items()}
+    if not turns:
         return 0
-    key = transcript.session or "", transcript.user or ""
-    turns = {_id_of(key, turn): turn for turn in transcript.turns}
+    times: dict[str, float] = {}
     with opened(layout) as db:
         # Finding the terms is most of the work, so other writers do not wait for it.
         analysed = {id: _analysed(turns[id].role, turns[id].text) for id in _unknown(db, [*turns])}
         if not analysed:
             return 0
         with transaction(db):
-            new = _unknown(db, [*analysed])
-            session, place = _reserve(db, key, project_of(transcript), len(new))
-            times = _times(turns)
-            for row, id in enumerate(new, (session << PLACE_BITS) + place):
-                _insert(db, row, id, turns[id], times[id], analysed[id])
-    for id in new:
+            for piece, own in pieces:
+                if not (new := _unknown(db, [id for id in own if id in analysed])):
+                    continue
+                session, place = _reserve(db, _key(piece), project_of(piece), len(new))
+                at = _times(own)
+                for row, id in enumerate(new, (session << PLACE_BITS) + place):
+                    _insert(db, row, id, own[id], at[id], analysed[id])
+                    times[id] = at[id]
+    for id, seconds in times.items():
         # Agents load skills straight from the folder, so transcripts are where that shows.
         call = turns[id].tool
         if isinstance(call, Call) and (match := _SKILL_PATH.search(call.path or "")):
-            usage.note(layout, [usage.key_of("skill", match[1])], min(times[id], time.time()))
-    return len(new)
+            usage.note(layout, [usage.key_of("skill", match[1])], min(seconds, time.time()))
+    return len(times)
 
 
 def exist(layout: Layout) -> bool:
@@ -84,6 +89,10 @@ def opened(layout: Layout) -> Iterator[sqlite3.Connection]:
         if recorded(db, "terms") != terms.VERSION:
             _index_again(db)
         yield db
+
+
+def _key(transcript: Transcript) -> tuple[str, str]:
+    return transcript.session or "", transcript.user or ""
 
 
 def _id_of(session: tuple[str, str], turn: Turn) -> str:
@@ -123,12 +132,14 @@ def _times(turns: dict[str, Turn]) -> dict[str, float]:
 
 def _analysed(role: str, text: str) -> tuple[str, int, int]:
     """A turn's terms, their number, and its traits."""
-    found, traits = terms.terms(text), 0
+    # In stretches, because a list of a huge text's terms takes many times the text's memory.
+    stretches = (terms.terms(each[0]) for each in _STRETCH.finditer(text))
+    found, traits = " ".join(filter(None, map(" ".join, stretches))), 0
     if role not in ("tool", "system"):
         opening = text[:2000]
         traits = SPOKEN | ASKS * ("?" in text[-500:] or "\uff1f" in text[-500:])
         traits |= DATED * dates.tells_time(opening) | PERSONAL * bool(_FIRST_PERSON.search(opening))
-    return " ".join(found), len(found), traits
+    return found, found.count(" ") + bool(found), traits
 
 
 def _insert(

@@ -41,6 +41,7 @@ _ABBREVIATION = re.compile(r"(?i)\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|dr|mrs?|ms
 _JOINER = any_of("to of in on for with without unless except or and the a than before after when")
 _LONGEST_SENTENCE = 600
 _LONGEST_TYPED = 2500
+_MOST_AT_AN_END = 40  # sentences
 _WRAP_WIDTH = 60  # a line this long with no closing punctuation was probably wrapped
 
 
@@ -81,7 +82,9 @@ def sentences(text: str) -> list[Sentence]:
         return []
     if paste := _INTRODUCES_PASTE.search(typed):
         typed = typed[: paste.end()]
-    return [each for each in _split(_ends_only(typed)) if 0 < len(each.text) <= _LONGEST_SENTENCE]
+    found = [each for each in _split(_ends_only(typed)) if 0 < len(each.text) <= _LONGEST_SENTENCE]
+    del found[_MOST_AT_AN_END:-_MOST_AT_AN_END]  # one endless paragraph is a paste too
+    return found
 
 
 def _split(typed: str) -> Iterator[Sentence]:
