@@ -7,7 +7,7 @@ import pytest
 from refl import BadInput
 from refl.claims.relation import relate
 from refl.claims.support import unsupported
-from support import chat, said, texts
+from support import chat, said, texts, user
 
 SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits when merging."
 
@@ -35,6 +35,8 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Всегда отвечай кратко.", "Всегда отвечай подробно.", None),
         ("Always run tests first.", "Always write tests first.", None),
         ("Keep a nightly backup of the worker.", "Keep a nightly backup of the mail worker.", None),
+        ("The metrics API is on port 7020.", "We moved the user API to port 7444.", None),
+        ("Always back up user data.", "Always back up project data.", None),
         ("", "...", None),
     ],
 )
@@ -93,6 +95,17 @@ def test_a_change_that_could_mean_two_entries_supersedes_neither(store, keep):
     keep("The metrics API runs on port 7020.")
     (change,) = store.learn(said("Remember that we moved the API to port 7444.")).staged
     assert (change.supersedes, len(change.warnings)) == (None, 2)
+
+
+def test_an_old_statement_that_contradicts_a_newer_entry_says_so(store, keep):
+    keep(SQUASH)
+    (change,) = store.learn(chat(user(NO_SQUASH, timestamp="2020-01-01T09:00:00Z"))).staged
+    assert "said on 2020-01-01" in change.warnings[-1]
+
+
+def test_a_series_of_memories_does_not_supersede_itself(store, keep):
+    keep("Batch 1 is now archived.")
+    assert store.remember("Batch 2 is now archived.").staged[0].supersedes is None
 
 
 def test_one_users_taste_supersedes_nobody_elses_entry(store, keep):

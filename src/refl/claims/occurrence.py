@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from refl.claims.terms import Claim, Term, claim_of
 from refl.claims.tools import TOOLS
-from refl.claims.words import GRAMMAR, NUMBERS, ORDINALS, RIVALS, UNITS, is_common
+from refl.claims.words import GRAMMAR, LIGHT_NOUNS, NUMBERS, ORDINALS, RIVALS, UNITS, is_common
 
 
 def absent_from(source: str, text: str) -> list[Term]:
@@ -22,6 +22,8 @@ def absent_from(source: str, text: str) -> list[Term]:
 
 def _occurs(term: Term, known: Claim, own: Claim) -> bool:
     word = term.word.lower()
+    if word in LIGHT_NOUNS:
+        return True
     if term.key in known.keys or (word.isalpha() and word in known.words):
         return True
     if term.exact:

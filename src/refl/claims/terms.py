@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from refl.claims.spelling import plainly
-from refl.claims.words import CHANGE, GRAMMAR, LIGHT, NUMBERS, SYNONYMS, stem
+from refl.claims.words import CHANGE, GRAMMAR, LIGHT, LIGHT_NOUNS, NUMBERS, SYNONYMS, stem
 
 _TOKEN = re.compile(r"(?:--?(?=[a-z])|[#@./~]+(?=\w))?\w+(?:(?:[./:@+-]+|,(?=\d{3}))\w+)*\+*", re.I)
 _CLAUSE_END = re.compile(
@@ -104,10 +104,19 @@ def _clause_terms(clause: str, number: int) -> Iterator[Term]:
             exact = bool(_EXACT.search(word)) and stem(word.lower()) not in SYNONYMS
             is_name = word[0].isupper() and word != "I"
             key = word.lower().replace(",", "") if exact else _plain_key(word.lower())
-            if is_name and word.istitle():  # Go, Make, plan A
+            if (is_name and word.istitle()) or _narrows(clause, token):  # Go, Make, plan A
                 key = key or word.lower()
             if key:
                 yield Term(key, word, exact, is_name, denied, in_reason, number)
+
+
+def _narrows(clause: str, token: re.Match[str]) -> bool:
+    """A light noun before another noun says which one is meant: "the user service"."""
+    following = re.match(r" (\w+)", clause[token.end() :]) if token[0] in LIGHT_NOUNS else None
+    if not following or not _plain_key(following[1].lower()):
+        return False
+    is_the_subject = clause[: token.start()].strip() in ("the", "this", "our")
+    return not (is_the_subject and following[1].endswith(("s", "ed")))
 
 
 def _words(token: str) -> list[str]:

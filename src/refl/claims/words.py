@@ -62,6 +62,7 @@ LIGHT = frozenset(
     follow apply provide include included add added adding""".split()  # noqa: SIM905
     for ending in ("", "s")
 )
+LIGHT_NOUNS = ("user", "team", "project", "repo", "company", "name", "time", "policy", "rule")
 # Too light to be terms, yet "run the tests" is not "write the tests".
 DISTINCT_VERBS = {"run", "runs"}, {"write", "add", "include"}
 CHANGE = frozenset(

@@ -124,12 +124,17 @@ class Proposer:
             return self._gate.merge(twin, draft)
         if draft.provisional:
             draft = replace(draft, warnings=(*draft.warnings, _MODEL_FAILED))
-        placed = self._gate.superseding(draft, lesson.entry.text) or self._skills.patch(
-            draft, lesson.skills
-        )
+        placed = self._superseding(lesson, draft) or self._skills.patch(draft, lesson.skills)
         if placed and not placed.files:
             return Staging(skipped=[Skipped(f"a skill already says this: {draft.summary}")])
         return self._admit(placed or draft)
+
+    def _superseding(self, lesson: Lesson, draft: Change) -> Change | None:
+        edit, said_on = self._gate.superseding(draft, lesson.entry.text), lesson.entry.created
+        if edit and edit.entry and said_on and said_on < (edit.entry.created or "")[:10]:
+            note = f"this was said on {said_on}, before that entry was written"
+            return replace(edit, warnings=(*edit.warnings, note))
+        return edit
 
     def _share(self, lesson: Lesson, author: str) -> Staging:
         draft = sharing.shared_draft(self._workspace, self._gate.known, lesson.entry, author)

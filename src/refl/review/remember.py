@@ -75,7 +75,10 @@ def remember(workspace: Workspace, entry: Entry, supersedes: str | None, origin:
         elif known := _same_error(workspace, draft, entry):
             draft = gate.replacing(known, draft)
         elif claim_of(text).announces_change:
-            draft = gate.superseding(draft, text) or draft
+            edit = gate.superseding(draft, text)
+            # Two entries in the same words, "now" and all, are a series and no correction.
+            if edit and not claim_of(edit.supersedes or "").announces_change:
+                draft = edit
         return gate.stage(draft)
 
 

@@ -35,4 +35,6 @@ def entry_for(text: str, said_on: date, corrects: bool, type: str | None = None)
     type = type or ("playbook" if corrects or _IS_A_RULE.search(text) else "fact")
     importance = 3 + bool(corrects or _FIRM.search(text)) + bool(_HIGH_STAKES.search(text))
     expires = last_day(text, said_on)
-    return Entry(text, type, expires=str(expires) if expires else None, importance=importance)
+    return Entry(
+        text, type, str(said_on), expires=str(expires) if expires else None, importance=importance
+    )
