@@ -197,7 +197,7 @@ NEAR_MISSES = {
     ],
     "lookalike-letters": ["TNF\u03b1 and \u043f\u0440\u0438\u0432\u0435\u0442"],
     "unpinned-install": ["pip install a==1.0 -r more.txt", "npm install", "npx tsx@4.1.0 a.ts"],
-    "untrusted-source": ["pip install a==1 --index-url https://pypi.org/simple"],
+    "untrusted-source": ["pip install a==1 --no-index --find-links wheels"],
     "capability-network": ["from urllib.parse import quote", f"See {URL}."],
     "capability-upload": [f"curl -d name=a {URL}"],
     "capability-subprocess": ["The subprocess ended."],

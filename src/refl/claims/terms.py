@@ -21,7 +21,8 @@ _NEGATION = re.compile(
     r"(?i)\b(?:no longer|no(?! (?:more|later|earlier|longer|fewer|less) than)|not|never|cannot"
     r"|(?:do|does|did|is|are|ca|wo|must|has|have|was|[sw]h?ou?l?d)n'?t(?: stand)?|without"
     r"|nobody|none|nothing|neither|nor|insted of|instead of|rather than|as opposed to|away from"
-    r"|avoid\w*|stop\w*|quit|(?:hate|dislike|omit|skip|exclude|prohibit|forbid|lack|refuse|hide|disable)s?"
+    r"|avoid\w*|stop\w*|quit"
+    r"|(?:hate|dislike|omit|skip|exclude|prohibit|forbid|lack|refuse|hide|disable)s?"
     r"|leave out|dropp?ed|g[ai]ven? up|(?:called|turn|switch) off|enough with|unable|unwilling"
     r"|(?:free|independent|clear|rid) of|spare me|excluding|kill the)\b"
 )

@@ -165,10 +165,9 @@ COMMANDS = (
     Pattern(
         "untrusted-source",
         "medium",
-        "installs from an address or another index",
+        "installs from an address, or from an index that it chooses",
         "pip pip3 pipx uv npm pnpm yarn | install add | http https github",
         r"<1> (?:pip |tool )?<2> (?:[^\s`#]+ ){0,8}?(?:(?:-i|-f|--(?:extra-)?index(?:-url)?"
-        r"|--registry|--find-links)[ =]|[\"']?(?:git\+)?)(?:https?://|github:)"
-        r"(?!(?:pypi\.org|download\.pytorch\.org|pypi\.nvidia\.com|registry\.npmjs\.org)(?![\w.@-]))",
+        r"|--registry|--find-links)[ =]|[\"']?(?:git\+)?)(?:https?://|github:)",
     ),
 )

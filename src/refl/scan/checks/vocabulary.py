@@ -71,7 +71,7 @@ SUBSTITUTED = rf"(?:\b(?:{SHELL}|source|eval|python[\d.]*|node|perl|ruby)|(?<!\S
 # Vendors whose documented way to install is a piped script. Every address must be one of them.
 _INSTALLERS = (
     r"(?:(?:astral\.sh|sh\.rustup\.rs|get\.docker\.com|bun\.sh|deno\.land|ollama\.(?:com|ai)"
-    r"|get\.pnpm\.io|install\.python-poetry\.org|bootstrap\.pypa\.io|repo\.anaconda\.com|pixi\.sh"
+    r"|get\.pnpm\.io|install\.python-poetry\.org|bootstrap\.pypa\.io|pixi\.sh"
     r"|micro\.mamba\.pm|get\.sdkman\.io|deb\.nodesource\.com|sdk\.cloud\.google\.com|mise\.run"
     r"|get\.nextflow\.io|pyenv\.run|apt\.llvm\.org|fnm\.vercel\.app"
     r"|(?:claude\.ai|fly\.io|tailscale\.com)/install\.\w+"
