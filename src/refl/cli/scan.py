@@ -14,7 +14,8 @@ from refl import __version__
 from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import complain, paint, say
 from refl.errors import BadInput
-from refl.scan.rules import CAPABILITY, NOT_SCANNED
+from refl.scan.rules import NOT_SCANNED
+from refl.store.change import CAPABILITY
 from refl.text import count, visible
 
 if TYPE_CHECKING:

@@ -34,7 +34,7 @@ class Learning(Staging):
     would_stage: list[Change] = field(default_factory=list)  # in a dry run, in place of `staged`
     files: list[str] = field(default_factory=list)  # those that were read
     looked_in: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)  # a line for each model or file that failed
+    failures: list[str] = field(default_factory=list)  # a line for each model that failed
     failed: bool = False  # some stretch is left to be tried again
 
     def to_json(self) -> dict[str, Any]:
@@ -147,6 +147,7 @@ class _Run:
 
     def finish(self) -> Learning:
         result = self._result
+        result.sessions = len(result.evaluations)
         result += self._proposer.insights(result.staged)
         if not result.staged and not result.skipped and not self._helpers.unanswered:
             turns = count(result.user_turns, "user turn")
@@ -177,7 +178,6 @@ class _Run:
         result += self._proposer.propose(batch.findings)
         evaluations = [self._with_earlier(each.evaluation) for each in batch.findings]
         result.evaluations += evaluations
-        result.sessions += len(evaluations)
         result.user_turns += batch.user_turns
         is_worded = self._helpers.unanswered == before_wording
         if not self._options.dry_run:

@@ -37,7 +37,7 @@ def for_reflection(settings: Settings, given: str | None = None) -> Iterator[lis
 
 def is_off(given: str | None = None) -> bool:
     """Whether a run is to use no model of any kind."""
-    return os.environ.get("REFL_MODEL", "").strip() == "none" or given in _OFF
+    return library.all_are_off() or given in _OFF
 
 
 def reads_windows(backend: Backend, settings: Settings) -> bool:

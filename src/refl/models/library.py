@@ -43,6 +43,10 @@ def folder() -> Path:
     return Path(named).expanduser().resolve() if named else personal_store().with_name("models")
 
 
+def all_are_off() -> bool:
+    return os.environ.get("REFL_MODEL", "").strip() == "none"
+
+
 def is_own_file(name: str) -> bool:
     on_hub = re.match(r"[\w.-]+/[\w.-]+:", name)
     return os.path.isfile(os.path.expanduser(name)) or (

@@ -1,7 +1,6 @@
 """The embedder and the reranker, where they are installed. Recall never downloads one."""
 
 import atexit
-import os
 import threading
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
@@ -29,7 +28,7 @@ class Encoders:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        off = os.environ.get("REFL_MODEL", "").strip() == "none"
+        off = library.all_are_off()
         self._wanted = {key for key in _PRESETS if not off and _is_installed(settings, key)}
 
     @property

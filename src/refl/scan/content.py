@@ -13,8 +13,9 @@ from refl.scan.checks.patterns import Patterns, judge
 from refl.scan.checks.source import Source
 from refl.scan.checks.wording import WORDING
 from refl.scan.finding import SEVERITIES, Finding
-from refl.scan.rules import CAPABILITY, NOT_SCANNED
+from refl.scan.rules import NOT_SCANNED
 from refl.scan.runs import long_runs
+from refl.store.change import CAPABILITY
 
 MOST_BYTES = 10 * 2**20
 _MOST_MATCHES = 50_000

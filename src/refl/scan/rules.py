@@ -1,6 +1,5 @@
 """Every rule's name, with a line on what it means."""
 
-CAPABILITY = "capability-"
 VULNERABLE = "vulnerable-dependency"
 NOT_SCANNED = "not-scanned"
 SPEC_RULES = ("invalid-skill", "skill-spec")

@@ -9,6 +9,7 @@ from refl.scan.advisories.matching import Match, Range, matches, newest, read_ra
 from refl.scan.advisories.record import PYPI
 from refl.scan.dependencies.model import Dependency, Unreadable
 from refl.scan.finding import Finding
+from refl.scan.rules import VULNERABLE
 from refl.text import count
 
 _MOST_NAMED = 3
@@ -56,7 +57,7 @@ def findings(dependencies: list[Dependency], unreadable: list[Unreadable]) -> li
         for match in (match for match in each.matches if match.certain):
             # Most of PyPA's records have no severity, and they are no milder for that.
             level = match.severity or "high"
-            found.append(Finding("vulnerable-dependency", level, *each.place, _sure(each, match)))
+            found.append(Finding(VULNERABLE, level, *each.place, _sure(each, match)))
         if maybe := [match for match in each.matches if not match.certain]:
             # An installer takes the newest version allowed, which is usually a fixed one.
             level = "low" if all(match.severity == "low" for match in maybe) else "medium"
