@@ -205,6 +205,11 @@ def test_an_address_cannot_carry_a_key(store, model):
         assert KEY not in str(error.value)
 
 
+@pytest.mark.parametrize("value", ["none", "none "])
+def test_doctor_reads_the_off_switch_as_learn_does(store, refl, value):
+    assert "turns every model off" in refl("doctor", env={"REFL_MODEL": value}).out
+
+
 def test_without_the_extra_the_fix_is_named(store, refl, tmp_path):
     (tmp_path / "llama_cpp.py").write_text("raise ImportError")
     env = {"PYTHONPATH": str(tmp_path)}

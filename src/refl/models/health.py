@@ -52,7 +52,7 @@ def attempt(name: str, check: Callable[[], str]) -> Check:
 
 def check_all(settings: Settings) -> Iterator[Check]:
     yield from _runtime(settings)
-    if os.environ.get("REFL_MODEL") == "none":
+    if library.all_are_off():
         yield Check("models", "not-checked", "REFL_MODEL=none turns every model off.")
         return
     names = [os.environ.get("REFL_MODEL"), settings["reflection_model"], settings["model"]]
