@@ -5,6 +5,15 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:3] == ["hook", "claude-code"]:
+        options = dict(zip(sys.argv[3::2], sys.argv[4::2], strict=False))
+        if len(sys.argv) % 2 and options.keys() <= {"--store", "--user"}:
+            gc.disable()
+            from refl.hosts.claude_code import hook
+
+            hook.run(options.get("--store"), options.get("--user"))
+            gc.freeze()
+            return
     if sys.argv[1:] == ["hook", "pre-commit"]:
         from refl.guard.early import nothing_to_check
 

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from refl.api.base import AnyPath
+from refl.api.connecting import Hosts
 from refl.api.guarding import Guarding
 from refl.api.history import History
 from refl.api.packages import Packages
 from refl.api.proposing import Proposing
 from refl.api.reviewing import Reviewing
 from refl.api.scanning import Scanning
+from refl.api.skills import Skills
 from refl.api.using import Using
 from refl.notices import notify
 from refl.review import people
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from refl.review.staging import Staging
 
 
-class Store(Proposing, Reviewing, History, Using, Scanning, Packages, Guarding):
+class Store(Proposing, Skills, Reviewing, History, Using, Hosts, Scanning, Packages, Guarding):
     """A store of memories and skills. Ids may be shortened to any unique prefix.
 
     Expected failures raise `refl.ReflError`. Warnings go to the logger `refl`.

@@ -31,6 +31,15 @@ class Base:
             journal.recover(self._layout)
             yield workspace
 
+    def _tell_hosts(self, workspace: Workspace) -> None:
+        """After a decision, so that an approval or an undo reaches every connected agent."""
+        from refl.sync.connection import folder_for
+
+        if any(folder_for(self.root).glob("*.json")):
+            from refl.sync.run import after_decision
+
+            after_decision(workspace)
+
 
 def user_name(user: str | None) -> str | None:
     if user is not None and not user.strip():

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base
+from refl.api.base import AnyPath, Base, user_name
 from refl.review import places
 from refl.store.change import Change
 
 if TYPE_CHECKING:
+    from refl.erase.purge import Purge
     from refl.review.blame import BlameLine
     from refl.review.rollback import Confirm, Rollback
     from refl.store.verify import Verification
@@ -51,7 +53,9 @@ class History(Base):
 
         with self._workspace() as workspace:
             ids = undo.select(workspace, id, session, author, to)
-            return rollback.roll_back(workspace, ids, reviewer, yes, confirm)
+            result = rollback.roll_back(workspace, ids, reviewer, yes, confirm)
+            self._tell_hosts(workspace)
+            return result
 
     def rollback_candidates(
         self,
@@ -66,8 +70,31 @@ class History(Base):
 
         with self._workspace() as workspace:
             if (id, session, author, to) == (None,) * 4:
-                return [each for each in listing.log(workspace, None, None) if not each.reverted_by]
+                changes = listing.log(workspace, None, None)
+                return [each for each in changes if each.files and not each.reverted_by]
             return listing.approved(workspace, undo.select(workspace, id, session, author, to))
+
+    def purge(
+        self,
+        target: str | None = None,
+        *,
+        session: str | None = None,
+        user: str | None = None,
+        reviewer: str | None = None,
+        confirm: Callable[[Purge], bool] = lambda _: True,
+    ) -> Purge:
+        """Erase a memory, a skill, a session or a user from all but git's history, for good.
+
+        `confirm` is shown what will go, and nothing does unless it returns True.
+        """
+        from refl.erase.purge import purge
+
+        with self._workspace() as workspace:
+            result = purge(workspace, (target, session, user_name(user)), reviewer, confirm)
+        if result.applied:
+            with self._workspace() as workspace:
+                self._tell_hosts(workspace)
+        return result
 
     def verify(
         self, *, base: str | None = None, allowed_signers: AnyPath | None = None

@@ -43,12 +43,14 @@ class Proposing(Base):
         all_projects: bool = False,
         outcome: str | None = None,
         dry_run: bool = False,
+        resume: bool = False,
         on_progress: Progress = lambda *_: None,
     ) -> Learning:
         """Record transcripts (paths, or data in refl's format) and stage their lessons.
 
-        With `host`, its sessions are found and read from where the last run stopped. `outcome` is
-        success or failure, as judged outside. If `model` fails, the result's `failed` is set.
+        With `host`, its sessions are found and read from where the last run stopped; `resume`
+        reads transcripts so too. `outcome` is success or failure, as judged outside. If `model`
+        fails, the result's `failed` is set.
         """
         from refl.learn import pipeline
         from refl.learn.options import Options
@@ -63,6 +65,7 @@ class Proposing(Base):
             all_projects=all_projects,
             outcome=outcome,
             dry_run=dry_run,
+            resume=resume,
             on_progress=on_progress,
         )
         with self._workspace() as workspace:

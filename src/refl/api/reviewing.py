@@ -11,6 +11,7 @@ from refl.store.change import Change
 
 if TYPE_CHECKING:
     from refl.review.approve import Approvals
+    from refl.review.outcome import Outcome
     from refl.review.staging import Staging
 
 
@@ -38,6 +39,14 @@ class Reviewing(Base):
 
         with self._workspace() as workspace:
             return listing.show(workspace, id)
+
+    def outcome(self, id: str) -> Outcome:
+        """What became of a proposal, followed through a reviewer's edits and refreshes."""
+        from refl.review.outcome import Outcomes
+
+        with self._workspace() as workspace:
+            is_past = id in workspace.inbox.ids("replaced") + workspace.inbox.ids("purged")
+            return Outcomes(workspace).of(id if is_past else workspace.any_id(id))
 
     def diff(self, id: str) -> str:
         """A change as a unified diff, with invisible characters spelled out."""
@@ -69,7 +78,10 @@ class Reviewing(Base):
         from refl.review.approve import approve
 
         with self._workspace() as workspace:
-            return approve(workspace, ids, reviewer, via, reason)
+            try:
+                return approve(workspace, ids, reviewer, via, reason)
+            finally:
+                self._tell_hosts(workspace)  # some may have landed before an error
 
     def reject(self, *ids: str, reason: str | None = None) -> list[str]:
         """Set changes aside. `learn` does not propose them again; `reopen` brings one back."""
@@ -79,6 +91,7 @@ class Reviewing(Base):
             full_ids = list(dict.fromkeys([workspace.pending_id(id) for id in ids]))
             for id in full_ids:
                 workspace.inbox.reject(id, clean(reason) if reason else None)
+            self._tell_hosts(workspace)
             return full_ids
 
     def reopen(self, id: str) -> Staging:

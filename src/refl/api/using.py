@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from refl.api.base import AnyPath, Base, user_name
 from refl.errors import BadInput
-from refl.notices import notify
 from refl.review import people
 from refl.review.workspace import Workspace
-from refl.store import database, ledger
 from refl.text import encodable
 
 if TYPE_CHECKING:
@@ -112,9 +109,13 @@ class Using(Base):
         with self._workspace() as workspace:
             return pin(workspace, target, pinned, people.origin(workspace, "memory", author))
 
-    def status(self) -> Status:
+    def status(self, *, clear: bool = False) -> Status:
+        """The store's size, queue and problems. `clear` first dismisses recorded failures."""
         from refl.review.status import status
+        from refl.store import failures
 
+        if clear:
+            failures.clear(self._layout)
         return self._with_caches(status)
 
     def _recalling(
@@ -130,17 +131,10 @@ class Using(Base):
         return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))
 
     def _with_caches(self, job: Callable[[Workspace], T]) -> T:
-        """Opening a cache reads little of it, so damage can also show in the middle of a job."""
-        try:
+        from refl.recall.index import with_sound_caches
+
+        def attempt() -> T:
             with self._workspace() as workspace:
                 return job(workspace)
-        except sqlite3.DatabaseError as error:
-            if not database.is_damage(error):
-                raise
-        from refl.recall import indexing
 
-        notify("The search index was damaged and is being rebuilt.")
-        for name in (ledger.FILE, indexing.FILE):
-            (self._layout.state / name).unlink(missing_ok=True)
-        with self._workspace() as workspace:
-            return job(workspace)
+        return with_sound_caches(self._layout, attempt)

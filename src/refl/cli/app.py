@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
@@ -17,6 +18,7 @@ from refl.errors import Failed, ReflError
 GROUPS = {
     "setup": ("Set up", ("init", "status", "config", "doctor")),
     "models": ("Models", ("models",)),
+    "hosts": ("Agents", ("connect", "import", "sync", "mcp")),
     "learn": ("Learn", ("learn", "sessions")),
     "propose": ("Propose", ("remember", "propose", "distill", "forget", "adopt")),
     "queue": (
@@ -24,6 +26,7 @@ GROUPS = {
         ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),
     ),
     "history": ("History", ("log", "show", "blame", "rollback", "verify")),
+    "purge": ("History", ("purge",)),
     "use": ("Use", ("recall", "context", "curate", "pin", "index")),
     "scan": ("Supply chain", ("scan",)),
     "packages": ("Supply chain", ("lock", "sbom")),
@@ -44,7 +47,9 @@ class _LazyCommands(TyperGroup):
             return None
         module, title = _HOMES[cmd_name]
         single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-        function = getattr(import_module(f"refl.cli.{module}"), cmd_name)
+        function = getattr(
+            import_module(f"refl.cli.{module}"), cmd_name + "_" * iskeyword(cmd_name)
+        )
         if isinstance(function, typer.Typer):
             single.add_typer(function, name=cmd_name, rich_help_panel=title)
             return typer.main.get_group(single).commands[cmd_name]

@@ -1,9 +1,9 @@
-"""Commands that git runs, and the one that sets that up."""
+"""Commands that git and Claude Code run, and the one that sets up git's."""
 
 import typer
 
 from refl.api import Store
-from refl.cli.options import AsJson, StoreDir
+from refl.cli.options import AgentUser, AsJson, StoreDir
 from refl.cli.output import complain, print_json, say
 from refl.errors import BadInput
 from refl.store.layout import named_or_nearest_store
@@ -11,7 +11,7 @@ from refl.text import count
 
 _MOST_NOTES = 20
 
-hook = typer.Typer(help="Stop commits that bypass review.", no_args_is_help=True)
+hook = typer.Typer(help="Hooks for git and for Claude Code.", no_args_is_help=True)
 
 
 @hook.command()
@@ -48,3 +48,14 @@ def pre_commit(store: StoreDir = None, as_json: AsJson = False) -> None:
             complain(f"The commit is stopped: {count(len(result.problems), 'problem')}.")
     if not result.ok:
         raise typer.Exit(1)
+
+
+@hook.command("claude-code")
+def claude_code(user: AgentUser = None, store: StoreDir = None) -> None:
+    """Answer one of Claude Code's hook events, which arrives on stdin. Always exits 0.
+
+    `refl connect claude-code` sets this up.
+    """
+    from refl.hosts.claude_code.hook import run
+
+    run(store, user)

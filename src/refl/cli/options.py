@@ -34,6 +34,7 @@ StoreDir = Annotated[str | None, typer.Option("--store", metavar="DIR", help="Th
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Author = Annotated[str | None, typer.Option(metavar="NAME", help="Who is proposing this.")]
 ForUser = Annotated[str | None, typer.Option(metavar="NAME", help="Keep it to this user's recall.")]
+AgentUser = Annotated[str | None, typer.Option(metavar="NAME", help="Whom the agent works for.")]
 OfUser = Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's.")]
 OfKind = Annotated[
     str | None, typer.Option(metavar="NAME", help="Only this kind of change, or type of memory.")

@@ -5,13 +5,13 @@ import os
 import shutil
 import sys
 import unicodedata
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from refl.errors import ReflError
-from refl.text import count, one_line, visible
+from refl.text import age, count, one_line, visible
 
 if TYPE_CHECKING:
     from refl.review.staging import Skipped, Staging
@@ -59,14 +59,6 @@ def fitted(text: str, taken: int) -> str:
         if used >= room and index < len(text) - 1:
             return text[:index].rstrip() + "…"
     return text
-
-
-def age(time: str) -> str:
-    seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
-    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
-        if seconds >= size:
-            return f"{int(seconds // size)}{unit}"
-    return "now"
 
 
 def print_changes(changes: list["Change"]) -> None:

@@ -8,12 +8,12 @@ import typer
 
 from refl.api import Store
 from refl.cli.options import AsJson, StoreDir
-from refl.cli.output import age, paint, print_json, print_staging, say
+from refl.cli.output import paint, print_json, print_staging, say
 from refl.cli.recalled import print_activity, size
 from refl.errors import BadInput
 from refl.store import settings
 from refl.store.layout import Layout
-from refl.text import count
+from refl.text import age, count
 
 if TYPE_CHECKING:
     from refl.review.status import Status
@@ -53,9 +53,13 @@ def init(
         say('Next: refl learn TRANSCRIPT, or refl remember "TEXT"')
 
 
-def status(store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Show each tier's size, what is waiting, what is used, and any hand edits."""
-    report = Store.open(store).status()
+def status(
+    clear: Annotated[bool, typer.Option("--clear", help="Dismiss the hooks' failures.")] = False,
+    store: StoreDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each tier's size, what is waiting, what is used, hand edits and failed hooks."""
+    report = Store.open(store).status(clear=clear)
     if as_json:
         print_json(report)
         return
@@ -124,7 +128,7 @@ def config(
 
 
 def doctor(store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Check git, llama.cpp, its devices and each model. Exits 1 on a problem."""
+    """Check git, each connected agent, llama.cpp and each model. Exits 1 on a problem."""
     from refl.doctor import examine
 
     checks = []

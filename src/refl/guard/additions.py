@@ -1,18 +1,28 @@
 """Comparing two versions of a store: receipts may only be added."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
+from refl.errors import BadInput
+from refl.store import purges, receipts
 from refl.store.layout import MARKER, RECEIPTS
 from refl.store.snapshot import Snapshot
 from refl.store.verify import Problem
 
 
 def lost_receipts(old: Snapshot, new: Snapshot, name: str) -> tuple[list[Problem], list[Problem]]:
-    """Problems, and notes. A detail file may go: that is how a quote or a secret is purged."""
+    """Problems, and notes. A detail file may go, and a purge may take words out of a receipt."""
     problems, notes = [], []
-    for path in sorted(old.under(RECEIPTS)):
+    changed = [
+        path for path in sorted(old.under(RECEIPTS)) if new.entries.get(path) != old.entries[path]
+    ]
+    purged = _purged(old, new, changed)
+    for id in sorted(purged):
+        message = f"{id} was purged since {name}. `refl show {id}` has what is left of it."
+        notes.append(Problem("purged", receipts.path_of(id), message))
+    for path in changed:
         entry = new.entries.get(path)
-        if entry == old.entries[path]:
+        if path.rpartition("/")[2].partition(".")[0] in purged:
             continue
         if entry is None and path.endswith(".detail.json"):
             message = f"{path} was deleted, so that change can no longer be shown or undone."
@@ -25,6 +35,22 @@ def lost_receipts(old: Snapshot, new: Snapshot, name: str) -> tuple[list[Problem
         )
         problems.append(Problem(f"{verb}-receipt", path, message))
     return problems, notes
+
+
+def _purged(old: Snapshot, new: Snapshot, changed: list[str]) -> set[str]:
+    """The receipts that only lost something. A file may leave one only by leaving the store."""
+    ids = [id for path in changed if (id := receipts.id_at(path)) and path in new.entries]
+    paths = [path for id in ids for path in (receipts.path_of(id), receipts.detail_path_of(id))]
+    versions, found = (old.read(paths), new.read(paths)), set()
+    for id in ids:
+        own = receipts.path_of(id), receipts.detail_path_of(id)
+        with suppress(BadInput):
+            was, now = (receipts.decode(id, *(v[p].data for p in own if p in v)) for v in versions)
+            if purges.only_erases(was, now) and not new.entries.keys() & {*was.paths} - {
+                *now.paths
+            }:
+                found.add(id)
+    return found
 
 
 def changed_settings(old: Snapshot, new: Snapshot, name: str) -> Iterator[Problem]:

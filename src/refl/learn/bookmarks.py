@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from pathlib import Path
 
@@ -52,6 +52,15 @@ class Bookmarks:
             for each in evaluations:
                 row = each.session, each.user or "", now(), json.dumps(each.to_json())
                 self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+
+    def erase(self, is_meant: Callable[[str, str], bool]) -> None:
+        """The marks stay, so that a purged session is not read from its host again."""
+        keys = self._db.execute("SELECT session, user FROM sessions").fetchall()
+        meant = [key for key in keys if is_meant(*key)]
+        with transaction(self._db):
+            self._db.executemany("DELETE FROM sessions WHERE session = ? AND user = ?", meant)
+            self._db.execute("DELETE FROM files")  # their names are those of sessions
+        self._db.execute("VACUUM")
 
     def evaluation(self, session: str, user: str | None) -> Evaluation | None:
         query = "SELECT evaluation FROM sessions WHERE session = ? AND user = ?"

@@ -20,6 +20,7 @@ class Options:
     all_projects: bool = False
     outcome: str | None = None
     dry_run: bool = False
+    resume: bool = False
     on_progress: Progress = lambda *_: None
 
     @classmethod

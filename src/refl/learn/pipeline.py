@@ -47,7 +47,7 @@ class Learning(Staging):
 
 def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> Learning:
     with ExitStack() as stack:
-        stack.enter_context(_alone(workspace))
+        stack.enter_context(alone(workspace))
         model = "none" if options.dry_run else options.model
         helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
         bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
@@ -69,7 +69,7 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
 
 
 @contextmanager
-def _alone(workspace: Workspace) -> Iterator[None]:
+def alone(workspace: Workspace) -> Iterator[None]:
     """Two runs at once would each stage the same lesson."""
     from filelock import FileLock, Timeout
 
@@ -96,9 +96,8 @@ class _Run:
     ) -> None:
         self._workspace, self._options, self._helpers = workspace, options, helpers
         self._bookmarks, self._proposer = bookmarks, proposer
-        self._reader = Reader(
-            workspace, bookmarks, helpers, bool(options.host), not options.dry_run
-        )
+        resume = options.resume or bool(options.host)
+        self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
         self._result = Learning()
         self._elsewhere: set[str | None] = set()
 

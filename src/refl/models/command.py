@@ -69,7 +69,8 @@ class Command:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=empty,
-                env=os.environ | {"REFL_MODEL": "none"},  # its own hooks must not call it again
+                # Its own hooks must neither call it again nor learn from refl's prompts.
+                env=os.environ | {"REFL_MODEL": "none", "REFL_AS_MODEL": "1"},
                 start_new_session=True,
             ) as process,
         ):

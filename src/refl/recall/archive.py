@@ -61,6 +61,19 @@ def compact(db: sqlite3.Connection, before: float) -> Compaction:
     return done
 
 
+def drop(db: sqlite3.Connection, rows: list[int]) -> None:
+    """Pack the blocks that hold these turns again, without them. Call it inside a transaction."""
+    query = """SELECT row, data FROM blocks WHERE row IN (
+                   SELECT block FROM turns WHERE row IN (SELECT value FROM json_each(?)))"""
+    gone = set(map(str, rows))
+    for block, data in db.execute(query, (json.dumps(rows),)).fetchall():
+        if texts := {row: text for row, text in _unpack(data).items() if row not in gone}:
+            size = sum(len(text.encode()) for text in texts.values())
+            db.execute("REPLACE INTO blocks VALUES (?, ?, ?)", (block, size, _pack(texts)))
+        else:
+            db.execute("DELETE FROM blocks WHERE row = ?", (block,))
+
+
 def _next_block(db: sqlite3.Connection, after: int, before: float) -> dict[str, str]:
     query = """SELECT row, text FROM texts CROSS JOIN turns USING (row)
                WHERE row > ? AND time <= ? ORDER BY row LIMIT ?"""

@@ -49,7 +49,19 @@ def build(
     budget: int,
 ) -> Block:
     """`relevant` is what a query found, best first. With no query the newest entries stand in."""
-    sections = _gather(entries, view, relevant, skills)
+    return _fitted(entries, _gather(entries, view, relevant, skills), budget)
+
+
+def of_these(entries: ApprovedEntries, found: list[Indexed], budget: int) -> Block:
+    """Without the standing entries, for an agent that has them already."""
+    sections = {
+        "other": [each for each in found if each.section not in (None, "skills")],
+        "skills": [each for each in found if each.is_skill],
+    }
+    return _fitted(entries, sections, budget)
+
+
+def _fitted(entries: ApprovedEntries, sections: dict[str, list[Indexed]], budget: int) -> Block:
     chosen: dict[str, dict[int, str]] = {name: {} for name in sections}
     lines: dict[int, str | None] = {}
     room = budget - tokens(_OPEN + _CLOSE)

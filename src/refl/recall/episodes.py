@@ -43,6 +43,12 @@ _MIGRATIONS = (
     CREATE VIRTUAL TABLE mentions USING fts5vocab(words, instance);
     CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
     """,
+    """
+    CREATE TABLE history (
+        row INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, user TEXT NOT NULL,
+        item TEXT NOT NULL);
+    CREATE INDEX history_by_session ON history (session, user);
+    """,
 )
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
 _STRETCH = re.compile(r"(?s).{1,100000}\S{0,1000}")
@@ -87,7 +93,7 @@ def exist(layout: Layout) -> bool:
 def opened(layout: Layout) -> Iterator[sqlite3.Connection]:
     with database.open_lasting(layout.state / FILE, _MIGRATIONS, _IF_DAMAGED) as db:
         if recorded(db, "terms") != terms.VERSION:
-            _index_again(db)
+            _index_for_this_version(db)
         yield db
 
 
@@ -154,17 +160,21 @@ def _insert(
         db.execute("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (row >> PLACE_BITS, turn.name))
 
 
-def _index_again(db: sqlite3.Connection) -> None:
+def _index_for_this_version(db: sqlite3.Connection) -> None:
     with transaction(db):
         if recorded(db, "terms") == terms.VERSION:
             return  # another process was first
-        turns, texts = db.execute("SELECT row, role FROM turns").fetchall(), archive.Texts(db)
-        if turns:
-            notify(f"Indexing {len(turns):,} turns again, for this version of refl.")
-        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-        for row, role in turns:
-            words, length, traits = _analysed(role, texts.of(row))
-            db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
-            update = "UPDATE turns SET length = ?, traits = ? WHERE row = ?"
-            db.execute(update, (length, traits, row))
-        database.record(db, "terms", terms.VERSION)
+        if turns := db.execute("SELECT count(*) FROM turns").fetchone()[0]:
+            notify(f"Indexing {turns:,} turns again, for this version of refl.")
+        index_again(db)
+
+
+def index_again(db: sqlite3.Connection) -> None:
+    """Call it inside a transaction."""
+    turns, texts = db.execute("SELECT row, role FROM turns").fetchall(), archive.Texts(db)
+    db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    for row, role in turns:
+        words, length, traits = _analysed(role, texts.of(row))
+        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+        db.execute("UPDATE turns SET length = ?, traits = ? WHERE row = ?", (length, traits, row))
+    database.record(db, "terms", terms.VERSION)

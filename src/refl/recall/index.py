@@ -5,9 +5,10 @@ The index only finds and ranks. A hit's text is read from a file that matches it
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from typing import TypeVar
 
 from refl.formats import memory
 from refl.notices import notify
@@ -24,10 +25,13 @@ from refl.recall.indexing import (
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
 from refl.store import files
-from refl.store.database import recorded
+from refl.store.database import is_damage, recorded
 from refl.store.entry import Entry, read_entry, text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
+from refl.store.purges import drop_caches
+
+T = TypeVar("T")
 
 _MOST_WARNINGS = 5
 _WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the terms' weights
@@ -53,9 +57,6 @@ class ApprovedEntries:
         return self._approved(
             self.select("path GLOB 'memories/*' ORDER BY changed DESC LIMIT ?", k)
         )
-
-    def with_signature(self, signature: str) -> list[tuple[str, Entry]]:
-        return self._approved(self.select("signature = ?", signature))
 
     def matching(
         self, asked: list[str], among: int, k: int, *, strict: bool = True
@@ -157,6 +158,18 @@ class ApprovedEntries:
 def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
     with closing(open_index(layout, ledger)) as db:
         yield ApprovedEntries(layout, ledger, db)
+
+
+def with_sound_caches(layout: Layout, job: Callable[[], T]) -> T:
+    """Opening a cache reads little of it, so damage can also show in the middle of a job."""
+    try:
+        return job()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    notify("The search index was damaged and is being rebuilt.")
+    drop_caches(layout)
+    return job()
 
 
 def visibility(view: View) -> tuple[str, list[object]]:

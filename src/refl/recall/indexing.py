@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from refl.errors import ReflError
 from refl.formats import memory
-from refl.formats.skill import read_skill
 from refl.notices import notify
 from refl.recall import postings, terms, usage
 from refl.store.database import open_cache, record, recorded, transaction
@@ -84,6 +83,8 @@ def filter_for(kind: str, value: str) -> str:
 
 def skill_texts(path: str, data: bytes) -> tuple[str, str]:
     """A skill's name and description on one line, and its instructions."""
+    from refl.formats.skill import read_skill  # loads yaml
+
     skill = read_skill(data, path)
     return f"{path.split('/')[-2]}: {' '.join(skill.description.split())}", skill.body.strip()
 

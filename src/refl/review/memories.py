@@ -1,10 +1,11 @@
 """Drafting a change to one memory, and the keys by which it is recognised later."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.formats import memory
-from refl.review.staging import Skipped, Staging, stage
+from refl.review.staging import Skipped, Staging, redact_edits, stage
 from refl.review.workspace import Workspace
 from refl.scan.secrets import redact
 from refl.store import playbook
@@ -34,6 +35,25 @@ def draft_memory(entry: Entry, origin: Change) -> Change:
         warnings=warnings + origin.warnings,
     )
     return draft.with_edits({path: (None, Content(data))})
+
+
+def draft_edit(
+    workspace: Workspace, contents: Mapping[str, bytes | None], origin: Change
+) -> Change:
+    """These memory files with these bytes, at the paths that they are given. None removes one."""
+    edits, warnings = redact_edits(
+        {
+            path: (workspace.ledger.content(path), None if data is None else Content(data))
+            for path, data in contents.items()
+        }
+    )
+    if not edits:
+        raise BadInput("That is already the approved text", "There is nothing to do.")
+    keys = tuple(key_of(path, new) for path, (_, new) in edits.items() if new)
+    draft = replace(origin, kind="memory" if keys else "forget").with_edits(edits)
+    names = ", ".join(path.rpartition("/")[2] for path in edits)
+    verb = "Forget: " if not keys else "" if draft.text else "Move: "
+    return replace(draft, summary=verb + (draft.text or names), lesson_keys=keys, warnings=warnings)
 
 
 def reworded(change: Change, text: str) -> Change:

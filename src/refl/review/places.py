@@ -38,6 +38,8 @@ def resolve(workspace: Workspace, given: str | os.PathLike[str]) -> str:
     change = workspace.ledger.load(workspace.approved_id(name), detail=False)
     files = {*workspace.ledger.approved("skills"), *change.paths}
     places = {skill_folder(path, files) or path for path in change.paths}
+    if not places:
+        raise BadInput(f"{change.id} was purged", "Nothing of it is left.")
     if len(places) > 1:
         raise BadInput(f"{change.id} touched several entries", "Name one by its path.")
     return places.pop()
@@ -52,11 +54,15 @@ def approved_memory(workspace: Workspace, given: str) -> str:
 
 def find_approved(workspace: Workspace, name: str) -> str | None:
     """The folder of the approved skill with this name, also inside a category folder."""
-    approved = workspace.ledger.approved("skills")
-    folders = {folder for path in approved if (folder := skill_folder(path, approved))}
+    folders = skill_folders(workspace)
     if f"skills/{name}" in folders:
         return f"skills/{name}"
     matches = sorted(folder for folder in folders if folder.endswith(f"/{name}"))
     if len(matches) > 1:
         raise BadInput(f"{name} could be {' or '.join(matches)}", "Include its category.")
     return matches[0] if matches else None
+
+
+def skill_folders(workspace: Workspace) -> set[str]:
+    approved = workspace.ledger.approved("skills")
+    return {folder for path in approved if (folder := skill_folder(path, approved))}

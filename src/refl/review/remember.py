@@ -55,6 +55,13 @@ def checked(
 
 
 def remember(workspace: Workspace, entry: Entry, supersedes: str | None, origin: Change) -> Staging:
+    with admission(workspace) as gate:
+        return remember_through(workspace, gate, entry, supersedes, origin)
+
+
+def remember_through(
+    workspace: Workspace, gate: Admission, entry: Entry, supersedes: str | None, origin: Change
+) -> Staging:
     """These words were chosen, so only the same words make a duplicate."""
     if entry.type == "focus" and not entry.expires:
         entry = replace(
@@ -64,22 +71,21 @@ def remember(workspace: Workspace, entry: Entry, supersedes: str | None, origin:
     text = draft.text or ""
     if not draft.evidence:
         draft = replace(draft, evidence=(Evidence(draft.session, None, text),))
-    with admission(workspace) as gate:
-        if twin := _standing_copy(workspace, gate, draft):
-            if twin.fate == "rejected":
-                reason = f"rejected earlier as {twin.id}; `refl reopen {twin.id}` takes that back"
-                return Staging(skipped=[Skipped(reason, twin.id)])
-            return gate.merge(twin, draft)
-        if supersedes:
-            draft = gate.replacing(places.approved_memory(workspace, supersedes), draft)
-        elif known := _same_error(workspace, draft, entry):
-            draft = gate.replacing(known, draft)
-        elif claim_of(text).announces_change:
-            edit = gate.superseding(draft, text)
-            # Two entries in the same words, "now" and all, are a series and no correction.
-            if edit and not claim_of(edit.supersedes or "").announces_change:
-                draft = edit
-        return gate.stage(draft)
+    if twin := _standing_copy(workspace, gate, draft):
+        if twin.fate == "rejected":
+            reason = f"rejected earlier as {twin.id}; `refl reopen {twin.id}` takes that back"
+            return Staging(skipped=[Skipped(reason, twin.id)])
+        return gate.merge(twin, draft)
+    if supersedes:
+        draft = gate.replacing(places.approved_memory(workspace, supersedes), draft)
+    elif known := _same_error(workspace, draft, entry):
+        draft = gate.replacing(known, draft)
+    elif claim_of(text).announces_change:
+        edit = gate.superseding(draft, text)
+        # Two entries in the same words, "now" and all, are a series and no correction.
+        if edit and not claim_of(edit.supersedes or "").announces_change:
+            draft = edit
+    return gate.stage(draft)
 
 
 def _standing_copy(workspace: Workspace, gate: Admission, draft: Change) -> Item | None:

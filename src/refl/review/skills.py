@@ -1,6 +1,7 @@
 """Proposing a skill from a folder."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,16 +24,36 @@ _MOST_FILES, _MOST_BYTES = 2000, 100 * 2**20
 def propose(workspace: Workspace, source: Path, name: str | None, origin: Change) -> Staging:
     """Stage the difference between the approved skill and this folder."""
     folder = _target(workspace, source, name)
-    contents = read_folder(source, "", folder)
-    edits: Edits = {
-        path: (workspace.ledger.content(path), contents.get(path))
-        for path in contents.keys() | workspace.ledger.approved(folder).keys()
-    }
-    edits, warnings = redact_edits(edits)
+    return propose_files(workspace, folder, read_folder(source, "", folder), origin)
+
+
+def propose_files(
+    workspace: Workspace, folder: str, contents: Mapping[str, Content], origin: Change
+) -> Staging:
+    draft = draft_files(workspace, folder, contents, origin)
+    return stage(workspace, draft) if draft else unchanged(workspace, folder)
+
+
+def draft_files(
+    workspace: Workspace,
+    folder: str,
+    contents: Mapping[str, Content],
+    origin: Change,
+    before: Mapping[str, Content] | None = None,
+) -> Change | None:
+    """The step to these contents from `before`, or else from the approved skill."""
+    start = workspace.ledger.content if before is None else before.get
+    paths = {*contents, *(workspace.ledger.approved(folder) if before is None else before)}
+    edits, warnings = redact_edits({path: (start(path), contents.get(path)) for path in paths})
     if not edits:
-        return Staging(skipped=[Skipped(f"no change: {folder} is already approved like this")])
-    draft = replace(origin, summary=origin.summary or summarise(folder, edits), warnings=warnings)
-    return stage(workspace, draft.with_edits(edits))
+        return None
+    summary = origin.summary or summarise(folder, edits)
+    return replace(origin, summary=summary, warnings=origin.warnings + warnings).with_edits(edits)
+
+
+def unchanged(workspace: Workspace, folder: str) -> Staging:
+    newest = next(iter(workspace.ledger.touching(folder)), None)
+    return Staging(skipped=[Skipped(f"no change: {folder} is already approved like this", newest)])
 
 
 def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:

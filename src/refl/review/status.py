@@ -11,7 +11,7 @@ from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review import checks
 from refl.review.workspace import Workspace
-from refl.store import journal
+from refl.store import failures, journal
 from refl.store.paths import is_memory, skill_folder
 from refl.store.verify import Problem, hand_edits
 
@@ -53,6 +53,7 @@ def status(workspace: Workspace) -> Status:
     problems += [Problem("damaged-change", inbox, str(error)) for error in damaged]
     if journal.interrupted(workspace.layout):
         problems.append(Problem("interrupted", ".", "An interrupted approval is unfinished."))
+    problems += [Problem("failure", ".", str(each)) for each in failures.recent(workspace.layout)]
     skills = {skill_folder(path, states) for path in states if not is_memory(path)} - {None}
     memories = [path for path in states if is_memory(path)]
     sizes = {

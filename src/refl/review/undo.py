@@ -50,6 +50,7 @@ def select(
         for id in ledger.ids()
         if id in matches and id not in undone and not ledger.load(id, detail=False).reverts
     ]
+    ids = _not_purged(workspace, ids)
     if not ids:
         raise BadInput(f"No change in force has {wanted}", "See `refl rollback --list`.")
     return ids
@@ -134,6 +135,8 @@ def _blocked(workspace: Workspace, id: str, place: str, blockers: list[str]) -> 
 
 def _with_undo_data(workspace: Workspace, id: str) -> Change:
     change = workspace.ledger.load(id)
+    if not change.files:
+        raise BadInput(f"{id} was purged", "Nothing of it is left to undo.")
     if not change.blobs:
         raise Failed(
             f"{id} cannot be undone: its undo data is gone",
@@ -149,9 +152,13 @@ def _after(workspace: Workspace, point: str) -> list[str]:
         later = [id for id in ids if receipts.path_of(id) not in then]
     else:
         later = ids[: ids.index(workspace.approved_id(point))]
-    if not later:
+    if not (later := _not_purged(workspace, later)):
         raise BadInput(f"Nothing was approved after {point}", "See `refl log`.")
     return later
+
+
+def _not_purged(workspace: Workspace, ids: list[str]) -> list[str]:
+    return [id for id in ids if workspace.ledger.load(id, detail=False).files]
 
 
 def _sessions(workspace: Workspace, given: str) -> list[str]:

@@ -101,6 +101,7 @@ class Change:
     sha256: str = ""
     approval: Approval | None = None
     reason: str | None = None  # why it was approved; needed if a finding blocks
+    purged: bool = False  # words or files were erased from it, so it no longer gives its digest
 
     # Worked out on reading, never stored.
     stale: bool = False
@@ -183,7 +184,9 @@ class Change:
         draft = replace(self, files=self._files_without_id(), sha256="", reason=None, created=now())
         digest = draft.digest()
         files = [f._replace(path=f.path.replace(OWN_ID, digest[:ID_LENGTH])) for f in draft.files]
-        return replace(draft, files=tuple(files), sha256=digest, approval=None, stale=False)
+        return replace(
+            draft, files=tuple(files), sha256=digest, approval=None, stale=False, purged=False
+        )
 
     def _files_without_id(self) -> tuple[FileChange, ...]:
         if not self.id:
@@ -236,6 +239,7 @@ class Change:
                 "approved_via": self.approval.via,
                 "approved_at": self.approval.time,
                 "reason": self.reason,
+                "purged": self.purged,
                 "commit": self.commit,
                 "reverted_by": self.reverted_by,
             }

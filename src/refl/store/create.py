@@ -8,8 +8,9 @@ from refl.errors import BadInput
 from refl.notices import notify
 from refl.store import files, journal, settings
 from refl.store.files import Content
-from refl.store.git import Git, find_repository
+from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, FORMAT, MARKER, Layout
+from refl.store.repository import find_repository
 
 _SETTINGS = f"""\
 # Shared settings of this refl store. `refl config` lists them.

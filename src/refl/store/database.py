@@ -57,7 +57,7 @@ def open_lasting(
 
 
 def open_cache(
-    file: Path, schema: str, sync: Callable[[sqlite3.Connection], None]
+    file: Path | None, schema: str, sync: Callable[[sqlite3.Connection], None]
 ) -> sqlite3.Connection:
     """A database that `sync` can rebuild from the store's files, brought up to date.
 
@@ -75,6 +75,8 @@ def open_cache(
             raise
         return db
 
+    if file is None:
+        return attempt(":memory:")
     try:
         return attempt(file)
     except (sqlite3.DatabaseError, OSError) as error:

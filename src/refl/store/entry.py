@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-import yaml
-
 from refl.errors import BadInput
 from refl.store import playbook
 from refl.text import as_text, split_frontmatter
@@ -74,6 +72,8 @@ def read_entry(data: bytes, path: str) -> Entry:
 
 
 def _header(header: str, path: str) -> dict[str, Any]:
+    import yaml  # the prompt hook reads no frontmatter, and must not wait for this
+
     try:
         fields = yaml.load(header, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):

@@ -82,7 +82,14 @@ def is_bytecode(path: str) -> bool:
     return "/__pycache__/" in f"/{path}"
 
 
-def write(file: Path, data: bytes, mode: str = PLAIN, *, locked: bool = False) -> None:
+def write(
+    file: Path,
+    data: bytes,
+    mode: str = PLAIN,
+    *,
+    locked: bool = False,
+    permissions: int | None = None,
+) -> None:
     """Replace a file in one step, durably.
 
     Under the store's lock the temporary name is fixed, so that a redo clears what a crash left.
@@ -90,9 +97,11 @@ def write(file: Path, data: bytes, mode: str = PLAIN, *, locked: bool = False) -
     file.parent.mkdir(parents=True, exist_ok=True)
     temporary = file.with_name(".refl-tmp" if locked else f".{os.urandom(8).hex()}.tmp")
     temporary.unlink(missing_ok=True)
-    permissions = 0o777 if mode == EXECUTABLE else 0o666
+    usual = 0o777 if mode == EXECUTABLE else 0o666
     try:
-        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, permissions)) as out:
+        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, usual)) as out:
+            if permissions is not None:
+                os.chmod(temporary, permissions)
             out.write(data)
             out.flush()
             os.fsync(out.fileno())

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from refl.errors import BadInput, Conflict, Failed
 from refl.store.files import Content
+from refl.store.repository import find_repository
 from refl.text import one_line
 
 # Inherited from a hook or an alias, the other GIT_* variables would redirect us elsewhere.
@@ -32,18 +33,6 @@ _UNFINISHED = {
 _environment_lock = threading.Lock()
 
 Entries = Mapping[str, tuple[str, str] | None]  # path: (mode, object id), or None to delete
-
-
-def find_repository(folder: Path) -> tuple[Path, Path] | None:
-    """The work tree and git directory around a folder, found without the cost of starting git."""
-    for top in (folder, *folder.parents):
-        marker = top / ".git"
-        if (marker / "HEAD").exists():
-            return top, marker
-        if marker.is_file():
-            pointer = os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
-            return top, (top / pointer).resolve()
-    return None
 
 
 def object_id(data: bytes, like: str) -> str:
@@ -172,6 +161,16 @@ class Git:
                 commits.setdefault(name.strip().rpartition("/")[2], commit)
         return commits
 
+    def past_blobs(self, paths: Iterable[str]) -> set[str]:
+        """The contents that these files had in any commit, and that no file has now."""
+        prefix = self._root.relative_to(self._repository[0])
+        wanted = {(prefix / path).as_posix() for path in paths}
+        options = "--all --reflog -m --raw -z --no-abbrev --no-renames --no-relative --format="
+        log = self._run("-c", "log.showRoot=true", "log", *options.split(), "--", ".")
+        rows = re.findall(r":\d+ \d+ \w+ (\w+) [AMT]\0([^\0]+)", log)
+        now = {id for _, id in Git(self._repository[0]).tree("HEAD").values()}
+        return {id for id, path in rows if path in wanted} - now
+
     def store_objects(self, contents: Mapping[str, Content | None]) -> Entries:
         """Write exactly these bytes into the repository: no filter, no end-of-line conversion."""
         present = {path: content for path, content in contents.items() if content}
@@ -221,7 +220,7 @@ class Git:
         return True
 
     def commit(self, contents: Mapping[str, Content | None], message: str) -> None:
-        """Commit these files alone. For settings; approvals go through the journal."""
+        """Commit these files alone. Approvals go through the journal."""
         entries = self.store_objects(contents)
         self.stage(entries)
         while not self.advance(*self.build_commit(entries, message)):

@@ -10,7 +10,9 @@ from refl.store import files, receipts, records
 from refl.store.change import Change
 from refl.store.layout import Layout
 
-Shelf = Literal["inbox", "rejected", "replaced"]
+# `purged` holds empty files, which tell that a change was erased and not lost.
+Shelf = Literal["inbox", "rejected", "replaced", "purged"]
+SHELVES: tuple[Shelf, ...] = ("inbox", "rejected", "replaced")
 
 
 class Inbox:
@@ -24,11 +26,13 @@ class Inbox:
             return []
         return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
 
-    def add(self, change: Change) -> None:
+    def has(self, id: str, shelf: Shelf = "inbox") -> bool:
+        return self._file(id, shelf).exists()
+
+    def add(self, change: Change, shelf: Shelf = "inbox") -> None:
         record = records.head(change) | records.detail(change)
-        files.write(
-            self._file(change.id), records.dump(record | {"provisional": change.provisional})
-        )
+        record["provisional"] = change.provisional
+        files.write(self._file(change.id, shelf), records.dump(record))
 
     def amend(self, change: Change) -> None:
         """Save a pending change's new evidence or warnings, unless it was decided meanwhile."""
@@ -77,6 +81,12 @@ class Inbox:
 
     def discard(self, id: str) -> None:
         self._file(id).unlink(missing_ok=True)
+
+    def erase(self, id: str) -> None:
+        files.write(self._file(id, "purged"), b"")
+        for shelf in SHELVES:
+            self._file(id, shelf).unlink(missing_ok=True)
+        self._reason_file(id).unlink(missing_ok=True)
 
     def _file(self, id: str, shelf: Shelf = "inbox") -> Path:
         return self._state / shelf / f"{id}.json"

@@ -14,9 +14,10 @@ from refl.notices import notify
 from refl.store import files, receipts, records
 from refl.store.change import Change
 from refl.store.files import Content
-from refl.store.git import Entries, Git, find_repository
+from refl.store.git import Entries, Git
 from refl.store.inbox import Inbox
 from refl.store.layout import FORMAT, Layout
+from refl.store.repository import find_repository
 from refl.text import one_line, visible
 
 _LOCK_SECONDS = 120
@@ -80,26 +81,53 @@ def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str
         ) from None
 
 
+def rewrite(layout: Layout, contents: Mapping[str, bytes | None], message: str) -> None:
+    """Write a purge's receipts and delete its files, as one commit. The caller holds the lock."""
+    journal = _journal_file(layout)
+    assert journal
+    texts = {path: data and data.decode() for path, data in contents.items()}
+    branch = Git(layout.root).branch()
+    record = {"format": FORMAT, "branch": branch, "id": "", "files": texts, "message": message}
+    files.write(journal, json.dumps(record).encode(), locked=True)
+    _rewrite(layout, contents, message, journal)
+
+
+def _rewrite(
+    layout: Layout, contents: Mapping[str, bytes | None], message: str, journal: Path
+) -> None:
+    for path, data in contents.items():
+        if data:
+            files.write(layout.root / path, data, locked=True)
+        else:
+            files.remove(layout.root, path)
+    Git(layout.root).commit({p: Content(d) if d else None for p, d in contents.items()}, message)
+    journal.unlink()
+
+
 def _resume(layout: Layout, journal: Path) -> None:
     with records.reading(journal, "Delete it, then run `refl verify`."):
         record = records.load(journal.read_bytes(), journal)
         id, branch = record["id"], record["branch"]
-        receipt_files = {path: text.encode() for path, text in record["files"].items()}
-        own = receipts.path_of(id), receipts.detail_path_of(id)
+        contents = {path: text and text.encode() for path, text in record["files"].items()}
+        own, change = (receipts.path_of(id), receipts.detail_path_of(id)), None
         try:
-            change = receipts.decode(id, *(receipt_files[path] for path in own))
+            if "message" not in record:
+                change = receipts.decode(id, *(contents[path] for path in own))
         except BadInput:
             raise ValueError("its receipt does not match its hashes") from None
-    git = Git(layout.root)
+    git, what = Git(layout.root), f"approval of {id}" if change else "purge"
     git.require_idle()
     if branch and branch != git.branch() and git.resolve(branch):
         name = branch.removeprefix("refs/heads/")
         raise Conflict(
-            f"The approval of {change.id} was interrupted on the branch {name}",
+            f"The {what} was interrupted on the branch {name}",
             f"Run `git switch {name}`; the next refl command then finishes it.",
         )
-    _Landing(layout, change, receipt_files, journal).run()
-    notify(f"Finished the interrupted approval of {change.id}.")
+    if change:
+        _Landing(layout, change, contents, journal).run()
+    else:
+        _rewrite(layout, contents, record["message"], journal)
+    notify(f"Finished the interrupted {what}.")
 
 
 class _Landing:

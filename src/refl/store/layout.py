@@ -37,10 +37,10 @@ class Layout:
             )
 
 
-def named_or_nearest_store() -> Path | None:
+def named_or_nearest_store(here: Path | None = None) -> Path | None:
     if named := os.environ.get("REFL_STORE"):
         return Path(named).expanduser()
-    here = Path.cwd()
+    here = here or Path.cwd()
     return next((each for each in (here, *here.parents) if (each / MARKER).is_file()), None)
 
 
@@ -48,9 +48,9 @@ def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
 
 
-def existing_store(named: str | os.PathLike[str] | None) -> Path | None:
+def existing_store(named: str | os.PathLike[str] | None, here: Path | None = None) -> Path | None:
     """The store that is meant. None if that is the personal one, and it is not made yet."""
-    root = Path(named).expanduser() if named is not None else named_or_nearest_store()
+    root = Path(named).expanduser() if named is not None else named_or_nearest_store(here)
     if root and not (root / MARKER).is_file():
         raise BadInput(f"{root} is not a refl store", f"Run `refl init {root}`.")
     return root or (personal_store() if (personal_store() / MARKER).is_file() else None)

@@ -8,14 +8,14 @@ from typing import Literal
 
 from refl.errors import BadInput, Failed
 from refl.notices import notify
-from refl.store import files, receipts
+from refl.store import files, purges, receipts
 from refl.store.change import Change
 from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.files import Content, FileState
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.stamps import UNSETTLED, stamps_in
 
-FILE = "ledger-2.sqlite"
+FILE = "ledger-3.sqlite"
 
 _SCHEMA = """
 CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT) WITHOUT ROWID;
@@ -40,7 +40,7 @@ ORDER BY f.path, r.time
 """
 _LAST = "\U0010ffff"
 
-Relation = Literal["reverts", "derived_from", "lesson", "session", "author"]
+Relation = Literal["reverts", "replaces", "derived_from", "lesson", "session", "author"]
 
 
 class Ledger:
@@ -48,7 +48,8 @@ class Ledger:
 
     def __init__(self, layout: Layout) -> None:
         self._root = layout.root
-        self._db = open_cache(layout.state / FILE, _SCHEMA, self._sync)
+        place = layout.state / FILE if purges.catch_up(layout) else None
+        self._db = open_cache(place, _SCHEMA, self._sync)
 
     def close(self) -> None:
         self._db.close()
@@ -120,6 +121,12 @@ class Ledger:
                 f"Restore {receipts.detail_path_of(newest.id)} or the file itself from git.",
             )
         return newest.content(state)
+
+    def earlier(self, path: str, state: FileState) -> Content | None:
+        """The bytes that a file once had, if a receipt still holds them."""
+        query = "SELECT id FROM files WHERE path = ? AND sha256 = ?"
+        changes = (self.load(id) for (id,) in self._db.execute(query, (path, state.sha256)))
+        return next((each.content(state) for each in changes if each.blobs), None)
 
     def history(self, path: str) -> list[str]:
         """The changes that led to a file's approved state, oldest first."""
@@ -222,6 +229,7 @@ def _insert(db: sqlite3.Connection, change: Change) -> None:
     id, approval = change.id, change.approval
     links: dict[Relation, tuple[str, ...]] = {
         "reverts": change.reverts_all,
+        "replaces": (change.replaces,) if change.replaces else (),
         "derived_from": change.derived_from,
         "lesson": change.lesson_keys,
         "session": (change.session,) if change.session else (),

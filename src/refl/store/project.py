@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from refl.store.files import sha256
-from refl.store.git import Git, find_repository
 from refl.store.layout import CONTENT_FOLDERS, MARKER
+from refl.store.repository import find_repository
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
 _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):)(.+)")
@@ -49,6 +49,8 @@ def in_view(store_root: Path, folder: Path) -> list[str] | None:
 
 def served_by(store_root: Path) -> list[str] | None:
     """The project whose repository holds a store. None if that repository is the store's alone."""
+    from refl.store.git import Git  # slow to import, and recall does not need it
+
     found = find_repository(store_root)
     git = Git(found[0]) if found else None
     tracked = git.tree("HEAD") if git and git.resolve("HEAD") else {}

@@ -60,6 +60,8 @@ def render(change: Change) -> dict[str, bytes]:
         "approved_at": change.approval.time,
         "detail_sha256": sha256(detail),
     }
+    if change.purged:
+        record["purged"] = True
     for file in record["files"]:
         file["previous"] = change.approval.previous[file["path"]]
     record["checksum"] = _checksum(record)
@@ -102,7 +104,9 @@ def parse(record: dict[str, Any]) -> Change:
         records.timestamp(record["approved_at"]),
         {file["path"]: list(records.strings(file["previous"])) for file in record["files"]},
     )
-    return replace(records.parse_head(record), approval=approval)
+    return replace(
+        records.parse_head(record, purged=record.get("purged") is True), approval=approval
+    )
 
 
 def _checksum(record: dict[str, Any]) -> str:

@@ -75,7 +75,7 @@ def reading(name: object, next_step: str) -> Iterator[None]:
         raise BadInput(f"{name} is damaged: a field is missing or malformed", next_step) from None
 
 
-def parse_head(record: dict[str, Any]) -> Change:
+def parse_head(record: dict[str, Any], *, purged: bool = False) -> Change:
     change = Change(
         kind=string(record["kind"]),
         summary=string(record["summary"]),
@@ -91,10 +91,11 @@ def parse_head(record: dict[str, Any]) -> Change:
         evaluator=_parse_evaluator(record["evaluator"]),
         sha256=string(record["sha256"]),
         reason=_optional(record.get("reason")),
+        purged=purged,
     )
-    if not change.files or len(set(change.paths)) != len(change.files):
+    if not (change.files or purged) or len(set(change.paths)) != len(change.files):
         raise ValueError("it names no file, or one file twice")
-    if change.digest() != change.sha256 or record["id"] != change.id:
+    if (not purged and change.digest() != change.sha256) or record["id"] != change.id:
         raise ValueError("its content does not match its id")
     return change
 

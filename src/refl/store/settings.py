@@ -95,6 +95,12 @@ SETTINGS = {
     "gpu_layers": _personal("Layers on the GPU; by default all.", None, _whole_number(0, 1000)),
     "threads": _personal("CPU threads for local models.", None, _whole_number(1, 512)),
     "context_tokens": _personal("A text model's window.", 4096, _whole_number(256, 2**21)),
+    "context_budget": _personal(
+        "Tokens of memory at an agent's start.", 2000, _whole_number(1, 10**6)
+    ),
+    "worker_seconds": _personal(
+        "Time limit for learning after a hook.", 300, _whole_number(1, 86_400)
+    ),
     "model_seconds": _personal("Time limit for one answer.", 120, _whole_number(1, 86_400)),
     "api_key_variable": _personal("Holds an endpoint's key.", "REFL_API_KEY", _VARIABLE),
 }

@@ -9,9 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from refl.errors import BadInput
+from refl.formats.transcripts.homes import HOSTS, home_of
 from refl.notices import notify
-
-HOSTS = ("claude-code", "codex", "hermes", "openclaw")
 
 _CODEX_SUBAGENT = re.compile(rb'"source"\s*:\s*(?:\{\s*)?"(?:subagent|internal)"')
 _OPENCLAW_SESSION = re.compile(r".+\.jsonl(?:\.(?:reset|deleted|bak)\..+|\.zst)?")
@@ -64,19 +63,14 @@ def _states(path: Path) -> list[os.stat_result]:
     return [state for state in states if state.st_size]
 
 
-def _setting(variable: str) -> Path | None:
-    value = os.environ.get(variable, "").strip()
-    return Path(os.path.expanduser(value)).absolute() if value else None
-
-
 def _claude_code() -> _Places:
-    place = (_setting("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
+    place = home_of("claude-code") / "projects"
     # Subagents' files are a level deeper, or in older versions beside the sessions.
     yield place, [file for file in place.glob("*/*.jsonl") if not file.name.startswith("agent-")]
 
 
 def _codex() -> _Places:
-    home = _setting("CODEX_HOME") or Path.home() / ".codex"
+    home = home_of("codex")
     for place in (home / "sessions", home / "archived_sessions"):
         plain = set(place.rglob("rollout-*.jsonl"))
         packed = {f for f in place.rglob("rollout-*.jsonl.zst") if f.with_suffix("") not in plain}
@@ -100,13 +94,13 @@ def _is_codex_subagent(path: Path) -> bool:
 
 
 def _hermes() -> _Places:
-    home = _setting("HERMES_HOME") or Path.home() / ".hermes"
+    home = home_of("hermes")
     for file in (home / "state.db", *sorted(home.glob("profiles/*/state.db"))):
         yield file, [file]
 
 
 def _openclaw() -> _Places:
-    place = _openclaw_state() / "agents"
+    place = home_of("openclaw") / "agents"
     files = list(place.glob("*/agent/openclaw-agent.sqlite"))
     for folder in place.glob("*/sessions"):
         subagents = _openclaw_subagents(folder / "sessions.json")
@@ -118,16 +112,6 @@ def _openclaw() -> _Places:
             and file.name.partition(".jsonl")[0] not in subagents
         )
     yield place, files
-
-
-def _openclaw_state() -> Path:
-    if state := _setting("OPENCLAW_STATE_DIR") or _setting("CLAWDBOT_STATE_DIR"):
-        return state
-    home = _setting("OPENCLAW_HOME") or Path.home()
-    if (profile := os.environ.get("OPENCLAW_PROFILE", "").strip()) not in ("", "default"):
-        return home / f".openclaw-{profile}"
-    folders = [home / name for name in (".openclaw", ".clawdbot", ".moltbot")]  # its former names
-    return next(filter(os.path.isdir, folders), folders[0])
 
 
 def _openclaw_subagents(index: Path) -> set[str]:

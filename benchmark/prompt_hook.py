@@ -1,0 +1,59 @@
+"""Claude Code's prompt hook on 10,000 memories, beside a Python that does nothing."""
+
+import argparse
+import compileall
+import inspect
+import json
+import subprocess
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import made_up
+from refl import Store
+from stores import filled_store, scratch_folder
+from timing import medians, print_machine, report
+
+HEAVY = ("typer", "rich", "git", "yaml", "numpy", "llama_cpp", "refl.models")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=40)
+    options = parser.parse_args()
+    print_machine()
+    compileall.compile_dir(Path(inspect.getfile(Store)).parents[1], quiet=1)  # as pip does
+    with scratch_folder() as scratch:
+        texts = list(islice(made_up.statements(1), options.memories))
+        store = filled_store(scratch / "store", texts)
+        time.sleep(2)  # folders that have only just changed are listed again on every run
+        prompt = f"Please look into this and tell me what you find: {texts[len(texts) // 2]}"
+        event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "cwd": str(scratch)}
+        hook = [
+            Path(sys.executable).with_name("refl"),
+            "hook",
+            "claude-code",
+            "--store",
+            store.root,
+        ]
+
+        def run(*command: object) -> subprocess.CompletedProcess[str]:
+            words = list(map(str, command))
+            return subprocess.run(
+                words, input=json.dumps(event), capture_output=True, text=True, check=True
+            )
+
+        assert texts[len(texts) // 2] in run(*hook).stdout
+        imports = run(sys.executable, "-X", "importtime", *hook).stderr.splitlines()
+        loaded = {line.rpartition("|")[2].strip() for line in imports} & set(HEAVY)
+        print(f"Loaded, of {', '.join(HEAVY)}: {', '.join(loaded) or 'none'}")
+        jobs = {"bare": lambda: run(sys.executable, "-c", "pass"), "hook": lambda: run(*hook)}
+        times = medians(jobs, options.rounds)
+    name = f"prompt hook, {options.memories:,} memories"
+    sys.exit(0 if report(name, times["hook"], "python -c pass", times["bare"], 6) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""The methods of `Store` that work with other agents' files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refl.api.base import AnyPath, Base, user_name
+
+if TYPE_CHECKING:
+    from refl.review.staging import Staging
+    from refl.sync.connect import Confirm, Connecting
+    from refl.sync.report import Synced
+
+
+class Hosts(Base):
+    def connect(
+        self,
+        host: str,
+        *,
+        project: AnyPath | None = None,
+        everywhere: bool = False,
+        user: str | None = None,
+        instructions: AnyPath | None = None,
+        undo: bool = False,
+        confirm: Confirm = lambda _: True,
+    ) -> Connecting:
+        """Register refl with a host and export to it; with `undo`, take both back.
+
+        `confirm` is shown the plan, and nothing is altered unless it returns True.
+        """
+        from refl.sync import connect, places
+
+        with self._workspace() as workspace:
+            folder = Path(project).expanduser() if project else None
+            wanted = connect.described(workspace, places.host_named(host), folder, everywhere)
+            wanted.user = user_name(user)
+            if instructions:
+                wanted.instructions = str(Path(instructions).expanduser().absolute())
+            return (connect.disconnect if undo else connect.connect)(workspace, wanted, confirm)
+
+    def import_host(
+        self,
+        host: str,
+        *,
+        project: AnyPath | None = None,
+        user: str | None = None,
+        all_projects: bool = False,
+    ) -> Staging:
+        """Stage the skills and memories that a host already has. Its files are only read."""
+        from refl.sync import importing, places
+
+        folder = Path(project or ".").expanduser().resolve()
+        with self._workspace() as workspace:
+            name = places.host_named(host)
+            return importing.import_host(workspace, name, folder, user_name(user), all_projects)
+
+    def sync(self, host: str | None = None) -> Synced:
+        """Export approved content to connected hosts, and stage what they wrote by themselves."""
+        from refl.sync import connect, places
+
+        with self._workspace() as workspace:
+            return connect.sync_hosts(workspace, places.host_named(host) if host else None)

@@ -1,0 +1,80 @@
+"""purge."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from refl.api import Store
+from refl.cli.options import AsJson, Reviewer, StoreDir
+from refl.cli.output import fitted, interactive, print_json, say
+from refl.errors import BadInput
+from refl.text import count
+
+if TYPE_CHECKING:
+    from refl.erase.purge import Purge
+
+_MOST_LISTED = 30
+
+
+def purge(
+    target: Annotated[
+        str | None, typer.Argument(metavar="ID|SKILL", help="A memory, a skill or a change.")
+    ] = None,
+    id: Annotated[str | None, typer.Option("--id", metavar="ID", help="The same.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="All of a session.")] = None,
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="All of a user's.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    reviewer: Reviewer = None,
+    store: StoreDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Erase an entry, a session or a user for good. Unlike `forget`, this cannot be undone.
+
+    Example: `refl purge --user alice --dry-run`
+    """
+    if target and id:
+        raise BadInput("Two entries are named", "Purge one at a time.")
+    can_ask = interactive() and not as_json
+
+    def confirm(plan: "Purge") -> bool:
+        if not as_json:
+            _print_plan(plan)
+        return not dry_run and (yes or (can_ask and typer.confirm("Erase this for good?")))
+
+    result = Store.open(store).purge(
+        target or id, session=session, user=user, reviewer=reviewer, confirm=confirm
+    )
+    if as_json:
+        print_json(result)
+    elif result.applied:
+        _print_remains(result)
+    if not result.applied and not dry_run and not can_ask:
+        raise BadInput("Nothing was erased", "If that is what should go, add --yes.")
+    if not result.applied and not as_json:
+        say("Nothing was erased.")
+
+
+def _print_plan(plan: "Purge") -> None:
+    say("To be erased, here and in connected agents' exports:", bold=True)
+    for line in plan.entries[:_MOST_LISTED]:
+        say(f"  {fitted(line, 2)}")
+    if rest := plan.entries[_MOST_LISTED:]:
+        say(f"  and {len(rest)} more, which --json lists")
+    say(f"  {count(len(plan.files), 'file')}, {count(len(plan.changes), 'unapproved change')}")
+    say(f"  {count(plan.turns, 'recorded turn')}, with their archive and index entries")
+    quoting = f" and {count(len(plan.quoting), 'unapproved change')}" * bool(plan.quoting)
+    say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
+    for line in plan.remains:
+        say(f"Stays: {line}.", fg="yellow")
+
+
+def _print_remains(result: "Purge") -> None:
+    say("Erased. refl does not touch agents' own transcripts, or backups.")
+    if result.commands:
+        say("It is still in git history, and in every clone. To rewrite the history, commit your")
+        say("work (this resets the work tree), install git-filter-repo and run:")
+    for command in result.commands:
+        print(f"\n  {command}\n")
+    if result.commands:
+        say("Then add your remote again, force-push, and have everyone clone afresh.")

@@ -1,0 +1,128 @@
+"""A purge from end to end. Each step can be run again, and the tracked files go last."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from refl.erase import subject as subjects
+from refl.erase import tracked, turns
+from refl.erase.subject import Subject
+from refl.errors import BadInput
+from refl.learn.bookmarks import Bookmarks
+from refl.learn.pipeline import alone
+from refl.recall import episodes
+from refl.review import approve, people
+from refl.review.workspace import Workspace
+from refl.store import failures, files, journal, purges
+from refl.store.change import Change
+from refl.store.paths import is_memory
+from refl.text import as_text, one_line
+
+
+@dataclass
+class Purge:
+    files: list[str] = field(default_factory=list)  # in skills/ and memories/
+    entries: list[str] = field(default_factory=list)  # what those say, in a line each
+    changes: list[str] = field(default_factory=list)  # pending, rejected and replaced ones
+    receipts: list[str] = field(default_factory=list)  # they stay, without the words
+    quoting: list[str] = field(default_factory=list)  # unapproved changes that lose a quote
+    turns: int = 0
+    remains: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)  # that erase it from git's history
+    applied: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def purge(
+    workspace: Workspace,
+    named: tuple[str | None, str | None, str | None],
+    reviewer: str | None,
+    confirm: Callable[[Purge], bool],
+) -> Purge:
+    """`named` is an entry, a session and a user, of which one is given."""
+    by = people.reviewer(workspace, reviewer)
+    subject = subjects.find(workspace, *named)
+    plan = _plan(workspace, subject, tracked.redacted(workspace, subject))
+    if not any((plan.files, plan.changes, plan.receipts, plan.quoting, plan.turns)):
+        raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
+    if not confirm(plan):
+        return plan
+    with alone(workspace), approve.writing(workspace):
+        subject = subjects.find(workspace, *named)
+        changes = tracked.redacted(workspace, subject)
+        result = _plan(workspace, subject, changes)
+        _erase_local_state(workspace, subject)
+        if changes or subject.paths:
+            contents = tracked.contents(workspace, subject, changes, by)
+            journal.rewrite(workspace.layout, contents, f"Purge\n\nRefl-Reviewer: {one_line(by)}\n")
+            result.commands = tracked.history_commands(workspace, list(contents), result.receipts)
+        purges.drop_caches(workspace.layout)
+    result.applied = True
+    return result
+
+
+def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purge:
+    plan = Purge(receipts=[change.id for change in changes])
+    plan.files = sorted(path for path in subject.paths if files.state(workspace.root, path))
+    newest = (workspace.ledger.touching(path)[:1] for path in sorted(subject.paths))
+    entries = [workspace.ledger.load(id) for id in dict.fromkeys(i for ids in newest for i in ids)]
+    for _, change in subjects.shelved(workspace):
+        if change.id in subject.ids:
+            plan.changes.append(change.id)
+            entries.append(change)
+        elif subject.without(change) != change:
+            plan.quoting.append(change.id)
+    plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
+    if episodes.exist(workspace.layout):
+        with episodes.opened(workspace.layout) as db:
+            plan.turns = max(map(len, turns.matching(db, subject)))
+    plan.remains = _remains(workspace, subject, changes)
+    return plan
+
+
+def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> list[str]:
+    """Other entries that came of the subject. Each was approved in its own right."""
+    ledger, found = workspace.ledger, dict[str, str]()
+    derived = (ledger.load(i) for id in subject.ids for i in ledger.linked("derived_from", id))
+    of_sessions = (
+        c for c in changes if subject.has_session(ledger.load(c.id, detail=False).session)
+    )
+    for change in (*derived, *of_sessions):
+        found |= dict.fromkeys(change.paths, f"has the change {change.id}, which came of it")
+    for path in ledger.approved() if subject.texts else ():
+        content = files.read(workspace.root, path)
+        if content and subject.is_in(as_text(content.data) or ""):
+            found[path] = "has the same words"
+    return [
+        f"{path} {why}; purge that {'entry' if is_memory(path) else 'skill'} too, or roll it back"
+        for path, why in sorted(found.items())
+        if path not in subject.paths and ledger.state(path)
+    ]
+
+
+def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
+    layout, inbox = workspace.layout, workspace.inbox
+    if episodes.exist(layout):
+        with episodes.opened(layout) as db:
+            turns.erase(db, subject)
+    with closing(Bookmarks(layout)) as bookmarks:
+        quoted = {each.session for each in subject.quotes}
+        bookmarks.erase(
+            lambda session, user: (
+                user == subject.user or subject.has_session(session) or session in quoted
+            )
+        )
+    for shelf, change in subjects.shelved(workspace):
+        if change.id not in subject.ids and (kept := subject.without(change)) != change:
+            inbox.add(kept, shelf)
+    for id in subject.ids:
+        inbox.erase(id)
+    for job in layout.state.glob("queue/*.json"):
+        if any(f"/{session}.jsonl" in job.read_text("utf-8") for session in subject.sessions):
+            job.unlink(missing_ok=True)
+    for failure in failures.recent(layout):
+        if subject.is_in(failure.message):
+            failures.clear(layout, failure.source)

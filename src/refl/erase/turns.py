@@ -1,0 +1,71 @@
+"""Erasing recorded turns: their text, archive blocks, vectors and words."""
+
+import json
+import sqlite3
+
+from refl.erase.subject import Subject
+from refl.recall import archive, episodes
+from refl.recall.episodes import PLACE_BITS
+from refl.store.database import transaction
+
+_ROWS = "IN (SELECT value FROM json_each(?))"
+
+
+def matching(db: sqlite3.Connection, subject: Subject) -> tuple[list[int], list[int]]:
+    """The rows of the turns and of the SDK history items that hold the subject."""
+    quotes: dict[str | None, list[str]] = {}
+    for each in subject.quotes:
+        quotes.setdefault(each.session, []).append(each.quote)
+
+    def holds(session: str, text: str) -> bool:
+        return subject.is_in(text) or any(quote in text for quote in quotes.get(session, ()))
+
+    texts, has_words = archive.Texts(db), bool(subject.texts or quotes)
+    query = f"""SELECT turns.row, sessions.id, user FROM turns
+                JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
+                ORDER BY block, turns.row"""
+    turns = [
+        row
+        for row, session, user in db.execute(query).fetchall()
+        if _is_whole(subject, session, user) or (has_words and holds(session, texts.of(row)))
+    ]
+    items = [
+        row
+        for row, session, user, item in db.execute("SELECT * FROM history")
+        if _is_whole(subject, session, user) or holds(session, _strings(json.loads(item)))
+    ]
+    return turns, items
+
+
+def erase(db: sqlite3.Connection, subject: Subject) -> None:
+    db.execute("PRAGMA secure_delete = ON")
+    with transaction(db):
+        turns, items = matching(db, subject)
+        rows = (json.dumps(turns),)
+        archive.drop(db, turns)
+        for table in ("turns", "texts", "vectors"):
+            db.execute(f"DELETE FROM {table} WHERE row {_ROWS}", rows)
+        db.execute(f"DELETE FROM history WHERE row {_ROWS}", (json.dumps(items),))
+        for session in {row >> PLACE_BITS for row in turns}:
+            span = session << PLACE_BITS, (session + 1 << PLACE_BITS) - 1
+            names = "SELECT name FROM turns WHERE row BETWEEN ? AND ? AND name IS NOT NULL"
+            forgotten = f"DELETE FROM speakers WHERE session = ? AND name NOT IN ({names})"
+            db.execute(forgotten, (session, *span))
+            if not db.execute("SELECT 1 FROM turns WHERE row BETWEEN ? AND ?", span).fetchone():
+                db.execute("DELETE FROM sessions WHERE row = ?", (session,))
+        if turns:
+            episodes.index_again(db)  # FTS5 keeps a deleted row's words until then
+    db.execute("VACUUM")
+
+
+def _is_whole(subject: Subject, session: str, user: str) -> bool:
+    """Of a session that several people were in, only the purged user's part goes."""
+    if subject.user:
+        return user == subject.user or (not user and subject.has_session(session))
+    return subject.has_session(session)
+
+
+def _strings(value: object) -> str:
+    if isinstance(value, dict | list):
+        return "\n".join(map(_strings, value.values() if isinstance(value, dict) else value))
+    return value if isinstance(value, str) else ""

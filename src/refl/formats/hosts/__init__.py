@@ -1,0 +1,1 @@
+"""The files in which other agents keep their memories."""

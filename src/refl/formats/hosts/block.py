@@ -1,0 +1,52 @@
+"""A marked block in AGENTS.md or CLAUDE.md. The rest of the file is the user's."""
+
+import re
+
+from refl.errors import BadInput
+from refl.formats.hosts.form import Served, bullets, unbulleted
+from refl.store.entry import Entry
+from refl.text import visible
+
+_BEGIN = "<!-- refl:begin Written by `refl sync`. Edits here are staged for review. -->"
+_END = "<!-- refl:end -->"
+_MARK = re.compile(r"(?m)^<!-- refl:(begin|end)\b.*-->[ \t]*$")
+
+
+class MarkedBlock:
+    cap = 8000  # Codex reads 32 KiB of instructions in all, and OpenClaw cuts long files
+    unit = f"{cap:,} characters"
+
+    def cost(self, item: str) -> int:
+        return len(item) + 1
+
+    def takes(self, type: str, is_personal: bool) -> bool:
+        return type != "feature-request"
+
+    def item(self, entry: Served) -> str:
+        # Indented, so that no stored line can pose as a mark, a heading or another entry.
+        lines = (visible(line.expandtabs(4)).rstrip() for line in entry.text.split("\n"))
+        return "- " + "\n  ".join(filter(None, lines))
+
+    def read(self, item: str) -> Entry:
+        return Entry(unbulleted(item))
+
+    def split(self, text: str) -> list[str] | None:
+        marks = _marks(text)
+        return bullets(text[marks[0].end() : marks[1].start()]) if marks else None
+
+    def join(self, text: str, items: list[str]) -> str:
+        block = "\n".join([_BEGIN, "## Approved memory", "", *items, _END]) + "\n" if items else ""
+        if not (marks := _marks(text)):
+            return f"{text}\n{block}" if text and block else text + block
+        before, after = text[: marks[0].start()], text[marks[1].end() + 1 :]
+        return (before if block or after else before.removesuffix("\n")) + block + after
+
+
+def _marks(text: str) -> list[re.Match[str]]:
+    marks = list(_MARK.finditer(text))
+    if marks and [mark[1] for mark in marks] != ["begin", "end"]:
+        raise BadInput(
+            "It does not have one refl:begin line and then one refl:end line",
+            "Mend the marks, or delete the block.",
+        )
+    return marks

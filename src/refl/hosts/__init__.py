@@ -1,0 +1,1 @@
+"""What agents call: Claude Code's hooks, the MCP server and SDK adapters. None can approve."""

@@ -1,0 +1,21 @@
+"""The line that tells a person, when an agent starts, what needs them."""
+
+from refl.store import failures
+from refl.store.inbox import Inbox
+from refl.store.layout import Layout
+from refl.text import age, count
+
+_UNITS = {"d": "day", "h": "hour", "m": "minute"}
+
+
+def reminder(layout: Layout) -> str | None:
+    parts = []
+    if changes := Inbox(layout).load_all()[0]:
+        oldest = age(changes[0].created)
+        since = "from just now"
+        if unit := _UNITS.get(oldest[-1]):
+            since = f"{count(int(oldest[:-1]), unit)} old"
+        parts.append(f"{count(len(changes), 'pending change')}, the oldest {since}: `refl review`")
+    if failed := failures.recent(layout):
+        parts.append(f"{count(len(failed), 'failure')} in the background: `refl status`")
+    return f"refl: {'; '.join(parts)}" if parts else None

@@ -1,0 +1,48 @@
+"""Kernel locks for the paths that cannot use filelock.
+
+A hook cannot wait for its import and must hand its lock to a child, and Hermes expects a plain
+`flock` on a file that is never deleted.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from refl.errors import Failed
+
+
+def try_lock(file: Path) -> int | None:
+    """A descriptor that holds the lock until it is closed. None if another process has it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    handle = os.open(file, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        os.close(handle)
+        if isinstance(error, BlockingIOError | PermissionError):
+            return None
+        raise
+    return handle
+
+
+@contextmanager
+def holding(file: Path, seconds: float = 20) -> Iterator[None]:
+    deadline = time.monotonic() + seconds
+    while (handle := try_lock(file)) is None:
+        if time.monotonic() > deadline:
+            raise Failed(f"Another program is holding {file}", "Let it end, then try again.")
+        time.sleep(0.02)
+    try:
+        yield
+    finally:
+        os.close(handle)

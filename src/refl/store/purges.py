@@ -1,0 +1,60 @@
+"""The tracked record of each purge. It also tells every clone to start its caches again."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from refl.store import files
+from refl.store.change import Change, now
+from refl.store.layout import FORMAT, RECEIPTS, Layout
+
+FOLDER = f"{RECEIPTS}/purges"
+SUMMARY = "(purged)"
+
+
+def record(ids: list[str], by: str) -> dict[str, bytes]:
+    time = now()
+    fields = {"format": FORMAT, "purged_by": by, "purged_at": time, "receipts": sorted(ids)}
+    path = f"{FOLDER}/{time[:10]}-{os.urandom(4).hex()}.json"
+    return {path: json.dumps(fields, indent=1, ensure_ascii=False).encode() + b"\n"}
+
+
+def only_erases(was: Change, now: Change) -> bool:
+    """Whether a receipt's new version says nothing that the old one did not."""
+    assert was.approval and now.approval
+    fixed = ("sha256", "kind", "author", "created", "edited_by", "reverts_all", "derived_from")
+    return (
+        now.purged
+        and all(getattr(now, key) == getattr(was, key) for key in fixed)
+        and now.approval[:3] == was.approval[:3]
+        and all(was.approval.previous.get(p) == ids for p, ids in now.approval.previous.items())
+        and now.summary in (was.summary, SUMMARY)
+        and now.reason in (was.reason, was.reason and SUMMARY, None)
+        and now.session in (was.session, None)
+        and now.evaluator in (was.evaluator, replace(was.evaluator, result=None))
+        and set(now.files) <= set(was.files)
+        and set(now.evidence) <= set(was.evidence)
+    )
+
+
+def catch_up(layout: Layout) -> bool:
+    """Drop the caches if a purge came or went since they were made. False if that failed."""
+    seen = layout.state / "purges"
+    try:
+        names = "\n".join(sorted(os.listdir(layout.root / FOLDER)))
+    except FileNotFoundError:
+        names = ""
+    if names == (seen.read_text() if seen.exists() else ""):
+        return True
+    with suppress(OSError):
+        drop_caches(layout)
+        files.write(seen, names.encode())
+        return True
+    return False
+
+
+def drop_caches(layout: Layout) -> None:
+    """Deleted whole, because SQLite and FTS5 keep the words of a deleted row."""
+    for file in (*layout.state.glob("ledger-*"), *layout.state.glob("index-*")):
+        file.unlink(missing_ok=True)

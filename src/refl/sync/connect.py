@@ -1,0 +1,132 @@
+"""Connecting a host, and undoing that."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from refl.errors import BadInput
+from refl.review.staging import Skipped
+from refl.review.workspace import Workspace
+from refl.store import failures
+from refl.store import project as projects
+from refl.store.repository import find_repository
+from refl.sync import connection as records
+from refl.sync import entries, places, registration, run
+from refl.sync.connection import Connection
+from refl.sync.registration import Edit
+from refl.sync.report import Synced
+
+
+@dataclass
+class Connecting(Synced):
+    edits: list[Edit] = field(default_factory=list)  # to the host's settings
+    exports: list[str] = field(default_factory=list)  # the files and folders that sync keeps
+    applied: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        edits = [{"path": str(each.file.path), "diff": each.diff} for each in self.edits]
+        return super().to_json() | {
+            "edits": edits,
+            "exports": self.exports,
+            "applied": self.applied,
+        }
+
+
+Confirm = Callable[[Connecting], bool]
+
+
+def described(
+    workspace: Workspace, host: str, project: Path | None, everywhere: bool
+) -> Connection:
+    """A store inside a project serves that project, unless it is told otherwise."""
+    if project and everywhere:
+        raise BadInput("--project and --global do not go together", "Give one or the other.")
+    if project and not project.is_dir():
+        raise BadInput(f"{project} is not a folder", "Name the project's folder.")
+    has_projects = host in ("claude-code", "codex")
+    if has_projects and not project and not everywhere and projects.served_by(workspace.root):
+        repository = find_repository(workspace.root)
+        project = repository[0] if repository else None
+    return places.connection_for(host, project.resolve() if project else None)
+
+
+def connect(workspace: Workspace, new: Connection, confirm: Confirm) -> Connecting:
+    """Safe to repeat, which also points the host at the refl that is running now."""
+    if old := _recorded(records.connections(workspace.root), new):
+        block = new.instructions if new.host == "claude-code" else None
+        if old.instructions and block not in (None, old.instructions):
+            raise BadInput(f"{old.instructions} has the block", "Run this with --undo first.")
+        instructions = old.instructions or new.instructions
+        new = replace(old, user=new.user or old.user, config=new.config, instructions=instructions)
+    result = _planned(new, registration.edits(workspace.layout, new, True))
+    if not confirm(result):
+        return result
+    with run.alone(workspace) as known:
+        new.exports = (_recorded(known, new) or new).exports
+        # Planned again: a running host rewrites its settings while the question is open.
+        edits = registration.edits(workspace.layout, new, True)
+        new.made += [str(each.file.path) for each in edits if not each.file.exists]
+        records.save(workspace.root, new)
+        for edit in edits:
+            edit.file.write(edit.text, private=True)
+        run.sync(workspace, new, result)
+    result.applied = True
+    return result
+
+
+def disconnect(workspace: Workspace, wanted: Connection, confirm: Confirm) -> Connecting:
+    known = records.connections(workspace.root)
+    of_host = [each for each in known if each.host == wanted.host]
+    old = _recorded(known, wanted) or (of_host[0] if len(of_host) == 1 else None)
+    if of_host and not old:
+        names = "; ".join(each.name for each in of_host)
+        raise BadInput(f"There are several connections: {names}", "Give --project or --global.")
+    result = _planned(old or wanted, registration.edits(workspace.layout, old or wanted, False))
+    if not old:
+        result.exports = []
+    if not old and not result.edits:
+        result.skipped.append(Skipped(f"{wanted.name} is not connected"))
+        return result
+    if not confirm(result):
+        return result
+    with run.alone(workspace) as known:
+        for edit in registration.edits(workspace.layout, old or wanted, False):
+            edit.file.write(edit.text)
+        if old := old and _recorded(known, old):
+            if Path(old.project or old.home).is_dir():
+                run.sync(workspace, old, result, leaving=True)
+            if not result.failures:
+                records.remove(workspace.root, old)
+                failures.clear(workspace.layout, f"The sync to {old.name}")
+                for folder in (Path(old.skills), places.learnings_folder(old)):
+                    with suppress(OSError):
+                        folder.rmdir()
+    result.applied = True
+    return result
+
+
+def sync_hosts(workspace: Workspace, host: str | None) -> Synced:
+    """A host that is named and not connected gets its files alone, and later undos with them."""
+    report = Synced()
+    with run.alone(workspace) as known:
+        chosen = [each for each in known if host in (None, each.host)]
+        if host and not chosen:
+            chosen = [replace(described(workspace, host, None, False), config={})]
+            if host == "claude-code":
+                chosen[0].instructions = places.claude_instructions(chosen[0])
+        for connection in chosen:
+            run.sync(workspace, connection, report)
+    if not chosen:
+        report.skipped.append(Skipped("no host is connected; `refl connect HOST` connects one"))
+    return report
+
+
+def _planned(connection: Connection, edits: list[Edit]) -> Connecting:
+    exports = [connection.skills, *(str(path) for path, _ in entries.files_of(connection))]
+    return Connecting(edits=edits, exports=exports)
+
+
+def _recorded(known: list[Connection], connection: Connection) -> Connection | None:
+    return next((each for each in known if each.key == connection.key), None)

@@ -1,0 +1,85 @@
+"""Whether each connection works."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from refl.errors import Failed, ReflError
+from refl.models.health import Check, attempt
+from refl.store import failures
+from refl.store.layout import Layout
+from refl.sync import registration
+from refl.sync.connection import Connection, connections
+from refl.sync.documents import loaded
+from refl.sync.host_files import HostFile
+from refl.text import one_line
+
+_SECONDS = 60
+
+
+def check_all(layout: Layout) -> Iterator[Check]:
+    try:
+        known = connections(layout.root)
+    except ReflError as error:
+        yield Check("agents", "problem", str(error))
+        return
+    if not known:
+        yield Check("agents", "not-checked", "None is connected; `refl connect HOST` connects one.")
+    for connection in known:
+        yield attempt(connection.name, partial(_check, layout, connection))
+    for failure in failures.recent(layout):
+        yield Check("agents", "problem", f"{failure} `refl status --clear` dismisses this.")
+
+
+def _check(layout: Layout, connection: Connection) -> str:
+    again = f"Run `refl connect {connection.host}` again."
+    for edit in registration.edits(layout, connection, True):
+        raise Failed(f"{edit.file.path} lacks refl's entries, or names another refl", again)
+    for place, state in connection.exports.items():
+        if state.get("exported") and not os.path.exists(place):
+            raise Failed(f"{place} is gone", "Run `refl sync`.")
+    working = ["exports are in place"]
+    if path := connection.config.get("hooks"):
+        if loaded(Path(path), HostFile(Path(path)).text)[0].get("disableAllHooks"):
+            raise Failed(f"{path} sets disableAllHooks", "Remove that setting.")
+        _run_hook(layout, connection)
+        working.append("the hook runs")
+    if "mcp" in connection.config:
+        working.append(f"the MCP server offers {_count_tools(layout, connection)} tools")
+    return ", ".join(working)
+
+
+def _run_hook(layout: Layout, connection: Connection) -> None:
+    command = registration.command(layout, connection, "hook", "claude-code")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": ""}).encode()
+    try:
+        done = subprocess.run(command, input=event, capture_output=True, timeout=_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Failed(f"The hook does not run: {error}", "Install refl again.") from None
+    if done.returncode:
+        said = one_line(done.stderr.decode(errors="replace")[-200:])
+        raise Failed(f"The hook ends with status {done.returncode}: {said}", "Install refl again.")
+
+
+def _count_tools(layout: Layout, connection: Connection) -> int:
+    import asyncio
+
+    from mcp import Client, StdioServerParameters
+
+    program, *args = registration.command(layout, connection, "mcp")
+    server = StdioServerParameters(command=program, args=args, env=dict(os.environ))
+
+    async def ask() -> int:
+        async with asyncio.timeout(_SECONDS), Client(server) as client:
+            return len((await client.list_tools()).tools)
+
+    try:
+        return asyncio.run(ask())
+    except Exception as error:  # the client raises groups of whatever its tasks met
+        raise Failed(
+            f"The MCP server does not answer ({one_line(repr(error), 120)})",
+            "Run `refl mcp` to see why.",
+        ) from None

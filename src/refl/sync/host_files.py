@@ -1,0 +1,53 @@
+"""Reading and writing a file that belongs to another program."""
+
+import codecs
+import stat
+from pathlib import Path
+
+from refl.errors import BadInput, Conflict
+from refl.store import files
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+class HostFile:
+    """Its text has plain line feeds. Writing keeps the link, mode, encoding and line endings."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._data = self._on_disk()
+        data = self._data or b""
+        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        self._encoding = _MARKS.get(self._mark, "utf-8")
+        try:
+            text = data.removeprefix(self._mark).decode(self._encoding)
+        except UnicodeDecodeError:
+            raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.") from None
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self.text = text.replace("\r\n", "\n")
+
+    @property
+    def exists(self) -> bool:
+        return self._data is not None
+
+    def write(self, text: str, *, private: bool = False) -> None:
+        """An empty text deletes the file, unless a link leads to it."""
+        if self._on_disk() != self._data:
+            raise Conflict(f"{self.path} changed while refl was reading it", "Try again.")
+        if not text and not self.path.is_symlink():
+            self.path.unlink(missing_ok=True)
+            return
+        target = self.path.resolve()
+        mode = stat.S_IMODE(target.stat().st_mode) if self.exists else 0o600 if private else None
+        data = self._mark + text.replace("\n", self._newline).encode(self._encoding)
+        files.write(target, data, permissions=mode)
+
+    def _on_disk(self) -> bytes | None:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return None

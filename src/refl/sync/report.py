@@ -1,0 +1,42 @@
+"""What a sync did."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from refl.review.staging import Staging
+
+
+class LeftOut(NamedTuple):
+    id: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Omission:
+    path: str
+    reason: str
+    entries: list[LeftOut]
+    is_new: bool  # the last sync left out others
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.reason}"
+
+
+@dataclass
+class Synced(Staging):
+    """`staged` holds what the hosts wrote by themselves."""
+
+    hosts: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        left_out = [
+            entry._asdict() | {"path": each.path, "reason": each.reason}
+            for each in self.omissions
+            for entry in each.entries
+        ]
+        lists = {key: vars(self)[key] for key in ("hosts", "written", "removed", "failures")}
+        return super().to_json() | lists | {"left_out": left_out}
