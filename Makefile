@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local install-hip bench bench-models bench-recall train docs
+.PHONY: demo test test-local test-hermes install-hip bench bench-models bench-recall train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -12,12 +12,16 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto --ignore=tests/local
+	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/test_hermes.py
 
 # Downloads 450 MB once, into .venv/models.
 test-local: .venv/.local .venv/.dev .venv/.server
 	REFL_MODELS_DIR=.venv/models $(BIN)/refl models pull tiny
 	$(SERVER_PATH) REFL_MODELS_DIR="$(CURDIR)/.venv/models" $(BIN)/pytest -q -rs tests/local
+
+# Hermes pins its dependencies, so it gets an environment of its own.
+test-hermes: .venv/.dev .venv/.hermes
+	$(BIN)/pytest -q tests/test_hermes.py
 
 # make install-hip [GPU_TARGETS=gfx942] [NO_CARD=1]
 install-hip: .venv/.base
@@ -27,6 +31,7 @@ install-hip: .venv/.base
 
 bench: .venv/.base
 	$(BIN)/python benchmark/gate.py
+	$(BIN)/python benchmark/prompt_hook.py
 	$(BIN)/python benchmark/lessons.py
 	$(BIN)/python benchmark/long_transcripts.py
 	$(BIN)/python benchmark/integrity.py
@@ -58,10 +63,16 @@ docs: .venv/.base
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "refl needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.dev: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/.hermes: | .venv/.base
+	$(PYTHON) -m venv .venv/hermes
+	.venv/hermes/bin/pip install --quiet 'hermes-agent[mcp]==0.19.0'
 	@touch $@
 
 .venv/.bench: .venv/.base

@@ -1,11 +1,13 @@
 """Faults that users of similar tools report."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from fake_servers import completion
+from hosting import claude_transcript, event, hermes_entries, wait_for_worker
 from refl import BadInput, Conflict
 from support import SHIP_DOCS, changed_lines, chat, git, ran, said, snapshot, texts, user
 
@@ -247,3 +249,44 @@ def test_project_scope_follows_the_repository(store, tmp_path, monkeypatch, remo
     for folder, rule in ((one, pnpm), (tree, pnpm), (Path(tmp_path, "clone"), pnpm), (other, yarn)):
         monkeypatch.chdir(folder)
         assert texts(store.recall("pnpm or yarn")) == [rule]
+
+
+def test_11_more_memory_than_the_cap_holds(store, keep, home, refl):
+    (home / ".hermes").mkdir()
+    (home / ".hermes/config.yaml").write_text("memory:\n  memory_char_limit: 100\n")
+    kept = [keep(f"Service {n} is restarted by the night job.", importance=n) for n in range(1, 5)]
+    told = refl("connect", "hermes").out
+    assert hermes_entries() == [kept[3].text, kept[2].text]
+    assert [each.id in told for each in kept] == [True, True, False, False]
+    left_out = refl("sync", "--json").json["left_out"]
+    assert [each["id"] for each in left_out] == [kept[1].id, kept[0].id]
+    long = store.remember("A long entry. " * 10).staged[0]
+    assert long.id in refl("approve", long.id).err and len("\n§\n".join(hermes_entries())) <= 100
+
+
+def test_15_twenty_hooks_at_once(store, tmp_path, refl):
+    """The model notes which process asked it, and then outlasts the worker's time limit."""
+    askers, model = tmp_path / "askers", tmp_path / "model.sh"
+    model.write_text(f"echo $PPID >> {askers}; exec sleep 600\n")
+    store.configure("model", f"command:sh {model}")
+    store.configure("worker_seconds", "15")
+    files = [
+        claude_transcript(
+            tmp_path / f"{n}.jsonl", f"Always deploy service{n} to us-west-2.", session=f"s{n}"
+        )
+        for n in range(20)
+    ]
+
+    def end(file):
+        refl("hook", "claude-code", stdin=event("SessionEnd", transcript_path=str(file)))
+
+    with ThreadPoolExecutor(20) as pool:
+        list(pool.map(end, files))
+    wait_for_worker(store)
+    assert len(set(askers.read_text().split())) == 1
+    assert "stopped after 15 s" in refl("status").out
+    store.configure("model", None)
+    store.configure("worker_seconds", None)
+    refl("hook", "claude-code", stdin=event("SessionStart"))
+    wait_for_worker(store)
+    assert len(store.sessions()) == 20 and not list(store.root.glob(".refl/local/queue/*"))
