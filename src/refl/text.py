@@ -72,3 +72,8 @@ def age(time: str) -> str:
         if seconds >= size:
             return f"{int(seconds // size)}{unit}"
     return "now"
+
+
+def visible_lines(text: str) -> str:
+    """`visible`, with line feeds and tabs left as they are."""
+    return "".join(part if part in "\n\t" else visible(part) for part in re.split("([\n\t])", text))

@@ -14,6 +14,7 @@ from refl.api.guarding import Guarding
 from refl.api.history import History
 from refl.api.packages import Packages
 from refl.api.proposing import Proposing
+from refl.api.proving import Proving
 from refl.api.reviewing import Reviewing
 from refl.api.scanning import Scanning
 from refl.api.skills import Skills
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from refl.review.staging import Staging
 
 
-class Store(Proposing, Skills, Reviewing, History, Using, Hosts, Scanning, Packages, Guarding):
+class Store(
+    Proposing, Skills, Reviewing, Proving, History, Using, Hosts, Scanning, Packages, Guarding
+):
     """A store of memories and skills. Ids may be shortened to any unique prefix.
 
     Expected failures raise `refl.ReflError`. Warnings go to the logger `refl`.

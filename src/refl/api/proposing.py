@@ -117,12 +117,13 @@ class Proposing(Base):
         *,
         name: str | None = None,
         summary: str | None = None,
+        tested: str | None = None,
         author: str | None = None,
         session: str | None = None,
         quote: str | None = None,
         derived_from: Sequence[str] = (),
     ) -> Staging:
-        """Stage a folder as the new content of a skill."""
+        """Stage a folder as the new content of a skill. `tested` is kept as a claim."""
         from refl.review import adopt, skills
 
         source = Path(folder)
@@ -131,6 +132,7 @@ class Proposing(Base):
             origin = people.origin(
                 workspace, "skill", author, session, quote, derived_from, summary
             )
+            origin = people.claiming(origin, tested)
             if source.resolve().is_relative_to(self.root / "skills"):
                 return adopt.adopt(workspace, places.resolve(workspace, source), origin)
             return skills.propose(workspace, source, name, origin)

@@ -33,16 +33,20 @@ class Using(Base):
         *,
         project: AnyPath | None = None,
         explain: bool = False,
+        nearest: bool = False,
     ) -> list[Hit]:
         """Approved memories and skills, best first; with `episodes`, recorded turns too.
 
         `project` is a folder, by default the current one. Other projects' entries are left out.
+        With `nearest`, for a prompt, the closest entries are returned even if they match weakly.
         """
         if k < 1:
             raise BadInput(f"Cannot return {k} results", "Ask for at least 1.")
         k = min(k, 1_000_000)
         return self._recalling(
-            user, project, lambda recall: recall.search(encodable(query), k, episodes, explain)
+            user,
+            project,
+            lambda recall: recall.search(encodable(query), k, episodes, explain, nearest),
         )
 
     def around(

@@ -27,6 +27,8 @@ GROUPS = {
     ),
     "history": ("History", ("log", "show", "blame", "rollback", "verify")),
     "purge": ("History", ("purge",)),
+    "prove": ("Prove", ("eval", "bisect", "solve")),
+    "chat": ("Use", ("chat",)),
     "use": ("Use", ("recall", "context", "curate", "pin", "index")),
     "scan": ("Supply chain", ("scan",)),
     "packages": ("Supply chain", ("lock", "sbom")),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from refl.api import Store
-from refl.cli.options import AsJson, Author, ForUser, StoreDir, open_for_writing
+from refl.cli.options import AsJson, Author, ForUser, Model, StoreDir, open_for_writing
 from refl.cli.output import complain, fitted, paint, print_json, print_skipped, print_staging, say
 from refl.cli.progress import progress_bars
 from refl.text import count
@@ -45,10 +45,7 @@ def learn(
         str | None, typer.Option(metavar="WORD", help="success or failure, if you know which.")
     ] = None,
     user: ForUser = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A text model. Repeat it for fallbacks."),
-    ] = None,
+    model: Model = None,
     author: Author = None,
     store: StoreDir = None,
     as_json: AsJson = False,

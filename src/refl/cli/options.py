@@ -35,6 +35,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Author = Annotated[str | None, typer.Option(metavar="NAME", help="Who is proposing this.")]
 ForUser = Annotated[str | None, typer.Option(metavar="NAME", help="Keep it to this user's recall.")]
 AgentUser = Annotated[str | None, typer.Option(metavar="NAME", help="Whom the agent works for.")]
+Model = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A text model. Repeat it for fallbacks.")
+]
 OfUser = Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's.")]
 OfKind = Annotated[
     str | None, typer.Option(metavar="NAME", help="Only this kind of change, or type of memory.")

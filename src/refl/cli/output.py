@@ -68,6 +68,8 @@ def print_changes(changes: list["Change"]) -> None:
         state = "[stale] " if change.stale else "[undone] " if change.reverted_by else ""
         if not change.approval and (sessions := change.support[0]) > 1:
             state += f"[{sessions} sessions] "
+        if not change.approval and change.evaluation:
+            state += f"[eval: {change.evaluation.result}] "
         facts = f"{change.kind:<8} {age(time):>4}"
         summary = fitted(change.summary, len(change.id + facts + state) + 4)
         marks = (

@@ -27,7 +27,8 @@ def remember(
         str,
         typer.Option(
             metavar="NAME",
-            help="note, learning, error, feature-request, profile, fact, playbook or focus.",
+            help="note, learning, error, feature-request, profile, fact, playbook, focus, "
+            "persona or goal.",
         ),
     ] = "note",
     fix: Annotated[str | None, typer.Option(metavar="WORDS", help="What cures the error.")] = None,
@@ -97,6 +98,9 @@ def propose(
     name: Annotated[
         str | None, typer.Option(metavar="NAME", help="Its folder in skills/; by default its name.")
     ] = None,
+    tested: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="How you tested it. Shown as your claim.")
+    ] = None,
     author: Author = None,
     session: Session = None,
     quote: Quote = None,
@@ -114,6 +118,7 @@ def propose(
         folder,
         name=name,
         summary=summary,
+        tested=tested,
         author=author,
         session=session,
         quote=quote,

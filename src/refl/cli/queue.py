@@ -38,7 +38,8 @@ def review(
 ) -> None:
     """Go through the pending changes, one a screen.
 
-    Keys: a approve, r reject, e edit, s skip, u undo, q quit. Arrows and space scroll.
+    Keys: a approve, r reject, e edit, t run its checks, s skip, u undo, q quit.
+    Arrows and space scroll.
     """
     if not interactive():
         raise BadInput(

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
 from refl.review.merge import common_ends
-from refl.store.change import Change, Evidence
+from refl.store.change import Change, Evaluator, Evidence
 from refl.text import count, one_line, visible
 
 _STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
@@ -63,9 +63,15 @@ def body(out: Console, change: Change) -> Body:
 
 
 def describe_evaluator(change: Change) -> str:
-    evaluator = change.evaluator
+    if change.evaluation:
+        return f"tests, run by refl: {change.evaluation}"
+    return _describe_claim(change.evaluator)
+
+
+def _describe_claim(evaluator: Evaluator) -> str:
     name = f" ({evaluator.name})" if evaluator.name else ""
-    return f"{evaluator.kind}{name}" + (f": {evaluator.result}" if evaluator.result else "")
+    claim = ", claimed by the proposer" * (evaluator.kind in ("tests", "human"))
+    return f"{evaluator.kind}{name}{claim}" + (f": {evaluator.result}" if evaluator.result else "")
 
 
 def _diff_rows(out: Console, line: DiffLine) -> Iterator[Text]:
@@ -120,6 +126,16 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
         yield "Warning", plain("its files have changed since it was proposed", "red")
     yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
     yield "Evaluator", plain(describe_evaluator(change))
+    for trial in change.evaluation.trials[:_MOST_LISTED] if change.evaluation else ():
+        before, after = ({True: "pass", False: "FAIL", None: "new"}[ok] for ok in trial[2:4])
+        yield (
+            "",
+            plain(
+                f"{before} → {after}: {trial.name} ({trial.origin})", "" if trial.after else "red"
+            ),
+        )
+    if change.claimed and change.claimed.kind != "none":
+        yield "Proposer", plain(_describe_claim(change.claimed))
     if change.approval:
         time = change.approval.time[:16].replace("T", " ")
         yield "Reviewer", plain(f"{change.reviewer}, {time} UTC, via {change.approval.via}")

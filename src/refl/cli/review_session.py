@@ -12,6 +12,7 @@ from refl.cli.editor import edit_change
 from refl.cli.output import say
 from refl.errors import Conflict, ReflError
 from refl.store.change import Change
+from refl.store.paths import CHECKS_FILE, folders_above
 from refl.text import one_line, visible
 
 
@@ -50,10 +51,11 @@ class ReviewSession:
             return True
         if change is None:
             return True
-        actions = ["approve", "reject", "edit", "skip", "undo", "quit"]
+        actions = ["approve", "reject", "edit", "test", "skip", "undo", "quit"]
         unavailable = {
             "approve": change.stale,
             "edit": change.kind in ("forget", "rollback"),
+            "test": change.stale or change.text is not None or not self._has_checks(change),
             "undo": not self._outcomes,
         }
         position = f"{len(self._outcomes) + 1} of {len(self._queue)}"
@@ -102,10 +104,19 @@ class ReviewSession:
             self._decided("rejected", f"Rejected {about}", "red")
         elif action == "skip":
             self._decided("skipped", f"Skipped {about}", "dim")
+        elif action == "test":
+            result = self._store.evaluate(change.id)
+            self._tell(f"Checks: {result.evaluation}.", "green" if result.passed else "red")
         elif action == "edit":
             self._edit(change)
         else:
             self._undo()
+
+    def _has_checks(self, change: Change) -> bool:
+        lists = {
+            f"{folder}/{CHECKS_FILE}" for path in change.paths for folder in folders_above(path)
+        }
+        return any(each in change.paths or (self._store.root / each).exists() for each in lists)
 
     @contextmanager
     def _off_screen(self) -> Iterator[None]:

@@ -12,7 +12,7 @@ from refl.errors import BadInput
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.pipeline import alone
 from refl.recall import episodes
-from refl.review import approve, people
+from refl.review import approve, evaluations, people
 from refl.review.workspace import Workspace
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
@@ -116,7 +116,9 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
             )
         )
     for shelf, change in subjects.shelved(workspace):
-        if change.id not in subject.ids and (kept := subject.without(change)) != change:
+        if change.id in subject.ids:
+            evaluations.discard(workspace, change)
+        elif (kept := subject.without(change)) != change:
             inbox.add(kept, shelf)
     for id in subject.ids:
         inbox.erase(id)

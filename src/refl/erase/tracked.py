@@ -25,7 +25,7 @@ def redacted(workspace: Workspace, subject: Subject) -> list[Change]:
             new = replace(new, files=kept, blobs=blobs, summary=purges.SUMMARY, lesson_keys=())
         if not kept:
             new = replace(new, evidence=(), warnings=(), session=None, reason=None)
-            new = replace(new, evaluator=replace(new.evaluator, result=None))
+            new = replace(new, evaluator=replace(new.evaluator, result=None), evaluation=None)
         if subject.has_session(change.session):
             new = replace(new, session=None)
         if new.reason and subject.is_in(new.reason):

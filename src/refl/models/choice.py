@@ -35,6 +35,14 @@ def for_reflection(settings: Settings, given: str | None = None) -> Iterator[lis
         yield [stack.enter_context(closing(backend)) for backend in backends]
 
 
+def for_talking(settings: Settings, given: str | None) -> list[Backend]:
+    """The backends for `chat`, `solve` and replays. The caller closes them."""
+    names = given or os.environ.get("REFL_MODEL", "").strip() or settings["model"]
+    if library.all_are_off():
+        raise BadInput("This needs a text model, and REFL_MODEL=none turns all off", "Unset it.")
+    return chain_of(names, settings) if names else []
+
+
 def is_off(given: str | None = None) -> bool:
     """Whether a run is to use no model of any kind."""
     return library.all_are_off() or given in _OFF

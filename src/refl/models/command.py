@@ -8,13 +8,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput, Failed
-from refl.models.interface import Completion, Passing, Prompt, newest_part
+from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
 from refl.text import one_line
 
 # A transcript is untrusted text, so these run with their tools off or read-only. They keep no
@@ -45,14 +45,19 @@ class Command:
         completions = []
         for whole in inputs:
             text, truncated = newest_part(whole, self._context)
-            turns = prompt.messages_with_schema(text)
-            script = "".join(f"[{turn['role']}]\n{turn['content']}\n\n" for turn in turns)
-            script += "[assistant]\n"
-            # An echo of the prompt holds the examples' answers, which must not pass for a reply.
             completions.append(
-                Completion(self._run(script).rpartition("[assistant]\n")[2], truncated)
+                Completion(self._reply(prompt.messages_with_schema(text)), truncated)
             )
         return completions
+
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        """In one piece, since only the end shows where the reply began."""
+        yield self._reply(messages)
+
+    def _reply(self, messages: Sequence[Message]) -> str:
+        script = "".join(f"[{turn['role']}]\n{turn['content']}\n\n" for turn in messages)
+        # An echo of the prompt holds the examples' answers, which must not pass for a reply.
+        return self._run(f"{script}[assistant]\n").rpartition("[assistant]\n")[2]
 
     def close(self) -> None:
         """Nothing outlives a call."""

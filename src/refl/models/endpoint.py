@@ -4,7 +4,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import requests
 
 from refl.errors import BadInput, Failed
-from refl.models.interface import Completion, Passing, Prompt, newest_part
+from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
 from refl.text import one_line
 
 _PASSING_STATUSES = {408, 409, 425, 429, 500, 502, 503, 504, 529}
@@ -50,9 +50,19 @@ class Endpoint:
         self._refused: set[str] = set()  # optional request fields that this server does not take
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
-        self._model = self._model or self._only_model()
-        self.name = f"{self._url}#{self._model}"
         return [self._complete(prompt, text) for text in inputs]
+
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        optional = style._asdict() | {"stream": True}
+        with self._chat(messages, optional) as reply:
+            is_events = "event-stream" in reply.headers.get("Content-Type", "")
+            if reply.status_code != 200 or not is_events:
+                yield self._content(reply)
+                return
+            try:
+                yield from _deltas(reply.iter_lines(None if reply.raw.chunked else 1))
+            except requests.RequestException:
+                raise Passing("Its answer broke off", "Try again.") from None
 
     def close(self) -> None:
         self._session.close()
@@ -66,24 +76,32 @@ class Endpoint:
             "temperature": 0,
             "max_tokens": max(prompt.max_tokens, self._context // 4),  # reasoning counts too
         }
+        reply = self._chat(prompt.messages_with_schema(text), optional)
+        return Completion(self._content(reply), truncated)
+
+    def _chat(self, messages: Sequence[Message], optional: dict[str, Any]) -> requests.Response:
+        self._model = self._model or self._only_model()
+        self.name = f"{self._url}#{self._model}"
         while True:
             body = {key: value for key, value in optional.items() if key not in self._refused}
-            messages = prompt.messages_with_schema(text)
             reply = self._send(
                 "chat/completions", body | {"model": self._model, "messages": messages}
             )
+            if reply.status_code not in (400, 422):
+                return reply
             error = reply.text.replace("json_schema", "response_format")
-            refused = (
-                {key for key in body if key in error} if reply.status_code in (400, 422) else set()
-            )
-            if not refused:
-                break
+            if not (refused := {key for key in body if key in error}):
+                return reply
             self._refused |= refused
+
+    def _content(self, reply: requests.Response) -> str:
         try:
             content = self._json(reply)["choices"][0]["message"]["content"]
         except (LookupError, TypeError):
             raise Passing("Its reply is no chat completion", "Check the address.") from None
-        return Completion(content if isinstance(content, str) else "", truncated)
+        except requests.RequestException:
+            raise Passing("Its answer broke off", "Try again.") from None
+        return content if isinstance(content, str) else ""
 
     def _only_model(self) -> str:
         try:
@@ -110,6 +128,7 @@ class Endpoint:
                         json=body,
                         headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
                         timeout=self._seconds,
+                        stream=bool(body and body.get("stream")),
                         allow_redirects=False,  # the conversation goes to the named address only
                     )
                 )
@@ -145,6 +164,24 @@ class Endpoint:
         if wait > self._seconds:
             raise Failed(problem, f"It asks for a wait of {wait:.0f} s; try again then.")
         raise Passing(problem, "Try again later.", wait)
+
+
+def _deltas(lines: Iterator[bytes]) -> Iterator[str]:
+    is_whole = False
+    for line in lines:
+        data = line.removeprefix(b"data:").strip()
+        if data == b"[DONE]":
+            return
+        if not line.startswith(b"data:"):
+            continue
+        try:
+            for choice in json.loads(data)["choices"][:1]:
+                is_whole |= bool(choice.get("finish_reason"))
+                yield str((choice.get("delta") or {}).get("content") or "")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise Passing("It sent an error in place of its answer", "See its log.") from None
+    if not is_whole:
+        raise Passing("Its answer broke off", "Try again.")
 
 
 def _retry_after(value: str) -> float:

@@ -1,7 +1,7 @@
 """What every text backend offers."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +11,8 @@ from refl.store.files import sha256
 # GGUF metadata of our own, written by the converter and read by the encoders.
 SEGMENT_OFFSET_KEY = "refl.segment_offset"
 WINDOW_KEY = "refl.window"  # the longest input that an embedder was trained on
+
+Message = dict[str, str]  # a role and a content
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class Completion(NamedTuple):
     truncated: bool = False  # the input was too long, and only its newest part was read
 
 
+class Style(NamedTuple):
+    max_tokens: int = 512
+    temperature: float = 0
+    seed: int = 0
+
+
 class Backend(Protocol):
     name: str  # goes into receipts, so it holds no secret
     sha256: str | None  # of the model's file, where there is one
@@ -56,6 +64,9 @@ class Backend(Protocol):
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         """One completion for each input. Raises `Passing`, or another `Failed` if it will last."""
+
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        """Free text, in pieces as it comes. Fails like `complete`."""
 
     def close(self) -> None: ...
 

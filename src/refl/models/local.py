@@ -1,14 +1,15 @@
 """A GGUF as a backend. llama.cpp and the model load only when there is something to ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from refl.models import library
 from refl.models.extra import require_local
-from refl.models.interface import Completion, Prompt
+from refl.models.interface import Completion, Message, Prompt, Style
 
 if TYPE_CHECKING:
     from refl.models.llama.generator import Generator
+    from refl.models.llama.talker import Talker
 
 
 class Local:
@@ -19,17 +20,31 @@ class Local:
         self.sha256: str | None = None
         self._settings = settings
         self.generator: Generator | None = None
+        self.talker: Talker | None = None
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         if self.generator is None:
-            require_local("llama_cpp")
-            file = library.find(self._given)
+            file = self._file()
             from refl.models.llama.generator import Generator
 
             self.generator = Generator(file, self._settings)
-            self.name, self.sha256 = file.name, file.sha256
         return self.generator.complete(prompt, inputs)
 
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        if self.talker is None:
+            file = self._file()
+            from refl.models.llama.talker import Talker
+
+            self.talker = Talker(file, self._settings)
+        return self.talker.stream(messages, style)
+
     def close(self) -> None:
-        if self.generator:
-            self.generator.close()
+        for loaded in (self.generator, self.talker):
+            if loaded:
+                loaded.close()
+
+    def _file(self) -> library.ModelFile:
+        require_local("llama_cpp")
+        file = library.find(self._given)
+        self.name, self.sha256 = file.name, file.sha256
+        return file

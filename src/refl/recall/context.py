@@ -12,12 +12,13 @@ from refl.notices import notify
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
-from refl.text import count, visible
+from refl.text import count, visible_lines
 
 _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "</refl-context>"
 # section: (heading, the share of the budget that the other sections cannot take from it)
 _SECTIONS = {
     "asked": ("Skills in full", 1.0),
+    "persona": ("Your persona and goals", 0.4),
     "rules": ("Rules", 0.3),
     "profile": ("About the user", 0.15),
     "other": ("Relevant", 0.25),
@@ -25,7 +26,13 @@ _SECTIONS = {
     "errors": ("Known errors", 0.1),
     "skills": ("Skills (`refl context --skill NAME` prints one)", 0.1),
 }
-_STANDING = ("asked", "rules", "profile", "focus")  # an agent is meant to get all of these
+_STANDING = (
+    "asked",
+    "persona",
+    "rules",
+    "profile",
+    "focus",
+)  # an agent is meant to get all of these
 _MOST_OF_A_SECTION = 300
 _LETTER = re.compile(r"[^\W_]")
 
@@ -127,7 +134,7 @@ def _line(entries: ApprovedEntries, entry: Indexed, *, whole: bool) -> str | Non
         text = (text if whole else text.partition("\n")[0]).removeprefix(f"{entry.id}: ")
     # Indented, so that no stored line can pose as a heading or as another entry.
     lines = _without_tags(f"- [{entry.id}] {text}").splitlines()
-    return "\n  ".join("\t".join(map(visible, line.split("\t"))) for line in lines) + "\n"
+    return "\n  ".join(map(visible_lines, lines)) + "\n"
 
 
 def _without_tags(text: str) -> str:

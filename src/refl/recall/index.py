@@ -53,6 +53,12 @@ class ApprovedEntries:
 
         return self._approved(sorted(found, key=shared, reverse=True)[:k])
 
+    def near_in(self, view: View, text: str, k: int) -> list[str]:
+        """The texts of the memories in view that share most words with a text."""
+        among = self.visible(view) & ~self.having(SKILL)
+        found = self.matching(query_terms(text), among, k, strict=False)[0]
+        return list(filter(None, map(self.text, found)))
+
     def newest(self, k: int) -> list[tuple[str, Entry]]:
         return self._approved(
             self.select("path GLOB 'memories/*' ORDER BY changed DESC LIMIT ?", k)

@@ -17,7 +17,7 @@ from refl.store.ledger import Ledger
 from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.text import split_frontmatter
 
-FILE = f"index-3-{sha256(terms.VERSION.encode())[:4]}.sqlite"
+FILE = f"index-4-{sha256(terms.VERSION.encode())[:4]}.sqlite"
 # Filters are terms too, spelled so that no text can give them.
 SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
 
@@ -177,6 +177,8 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
 def _section(entry: Entry, scope: str) -> str | None:
     if entry.type == "feature-request":
         return None
+    if entry.type in ("persona", "goal"):
+        return "persona"
     if entry.pinned:
         return "rules"
     if entry.signature or entry.type == "error":

@@ -20,13 +20,23 @@ _LONGEST_PASSAGE = 600  # characters
 # With no word in common, one of these must hold: close in meaning, or less so but confirmed.
 _CLOSE, _PLAUSIBLE, _CONFIRMED = 0.42, 0.2, -10.0
 _SHORT_QUERY = 6  # terms
-_WEAKEST = 0.15  # of the best relevance
+_WEAKEST, NEAR_THE_BEST = 0.15, 0.4  # of the best relevance
 
 
 def ranked(
-    ranking: Ranking, query: str, k: int, encoders: Encoders, *, together: bool = False
+    ranking: Ranking,
+    query: str,
+    k: int,
+    encoders: Encoders,
+    *,
+    together: bool = False,
+    nearest: bool = False,
 ) -> list[Candidate]:
-    """The related candidates, best first. `together`: if one is related, its setting is too."""
+    """The related candidates, best first. `together`: if one is related, its setting is too.
+
+    `nearest` is for a prompt, where a missing rule costs more than a stray one: the best candidate
+    counts as related however weak it is, and only those close to it come along.
+    """
     if not ranking.asked:
         return []
     found = best_first(ranking.candidates(k, {}))
@@ -46,7 +56,7 @@ def ranked(
 
     if together:
         found = found if any(map(is_related, head)) else []
-    else:
+    elif not nearest:
         found = list(filter(is_related, found))
     if not found:
         return []
@@ -54,7 +64,7 @@ def ranked(
         if each.row in reranked:
             each.parts["reranker"] = _RERANKER_WEIGHT * max(reranked[each.row] - _RERANKER_FLOOR, 0)
     found = best_first(found) if reranked else found
-    weakest = _WEAKEST * found[0].relevance
+    weakest = (NEAR_THE_BEST if nearest else _WEAKEST) * found[0].relevance
     found = [each for each in found if each.relevance >= weakest]
     rescale(found, max(max(ranking.evidence(each), each.similarity) for each in found[:3]))
     return found

@@ -30,12 +30,14 @@ class Recall:
         self._layout, self._ledger, self._view = layout, ledger, view
         self._encoders = Encoders(settings)
 
-    def search(self, query: str, k: int, episodes: bool, explain: bool) -> list[Hit]:
+    def search(
+        self, query: str, k: int, episodes: bool, explain: bool, nearest: bool = False
+    ) -> list[Hit]:
         self._encoders.leave_out_presets_unless_latin(query)
         with approved_entries(self._layout, self._ledger) as entries:
             entries.warn_of_strays(self._view)
             ranking = EntryRanking(entries, self._view, query)
-            found = search.ranked(ranking, query, k, self._encoders)
+            found = search.ranked(ranking, query, k, self._encoders, nearest=nearest)
             pairs = search.hits(ranking, found, k, explain)
         if episodes:
             pairs += self._search_turns(query, k, explain)

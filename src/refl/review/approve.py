@@ -7,7 +7,7 @@ from typing import Any
 
 from refl.errors import BadInput, Blocked, Conflict, ReflError
 from refl.notices import notify
-from refl.review import checks, people, undo
+from refl.review import checks, evaluations, people, undo
 from refl.review.staging import redact_edits
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
@@ -74,7 +74,8 @@ def land(
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
     _require_committed(workspace, {id for ids in previous.values() for id in ids})
-    change = checks.validated(workspace, change)
+    change = evaluations.attached(workspace, checks.validated(workspace, change))
+    change = evaluations.under_policy(workspace, change)
     if (blockers := change.blockers) and not reason:
         more = f" (and {len(blockers) - 1} more)" if blockers[1:] else ""
         raise Blocked(
@@ -83,6 +84,7 @@ def land(
         )
     change = replace(change, approval=Approval(reviewer, via, now(), previous), reason=reason)
     commit = journal.land(workspace.layout, change, _signature(workspace, change))
+    evaluations.discard(workspace, change)
     workspace.ledger.sync()
     return replace(change, commit=commit)
 

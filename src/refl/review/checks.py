@@ -13,6 +13,7 @@ from refl.store.entry import read_entry
 from refl.store.files import LINK
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import (
+    CHECKS_FILE,
     SKILL_FILE,
     check_collisions,
     check_path,
@@ -134,4 +135,11 @@ def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
         return [f"{path}: is not part of any skill, so no agent loads it"]
     if path == f"{folder}/{SKILL_FILE}":
         return read_skill(data, path, folder.rpartition("/")[2]).warnings
+    if path == f"{folder}/{CHECKS_FILE}":
+        from refl.formats.checks import read_checks
+
+        try:
+            read_checks(data, path)
+        except BadInput as error:
+            return [f"`refl eval` cannot run: {error}"]
     return []

@@ -4,11 +4,12 @@ import getpass
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
-from refl.store.change import Change, Evidence
+from refl.store.change import Change, Evaluator, Evidence
 from refl.text import encodable, one_line
 
 # An agent's shell has the user's git identity. These variables tell the two apart.
@@ -47,6 +48,12 @@ def origin(
         evidence=(Evidence(session, None, clean(quote)),) if quote else (),
         derived_from=tuple(workspace.approved_id(id) for id in derived_from),
     )
+
+
+def claiming(origin: Change, tested: str | None) -> Change:
+    if not tested:
+        return origin
+    return replace(origin, evaluator=Evaluator("tests", None, one_line(clean(tested), 200)))
 
 
 def _agent() -> str | None:

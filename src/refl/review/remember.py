@@ -18,10 +18,11 @@ from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
 from refl.store import playbook, project
 from refl.store.change import Change, Evidence
+from refl.store.entry import TYPES as ALL_TYPES
 from refl.store.entry import Entry, read_entry
 from refl.store.paths import is_memory
 
-TYPES = ("note", "learning", "error", "feature-request", "profile", "fact", "playbook", "focus")
+TYPES = tuple(each for each in ALL_TYPES if each != "insight")  # only `learn` can cite
 
 
 def checked(

@@ -1,6 +1,7 @@
 """An open store: the parts that every step of a review works with."""
 
 from functools import cached_property
+from pathlib import Path
 from types import TracebackType
 from typing import Any, NoReturn
 
@@ -11,6 +12,7 @@ from refl.store.git import Git
 from refl.store.inbox import Inbox
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
+from refl.store.repository import find_repository
 
 
 class Workspace:
@@ -27,6 +29,12 @@ class Workspace:
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.layout)
+
+    @cached_property
+    def own_folder(self) -> Path | None:
+        """In the git directory, where whoever may only propose cannot write."""
+        repository = find_repository(self.root)
+        return repository[1] / "refl" if repository else None
 
     def __enter__(self) -> "Workspace":
         return self

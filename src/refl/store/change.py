@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from refl.errors import BadInput
 from refl.store.entry import Entry, read_entry, text_of
+from refl.store.evaluation import NAME, Evaluation
 from refl.store.files import Content, FileState, sha256
 from refl.store.paths import is_memory
 from refl.text import split_frontmatter
@@ -93,6 +94,8 @@ class Change:
 
     # Outside the digest, so that evidence and evaluations can be added under the same id.
     evaluator: Evaluator = field(default_factory=Evaluator)
+    evaluation: Evaluation | None = None  # set only by refl's own run, which `evaluator` then names
+    claimed: Evaluator | None = None  # the proposer's evaluator, once an evaluation has its place
     evidence: tuple[Evidence, ...] = ()
     warnings: tuple[str, ...] = ()  # includes a line for each finding
     findings: tuple[Flag, ...] = ()
@@ -182,11 +185,18 @@ class Change:
     def sealed(self) -> "Change":
         """This content as a new pending change."""
         draft = replace(self, files=self._files_without_id(), sha256="", reason=None, created=now())
+        draft = replace(
+            draft, evaluator=self.claimed or self.evaluator, evaluation=None, claimed=None
+        )
         digest = draft.digest()
         files = [f._replace(path=f.path.replace(OWN_ID, digest[:ID_LENGTH])) for f in draft.files]
         return replace(
             draft, files=tuple(files), sha256=digest, approval=None, stale=False, purged=False
         )
+
+    def evaluated(self, found: Evaluation) -> "Change":
+        evaluator = Evaluator("tests", NAME, found.result, found.model_sha256)
+        return replace(self, evaluator=evaluator, evaluation=found, claimed=self.evaluator)
 
     def _files_without_id(self) -> tuple[FileChange, ...]:
         if not self.id:
@@ -214,7 +224,10 @@ class Change:
             "paths": self.paths,
             "sha256": self.sha256,
             "author": self.author,
-            "evaluator": vars(self.evaluator),
+            "evaluator": vars(self.evaluator)
+            | {"run_by": "refl" if self.evaluation else "proposer"},
+            "evaluation": self.evaluation.to_json() if self.evaluation else None,
+            "claimed": vars(self.claimed or self.evaluator),
             "evidence": [vars(each) for each in self.evidence],
             "stale": self.stale,
             "warnings": list(self.warnings),

@@ -13,7 +13,7 @@ from refl.text import as_text, split_frontmatter
 
 TYPES = (
     *("note", "profile", "fact", "playbook", "focus", "insight"),
-    *("learning", "error", "feature-request"),
+    *("learning", "error", "feature-request", "persona", "goal"),
 )
 
 

@@ -133,6 +133,12 @@ class Git:
             output.readline()
         return found
 
+    def work_files(self, *, ignored: bool) -> list[str]:
+        """Tracked and new files; or ignored ones, a folder of those as one name."""
+        which = ["--ignored", "--directory"] if ignored else ["--cached"]
+        listing = self._run("ls-files", "-z", "--others", "--exclude-standard", *which)
+        return [path.rstrip("/") for path in listing.split("\0") if path]
+
     def ignores_folder(self) -> bool:
         return self._ask("check-ignore", "--no-index", ".") is not None
 

@@ -8,7 +8,7 @@ from refl.errors import BadInput
 from refl.store.layout import CONTENT_FOLDERS
 from refl.text import visible
 
-SKILL_FILE = "SKILL.md"
+SKILL_FILE, CHECKS_FILE = "SKILL.md", "checks.yaml"
 
 
 def check_path(path: str) -> None:

@@ -33,6 +33,7 @@ def only_erases(was: Change, now: Change) -> bool:
         and now.reason in (was.reason, was.reason and SUMMARY, None)
         and now.session in (was.session, None)
         and now.evaluator in (was.evaluator, replace(was.evaluator, result=None))
+        and now.evaluation in (was.evaluation, None)
         and set(now.files) <= set(was.files)
         and set(now.evidence) <= set(was.evidence)
     )

@@ -60,6 +60,8 @@ def render(change: Change) -> dict[str, bytes]:
         "approved_at": change.approval.time,
         "detail_sha256": sha256(detail),
     }
+    if change.evaluation and change.claimed:
+        record |= {"evaluation": change.evaluation.to_json(), "claimed": vars(change.claimed)}
     if change.purged:
         record["purged"] = True
     for file in record["files"]:
@@ -104,9 +106,13 @@ def parse(record: dict[str, Any]) -> Change:
         records.timestamp(record["approved_at"]),
         {file["path"]: list(records.strings(file["previous"])) for file in record["files"]},
     )
-    return replace(
-        records.parse_head(record, purged=record.get("purged") is True), approval=approval
-    )
+    change = records.parse_head(record, purged=record.get("purged") is True)
+    if "evaluation" in record:
+        found = records.parse_evaluation(record["evaluation"], change)
+        change = replace(
+            change, evaluation=found, claimed=records.parse_evaluator(record["claimed"])
+        )
+    return replace(change, approval=approval)
 
 
 def _checksum(record: dict[str, Any]) -> str:

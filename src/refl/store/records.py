@@ -11,6 +11,7 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.store.change import Change, Evaluator, Evidence, FileChange, Flag
+from refl.store.evaluation import Evaluation, Trial
 from refl.store.files import EXECUTABLE, PLAIN, FileState, sha256
 from refl.store.layout import FORMAT, require_known_format
 from refl.store.paths import check_path
@@ -88,7 +89,7 @@ def parse_head(record: dict[str, Any], *, purged: bool = False) -> Change:
         edited_by=strings(record["edited_by"]),
         lesson_keys=strings(record["lesson_keys"]),
         created=timestamp(record["created"]),
-        evaluator=_parse_evaluator(record["evaluator"]),
+        evaluator=parse_evaluator(record["evaluator"]),
         sha256=string(record["sha256"]),
         reason=_optional(record.get("reason")),
         purged=purged,
@@ -98,6 +99,24 @@ def parse_head(record: dict[str, Any], *, purged: bool = False) -> Change:
     if (not purged and change.digest() != change.sha256) or record["id"] != change.id:
         raise ValueError("its content does not match its id")
     return change
+
+
+def parse_evaluation(record: dict[str, Any], change: Change) -> Evaluation:
+    if record["sha256"] != change.sha256:
+        raise ValueError("its evaluation is of another change")
+    trials = tuple(
+        Trial(
+            string(t["name"]),
+            string(t["origin"]),
+            t["before"],
+            t["after"] is True,
+            _optional(t["run"]),
+        )
+        for t in record["trials"]
+    )
+    texts = (_optional(record[key]) for key in ("sandbox", "model", "model_sha256"))
+    kind, base = string(record["kind"]), string(record["base"])
+    return Evaluation(kind, change.sha256, base, trials, timestamp(record["time"]), *texts)
 
 
 def parse_detail(change: Change, record: dict[str, Any]) -> Change:
@@ -137,7 +156,7 @@ def _optional(value: object) -> str | None:
     return None if value is None else string(value)
 
 
-def _parse_evaluator(record: dict[str, Any]) -> Evaluator:
+def parse_evaluator(record: dict[str, Any]) -> Evaluator:
     if record["kind"] not in _EVALUATOR_KINDS:
         raise ValueError("its evaluator is of an unknown kind")
     names = ("name", "result", "model_sha256", "prompt_sha256")

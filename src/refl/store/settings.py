@@ -76,6 +76,11 @@ SETTINGS = {
     "recalls_to_promote": Setting(
         3, _whole_number(1, 1000), "Propose a user's turn as a memory after this many recalls."
     ),
+    "require_eval": Setting(
+        "none",
+        _matching("none|checks|skills|all", "none, checks, skills or all"),
+        "Which changes need a pass of `refl eval`: those of skills with checks, of skills, or all.",
+    ),
     # Kept as it is written and checked where it is used: a broken policy must not stop a rollback.
     "scan": Setting(None, _by_hand, "What a scan blocks, warns of and ignores."),
     "signing_key": _personal("The SSH key that signs your approvals."),
@@ -102,6 +107,17 @@ SETTINGS = {
         "Time limit for learning after a hook.", 300, _whole_number(1, 86_400)
     ),
     "model_seconds": _personal("Time limit for one answer.", 120, _whole_number(1, 86_400)),
+    "sandbox": _personal(
+        "What runs unreviewed code.",
+        "auto",
+        _matching("auto|bubblewrap|docker|podman|none", "auto, bubblewrap, docker, podman or none"),
+    ),
+    "sandbox_image": _personal(
+        "For Docker and Podman.", "python:3.12-slim", _matching(r"\w\S*", "an image")
+    ),
+    "sandbox_paths": _personal("More folders to show there, read-only, parted as in PATH."),
+    "sandbox_seconds": _personal("Time limit for one check.", 60, _whole_number(1, 86_400)),
+    "sandbox_megabytes": _personal("Memory limit for one check.", 1024, _whole_number(32, 2**20)),
     "api_key_variable": _personal("Holds an endpoint's key.", "REFL_API_KEY", _VARIABLE),
 }
 

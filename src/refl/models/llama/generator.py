@@ -11,7 +11,7 @@ from refl.errors import Failed
 from refl.models.interface import Completion, Prompt
 from refl.models.library import ModelFile
 from refl.models.llama import chat, prefix_cache, sampling
-from refl.models.llama.model import Model, Run, compute
+from refl.models.llama.model import Run, compute
 from refl.models.llama.runtime import api
 from refl.models.llama.sampling import Writer
 
@@ -21,10 +21,7 @@ _CHUNK = 512
 
 class Generator:
     def __init__(self, file: ModelFile, settings: Mapping[str, Any], *, cache: bool = True) -> None:
-        self.model = model = Model(file, settings)
-        if model.metadata(f"{model.metadata('general.architecture')}.attention.causal") == "false":
-            model.close()
-            raise Failed(f"{file.name} cannot write text", "Choose a chat model.")
+        self.model = model = chat.writing_model(file, settings)
         self._cache, self._seconds = cache, settings["model_seconds"]
         self._size = min(settings["context_tokens"], model.trained_length)
         self._context = model.new_context(

@@ -1,0 +1,1 @@
+"""A long-running agent on a store: `refl chat`, and the class `refl.Agent`."""

@@ -1,0 +1,123 @@
+"""Checks on an agent's answer. They compare words and need no model, since a model wrote it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from refl.claims.occurrence import absent_from
+from refl.claims.relation import overlap, relate
+from refl.claims.terms import claim_of
+from refl.text import one_line
+
+_HISTORY = re.compile(
+    r"(?i)\b(?:you (?:\w+ly |once |already |had )?(?:told me|said|mentioned|asked me|wrote)"
+    r"|we(?:'ve| have| had)? (?:\w+ly |already )?(?:discussed|agreed|decided|talked about)"
+    r"|I (?:remember|recall)|I (?:told you|promised))\b(?: (?:that|about|on))?"
+)
+_WHEN = re.compile(
+    r"(?i)\b(?:earlier|before|previously|yesterday|last (?:time|week|month|session))\b"
+)
+_CONCLUSION = re.compile(
+    r"(?i)\b(?:therefore|thus|hence|consequently|it follows that|(?:this|that|which) (?:proves"
+    r"|means|shows|confirms)|(?:we|I) can conclude|clearly|obviously"
+    r"|must be (?:because|caused by))\b"
+)
+_DEED = re.compile(
+    r"(?i)\bI(?:'ve| have)? (?:just |already )?(?:ran|run the|tested|verified|checked|deployed)\b"
+)
+_NO_ASSERTION = re.compile(r"(?i)\?\W*$|^(?:if|unless|suppose|for example|e\.g)\b")
+_DISCLAIMER = re.compile(
+    r"(?i)\b(?:don't|do not|can't|cannot|never|no record|haven't)\W+(?:\w+ ){0,2}$"
+)
+_OWNS_UP = re.compile(r"(?i)\b(?:sorry|correction|I was wrong|my mistake|I misspoke|apolog)")
+_PREAMBLE = re.compile(
+    r"(?i)^(?:(?:yes|no|sure|well|ok(?:ay)?|actually|of course|however|but)\b\W+)+"
+)
+_MOST_SENTENCES = 80
+
+
+class Concern(NamedTuple):
+    kind: str  # drift, invented-history, unsupported-conclusion or self-contradiction
+    sentence: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"“{one_line(self.sentence, 100)}” {self.detail}"
+
+
+class Grounds(NamedTuple):
+    """What an answer may rest on."""
+
+    approved: Callable[[str], Sequence[str]]  # the approved entries near a sentence
+    recorded: Callable[[str], Sequence[str]]  # the past turns near one
+    heard: Sequence[str]  # the user's recent turns and the working memory, the question last
+    answered: Sequence[str]  # the agent's recent answers
+
+
+def concerns(answer: str, grounds: Grounds) -> list[Concern]:
+    own, found = sentences(answer)[:_MOST_SENTENCES], []
+    heard = [sentence for text in grounds.heard for sentence in sentences(text)]
+    earlier = [] if _OWNS_UP.search(answer) else [s for t in grounds.answered for s in sentences(t)]
+    for place, sentence in enumerate(own):
+        approved = [each for text in grounds.approved(sentence) for each in sentences(text)]
+        about = _about(sentence, approved, heard, [*earlier[-_MOST_SENTENCES:], *own[:place]])
+        found += [*about, *_unfounded(sentence, approved, own[:place], grounds)][:1]
+    return found
+
+
+def sentences(text: str) -> list[str]:
+    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n", text).replace("**", "")
+    parts = (part.strip("-*# \t") for part in re.split(r"(?<=[.!?])\s+|\n+", prose))
+    return [_PREAMBLE.sub("", part) for part in parts if part and not _NO_ASSERTION.search(part)]
+
+
+def _about(
+    sentence: str, approved: list[str], heard: list[str], said: list[str]
+) -> Iterator[Concern]:
+    def has(texts: list[str], relation: str) -> str | None:
+        return next((each for each in texts if relate(each, sentence) == relation), None)
+
+    if has(approved, "same"):
+        return
+    # What the user has just said outranks a memory, and is learned from.
+    told = (each for each in heard if overlap(each, sentence) >= 0.6)
+    if any(_bears_out(each, sentence) for each in told):
+        return
+    if fact := has(approved, "contradicts"):
+        yield Concern("drift", sentence, f"contradicts the approved “{one_line(fact, 120)}”")
+    elif before := has(said, "contradicts"):
+        detail = f"contradicts the earlier “{one_line(before, 120)}”"
+        yield Concern("self-contradiction", sentence, detail)
+
+
+def _unfounded(
+    sentence: str, approved: list[str], before: list[str], grounds: Grounds
+) -> Iterator[Concern]:
+    cue = _HISTORY.search(sentence)
+    if cue and not _DISCLAIMER.search(sentence[: cue.start()]):
+        claim = _WHEN.sub("", _HISTORY.sub("", sentence))
+        # The question itself may be what put the claim in the model's mouth.
+        turns = [*grounds.heard[:-1], *grounds.answered, *grounds.recorded(claim)]
+        sources = [*approved, *turns, *sentences("\n".join(grounds.heard[-1:]))]
+        if claim_of(claim).terms and not any(_bears_out(each, claim) for each in sources):
+            yield Concern("invented-history", sentence, "is in no recorded conversation")
+    elif _DEED.search(sentence):
+        yield Concern(
+            "unsupported-conclusion", sentence, "claims an action, and the agent has no tools"
+        )
+    elif _CONCLUSION.search(sentence):
+        claim = _CONCLUSION.sub("", sentence)
+        known = "\n".join([*approved, *grounds.heard, *grounds.answered, *before])
+        new = [term for term in absent_from(known[-20_000:], claim) if not term.exact]
+        if len(new) >= 2 and len(new) > len(claim_of(claim).terms) / 2:
+            yield Concern("unsupported-conclusion", sentence, "rests on nothing that was said")
+
+
+def _bears_out(source: str, claim: str) -> bool:
+    missing = absent_from(source[:4000], claim)
+    is_close = len(missing) <= len(claim_of(claim).terms) / 3
+    return is_close and not _lacks_a_value(source, claim) and relate(source, claim) != "contradicts"
+
+
+def _lacks_a_value(source: str, claim: str) -> bool:
+    return any(term.exact or term.is_name for term in absent_from(source[:4000], claim))

@@ -1,0 +1,97 @@
+"""chat."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from refl.api import Store
+from refl.chat.agent import Agent
+from refl.cli.options import AgentUser, Model, StoreDir, open_for_writing
+from refl.cli.output import complain, interactive, print_changes, say
+from refl.cli.recalled import print_hits
+from refl.errors import BadInput, ReflError
+from refl.text import count, visible_lines
+
+_COMMANDS = ":recall WORDS, :note TEXT, :stats, :pending, :quit"
+
+
+def chat(
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Go on with an earlier conversation.")
+    ] = None,
+    user: AgentUser = None,
+    model: Model = None,
+    store: StoreDir = None,
+) -> None:
+    """Talk to an agent that has your approved memory. What it learns is staged.
+
+    Commands: `:recall WORDS`, `:note TEXT`, `:stats`, `:pending`, `:quit`.
+
+    Example: `refl chat --model small`
+    """
+    opened, status = open_for_writing(store), 0
+    agent = Agent(opened, user=user, model=" || ".join(model or []), session=session)
+    if interactive():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives `input` its line editing)
+        say(f"Session {agent.session}. {_COMMANDS}", dim=True)
+    with asyncio.Runner() as runner:
+        try:
+            while (line := _next_line()) not in (":quit", ":q", ":exit"):
+                try:
+                    runner.run(_respond(agent, opened, line))
+                except ReflError as error:
+                    complain(error)
+                    status = 0 if interactive() else error.exit_code
+                except KeyboardInterrupt:
+                    say("\n(stopped)", dim=True)
+        finally:
+            staged = runner.run(agent.close()).staged
+    if staged:
+        print_changes(staged)
+        say(f"Staged {count(len(staged), 'change')}. Next: refl review")
+    if status:
+        raise typer.Exit(status)
+
+
+def _next_line() -> str:
+    try:
+        return input("> " if interactive() else "").strip()
+    except (EOFError, KeyboardInterrupt):
+        return ":quit"
+
+
+async def _respond(agent: Agent, store: Store, line: str) -> None:
+    command, _, rest = line.partition(" ")
+    if command == ":recall" and rest:
+        hits = await agent.recall(rest)
+        print_hits(hits, rest) if hits else say("Nothing found.")
+    elif command == ":note" and rest:
+        agent.note(rest)
+    elif command == ":stats":
+        for key, value in agent.stats().items():
+            say(f"{key.replace('_', ' '):<15}{value}")
+    elif command == ":pending":
+        await agent.learn()
+        changes = store.pending()
+        print_changes(changes) if changes else say("Nothing pending.")
+    elif command[:1] == ":" and command[1:].isalpha():
+        raise BadInput(f"{line} is no command", f"Use {_COMMANDS}.")
+    elif line:
+        await _answer(agent, line)
+
+
+async def _answer(agent: Agent, line: str) -> None:
+    async for piece in agent.stream(line):
+        if piece.kind == "text":
+            sys.stdout.write(visible_lines(piece.text))
+            sys.stdout.flush()
+            continue
+        print()
+        if piece.kind == "revising":
+            say(f"! Revising: {piece.text}", fg="yellow")
+        for concern in piece.reply.concerns if piece.reply else ():
+            say(f"! Unverified ({concern.kind}): {concern}", fg="yellow")

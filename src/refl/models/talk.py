@@ -1,0 +1,70 @@
+"""Free text from the first backend of a chain that answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from time import sleep
+from typing import Any
+
+from refl.errors import BadInput, Failed
+from refl.models import choice
+from refl.models.interface import Backend, Message, Passing, Style
+from refl.notices import notify
+from refl.text import encodable
+
+
+class Talk:
+    def __init__(self, backends: Sequence[Backend]) -> None:
+        self._backends = backends
+        self.backend = backends[0]  # the one that spoke last
+
+    def say(self, messages: Sequence[Message], style: Style) -> str:
+        return "".join(self.stream(messages, style)).strip()
+
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        """`messages` start with a system turn. An answer that has begun is not tried again."""
+        for backend in self._backends:
+            self.backend = backend
+            try:
+                first, rest = _begun(backend, messages, style)
+            except Failed as error:
+                if backend is self._backends[-1]:
+                    raise Failed(
+                        f"{backend.name} failed: {error.problem}", error.next_step
+                    ) from None
+                notify(f"{backend.name} failed: {error} Trying the next model.")
+                continue
+            yield encodable(first)
+            yield from map(encodable, rest)
+            return
+
+
+@contextmanager
+def talking(settings: Mapping[str, Any], model: str | Backend | None) -> Iterator[Talk]:
+    """With the model that is given, else the configured one. A `Backend` is left open."""
+    if not isinstance(model, str | None):
+        yield Talk([model])
+        return
+    with ExitStack() as stack:
+        chain = choice.for_talking(settings, model)
+        if not (backends := [stack.enter_context(closing(each)) for each in chain]):
+            raise BadInput(
+                "This needs a text model, and none is on",
+                "Give --model, or run `refl models pull small` and `refl config model small`.",
+            )
+        yield Talk(backends)
+
+
+def _begun(
+    backend: Backend, messages: Sequence[Message], style: Style
+) -> tuple[str, Iterator[str]]:
+    def attempt() -> tuple[str, Iterator[str]]:
+        pieces = iter(backend.stream(messages, style))
+        if (first := next(filter(str.strip, pieces), None)) is None:
+            raise Passing("Its reply was empty", "Try another model.", 0)
+        return first, pieces
+
+    try:
+        return attempt()
+    except Passing as error:
+        sleep(error.wait)
+        return attempt()

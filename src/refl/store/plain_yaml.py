@@ -1,0 +1,64 @@
+"""Reading YAML from outside, within limits. Nothing else in refl parses it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from refl.errors import BadInput
+
+MOST_BYTES, DEEPEST, MOST_VALUES = 2**20, 50, 50_000
+
+
+def load(data: bytes | str, name: str, *, as_text: bool = False) -> Any:
+    """With `as_text` every scalar is a string, so `run: true` stays a command."""
+    kind = "BaseLoader" if as_text else "SafeLoader"
+    loader = getattr(yaml, f"C{kind}", None) or getattr(yaml, kind)
+    try:
+        require_within_limits(data, name)
+        return yaml.load(data, loader)
+    except (
+        yaml.YAMLError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        KeyError,
+        OverflowError,
+    ) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f":{mark.line + 1}" if mark else ""
+        tabs = ("\t" if isinstance(data, str) else b"\t") in data  # type: ignore[operator]
+        hint = "Indent with spaces, not tabs." if tabs else "Correct it in an editor."
+        raise BadInput(f"{name}{line} is not valid YAML", hint) from None
+
+
+def require_within_limits(data: bytes | str, name: str) -> None:
+    """Raises yaml's own errors too. The parser's events are counted, so nothing is expanded."""
+    if len(data) > MOST_BYTES:
+        raise BadInput(f"{name} has over {MOST_BYTES >> 20} MiB of YAML", "Shorten it.")
+    if len(data) < DEEPEST:
+        return
+    if excess := _excess(yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))):
+        raise BadInput(f"{name} {excess}", "Write it out more plainly.")
+
+
+def _excess(events: Iterable[Any]) -> str | None:
+    values, sizes, open_ones = 0, dict[str, int](), list[tuple[str | None, int]]()
+    for event in events:
+        if isinstance(event, yaml.AliasEvent):
+            values += sizes.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            values += 1 + len(event.value) // 100
+            sizes[event.anchor or ""] = 1 + len(event.value) // 100
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_ones.append((event.anchor, values))
+            sizes[event.anchor or ""] = MOST_VALUES  # an alias inside its own anchor never ends
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_ones.pop()
+            sizes[anchor or ""] = values - before
+        if len(open_ones) > DEEPEST:
+            return f"is nested over {DEEPEST} deep"
+        if values > MOST_VALUES:
+            return f"has over {MOST_VALUES:,} values once its aliases are expanded"
+    return None
