@@ -1,26 +1,39 @@
 """Transcripts on their way in: redacted, and kept as episodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from refl.formats.transcripts.detect import Source, read_transcripts
+from refl.formats.transcripts.detect import Source, name_of, read_transcripts
 from refl.formats.transcripts.model import Call, Transcript, Turn
 from refl.learn.detector.speech import without_injections
+from refl.notices import notify
 from refl.recall import episodes
 from refl.scan.secrets import clean
 from refl.store.layout import Layout
+from refl.text import count
 
 _BATCH_CHARACTERS, _TURN_OVERHEAD = 500_000, 200
+LONGEST_TEXT = 2_000_000  # characters
+_LONGEST_SECRET = 25_000
 
 
 def pieces(source: Source, user: str | None, since: datetime | None = None) -> Iterator[Transcript]:
+    cut, first = 0, ""
     for piece in read_transcripts(source, since):
-        yield replace(piece, user=user or piece.user)
+        turns = [_with_texts(turn, _shortened) if _is_long(turn) else turn for turn in piece.turns]
+        for turn in filter(_is_long, piece.turns):
+            cut, first = cut + 1, first or turn.id
+        yield replace(piece, user=user or piece.user, turns=turns)
+    if cut:
+        notify(
+            f"{name_of(source)}: left out the middle of {count(cut, 'turn')} of over "
+            f"{LONGEST_TEXT:,} characters, from turn {first:.60}."
+        )
 
 
 def redacted(piece: Transcript) -> Transcript:
-    return replace(piece, turns=list(map(_redacted, piece.turns)))
+    return replace(piece, turns=[_with_texts(turn, clean) for turn in piece.turns])
 
 
 class Recorder:
@@ -51,9 +64,21 @@ def _as_episode(turn: Turn) -> Turn:
     return replace(turn, text=without_injections(turn.text).strip())
 
 
-def _redacted(turn: Turn) -> Turn:
+def _is_long(turn: Turn) -> bool:
+    return any(len(text or "") > LONGEST_TEXT for text in (turn.text, turn.expert, turn.shadow))
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= LONGEST_TEXT:
+        return text
+    # Half a secret has no known shape, so each end is redacted first, and then loses its edge.
+    head, tail = clean(text[: LONGEST_TEXT // 2]), clean(text[-LONGEST_TEXT // 2 :])
+    return f"{head[:-_LONGEST_SECRET]} […] {tail[_LONGEST_SECRET:]}"
+
+
+def _with_texts(turn: Turn, change: Callable[[str], str]) -> Turn:
     tool = turn.tool
     if isinstance(tool, Call) and tool.command:
-        tool = replace(tool, command=clean(tool.command))
-    expert, shadow = (text and clean(text) for text in (turn.expert, turn.shadow))
-    return replace(turn, text=clean(turn.text), tool=tool, expert=expert, shadow=shadow)
+        tool = replace(tool, command=change(tool.command))
+    expert, shadow = (text and change(text) for text in (turn.expert, turn.shadow))
+    return replace(turn, text=change(turn.text), tool=tool, expert=expert, shadow=shadow)

@@ -4,6 +4,7 @@ from array import array
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from refl.formats.times import instant
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn import intake
 from refl.learn.bookmarks import Bookmarks, marks_of
@@ -108,7 +109,5 @@ class Reader:
 
 
 def _day(turn: Turn) -> date:
-    try:
-        return date.fromisoformat((turn.timestamp or "")[:10])
-    except ValueError:
-        return date.today()
+    time = instant(turn.timestamp)
+    return time.date() if time else date.today()

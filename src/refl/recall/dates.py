@@ -2,22 +2,18 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
-_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+from refl.formats.times import DAY, MONTH, MONTHS, YEAR, instant, month_number
+
 _SPELLINGS = (
-    rf"{_YEAR}[-/](?P<month>\d\d?)[-/]{_DAY}(?:t\S*)?",
-    rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
-    rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
-    rf"{_MONTH},? (?:of )?{_YEAR}",
-    rf"(?:in|during|of|last|early|late|mid)[ -]{_MONTH}",  # alone, `may` is seldom a month
-    rf"(?:in|during|of) {_YEAR}",
+    rf"{YEAR}[-/](?P<month>\d\d?)[-/]{DAY}(?:t\S*)?",
+    rf"{DAY} (?:of )?{MONTH}(?:,? ?{YEAR})?",
+    rf"{MONTH} {DAY}(?:,? ?{YEAR})?",
+    rf"{MONTH},? (?:of )?{YEAR}",
+    rf"(?:in|during|of|last|early|late|mid)[ -]{MONTH}",  # alone, `may` is seldom a month
+    rf"(?:in|during|of) {YEAR}",
 )
 _RELATIVE = r"\b(?:(today)|(yesterday)|(?:last|this) (week|month)|(\d{1,3}) days ago)\b"
 _MAY_HOLD_A_DATE = re.compile(r"\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|day|week|month")
@@ -25,7 +21,7 @@ _TELLS_TIME = (
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|the other day"
     r"|(?:last|next|this|past) (?:\w+day|night|week|weekend|month|year|spring|summer|fall|winter)"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:days|weeks|months|years)"
-    rf"|{'|'.join(month for month in _MONTHS if month != 'may')})\b"
+    rf"|{'|'.join(month for month in MONTHS if month != 'may')})\b"
 )
 
 
@@ -60,19 +56,8 @@ def period_in(text: str) -> tuple[Period | None, str]:
 
 
 def seconds_of(timestamp: str | None) -> float | None:
-    """ISO 8601, Unix seconds or milliseconds, or any text that spells out a day."""
-    if not timestamp:
-        return None
-    if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}(\.\d+)?", timestamp):
-        return float(timestamp) / (1000 if float(timestamp) > 1e11 else 1)
-    with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(timestamp)
-        if 1970 < time.year < 3000:
-            return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-    period = period_in(timestamp[:100])[0]
-    if period is None or period.any_year or period.first != period.last:
-        return None
-    return datetime(*period.first.timetuple()[:3], hour=12, tzinfo=UTC).timestamp()
+    time = instant(timestamp)
+    return time.timestamp() if time else None
 
 
 def asks_time(query: str) -> bool:
@@ -89,8 +74,6 @@ def _period(parts: dict[str, str | None]) -> Period:
     number = int(year or 2000)  # a leap year
     if month is None:
         return Period(date(number, 1, 1), date(number, 12, 31))
-    names = [name[:3] for name in _MONTHS]
-    place = int(month) if month.isdigit() else names.index(month[:3].lower()) + 1
-    first = date(number, place, int(day or 1))
+    first = date(number, month_number(month), int(day or 1))
     last = first if day else (first + timedelta(31)).replace(day=1) - timedelta(1)
     return Period(first, last, any_year=year is None)

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable
 
-from refl.formats.transcripts.model import Records, label
+from refl.formats.transcripts.model import Records, kind_of, label
 
 _MOVES_THE_TIP = ("message", "custom_message", "branch_summary", "compaction", "reset")
 
@@ -25,7 +25,7 @@ def _is_straight(records: Records) -> bool:
     for _, record in records:
         parent = record.get("parentId", previous)
         forks = parent != previous and (linked or parent is not None)
-        if forks or record.get("type") == "leaf" or record.get("appendMode") == "side":
+        if forks or kind_of(record) == "leaf" or record.get("appendMode") == "side":
             return False
         linked = linked or record.get("parentId") is not None
         previous = record.get("id")
@@ -36,7 +36,7 @@ def _tree(records: Records) -> tuple["array[int]", int]:
     indexes: dict[str | None, int] = {}
     parents, tip, aside = array("q"), -1, set()
     for index, (_, record) in enumerate(records):
-        kind, parent_id = record.get("type"), label(record.get("parentId"))
+        kind, parent_id = kind_of(record), label(record.get("parentId"))
         # After a broken line the parent is unknown. What came before must not be lost for that.
         parent = indexes.get(parent_id, tip)
         if record.get("appendMode") == "side" and kind != "leaf":

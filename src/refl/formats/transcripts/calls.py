@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+from contextlib import suppress
 
+from refl.formats.transcripts.limits import fits
 from refl.formats.transcripts.model import Call, Record, label, mapping
 from refl.formats.transcripts.scanner import DECODER
 from refl.text import encodable
@@ -55,11 +57,9 @@ def call_of(id: object, name: object, arguments: object) -> tuple[Call, str]:
 
 def decoded(value: object) -> object:
     """The object or list in a JSON string. Anything else stays as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")) and fits(value):
+        with suppress(ValueError, RecursionError):
             return DECODER.decode(value)
-        except (ValueError, RecursionError):
-            pass
     return value
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refl.formats.transcripts.messages import as_system, turns_of
-from refl.formats.transcripts.model import Part, Record, Records, label, mapping
+from refl.formats.transcripts.model import Part, Record, Records, kind_of, label, mapping
 
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _NOT_THE_AGENT = ("isSidechain", "isApiErrorMessage")
@@ -44,7 +44,7 @@ def read(records: Records, subagent: str | None = None) -> Iterator[Part]:
 
 
 def _message(record: Record) -> Record | None:
-    kind, message = record.get("type"), record.get("message")
+    kind, message = kind_of(record), record.get("message")
     if kind in ("user", "assistant") and isinstance(message, dict):
         return {"role": _role(kind, record), "content": message.get("content")}
     # What the user types while the agent is working is recorded only as an attachment.

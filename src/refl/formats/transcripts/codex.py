@@ -8,7 +8,16 @@ from dataclasses import replace
 
 from refl.formats.transcripts.calls import decoded
 from refl.formats.transcripts.messages import as_system, is_message, text_of, turns_of
-from refl.formats.transcripts.model import Part, Record, Records, Result, Turn, label, mapping
+from refl.formats.transcripts.model import (
+    Part,
+    Record,
+    Records,
+    Result,
+    Turn,
+    kind_of,
+    label,
+    mapping,
+)
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
@@ -28,7 +37,7 @@ _TOOL_ERROR = re.compile(
 
 
 def recognises(record: Record) -> bool:
-    return record.get("type") in _TYPES and isinstance(record.get("payload"), dict)
+    return kind_of(record) in _TYPES and isinstance(record.get("payload"), dict)
 
 
 def read(records: Records) -> Iterator[Part]:
@@ -57,7 +66,7 @@ def _survey(records: Records) -> tuple[Record, deque[range]]:
     for line, record in records:
         payload = mapping(record.get("payload"))
         kind, number = payload.get("type"), payload.get("num_turns")
-        if record.get("type") in ("session_meta", "turn_context"):
+        if kind_of(record) in ("session_meta", "turn_context"):
             header = payload | header
         elif kind in ("message", *_EVENT_ROLES):
             if any(turn.role == "user" for turn in echoes.new_turns(line, record)):
@@ -88,7 +97,7 @@ class _Echoes:
             self._role = spoken.role
             self._recent.clear()
         # An event leaves out parts of its item, such as citations.
-        kind, text = record["type"], "".join(spoken.text.split())
+        kind, text = kind_of(record), "".join(spoken.text.split())
         if any(kind != other and (text in old or old in text) for other, old in self._recent):
             return []
         self._recent.append((kind, text))
@@ -123,7 +132,7 @@ class _Processes:
 
 
 def _message(record: Record) -> Record | None:
-    kind, payload = record.get("type"), mapping(record.get("payload"))
+    kind, payload = kind_of(record), mapping(record.get("payload"))
     if kind == "response_item" and is_message(payload):
         return payload
     if kind == "event_msg" and (role := _EVENT_ROLES.get(str(payload.get("type")))):

@@ -7,10 +7,14 @@ from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-from refl.formats.transcripts.model import Record, epoch_seconds
+from refl.formats.times import instant
+from refl.formats.transcripts.limits import LARGEST_RECORD, TOO_LARGE
+from refl.formats.transcripts.model import Record
+from refl.notices import notify
 
 MAGIC = b"SQLite format 3\0"
 _BATCH = 32
@@ -77,12 +81,8 @@ def session_rows(
 
 
 def _seconds(value: object) -> float:
-    if (seconds := epoch_seconds(value)) is not None:
-        return seconds
-    try:
-        return datetime.fromisoformat(str(value)).timestamp()
-    except ValueError:
-        return float("inf")  # of unknown age, so never too old
+    time = instant(value)
+    return time.timestamp() if time else float("inf")  # of unknown age, so never too old
 
 
 def rows(
@@ -94,8 +94,31 @@ def rows(
     """
     names = sorted(columns(db, table) & set(wanted))
     for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
-        marks = ",".join("?" * len(batch))
-        query = f"SELECT rowid, {', '.join(names)} FROM {table} WHERE rowid IN ({marks})"
-        found = {id: values for id, *values in db.execute(query, tuple(batch))}
-        yield from (dict(zip(names, found[id], strict=True)) for id in batch if id in found)
+        yield from _batch(db, table, names, ids[start : start + _BATCH])
+
+
+def _batch(
+    db: sqlite3.Connection, table: str, names: list[str], ids: Sequence[int]
+) -> Iterator[Record]:
+    """The rows share the limit for one record. If one is over its share, each is read alone."""
+    marks = ",".join("?" * len(ids))
+    query = f"SELECT rowid, {', '.join(names)} FROM {table} WHERE rowid IN ({marks})"
+    usual = db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_RECORD // len(ids))
+    try:
+        found = {id: values for id, *values in db.execute(query, tuple(ids))}
+    except sqlite3.DataError:
+        found = None
+    finally:
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual)
+    if found is not None:
+        yield from (dict(zip(names, found[id], strict=True)) for id in ids if id in found)
+    elif len(ids) == 1:
+        _report_too_large(db, table, ids[0])
+    else:
+        for id in ids:
+            yield from _batch(db, table, names, [id])
+
+
+@lru_cache(maxsize=_BATCH)  # a reader goes through a session's rows more than once
+def _report_too_large(db: sqlite3.Connection, table: str, id: int) -> None:
+    notify(f"Skipped row {id} of the database's table `{table}`: it is {TOO_LARGE}.")

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from refl.errors import BadInput
-from refl.formats.transcripts import claude_code, codex, database, native, openclaw
-from refl.formats.transcripts.model import KNOWN_ROLES, Part, Records, Transcript, label
+from refl.formats.times import instant
+from refl.formats.transcripts import claude_code, codex, database, limits, native, openclaw
+from refl.formats.transcripts.model import KNOWN_ROLES, Part, Records, Transcript, Turn, label
 from refl.formats.transcripts.opening import head, opened
 from refl.formats.transcripts.pieces import pieces
 from refl.formats.transcripts.records import KNOWN, numbered, records_of
@@ -25,18 +26,36 @@ def read_transcripts(source: Source, since: datetime | None = None) -> Iterator[
     Nothing is read, and no error raised, until a piece is asked for. `since` leaves out a
     database's sessions whose last message is older.
     """
+    name = name_of(source)
     if isinstance(source, str | os.PathLike):
-        name, parts = str(Path(source)), _read_file(Path(source), since)
+        parts = _read_file(Path(source), since)
     else:
-        records = numbered(dict(source) if isinstance(source, Mapping) else source)
-        name, parts = "The data", _read_records(records, "The data")
+        data = dict(source) if isinstance(source, Mapping) else source
+        if limits.is_too_deep(data):
+            raise BadInput(f"{name} is {limits.TOO_DEEP}", "Leave out what is nested.")
+        parts = _read_records(numbered(data), name)
     unknown: set[str] = set()
+    undated: Turn | None = None
     for piece in pieces(parts):
         unknown |= {turn.role for turn in piece.turns} - KNOWN_ROLES
+        undated = undated or next(filter(_has_unreadable_time, piece.turns), None)
         yield piece
     if unknown:
-        roles = ", ".join(map(repr, sorted(unknown)[:5]))
+        roles = ", ".join(repr(role[:40]) for role in sorted(unknown)[:5])
         notify(f"{name}: unknown roles ({roles}) teach nothing. A person's role is `user`.")
+    if undated:
+        notify(
+            f"{name}: ignored timestamps that name no day, or two, such as "
+            f"{undated.timestamp!r:.60} in turn {undated.id:.60}. Write 2026-03-01T09:00:00Z."
+        )
+
+
+def name_of(source: Source) -> str:
+    return str(Path(source)) if isinstance(source, str | os.PathLike) else "The data"
+
+
+def _has_unreadable_time(turn: Turn) -> bool:
+    return bool(turn.timestamp) and instant(turn.timestamp) is None
 
 
 def _read_file(path: Path, since: datetime | None) -> Iterator[Part]:
@@ -56,6 +75,8 @@ def _read_file(path: Path, since: datetime | None) -> Iterator[Part]:
         raise BadInput(
             f"{path} is not a transcript in UTF-8", f"If it is one, save it as UTF-8. {KNOWN}"
         ) from None
+    except MemoryError:
+        raise BadInput(f"{path} has a record that does not fit in memory", "Remove it.") from None
     except BrokenJson:
         raise BadInput(f"{path} changed while it was read", "Try again.") from None
     except sqlite3.Error as error:

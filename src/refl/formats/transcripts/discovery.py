@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from refl.errors import BadInput
-from refl.formats.transcripts.homes import HOSTS, home_of
+from refl.formats.transcripts.homes import HOSTS, home_of, host_named
 from refl.notices import notify
 
 _CODEX_SUBAGENT = re.compile(rb'"source"\s*:\s*(?:\{\s*)?"(?:subagent|internal)"')
@@ -27,10 +26,7 @@ class Found:
 
 def find(host: str, since: datetime | None = None) -> Found:
     """The session files and databases of a host, or of `all`, that were written since then."""
-    name = host.strip().lower()
-    name = "claude-code" if name == "claude" else name
-    if name != "all" and name not in HOSTS:
-        raise BadInput(f"{host!r} is not a known host", f"Choose {', '.join(HOSTS)} or all.")
+    name = host_named(host, "all")
     found, written = Found(), {}
     for each in HOSTS if name == "all" else [name]:
         for place, files in _SEARCHES[each]():
@@ -118,7 +114,7 @@ def _openclaw_subagents(index: Path) -> set[str]:
     try:
         entries = json.loads(index.read_bytes()).items()
         return {entry.get("sessionId") for key, entry in entries if ":subagent:" in key}
-    except (OSError, ValueError, AttributeError, TypeError):
+    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
         return set()
 
 

@@ -22,7 +22,7 @@ _NOTES = re.compile(
     re.S,
 )
 _UNTRUSTED = re.compile(
-    r"<untrusted_tool_result[^>]*>\n.*?\n\n(.*)\n</untrusted_tool_result>", re.S
+    r"<untrusted_tool_result[^>]*>\n(?>.*?\n\n)(.*)\n</untrusted_tool_result>", re.S
 )
 _NOT_APPROVED = ("blocked", "pending_approval", "approval_required")
 

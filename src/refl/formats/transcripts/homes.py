@@ -3,12 +3,24 @@
 import os
 from pathlib import Path
 
+from refl.errors import BadInput
+
 HOSTS = ("claude-code", "codex", "hermes", "openclaw")
 _HOMES = {
     "claude-code": ("CLAUDE_CONFIG_DIR", ".claude"),
     "codex": ("CODEX_HOME", ".codex"),
     "hermes": ("HERMES_HOME", ".hermes"),
 }
+
+
+def host_named(given: str, *others: str) -> str:
+    """A host as someone typed it. `others` are further words that the caller takes."""
+    name = given.strip().lower()
+    name = "claude-code" if name == "claude" else name
+    *names, last = *HOSTS, *others
+    if name not in (*names, last):
+        raise BadInput(f"{given!r} is not a known host", f"Choose {', '.join(names)} or {last}.")
+    return name
 
 
 def home_of(host: str) -> Path:

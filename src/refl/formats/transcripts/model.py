@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
+from refl.formats.times import epoch_seconds
 from refl.text import encodable
 
 Record = dict[str, Any]
 # Each with its line number, or its place in a list. A reader may go through them more than once.
 Records = Iterable[tuple[int, Record]]
 MESSAGE_LISTS = ("messages", "interactions")
+SESSION_FIELDS = ("session_id", "user_id", "cwd", "repository", "outcome", "success")
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -77,27 +79,19 @@ def label(*values: object) -> str | None:
     return None
 
 
+def kind_of(record: Record) -> str:
+    return (label(record.get("type")) or "").lower()
+
+
 def role_of(said: object) -> str:
     return _ROLES.get(str(said).strip().lower()) or encodable(str(said))
-
-
-def epoch_seconds(value: object) -> float | None:
-    """A number of seconds, milliseconds or smaller units since 1970, in seconds."""
-    if isinstance(value, str) and value.replace(".", "", 1).isdecimal():
-        value = float(value) if len(value) > 8 else None  # 20260301 is a date
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e20:
-        return None
-    seconds = float(value)
-    while seconds >= 1e11:  # the year 5138, or 1973 in milliseconds
-        seconds /= 1000
-    return seconds
 
 
 def time_of(value: object) -> str | None:
     """Epoch numbers become ISO 8601. Other spellings stay as they are."""
     seconds = epoch_seconds(value)
     if seconds is None:
-        return value.isoformat() if isinstance(value, datetime) else label(value)
+        return value.isoformat() if isinstance(value, date) else label(value)
     moment = datetime.fromtimestamp(seconds, UTC)
     precision = "milliseconds" if moment.microsecond else "seconds"
     return moment.isoformat(timespec=precision).replace("+00:00", "Z")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from refl.formats.transcripts.branches import on_live_branch
 from refl.formats.transcripts.calls import is_shell
 from refl.formats.transcripts.messages import all_injected, as_system, text_of, turns_of
-from refl.formats.transcripts.model import Part, Record, Records, Turn, label, mapping
+from refl.formats.transcripts.model import Part, Record, Records, Turn, kind_of, label, mapping
 from refl.formats.transcripts.outputs import output_of
 
 _STAMP = r"(?:\[\w{3} \d{4}-\d\d-\d\d [^\]\n]{1,30}\] )?"
@@ -24,7 +24,7 @@ _PREAMBLE = re.compile(
 
 
 def recognises(record: Record) -> bool:
-    return (record.get("type") == "session" and "id" in record) or _is_message(record)
+    return (kind_of(record) == "session" and "id" in record) or _is_message(record)
 
 
 def read(records: Records, session: str | None = None, key: str = "") -> Iterator[Part]:
@@ -32,7 +32,7 @@ def read(records: Records, session: str | None = None, key: str = "") -> Iterato
     is_live, folder, subagent = on_live_branch(records), None, ":subagent:" in key
     found = False
     for index, (line, record) in enumerate(records):
-        if record.get("type") == "session":
+        if kind_of(record) == "session":
             session = session or label(record.get("id"))
             folder = folder or label(record.get("cwd"))
         elif is_live(index):
@@ -47,7 +47,7 @@ def read(records: Records, session: str | None = None, key: str = "") -> Iterato
 
 
 def _is_message(record: Record) -> bool:
-    return record.get("type") == "message" and isinstance(record.get("message"), dict)
+    return kind_of(record) == "message" and isinstance(record.get("message"), dict)
 
 
 def _turns(id: str, record: Record, scheduled: bool) -> list[Turn]:

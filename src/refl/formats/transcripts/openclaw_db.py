@@ -8,13 +8,13 @@ import zstandard
 
 from refl.formats.transcripts import database, openclaw
 from refl.formats.transcripts.calls import decoded
+from refl.formats.transcripts.limits import LARGEST_RECORD
 from refl.formats.transcripts.model import Part, Record
 from refl.notices import notify
 from refl.text import count
 
 FILE_NAME = "openclaw-agent.sqlite"
 _TABLE = "transcript_events"
-_LONGEST_EVENT = 64 << 20
 
 
 def recognises(db: sqlite3.Connection) -> bool:
@@ -56,7 +56,7 @@ def _event(row: Record) -> object:
         try:
             with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
                 data = b""
-                while len(data) < _LONGEST_EVENT and (more := stream.read(len(data) + 65536)):
+                while len(data) < LARGEST_RECORD and (more := stream.read(len(data) + 65536)):
                     data += more
         except zstandard.ZstdError:
             return None

@@ -1,6 +1,7 @@
 """A file's bytes in a form that can be read more than once, from a pipe or an archive too."""
 
 import codecs
+import json
 import os
 import stat
 import tempfile
@@ -14,6 +15,8 @@ from refl.notices import notify
 
 _ZSTD, _ZSTD_SKIPPABLE = b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
 _ZSTD_STEP = 256  # four bytes can unpack to 128 KB, so this bounds the memory of one step
+# Transcripts shrink to about a tenth. An archive may unpack to the larger of these.
+_ANY_ARCHIVE, _MOST_GROWTH = 64_000_000, 1000
 
 
 @contextmanager
@@ -31,8 +34,9 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             file = copy(_chunks(file))
         if (magic := head(file, 4)) == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
             file = copy(_unpacked(file, path))
-        if head(file, 2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            decoder = codecs.getincrementaldecoder("utf-16")()
+        encoding = json.detect_encoding(magic := head(file, 4))
+        if not encoding.startswith("utf-8") and any(magic):  # a crash can leave zeros in a file
+            decoder = codecs.getincrementaldecoder(encoding)()
             file = copy(decoder.decode(chunk).encode() for chunk in _chunks(file))
         yield file
 
@@ -51,6 +55,7 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 def _unpacked(file: IO[bytes], path: Path) -> Iterator[bytes]:
     import zstandard
 
+    most = max(_ANY_ARCHIVE, _MOST_GROWTH * os.fstat(file.fileno()).st_size)
     # Frame by frame, because the stream reader takes a cut-off archive for a whole one.
     decompressor = zstandard.ZstdDecompressor()
     frame, size, whole = decompressor.decompressobj(), 0, False
@@ -60,6 +65,11 @@ def _unpacked(file: IO[bytes], path: Path) -> Iterator[bytes]:
                 frame = decompressor.decompressobj()
             data = frame.decompress(chunk)
             size += len(data)
+            if size > most:
+                raise BadInput(
+                    f"{path} unpacks to over {_MOST_GROWTH:,} times its size",
+                    "If it is a transcript, unpack it with `zstd -d` and name the result.",
+                )
             yield data
         whole = frame.eof
     except zstandard.ZstdError:

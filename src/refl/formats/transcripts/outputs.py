@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from refl.formats.transcripts.limits import fits
 from refl.formats.transcripts.model import Record, mapping
 from refl.formats.transcripts.scanner import DECODER
 
@@ -53,7 +54,7 @@ def output_of(text: str, fields: Record, otherwise: bool | None = None) -> Outpu
 def envelope(text: str) -> Record:
     """The JSON object that a text opens with. Hermes appends hints after it."""
     try:
-        return mapping(DECODER.raw_decode(text)[0]) if text.startswith("{") else {}
+        return mapping(DECODER.raw_decode(text)[0]) if text[:1] == "{" and fits(text) else {}
     except (ValueError, RecursionError):
         return {}
 

@@ -2,14 +2,15 @@
 
 import codecs
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from refl.errors import BadInput
-from refl.formats.transcripts.model import MESSAGE_LISTS, Record, Records
-from refl.formats.transcripts.scanner import DECODER, TOO_LONG, BrokenJson, Scanner
+from refl.formats.transcripts.limits import TOO_DEEP
+from refl.formats.transcripts.model import MESSAGE_LISTS, SESSION_FIELDS, Record, Records
+from refl.formats.transcripts.scanner import DECODER, TOO_LONG, BrokenJson, OverLimit, Scanner
 from refl.notices import notify
 from refl.text import BOM, count
 
@@ -19,6 +20,7 @@ KNOWN = (
 )
 _CHUNK = 1 << 18
 _LONGEST = 1 << 20  # a line or an object beyond this is walked through, not loaded
+_BROKEN = "of broken JSON"
 
 
 class _Line(NamedTuple):
@@ -33,7 +35,7 @@ def records_of(file: IO[bytes], name: str) -> Records:
     size = file.seek(0, os.SEEK_END)
     lines = _Lines(file, size, name)
     first = next(lines.raw(), None)
-    if first is None or lines.parsed(first) is not None:
+    if first is None or not isinstance(lines.parsed(first), str):
         return lines
     # Either JSON spread over lines, or JSONL whose first line is broken.
     try:
@@ -42,6 +44,8 @@ def records_of(file: IO[bytes], name: str) -> Records:
         openings = {line.data[:1] for line in islice(lines.raw(), 1, None)}
         if openings == {b"{"}:
             return lines
+        if isinstance(error, OverLimit):
+            raise BadInput(f"Cannot read {name}: {error}", "Remove or shorten it.") from None
         if first.data.lstrip().startswith((b"{", b"[")):
             raise BadInput(f"{name} is not valid JSON: {error}", "Correct it there.") from None
         problem = f"{name} is not a transcript: line {first.number} is not JSON"
@@ -56,23 +60,25 @@ def numbered(data: object) -> list[tuple[int, Record]]:
 class _Lines:
     def __init__(self, file: IO[bytes], size: int, name: str) -> None:
         self._file, self._size, self._name = file, size, name
-        self._long: dict[int, _Document] = {}
+        self._long: dict[int, _Document | str] = {}
         self._reported = False
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
-        broken, first = 0, 0
+        skipped: Counter[str] = Counter()
+        first: dict[str, int] = {}
         for line in self.raw():
             records = self.parsed(line)
-            if records is None:
-                broken, first = broken + 1, first or line.number
+            if isinstance(records, str):
+                skipped[records] += 1
+                first.setdefault(records, line.number)
             else:
                 yield from records
-        if broken and not self._reported:
-            self._reported = True
-            notify(
-                f"{self._name}: skipped {count(broken, 'line')} of broken JSON, from line {first}. "
-                "If the file is still being written, learn from it again later."
-            )
+        for why, number in () if self._reported else skipped.items():
+            notice = f"{self._name}: skipped {count(number, 'line')} {why}, from line {first[why]}."
+            if why == _BROKEN:
+                notice += " If the file is still being written, learn from it again later."
+            notify(notice)
+        self._reported = True
 
     def raw(self) -> Iterator[_Line]:
         number, end = 0, 0
@@ -89,24 +95,27 @@ class _Lines:
             if (data := data.removeprefix(codecs.BOM_UTF8)).strip() or end - start > _LONGEST:
                 yield _Line(number, start, end, data)
 
-    def parsed(self, line: _Line) -> Records | None:
-        """None if the line is broken."""
+    def parsed(self, line: _Line) -> Records | str:
+        """Its records, or what is wrong with it."""
         if line.end - line.start > _LONGEST:
-            try:
-                if line.start not in self._long:
-                    self._long[line.start] = _Document(
-                        self._file, line.start, line.end, line.number
-                    )
-            except BrokenJson:
-                return None
+            if line.start not in self._long:
+                self._long[line.start] = self._walked(line)
             return self._long[line.start]
         # Not final: a file that is still being written can end in the middle of a character.
         text = codecs.utf_8_decode(line.data, "strict", False)[0]
         try:
             data = DECODER.decode(text.lstrip(BOM))
-        except (ValueError, RecursionError):
-            return None
+        except ValueError:
+            return _BROKEN
+        except RecursionError:
+            return TOO_DEEP
         return [(line.number, data)] if isinstance(data, dict) else numbered(data)
+
+    def _walked(self, line: _Line) -> "_Document | str":
+        try:
+            return _Document(self._file, line.start, line.end, line.number)
+        except BrokenJson as error:
+            return error.problem if isinstance(error, OverLimit) else _BROKEN
 
 
 class _Document:
@@ -123,6 +132,8 @@ class _Document:
         for place, (_, value) in enumerate(self._values(scanner)):
             if value is TOO_LONG:
                 self._fields[place] = _fields(scanner)
+        if not all(self._fields.values()):
+            deque(self, maxlen=0)  # an object with no messages must be within the limits as a whole
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         scanner = Scanner(self._chunks())
@@ -156,7 +167,7 @@ def _is_message_list(key: str, scanner: Scanner) -> bool:
 
 
 def _fields(scanner: Scanner) -> Record:
-    """The short fields of a long object that has messages. Nothing, if it has none."""
+    """The session's fields in a long object that has messages. Nothing, if it has none."""
     fields: Record = {}
     has_messages = False
     for key in scanner.keys():  # noqa: SIM118
@@ -164,7 +175,7 @@ def _fields(scanner: Scanner) -> Record:
             has_messages = True
             deque((scanner.value() for _ in scanner.items()), maxlen=0)
             fields[key] = None
-        elif not isinstance(value := scanner.value(), list | dict):
+        elif not isinstance(value := scanner.value(), list | dict) and key in SESSION_FIELDS:
             fields[key] = value
     return fields if has_messages else {}
 

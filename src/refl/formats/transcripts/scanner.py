@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-DECODER = json.JSONDecoder(strict=False)
+from refl.formats.transcripts import limits
+
 TOO_LONG = object()
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
@@ -18,6 +19,27 @@ _MARGIN = 16  # this near the end of the window, a number, word or escape may be
 
 class BrokenJson(Exception):
     pass
+
+
+class OverLimit(BrokenJson):
+    """The JSON may be valid, but a value in it is too large or too deep."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(f"the record on line {line} is {problem}")
+        self.problem = problem
+
+
+class _Decoder(json.JSONDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        """Python's own limit on depth varies, and what just decodes may then fail to encode."""
+        value, end = super().raw_decode(s, idx)
+        nests = s.count("{", idx, end) + s.count("[", idx, end)
+        if nests > limits.DEEPEST and limits.is_too_deep(value):
+            raise RecursionError
+        return value, end
+
+
+DECODER = _Decoder(strict=False)
 
 
 class Scanner:
@@ -47,7 +69,7 @@ class Scanner:
                 if self._ended or (error.pos < edge and "Unterminated" not in error.msg):
                     raise self._broken(error.msg, error.pos) from None
             except RecursionError:
-                raise BrokenJson("it is nested too deeply") from None
+                raise self._over(limits.TOO_DEEP) from None
             except ValueError:
                 raise self._broken("Number too long", self._at) from None
             else:
@@ -84,21 +106,28 @@ class Scanner:
         self._at += 1
 
     def _read_on(self) -> None:
+        parts = [self._window[self._at :]]
+        held = limits.weight(parts[0])
+        if held > limits.LARGEST_RECORD:
+            raise self._over(limits.TOO_LARGE)
         self._line, self._column = self._place(self._at)
         self._passed += self._at
-        parts = [self._window[self._at :]]
-        wanted = len(parts[0])  # doubling keeps the retries on one long value linear
+        # Doubling keeps the retries on one long value linear.
+        wanted = min(held, limits.LARGEST_RECORD - held)
         while wanted >= 0 and not self._ended:
             chunk = next(self._chunks, None)
             self._ended = chunk is None
             parts.append(chunk or "")
-            wanted -= len(parts[-1])
+            wanted -= limits.weight(parts[-1])
         self._window, self._at = "".join(parts), 0
 
     def _place(self, at: int) -> tuple[int, int]:
         if breaks := self._window.count("\n", 0, at):
             return self._line + breaks, at - self._window.rfind("\n", 0, at) - 1
         return self._line, self._column + at
+
+    def _over(self, problem: str) -> OverLimit:
+        return OverLimit(problem, self._place(self._at)[0])
 
     def _broken(self, problem: str, at: int) -> BrokenJson:
         line, column = self._place(at)

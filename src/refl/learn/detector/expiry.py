@@ -5,12 +5,12 @@ import re
 from datetime import date, timedelta
 
 from refl.claims.words import NUMBERS
+from refl.formats.times import SHORT_MONTHS, month_number
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _UNTIL = r"\b(?:until|till|til|through|thru) (?:next |the end of |end of |the |mid-?)*"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_MONTH = rf"({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+_MONTH = rf"({'|'.join(SHORT_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 _DATE = re.compile(rf"{_UNTIL}(?:{_DAY} (?:of )?)?{_MONTH}(?: (?:the )?{_DAY}\b)?(?:,? (\d{{4}}))?")
 _SPAN = re.compile(
     r"\bfor (?:the next|another|the coming) (?:(\w+) (?:of )?)?(day|week|month|year)s?"
@@ -32,7 +32,7 @@ def _last_day(text: str, today: date) -> date | None:
     if match := re.search(_UNTIL + r"(\d{4}-\d\d-\d\d)", text):
         return date.fromisoformat(match[1])
     if match := _DATE.search(text):
-        month, year = _MONTHS.index(match[2]) + 1, int(match[4] or today.year)
+        month, year = month_number(match[2]), int(match[4] or today.year)
         day = int(match[1] or match[3] or 0)
         year += not match[4] and (month, day or 31) < (today.month, today.day)
         return date(year, month, day) if day else _end_of(year, month)
