@@ -76,7 +76,9 @@ def lesson(sentence: str, joined: bool = False) -> str:
     opener = re.match(r"[a-z]+(?=[ ,'])", text)
     if opener and _is_plain_word(opener[0]):  # `npm` and `setTheme` keep their spelling
         text = text[0].upper() + text[1:]
-    text = re.sub(r"`(\d+)`", lambda match: literals[int(match[1])], text)
+    if literals:  # only their own numbers, since a stray backtick can enclose another
+        numbers = "|".join(map(str, range(len(literals))))
+        text = re.sub(rf"`({numbers})`", lambda match: literals[int(match[1])], text)
     return text if text.endswith(" .") else f"{text}."
 
 

@@ -16,11 +16,11 @@ _LOOKING = re.compile(
 _CHECK = re.compile(
     r"\b(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|mypy|tsc|eslint)\b"
     r"|^(?!git |cp |mv |rm |mkdir )\S+ (?:run |-\S+ )*(?:tests?|check|lint|verify|validate)\b"
-    r"|\brollout status\b|\bcurl\b.*\b(?:health\w*|ready|status|version)\b"
+    r"|\brollout status\b|(?m:^)(?>.*?\bcurl\b).*\b(?:health\w*|ready|status|version)\b"
     r"|^\S*(?:smoke|verify|check|test)[\w-]*\.(?:sh|py)\b"
 )
 _INSTALL = re.compile(r"\b(?:install|(?:apk|uv|poetry|pnpm|yarn|cargo) add|pacman -S)\b")
-_TRIMMINGS = re.compile(r"\s*2>&1|\s*\|\s*(?:head|tail)\b[^|;&]*$")
+_TRIMMINGS = re.compile(r"(?<!\s)\s*(?:2>&1|\|\s*(?:head|tail)\b[^|;&]*+$)")
 _ABSOLUTE_CD = re.compile(r"""^cd ["']?[/~][^&;]*(?:&&|;)\s*""")
 # Ways round a safeguard, and running what was just downloaded. Neither is worth teaching.
 _RECKLESS = re.compile(
