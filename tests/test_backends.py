@@ -11,6 +11,7 @@ from fake_servers import completion, serving
 from refl import BadInput
 from refl.learn.helpers import prompt
 from refl.learn.reword import PROMPT, unfaithful
+from refl.models.command import _words_of
 from support import GITHUB_TOKEN, said
 
 TURN, BY_RULES, BY_MODEL = "no, we use pnpm, not npm", "We use pnpm, not npm.", "Use pnpm, not npm."
@@ -252,3 +253,10 @@ def test_an_unknown_model_is_bad_usage(store):
 def test_a_models_wording_must_keep_the_meaning(lesson, wording, fault):
     found = unfaithful(wording, lesson, lesson)
     assert found.startswith(fault) if fault else found is None
+
+
+def test_a_command_on_windows_keeps_its_backslashes_and_loses_its_quotes(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        words = _words_of(r"""C:\bin\claude "C:\my files\a#b" --tools ''""")
+    assert words == [r"C:\bin\claude", r"C:\my files\a#b", "--tools", ""]

@@ -106,14 +106,9 @@ def _worded(helpers: Helpers, draft: Change) -> Change:
     def object_to(_: int, value: dict[str, str]) -> str | None:
         new = absent_from(notes, value["insight"])
         invented = [term.word for term in new if term.exact or term.is_name]
-        is_empty = not value["insight"].strip()
-        return (
-            "its insight is empty"
-            if is_empty
-            else f"its insight adds {invented[0]}"
-            if invented
-            else None
-        )
+        if not value["insight"].strip():
+            return "its insight is empty"
+        return f"its insight adds {invented[0]}" if invented else None
 
     (answer,) = helpers.ask(helpers.readers, "Drawing insights", PROMPT, [notes], object_to).answers
     if answer is None:

@@ -1,6 +1,5 @@
 """From a model's name to the thing that runs it."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -26,18 +25,19 @@ _CAPABLE_BILLIONS = 7  # of parameters
 @contextmanager
 def for_reflection(settings: Settings, given: str | None = None) -> Iterator[list[Backend]]:
     """The backends that `learn` tries, in order. Empty for the built-in rules alone."""
-    variable = os.environ.get("REFL_MODEL", "").strip()
-    if variable == "none" and given and given not in _OFF:
+    if library.all_are_off() and given and given not in _OFF:
         notify("REFL_MODEL=none turns every model off, so the built-in rules are used.")
-    names = given or variable or settings["reflection_model"] or settings["model"]
+    names = (
+        given or library.named_by_variable() or settings["reflection_model"] or settings["model"]
+    )
     with ExitStack() as stack:
-        backends = chain_of(names, settings) if names and variable != "none" else []
+        backends = chain_of(names, settings) if names and not library.all_are_off() else []
         yield [stack.enter_context(closing(backend)) for backend in backends]
 
 
 def for_talking(settings: Settings, given: str | None) -> list[Backend]:
     """The backends for `chat`, `solve` and replays. The caller closes them."""
-    names = given or os.environ.get("REFL_MODEL", "").strip() or settings["model"]
+    names = given or library.named_by_variable() or settings["model"]
     if library.all_are_off():
         raise BadInput("This needs a text model, and REFL_MODEL=none turns all off", "Unset it.")
     return chain_of(names, settings) if names else []

@@ -31,7 +31,7 @@ class Command:
 
     def __init__(self, line: str, settings: Mapping[str, Any]) -> None:
         try:
-            words = shlex.split(line, posix=os.name == "posix")
+            words = _words_of(line)
         except ValueError as error:
             raise BadInput(f"The model's command cannot be read: {error}", "Correct it.") from None
         if not words:
@@ -92,6 +92,14 @@ class Command:
             problem = f"It ended with status {process.returncode} {_without_keys(said)}".strip()
             raise Passing(problem, "Run it yourself to see why.")
         return output.decode(errors="replace")
+
+
+def _words_of(line: str) -> list[str]:
+    lexer = shlex.shlex(line, posix=True)  # the other mode would pass `''` on with its quotes
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # a backslash divides a path there
+    return list(lexer)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

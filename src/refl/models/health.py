@@ -1,6 +1,5 @@
 """What llama.cpp reports, and a known-answer check on each model."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -55,11 +54,11 @@ def check_all(settings: Settings) -> Iterator[Check]:
     if library.all_are_off():
         yield Check("models", "not-checked", "REFL_MODEL=none turns every model off.")
         return
-    names = [os.environ.get("REFL_MODEL"), settings["reflection_model"], settings["model"]]
+    names = [library.named_by_variable(), settings["reflection_model"], settings["model"]]
     chosen = [name.strip() for each in names if each for name in each.split("||")]
     pulled = {model.source for model in library.installed()}
     chosen += [name for name, preset in PRESETS.items() if preset.source in pulled]
-    texts = [name for name in dict.fromkeys(chosen) if name not in ("", "none", "rules")]
+    texts = [name for name in dict.fromkeys(chosen) if name and not choice.is_off(name)]
     for name in texts:
         yield attempt("text model", partial(_writes, name, settings))
     if not texts:

@@ -43,8 +43,12 @@ def folder() -> Path:
     return Path(named).expanduser().resolve() if named else personal_store().with_name("models")
 
 
+def named_by_variable() -> str:
+    return os.environ.get("REFL_MODEL", "").strip()
+
+
 def all_are_off() -> bool:
-    return os.environ.get("REFL_MODEL", "").strip() == "none"
+    return named_by_variable() == "none"
 
 
 def is_own_file(name: str) -> bool:
