@@ -27,10 +27,11 @@ class Tree:
         """A file's content. If there is none to be had, a finding says why."""
         # These flags hold even if the file has become a link or a pipe since it was listed.
         flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+        place = os.path.join(self.root, path)  # making a Path costs more than reading a memory
         try:
-            with open(self.root / path, "rb", opener=lambda p, f: os.open(p, f | flags)) as file:
+            with open(place, "rb", 0, opener=lambda p, f: os.open(p, f | flags)) as file:
                 is_small = os.fstat(file.fileno()).st_size <= MOST_BYTES
-                data = file.read() if is_small else None
+                data = file.readall() if is_small else None
         except OSError as error:
             self.findings.append(_unread(path, f"could not be read: {error.strerror}"))
             return None
@@ -103,7 +104,7 @@ def _walk(tree: Tree, starts: tuple[str, ...]) -> Iterator[tuple[str, int]]:
         path = waiting.pop()
         name = path.rpartition("/")[2]
         try:
-            status = os.lstat(tree.root / path)
+            status = os.lstat(os.path.join(tree.root, path))
             if stat.S_ISDIR(status.st_mode) and name != ".git":
                 waiting += (f"{path}/{x}".lstrip("/") for x in os.listdir(tree.root / path))
             else:

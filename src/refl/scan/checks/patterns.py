@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -49,10 +49,12 @@ class Pattern(NamedTuple):
 class Patterns:
     """The patterns that could match in a text with these words, each under its rarest cues."""
 
-    def __init__(self, patterns: Iterable[Pattern], words: Counter[str]) -> None:
+    def __init__(self, patterns: tuple[Pattern, ...], words: Counter[str]) -> None:
         self._patterns: list[Pattern] = []
         self.by_cue: dict[str, list[int]] = {}
-        for pattern in patterns:
+        index = _by_first_cue(patterns)
+        for number in sorted({n for word in words.keys() & index.keys() for n in index[word]}):
+            pattern = patterns[number]
             if any(words.keys().isdisjoint(group) for group in _groups(pattern.cues)):
                 continue
             present = [words.keys() & group for group in _groups(pattern.cues)]
@@ -94,6 +96,16 @@ def _fits(pattern: Pattern, passage: Passage) -> bool:
         and compiled(pattern.nearby).search(passage.before + passage.text)
         and not (pattern.unless and compiled(pattern.unless).search(passage.text))
     )
+
+
+@cache
+def _by_first_cue(patterns: tuple[Pattern, ...]) -> dict[str, list[int]]:
+    """Spares a short file, such as a memory, a look at every pattern."""
+    index: dict[str, list[int]] = {}
+    for number, pattern in enumerate(patterns):
+        for word in _groups(pattern.cues)[0]:
+            index.setdefault(word, []).append(number)
+    return index
 
 
 @cache

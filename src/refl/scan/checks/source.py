@@ -51,8 +51,9 @@ class Source:
             text = re.sub(r"[^\n -~]", lambda match: _fold(match[0]), text)
         text = re.sub("  +", " ", text.lower()).replace("\n ", "\n").replace(" \n", "\n")
         # To a shell, c''url is curl, and Markdown's emphasis can start inside a word.
-        for mark in ("''", '""', r"\*\*", r"\*"):
-            text = re.sub(rf"{mark}(?<=[a-z]{mark})(?=[a-z])", "", text)
+        for mark in ("''", '""', "**", "*"):
+            if mark in text:
+                text = re.sub(rf"{re.escape(mark)}(?<=[a-z]{re.escape(mark)})(?=[a-z])", "", text)
         # Padding must not push the halves of a command into different passages.
         cuts = [at for start, end in long_runs(text, "_%+=-", 120) for at in (start + 80, end)]
         kept = zip([0, *cuts[1::2]], [*cuts[::2], len(text)], strict=True)
