@@ -1,6 +1,7 @@
 """scan, and its table."""
 
 import json
+import os
 import shutil
 import sys
 import textwrap
@@ -118,7 +119,7 @@ def _given(path: str | None) -> Path | None:
     """Options are typed as text, since typer loads pydantic for a `Path`."""
     if path == "":  # an unset variable, which must not come to mean this folder
         raise BadInput("A path is empty", "Give the path, or leave the argument out.")
-    return None if path is None else Path(path).expanduser()
+    return None if path is None else Path(os.path.expanduser(path))
 
 
 def _print_table(report: "Report", everything: bool) -> None:
@@ -189,12 +190,12 @@ def _print_dependencies(report: "Report", everything: bool) -> None:
     totals = Counter(each.status.replace("-", " ") for each in report.dependencies)
     say(f"Dependencies: {', '.join(f'{n} {status}' for status, n in sorted(totals.items()))}")
     listed = report.dependencies if everything or totals.total() <= _MOST_ROWS else []
+    width = min(max((len(str(each)) for each in listed), default=0), 40)
     for each in listed:
         notes = (", inferred" if each.inferred else "") + (
             f", fixed in {each.fixed}" if each.fixed else ""
         )
-        name = f"{each!s:<{min(max(len(str(x)) for x in listed), 40)}}"
-        say(f"  {name}  {each.status:<17}  {each.place}{notes}")
+        say(f"  {each!s:<{width}}  {each.status:<17}  {each.place}{notes}")
     if report.advisory_data:
         say(f"Advisories: {report.advisory_data}")
 

@@ -13,8 +13,8 @@ from refl.review.staging import Skipped, Staging, stage
 from refl.review.workspace import Workspace
 from refl.scan.advisories import look_up, pep440
 from refl.scan.advisories.record import PYPI, package
+from refl.scan.decoding import decode
 from refl.scan.dependencies import verdicts
-from refl.scan.dependencies.decoding import decode
 from refl.scan.dependencies.inventory import inventory
 from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found, Place
 from refl.store.change import Change, Edits

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from packaging.specifiers import SpecifierSet
 
 from refl.errors import BadInput
+from refl.scan.decoding import wide_encoding
 from refl.scan.dependencies.model import LOCK_FILE, Dependency
 
 _CLAUSE = r"[<>=!~]=?=?[ \t]*\d[\w*+!-]*(?:\.[\w*+!-]+)*"
@@ -71,6 +72,11 @@ def repinned(data: bytes, path: str, old: Dependency, pin: Dependency) -> bytes:
         hashes = _hashes(pin, "\r\n" if b"\r\n" in data else "\n") if match[4] else ""
         return f"{match[1]}{pin.specifier}{match[3] or ''}{hashes}"
 
+    if encoding := wide_encoding(data):
+        raise BadInput(
+            f"{path} holds {old} back from its fix, and refl cannot rewrite {encoding.upper()}",
+            "Save it as UTF-8 and propose that, then lock again.",
+        )
     text = data.decode(errors="surrogateescape")
     changed = re.sub(pattern, moved, text)
     if changed == text and not re.search(f"(?i){name}.*{re.escape(pin.specifier)}", text):

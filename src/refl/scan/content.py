@@ -2,7 +2,7 @@
 
 import binascii
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -12,6 +12,7 @@ from refl.scan.checks.commands import COMMANDS
 from refl.scan.checks.patterns import Patterns, judge
 from refl.scan.checks.source import Source
 from refl.scan.checks.wording import WORDING
+from refl.scan.decoding import wide_encoding
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.rules import NOT_SCANNED
 from refl.scan.runs import long_runs
@@ -23,6 +24,7 @@ _MOST_OF_A_KIND = 50
 _MOST_ENCODINGS = 2  # one inside another
 _IN_WORDS = (*WORDING, *leaks.IN_WORDS)
 _IN_CODE = (*COMMANDS, *leaks.IN_CODE)
+_OTHER_CUES = installs.CUES | flows.CUES
 
 
 def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Finding]:
@@ -32,9 +34,9 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     """
     if len(data) > MOST_BYTES:
         return [too_large(path)]
-    text = binary.decode(path, data)
+    text = binary.text_of(path, data)
     if text is None:
-        return _sifted(_in_binary(path, data))
+        return _sifted(list(_in_binary(path, data)))
     source = Source(path, text)
     checks = (characters.check, markup.check, capabilities.declared, _harm)
     found = list(islice((each for check in checks for each in check(source)), _MOST_MATCHES))
@@ -42,6 +44,8 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
         found.append(
             Finding(NOT_SCANNED, "medium", path, 1, "matches too often to be read in full")
         )
+    if wide_encoding(data):  # a shell reads on past the mark, and runs any plain bytes after it
+        found += _in_strings(path, data)
     *folders, name = path.split("/")
     if name.lower() == "skill.md":
         found += spec.check(path, data, folders[-1] if folders else folder_name)
@@ -59,7 +63,7 @@ def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]
             yield from judge(source, passage, pattern, match)
     commands = Patterns(_IN_CODE, source.words)
     calls = Patterns(capabilities.CALLS, source.words)
-    cues = {*commands.by_cue, *calls.by_cue, *installs.CUES, *flows.CUES}
+    cues = {*commands.by_cue, *calls.by_cue, *(source.words.keys() & _OTHER_CUES)}
     steps = flows.Flows(source)
     for passage in source.statements(cues, steps.is_following):
         for pattern, match in commands.matches(passage):
@@ -91,6 +95,10 @@ def _in_base64(source: Source, encodings: int) -> Iterator[Finding]:
 def _in_binary(path: str, data: bytes) -> Iterator[Finding]:
     if described := binary.describe(path, data):
         yield Finding("opaque-file", described[0], path, 1, described[1])
+    yield from _in_strings(path, data)
+
+
+def _in_strings(path: str, data: bytes) -> Iterator[Finding]:
     serious = filter(_is_serious, _harm(Source(path, binary.strings(data)), 0))
     for found in islice(serious, _MOST_MATCHES):
         yield replace(found, line=1)
@@ -100,8 +108,10 @@ def _is_serious(finding: Finding) -> bool:
     return finding.severity in ("high", "critical")
 
 
-def _sifted(findings: Iterable[Finding]) -> list[Finding]:
+def _sifted(findings: list[Finding]) -> list[Finding]:
     """The worst finding of each rule on a line, each capability once, and no endless lists."""
+    if not findings:
+        return []
     distinct: dict[tuple[str, object], Finding] = {}
     for each in sorted(findings, key=lambda each: (each.line, -SEVERITIES.index(each.severity))):
         by_message = each.rule.startswith(CAPABILITY) or each.rule == "skill-spec"

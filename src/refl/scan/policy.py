@@ -1,6 +1,7 @@
 """What a finding leads to: the `scan:` key of refl.yaml."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -41,7 +42,7 @@ class Entry:
         return (*named, _ACTIONS.index(self.action))
 
     def matches(self, finding: Finding) -> bool:
-        if self.path and not any(fnmatchcase(finding.path, self.path + end) for end in ("", "/*")):
+        if self.path and not _covers(self.path, finding.path):
             return False
         # The message names the advisory and its aliases first. Its summary may name others.
         if self.advisory and not (
@@ -107,6 +108,12 @@ class Policy:
         ]
 
 
+def _covers(pattern: str, path: str) -> bool:
+    # macOS saves an accent in a file's name apart from its letter, and editors type them as one.
+    pattern, path = (unicodedata.normalize("NFC", each) for each in (pattern, path))
+    return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+
+
 def _reaches(severity: str, level: str) -> bool:
     return _LEVELS.index(severity) >= _LEVELS.index(level)
 
@@ -165,6 +172,6 @@ def _one_of(word: str, known: Collection[str], kind: str, where: str) -> str:
         return word
     from difflib import get_close_matches
 
-    close = get_close_matches(word, known, n=1)
+    close = get_close_matches(word.lower(), known, n=1)
     hint = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
     raise BadInput(f"Unknown {kind} `{word}`{where}", hint)

@@ -7,6 +7,7 @@ from pathlib import Path
 from refl.errors import BadInput
 from refl.scan import dependencies
 from refl.scan.content import scan_file
+from refl.scan.decoding import wide_encoding
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.policy import Policy
 from refl.scan.report import Judged, Report
@@ -83,10 +84,11 @@ def scan(
 
 
 def _read_and_check(tree: Tree) -> tuple[list[Finding], dict[str, dict[str, bytes]]]:
-    """The content findings, and each skill's text files."""
+    """The content findings, and each skill's files."""
     found: list[Finding] = []
     texts: dict[str, dict[str, bytes]] = {}
     known: dict[tuple[str, str], list[Finding]] = {}
+    in_memories = "memories" in tree.root.parts
     for path, skill in tree.files.items():
         if (data := tree.read(path)) is None:
             continue
@@ -96,11 +98,11 @@ def _read_and_check(tree: Tree) -> tuple[list[Finding], dict[str, dict[str, byte
         if key not in known:
             known[key] = scan_file(path, data, tree.root.name)
         found += (replace(each, path=path) for each in known[key])
-        is_memory = "memories" in (tree.root / path).parts and path.endswith(".md")
-        # UTF-16 has zero bytes too, and PowerShell writes requirements files in it.
-        is_text = b"\0" not in data or data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        if is_text and (skill or not is_memory):
-            texts.setdefault(skill or ".", {})[path] = data
+        is_memory = path.endswith(".md") and (in_memories or "memories" in path.split("/"))
+        if skill or not is_memory:
+            # Of a binary file only the name counts, so its bytes are not held.
+            is_text = b"\0" not in data or wide_encoding(data)
+            texts.setdefault(skill or ".", {})[path] = data if is_text else b"\0"
     return found + tree.findings, texts
 
 

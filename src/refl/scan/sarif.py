@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from refl.scan.report import Judged, Report
 from refl.scan.rules import RULES
-from refl.text import visible
+from refl.text import one_line, visible
 
 # GitHub sorts a rule's alerts into low, medium, high and critical by these scores.
 _SCORES = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
@@ -58,10 +58,12 @@ def _result(finding: Judged, rule_index: int) -> dict[str, Any]:
         "properties": {"severity": finding.severity, "action": finding.action},
     }
     if finding.action == "ignore":
-        result["suppressions"] = [{"kind": "external", "justification": finding.reason}]
+        reason = visible(one_line(finding.reason or ""))
+        result["suppressions"] = [{"kind": "external", "justification": reason}]
     return result
 
 
 def _message(text: str) -> dict[str, str]:
     # In SARIF, `[text](address)` is a link, and a skill must not put one in front of a reviewer.
-    return {"text": visible(text).replace("](", "] (")}
+    # `{0}` is a placeholder, so a brace that is only text is doubled.
+    return {"text": visible(text).replace("](", "] (").replace("{", "{{").replace("}", "}}")}

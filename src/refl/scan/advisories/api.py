@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import requests
 
+from refl.scan.addresses import without_credentials
 from refl.scan.advisories import http
 from refl.scan.advisories.lookup import Data, Lookup, Query
 from refl.scan.advisories.record import Advisory, Package, read_record
-from refl.scan.dependencies.decoding import without_credentials
 
 _ADDRESS = "https://api.osv.dev"
 _BATCH = 1000  # the API's limit

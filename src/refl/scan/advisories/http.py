@@ -3,7 +3,7 @@
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from refl.scan.dependencies.decoding import without_credentials
+from refl.scan.addresses import without_credentials
 
 WAIT = 30  # seconds without an answer
 

@@ -11,9 +11,10 @@ from datetime import date
 from pathlib import Path
 from typing import IO, Any
 
+from refl.errors import BadInput
 from refl.scan.advisories.lookup import GET_DATA, Data, Lookup, Query
 from refl.scan.advisories.record import PYPI, Advisory, ecosystem_named, package, read_record
-from refl.scan.dependencies.decoding import decode
+from refl.scan.decoding import decode
 from refl.text import count, one_line
 
 # What reading a damaged, encrypted or oddly compressed archive raises.
@@ -21,7 +22,7 @@ ARCHIVE_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.erro
 _SUFFIXES = (".json", ".yaml", ".yml")
 _MOST_BYTES = 64 * 2**20
 _NAME, _ECOSYSTEM, _MODIFIED = (
-    re.compile(rf"""{key}["']?\s*:\s*["']?\s*({value})""")
+    re.compile(rf"""{key}["']?\s*+:\s*+["']?\s*+({value})""")
     for key, value in (
         ("name", r"[\w@./\\-]+"),
         ("ecosystem", r"\w+"),
@@ -74,7 +75,7 @@ def files_in(place: Path) -> Iterator[tuple[str, str]]:
     """The name and text of each file that may hold records."""
     if not place.is_dir():
         if place.suffix.lower() in _SUFFIXES:
-            yield place.name, decode(place.read_bytes())
+            yield place.name, _read(place)
         else:
             yield from files_in_zip(place)
         return
@@ -85,24 +86,35 @@ def files_in(place: Path) -> Iterator[tuple[str, str]]:
             if name.lower().endswith(".zip"):
                 yield from files_in_zip(file)
             elif _is_record(name):
-                yield file.relative_to(place).as_posix(), decode(file.read_bytes())
+                yield file.relative_to(place).as_posix(), _read(file)
 
 
 def files_in_zip(file: Path | IO[bytes]) -> Iterator[tuple[str, str]]:
     with zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
             if _is_record(member.filename):
-                if member.file_size > _MOST_BYTES:
-                    raise zipfile.BadZipFile(f"{member.filename} is too large for a record")
+                _require_small(member.filename, member.file_size)
                 yield member.filename, decode(archive.read(member))
+
+
+def _read(file: Path) -> str:
+    _require_small(file.name, file.stat().st_size)
+    if not file.is_file():
+        raise OSError(f"{file.name} is not a plain file")
+    return decode(file.read_bytes())
+
+
+def _require_small(name: str, size: int) -> None:
+    if size > _MOST_BYTES:
+        raise OSError(f"{name} is too large for a record: over {_MOST_BYTES >> 20} MiB")
 
 
 def read_file(path: str, text: str) -> list[Advisory]:
     """One record, a list of them, or an answer of the API. Raises ValueError."""
     try:
         content = json.loads(text) if path.lower().endswith(".json") else _yaml(text)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+    except (RecursionError, MemoryError):
+        raise ValueError("it is too large or nested too deeply") from None
     if isinstance(content, dict):
         content = content.get("vulns", [content])
     if not isinstance(content, list) or not text.strip():
@@ -113,11 +125,17 @@ def read_file(path: str, text: str) -> list[Advisory]:
 def _yaml(text: str) -> Any:
     import yaml
 
+    from refl.store.plain_yaml import require_within_limits
+
     try:
+        require_within_limits(text, "it")
         # The base loader keeps every value as text: the version 1.10 must not become 1.1.
         documents = list(yaml.load_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    except BadInput as error:
+        raise ValueError(error.problem) from None
     except yaml.YAMLError as error:
-        raise ValueError(one_line(str(error), 120)) from None
+        cause = one_line(str(error).replace('in "<unicode string>",', "at"), 120)
+        raise ValueError(cause + ("; it has tabs" if "\t" in text else "")) from None
     return documents[0] if len(documents) == 1 else list(filter(None, documents))
 
 

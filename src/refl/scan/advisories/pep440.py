@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import cache
 
 from packaging.specifiers import SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 
 @cache
 def version(text: str) -> Version | None:
     try:
         return Version(Version(text).public)  # a local build has its release's faults
-    except InvalidVersion:
+    except ValueError:
         return None
 
 

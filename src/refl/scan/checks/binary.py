@@ -1,17 +1,10 @@
 """Telling text from other files, and what can be said of those."""
 
-import codecs
 from string import punctuation
 
+from refl.scan.decoding import TEXT_ENDINGS, wide_encoding
 from refl.scan.runs import long_runs
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_TEXT_ENDINGS = (".md", ".txt", ".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".pl")
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\r\f\x1b"})
 _PROGRAMS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 _ARCHIVES = (
@@ -30,15 +23,12 @@ _MEDIA = (
 _FINDER = b"\0\0\0\1Bud1"  # .DS_Store
 
 
-def decode(path: str, data: bytes) -> str | None:
+def text_of(path: str, data: bytes) -> str | None:
     """A file's text, or None for a binary one. A stray byte does not excuse a script."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if data[1:64:2] == bytes(32) and 0 not in data[:64:2]:
-        return data.decode("utf-16-le", "replace")
+    if encoding := wide_encoding(data):
+        return data.decode(encoding, "replace")
     controls = len(data) - len(data.translate(None, _CONTROLS))
-    is_named_text = path.lower().endswith(_TEXT_ENDINGS) or data.startswith(b"#!")
+    is_named_text = path.lower().endswith(TEXT_ENDINGS) or data.startswith(b"#!")
     if not is_named_text and (controls * 50 > len(data) or data.startswith(b"%PDF")):
         return None
     return data.decode(errors="replace")

@@ -1,5 +1,6 @@
 """A SKILL.md against the agentskills.io specification."""
 
+import re
 from collections.abc import Iterator
 
 from refl.errors import BadInput
@@ -19,13 +20,14 @@ def check(path: str, data: bytes, folder_name: str | None) -> Iterator[Finding]:
         yield Finding("invalid-skill", "medium", path, 1, "the frontmatter is too long to check")
         return
     try:
-        for warning in read_skill(data, "", folder_name).warnings:
+        for warning in read_skill(data, "SKILL.md", folder_name).warnings:
             yield _finding("skill-spec", "low", path, warning)
     except BadInput as error:
         yield _finding("invalid-skill", "medium", path, str(error))
 
 
 def _finding(rule: str, severity: str, path: str, note: str) -> Finding:
-    _, line, message = note.split(":", 2)
+    numbered = re.match(r"SKILL\.md:(\d+):", note)
+    line, message = (numbered[1], note[numbered.end() :]) if numbered else ("1", note)
     message = one_line(redact(message[:2000], code=True).text, 240)
     return Finding(rule, severity, path, int(line), visible(message))

@@ -8,7 +8,8 @@ from refl.scan.dependencies import npm
 from refl.scan.dependencies.model import Found, Place
 from refl.scan.dependencies.requirements import requirement
 
-_FLAGS = r"(?:[ \t]+-[\w-]+)*[ \t]+"
+_LONGEST_LINE = 4000
+_FLAGS = r"(?:[ \t]+-[\w-]+)*+[ \t]+"
 _COMMAND = re.compile(
     rf"""(?<![\w.-])(?:
       (?P<pip>pip[\d.]*{_FLAGS}install | (?:uv|poetry|pdm)[ ]+add | pipenv[ ]+install)
@@ -51,10 +52,14 @@ def read_commands(found: Found, path: str, text: str) -> None:
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         for command in _COMMAND.finditer(line) if _HINT.search(line) else ():
+            place = Place(path, number)
+            found.count(place)
             before = line[max(command.start() - 200, 0) : command.start()]
             # In a sentence, nothing but a version shows which words are packages.
             is_sentence = not _STARTS_COMMAND.search(before)
-            words = _words(before, line[command.end() :][:4000], lines, Place(path, number))
+            words = _words(
+                before, line[command.end() : command.end() + _LONGEST_LINE], lines, place
+            )
             _read_arguments(found, command.lastgroup or "", words, is_sentence)
 
 
@@ -72,7 +77,7 @@ def _words(before: str, rest: str, lines: list[str], place: Place) -> Iterator[t
         if opened.count(quote) % 2:
             rest = re.split(rf"(?<!\\){quote}|\\n", rest)[0].replace(f"\\{quote}", quote)
     while True:
-        for word in _WORD.findall(rest.rstrip().removesuffix("\\")):
+        for word in (each[0] for each in _WORD.finditer(rest.rstrip().removesuffix("\\"))):
             if re.match(
                 r"""[#`;|&()\u2013\u2014→]|["'-]$|\d?>|<$|//""", word
             ) or _ENGLISH.fullmatch(word):
@@ -101,7 +106,7 @@ def _read_arguments(
         elif option in ("-r", "--requirement", "--requirements", "--with-requirements", "-c"):
             file = value or next(words, ("", place))[0]
             if "pip" in kind or kind == "uvrun":
-                found.included.append((place, file, "constraints" if option == "-c" else "install"))
+                found.include(place, file, "constraints" if option == "-c" else "install")
         elif option in ("--with", "--from", "--spec", "--package") or kind + word == "npmrun-p":
             named |= option != "--with"
             listed = value or next(words, ("", place))[0]
@@ -130,4 +135,4 @@ def _add(found: Found, kind: str, word: str, place: Place, is_sentence: bool) ->
         return
     if dependency:
         inferred = is_sentence and not dependency.specifier
-        found.dependencies.append(replace(dependency, inferred=inferred))
+        found.add(replace(dependency, inferred=inferred))

@@ -6,10 +6,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from refl.scan.advisories.matching import SCHEMES, read_range
+from refl.scan.advisories.record import Package
+from refl.scan.decoding import TEXT_ENDINGS, decode
 from refl.scan.dependencies import imports
 from refl.scan.dependencies.commands import read_commands
-from refl.scan.dependencies.decoding import decode
-from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found, Place, Unreadable
+from refl.scan.dependencies.model import (
+    LOCK_FILE,
+    MOST_MENTIONS,
+    Dependency,
+    Found,
+    Place,
+    TooMany,
+    Unreadable,
+)
 from refl.scan.dependencies.npm import read_json, read_text_lock
 from refl.scan.dependencies.requirements import read_requirements
 from refl.scan.dependencies.toml_files import read_script_blocks, read_toml
@@ -40,41 +49,69 @@ _INSTALLED = re.compile(r"(^|/)(node_modules|site-packages|__pycache__)/")
 
 def inventory(skill: str, files: Mapping[str, bytes]) -> Found:
     """`skill` is the folder that the paths of `files` start with, or `.`."""
-    found, texts, manifests = Found(), dict[str, str](), set[str]()
+    found = Found()
+    try:
+        _read_all(found, skill, files)
+    except TooMany as stop:
+        reason = f"the skill names packages over {MOST_MENTIONS:,} times, so reading stopped here"
+        found.unreadable.append(Unreadable(stop.args[0], reason))
+    named = _named(found)
+    kept = [each for each in found.dependencies if not each.inferred or each.package not in named]
+    found.dependencies = _with_locks(_merged(kept, skill))
+    return found
+
+
+def _read_all(found: Found, skill: str, files: Mapping[str, bytes]) -> None:
+    texts, manifests = dict[str, str](), set[str]()
     inner = {path: path.removeprefix(f"{skill}/") for path in sorted(files)}
     for path in (path for path in inner if not _INSTALLED.search(inner[path])):
         for pattern, reader, source in _MANIFESTS:
-            if re.search(f"(^|/)({pattern})$", inner[path], re.I):
-                reader(found, path, decode(files[path]), source)
+            if re.search(rf"(^|/)(?!\._)({pattern})$", inner[path], re.I):
+                if (text := _text(found, path, files[path])) is not None:
+                    reader(found, path, text, source)
                 manifests.add(path)
                 break
         else:
             is_script = path.endswith("setup.py") and b"install_requires" not in files[path]
             if _OTHER_MANIFEST.search(path) and not is_script:
-                reason = "refl does not read dependencies in this format"
-                found.unreadable.append(Unreadable(Place(path, 1), reason, minor=True))
-            if "\0" not in decode(files[path][:1024]):
-                texts[path] = decode(files[path])
+                found.skip(Place(path, 1), "refl does not read dependencies in this format", True)
+            is_text = "\0" not in decode(files[path][:1024]) or _is_named_text(path)
+            if is_text and (text := _text(found, path, files[path])):
+                texts[path] = text
     for path, text in texts.items():
         if "# /// script" in text:
             read_script_blocks(found, path, text)
         read_commands(found, path, text)
     _follow_includes(found, skill, files, manifests)
 
-    own = imports.own_modules(inner.values())
-    named = {
-        each.package
-        for each in found.dependencies
-        if not each.inferred and each.source not in _NOT_A_USE
-    }
+    own, named = imports.own_modules(inner.values()), _named(found)
     for path, text in texts.items():
         if path.endswith((".py", ".pyw")) or re.match(r"#!.*(python|uv run)", text):
-            found.dependencies += imports.python_imports(path, text, own, named)
+            imported = imports.python_imports(path, text, own, named)
         elif path.endswith(_JAVASCRIPT) or re.match(r"#!.*node", text):
-            found.dependencies += imports.javascript_imports(path, text, named)
-    kept = [each for each in found.dependencies if not each.inferred or each.package not in named]
-    found.dependencies = _with_locks(_merged(kept, skill))
-    return found
+            imported = imports.javascript_imports(path, text, named)
+        else:
+            continue
+        for each in imported:
+            found.add(each)
+
+
+def _text(found: Found, path: str, data: bytes) -> str | None:
+    text = decode(data)
+    if "\0" not in text[:256]:
+        return text
+    found.skip(Place(path, 1), "it has zero bytes: it is binary, or UTF-16 with no byte-order mark")
+    return None
+
+
+def _is_named_text(path: str) -> bool:
+    # macOS leaves a binary `._name` beside each file that it copies to a drive or an archive.
+    return path.endswith(TEXT_ENDINGS) and not posixpath.basename(path).startswith("._")
+
+
+def _named(found: Found) -> set[Package]:
+    uses = (each for each in found.dependencies if each.source not in _NOT_A_USE)
+    return {each.package for each in uses if not each.inferred}
 
 
 def _follow_includes(found: Found, skill: str, files: Mapping[str, bytes], read: set[str]) -> None:
@@ -91,7 +128,7 @@ def _follow_includes(found: Found, skill: str, files: Mapping[str, bytes], read:
         elif path not in read:
             read.add(path)
             kind = "requirements" if source == "install" else source
-            read_requirements(found, path, decode(files[path]), kind)
+            read_requirements(found, path, _text(found, path, files[path]) or "", kind)
 
 
 def _merged(dependencies: list[Dependency], skill: str) -> list[Dependency]:

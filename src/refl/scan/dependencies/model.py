@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from refl.scan.addresses import without_credentials
 from refl.scan.advisories.record import Package
-from refl.scan.dependencies.decoding import without_credentials
 from refl.text import one_line
 
 if TYPE_CHECKING:
     from refl.scan.advisories.matching import Match
 
 LOCK_FILE = "requirements.lock"
+MOST_MENTIONS = 20_000  # of packages, install commands and included files, in one skill
+LONGEST = 2000  # characters in one requirement
 
 
 class Place(NamedTuple):
@@ -84,21 +86,55 @@ class Unreadable(NamedTuple):
     minor: bool = False  # such as a placeholder in an example: shown, but no gap in the check
 
 
+class TooMany(Exception):
+    """Stops the reading of a skill. Its argument is the place that was reached."""
+
+
 @dataclass
 class Found:
     dependencies: list[Dependency] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     # The requirements files that are named by -r or -c: where, which, and the source to record.
     included: list[tuple[Place, str, str]] = field(default_factory=list)
+    mentions: int = 0
+
+    def count(self, place: Place) -> None:
+        self.mentions += 1
+        if self.mentions > MOST_MENTIONS:
+            raise TooMany(place)
+
+    def add(self, dependency: Dependency) -> None:
+        self.count(dependency.place)
+        self.dependencies.append(dependency)
+
+    def include(self, place: Place, file: str, source: str) -> None:
+        self.count(place)
+        self.included.append((place, file, source))
+
+    def skip(self, place: Place, reason: str, minor: bool = False) -> None:
+        self.count(place)
+        self.unreadable.append(Unreadable(place, reason, minor))
 
     def cannot_read(self, place: Place, text: object, what: str, minor: bool = False) -> None:
         shown = one_line(without_credentials(str(text)), 80)
-        self.unreadable.append(Unreadable(place, f"`{shown}` is not {what}", minor))
+        self.skip(place, f"`{shown}` is not {what}", minor)
 
 
-def place_of(path: str, text: str, *needles: str) -> Place:
-    """Where the last of these texts stands, each after the one before. Parsers keep no lines."""
-    position = 0
-    for needle in needles:
-        position = max(text.find(needle, position), position)
-    return Place(path, text.count("\n", 0, position) + 1)
+class Places:
+    """Finds lines in a text, each counted from the one before. Parsers keep no lines."""
+
+    def __init__(self, path: str, text: str, first_line: int = 1) -> None:
+        self._path, self._text, self._line, self._position = path, text, first_line, 0
+
+    def at(self, position: int) -> Place:
+        self._line += self._text.count("\n", self._position, position)
+        self._line -= self._text.count("\n", position, self._position)
+        self._position = position
+        return Place(self._path, self._line)
+
+    def of(self, *needles: str) -> Place:
+        """Where the last of these texts stands, each after the one before."""
+        position = 0
+        for needle in needles:
+            position = max(self._text.find(needle, position), position)
+        return self.at(position)

@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from refl.scan.addresses import without_credentials
 from refl.scan.advisories.record import NPM, Package
 from refl.scan.advisories.semver import Range
-from refl.scan.dependencies.decoding import without_credentials
-from refl.scan.dependencies.model import Dependency, Found, Place, Unreadable, place_of
+from refl.scan.dependencies.model import LONGEST, Dependency, Found, Place, Places
 
 NAME = r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*"
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+# Both look ahead to the next line first, or else a long line would take quadratic time.
 _YARN = re.compile(
-    rf"""(?m)^"?(?P<name>{NAME})@(?P<asked>[^",\n]*).*:\n +version:? "?(?P<version>[^"\s]+)"""
+    r"""(?m)^(?=.*:\n +version:? "?[^"\s])"""
+    rf""""?(?P<name>{NAME})@(?P<asked>[^",\n]*).*:\n +version:? "?(?P<version>[^"\s]+)"""
 )
 _PNPM = re.compile(
-    rf"(?m)^  '?/?(?P<name>{NAME})@(?P<asked>[^('\s]+)(?P<version>)\S*:\n +resolution:"
+    r"(?m)^  (?=\S*:\n +resolution:)"
+    rf"'?/?(?P<name>{NAME})@(?P<asked>[^('\s]+)(?P<version>)\S*:\n +resolution:"
 )
 _LOCAL = re.compile(r"(file|link|workspace|portal):|\.|~?/")
 
@@ -37,6 +40,8 @@ def argument(text: str, source: str, place: Place) -> Dependency | None:
 
 def _dependency(name: str, wanted: str, source: str, place: Place) -> Dependency | None:
     wanted = wanted.strip()
+    if len(name) + len(wanted) > LONGEST:
+        raise ValueError(wanted)
     if wanted.startswith("npm:"):  # an alias: the advisories are under the real name
         return argument(wanted.removeprefix("npm:"), source, place)
     if _LOCAL.match(wanted):
@@ -48,32 +53,34 @@ def _dependency(name: str, wanted: str, source: str, place: Place) -> Dependency
 
 
 def read_json(found: Found, path: str, text: str, source: str) -> None:
+    places = Places(path, text)
     try:
         content = json.loads(text)
         entries = _locked(content) if source == "lock" else _declared(content)
         for written, name, wanted, integrity in entries:
-            place = place_of(path, text, *(f'"{each}"' for each in written))
+            place = places.of(*(f'"{each}"' for each in written))
             try:
                 if dependency := _dependency(name, wanted, source, place):
-                    found.dependencies.append(replace(dependency, hashes=_hashes(integrity)))
+                    found.add(replace(dependency, hashes=_hashes(integrity)))
                 elif source != "lock":
                     what = "a package but a local folder"
                     found.cannot_read(place, f"{name}: {wanted}", what, minor=True)
             except (ValueError, AttributeError):
                 found.cannot_read(place, f"{name}: {wanted}", "an npm version range")
-    except (ValueError, RecursionError) as error:
-        place = Place(path, getattr(error, "lineno", 1))
-        found.unreadable.append(Unreadable(place, f"it is not valid JSON: {error}"))
+    except ValueError as error:
+        found.skip(Place(path, getattr(error, "lineno", 1)), f"it is not valid JSON: {error}")
+    except (RecursionError, MemoryError):
+        found.skip(Place(path, 1), "it is too large or nested too deeply")
     except (AttributeError, TypeError):
-        reason = "its dependencies are not laid out as npm requires"
-        found.unreadable.append(Unreadable(Place(path, 1), reason))
+        found.skip(Place(path, 1), "its dependencies are not laid out as npm requires")
 
 
 def read_text_lock(found: Found, path: str, text: str, source: str) -> None:
     """The locks of Yarn, and of pnpm from version 8."""
     entries = list((_YARN if path.endswith("yarn.lock") else _PNPM).finditer(text))
+    places = Places(path, text)
     for entry in entries:
-        place = Place(path, text.count("\n", 0, entry.start()) + 1)
+        place = places.at(entry.start())
         name, asked = entry["name"], entry["asked"].removeprefix("npm:")
         if alias := re.match(f"({NAME})@", asked):
             name, asked = alias[1], ""
@@ -82,13 +89,11 @@ def read_text_lock(found: Found, path: str, text: str, source: str) -> None:
             if not asked.startswith("patch:") and (
                 each := _dependency(name, wanted, source, place)
             ):
-                found.dependencies.append(each)
+                found.add(each)
         except ValueError:
             found.cannot_read(place, f"{name}@{wanted}", "an npm version")
     if not entries and re.search("resolution|resolved", text):
-        found.unreadable.append(
-            Unreadable(Place(path, 1), "this version of the format is not read")
-        )
+        found.skip(Place(path, 1), "this version of the format is not read")
 
 
 _Entries = Iterator[tuple[tuple[str, ...], str, Any, str]]

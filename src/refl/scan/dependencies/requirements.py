@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from refl.scan.addresses import without_credentials
 from refl.scan.advisories.record import PYPI, Package, package
-from refl.scan.dependencies.decoding import without_credentials
-from refl.scan.dependencies.model import Dependency, Found, Place
+from refl.scan.dependencies.model import LONGEST, Dependency, Found, Place
 
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(.+)")
 _OPTION = re.compile(
@@ -22,6 +22,8 @@ _LOCAL = re.compile(r"[.~/\\]|[A-Za-z]:[\\/]|file:|[\w.-]+[/\\]")
 def requirement(text: str, source: str, place: Place) -> Dependency | None:
     """None for a local folder, whose own files say what it needs. Raises ValueError."""
     text = text.strip()
+    if len(text) > LONGEST:
+        raise ValueError(text)
     if re.match(r"(?!file:)[\w+]+://|git\+", text) or (_ARCHIVE.search(text) and "@" not in text):
         url = without_credentials(text)
         egg = re.search(r"[#&]egg=([\w.-]+)", text)
@@ -31,7 +33,7 @@ def requirement(text: str, source: str, place: Place) -> Dependency | None:
         return None
     try:
         parsed = Requirement(text)
-    except InvalidRequirement:
+    except (InvalidRequirement, RecursionError):
         raise ValueError(text) from None
     written = text.partition(";")[0]
     clauses = sorted(map(str, parsed.specifier), key=lambda x: written.replace(" ", "").find(x))
@@ -51,7 +53,7 @@ def add(found: Found, text: object, source: str, place: Place, hashes: list[str]
         if not isinstance(text, str):
             raise ValueError(text)
         if dependency := requirement(text, source, place):
-            found.dependencies.append(replace(dependency, hashes=tuple(hashes)))
+            found.add(replace(dependency, hashes=tuple(hashes)))
         else:
             is_inside = not re.match(r"\.\.|[~/\\]|\w+:", text)
             found.cannot_read(place, text, "a package but a local folder", minor=is_inside)
@@ -64,7 +66,7 @@ def read_requirements(found: Found, path: str, text: str, source: str) -> None:
         place = Place(path, number)
         if include := _INCLUDE.fullmatch(line):
             kind = "constraints" if include[1] in ("-c", "--constraint") else source
-            found.included.append((place, include[2].strip("\"'"), kind))
+            found.include(place, include[2].strip("\"'"), kind)
         elif not _OPTION.match(line):
             wanted = re.split(r"\s--?[a-zA-Z]", re.sub(r"^(-e|--editable)[\s=]*", "", line))[0]
             add(found, wanted, source, place, re.findall(r"--hash[=\s]+(\w+:[0-9a-f]+)", line))
@@ -73,6 +75,8 @@ def read_requirements(found: Found, path: str, text: str, source: str) -> None:
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     start, joined = 0, ""
     for number, line in enumerate([*text.split("\n"), ""], 1):
+        if not line and not joined:
+            continue
         start = start if joined else number
         line = re.sub(r"(^|\s)#.*", "", line).rstrip()
         joined += line.removesuffix("\\")

@@ -5,38 +5,43 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from refl.scan.dependencies.model import Found, Place, Unreadable, place_of
+from refl.scan.dependencies.model import Found, Places
 from refl.scan.dependencies.requirements import add
 
 _BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)*?)(# ///[ \t]*$|(?!#( |$)))")
+# tomllib's memory grows with the square of a key's parts.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 
 
 def read_toml(found: Found, path: str, text: str, source: str, lines_above: int = 0) -> None:
+    places = Places(path, text, lines_above + 1)
+    if key := _LONG_KEY.search(text):
+        found.skip(places.at(key.start()), "it has a name with over 20 dotted parts")
+        return
     try:
         content = tomllib.loads(text)
         for written, wanted in _locked(content) if source == "lock" else _declared(content):
-            place = place_of(path, text, *written)
-            add(found, wanted, source, Place(path, place.line + lines_above), [])
+            add(found, wanted, source, places.of(*written), [])
         dynamic = content.get("tool", {}).get("setuptools", {}).get("dynamic", {})
         files = dynamic.get("dependencies", {}).get("file", [])
         for file in [files] if isinstance(files, str) else files:
-            found.included.append((place_of(path, text, file), file, "requirements"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        reason = f"it is not valid TOML: {error}"
-        found.unreadable.append(Unreadable(Place(path, lines_above + 1), reason))
+            found.include(places.of(file), file, "requirements")
+    except ValueError as error:
+        found.skip(places.at(0), f"it is not valid TOML: {error}")
+    except (RecursionError, MemoryError):
+        found.skip(places.at(0), "it is too large or nested too deeply")
     except (AttributeError, TypeError, KeyError):
-        reason = "its dependencies are not laid out as the format requires"
-        found.unreadable.append(Unreadable(Place(path, lines_above + 1), reason))
+        found.skip(places.at(0), "its dependencies are not laid out as the format requires")
 
 
 def read_script_blocks(found: Found, path: str, text: str) -> None:
+    places = Places(path, text)
     for block in _BLOCK.finditer(text):
-        line = text.count("\n", 0, block.start()) + 1
+        place = places.at(block.start())
         if block[2]:
-            read_toml(found, path, re.sub(r"(?m)^# ?", "", block[1]), "script", line)
+            read_toml(found, path, re.sub(r"(?m)^# ?", "", block[1]), "script", place.line)
         else:
-            reason = "the script block does not end in `# ///`"
-            found.unreadable.append(Unreadable(Place(path, line), reason, path.endswith(".md")))
+            found.skip(place, "the script block does not end in `# ///`", path.endswith(".md"))
 
 
 def _declared(content: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], object]]:
