@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local test-hermes install-hip bench bench-models bench-recall train docs
+.PHONY: demo test test-local test-hermes test-install install-hip bench bench-faults bench-agents bench-models bench-recall train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -23,6 +23,11 @@ test-local: .venv/.local .venv/.dev .venv/.server
 test-hermes: .venv/.dev .venv/.hermes
 	$(BIN)/pytest -q tests/test_hermes.py
 
+# make test-install [PYTHONS='python3.11 python3.13']
+test-install:
+	sh tests/install.sh wheel $(or $(PYTHONS),$(PYTHON))
+	sh tests/install.sh git $(or $(PYTHONS),$(PYTHON))
+
 # make install-hip [GPU_TARGETS=gfx942] [NO_CARD=1]
 install-hip: .venv/.base
 	$(BIN)/python -m refl.models.install_hip \
@@ -34,7 +39,21 @@ bench: .venv/.base
 	$(BIN)/python benchmark/prompt_hook.py
 	$(BIN)/python benchmark/lessons.py
 	$(BIN)/python benchmark/long_transcripts.py
+	$(BIN)/python benchmark/scale.py
 	$(BIN)/python benchmark/integrity.py
+
+bench-faults: .venv/.base
+	$(BIN)/python benchmark/faults.py
+
+# make bench-agents [HUMANEVAL=path/to/HumanEval.jsonl.gz] [RESULTS=folder]
+# It goes on from the results that the folder holds, so name an empty one to measure afresh.
+RESULTS ?= benchmark/results
+bench-agents: .venv/.local .venv/.bench
+	$(BIN)/refl models pull small
+	$(if $(HUMANEVAL),$(BIN)/python benchmark/humaneval.py '$(HUMANEVAL)' \
+		--results $(RESULTS)/humaneval.jsonl --plot $(RESULTS)/humaneval.svg,\
+		@echo 'HumanEval is skipped: name its data with HUMANEVAL=PATH.')
+	$(BIN)/python benchmark/mistakes.py --results $(RESULTS)/mistakes.jsonl --plot $(RESULTS)/mistakes.svg
 
 bench-models: .venv/.local .venv/.server
 	$(BIN)/refl models pull small
@@ -56,7 +75,8 @@ train: .venv/.local
 	$(BIN)/refl models pull tiny
 	$(BIN)/python benchmark/train_detector.py
 
-docs: .venv/.base
+docs: .venv/.dev
+	$(BIN)/python docs/generate_picture.py > docs/review.svg
 	$(BIN)/python docs/generate_commands.py > docs/commands.md
 
 .venv/.base: pyproject.toml

@@ -1,8 +1,6 @@
 """Claude Code's prompt hook on 10,000 memories, beside a Python that does nothing."""
 
 import argparse
-import compileall
-import inspect
 import json
 import subprocess
 import sys
@@ -11,8 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import made_up
-from refl import Store
-from stores import filled_store, scratch_folder
+from stores import compile_refl, filled_store, scratch_folder
 from timing import medians, print_machine, report
 
 HEAVY = ("typer", "rich", "git", "yaml", "numpy", "llama_cpp", "refl.models")
@@ -24,7 +21,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=40)
     options = parser.parse_args()
     print_machine()
-    compileall.compile_dir(Path(inspect.getfile(Store)).parents[1], quiet=1)  # as pip does
+    compile_refl()
     with scratch_folder() as scratch:
         texts = list(islice(made_up.statements(1), options.memories))
         store = filled_store(scratch / "store", texts)

@@ -2,12 +2,12 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from refl import Store
+from stores import scratch_folder
 
 DATA_PARTS = ("dev", "test")
 
@@ -20,10 +20,6 @@ def rows(name: str, part: str) -> list[dict]:
 @contextmanager
 def scratch_store() -> Iterator[Store]:
     """With none of the user's own settings."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("REFL_STATE_DIR", "REFL_MODEL"):
-            os.environ.pop(name, None)
-        os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "XDG_CONFIG_HOME": folder}
-        for role in ("AUTHOR", "COMMITTER"):
-            os.environ |= {f"GIT_{role}_NAME": "benchmark", f"GIT_{role}_EMAIL": "b@b.invalid"}
-        yield Store.init(Path(folder, "store"))
+    os.environ.pop("REFL_MODEL", None)
+    with scratch_folder() as folder:
+        yield Store.init(folder / "store")

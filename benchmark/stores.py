@@ -1,6 +1,10 @@
 """A place for a benchmark's stores, cut off from the user's settings."""
 
+import compileall
+import inspect
 import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -38,3 +42,21 @@ def filled_store(root: Path, texts: Iterable[str]) -> Store:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
     return store
+
+
+def commit_all(store: Store) -> None:
+    for words in (["add", "."], ["-c", "gc.auto=0", "commit", "--message", "Fill the store"]):
+        run("git", "-C", store.root, *words)
+
+
+def run(*command: object) -> None:
+    subprocess.run([str(each) for each in command], check=True, stdout=subprocess.DEVNULL)
+
+
+def refl(store: Store, *arguments: str) -> None:
+    run(sys.executable, "-m", "refl", *arguments, "--store", store.root)
+
+
+def compile_refl() -> None:
+    """As an installed copy is, and as typer is, even under PYTHONDONTWRITEBYTECODE."""
+    compileall.compile_dir(Path(inspect.getfile(Store)).parents[1], quiet=1)

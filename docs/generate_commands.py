@@ -37,7 +37,7 @@ def reference() -> str:
     root = typer.main.get_command(app)
     parts = [HEAD]
     for heading, names in GROUPS.values():
-        parts.append(f"## {heading}\n")
+        parts += [f"## {heading}\n"] * (f"## {heading}\n" not in parts)
         for name in names:
             parts += section(f"refl {name}", root.get_command(None, name))
     return "\n".join(parts)

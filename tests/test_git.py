@@ -161,3 +161,23 @@ def test_a_detached_head_is_pointed_out(store, caplog):
     git(store.root, "switch", "--detach")
     approve_memory(store)
     assert "on no branch" in caplog.text
+
+
+def test_a_commit_keeps_every_other_entry_of_the_tree(project):
+    (project / "sub dir/é").mkdir(parents=True)
+    (project / "sub dir/é/link").symlink_to("../../app.py")
+    git(project, "add", ".")
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},sub dir/module")
+    git(project, "commit", "-m", "More")
+    store = Store.init(project / "sub dir/é")
+    skill = {"SKILL.md": SHIP_DOCS}
+    for texts in (
+        skill | {"a": "file"},
+        {"a": None, "a/b/c": "deep"},
+        {"a/b/c": None, "a": "file"},
+    ):
+        store.approve(store.write_skill("ship-docs", files).staged[0].id)
+        assert git(project, "write-tree") == git(project, "rev-parse", "HEAD^{tree}")
+    assert "module" in git(project, "ls-tree", "-r", "HEAD") and not git(
+        project, "fsck", "--no-dangling"
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, user_name
+from refl.formats.transcripts.homes import host_named
 
 if TYPE_CHECKING:
     from refl.review.staging import Staging
@@ -29,11 +30,11 @@ class Hosts(Base):
 
         `confirm` is shown the plan, and nothing is altered unless it returns True.
         """
-        from refl.sync import connect, places
+        from refl.sync import connect
 
         with self._workspace() as workspace:
             folder = Path(project).expanduser() if project else None
-            wanted = connect.described(workspace, places.host_named(host), folder, everywhere)
+            wanted = connect.described(workspace, host_named(host), folder, everywhere)
             wanted.user = user_name(user)
             if instructions:
                 wanted.instructions = str(Path(instructions).expanduser().absolute())
@@ -48,16 +49,16 @@ class Hosts(Base):
         all_projects: bool = False,
     ) -> Staging:
         """Stage the skills and memories that a host already has. Its files are only read."""
-        from refl.sync import importing, places
+        from refl.sync import importing
 
         folder = Path(project or ".").expanduser().resolve()
         with self._workspace() as workspace:
-            name = places.host_named(host)
+            name = host_named(host)
             return importing.import_host(workspace, name, folder, user_name(user), all_projects)
 
     def sync(self, host: str | None = None) -> Synced:
         """Export approved content to connected hosts, and stage what they wrote by themselves."""
-        from refl.sync import connect, places
+        from refl.sync import connect
 
         with self._workspace() as workspace:
-            return connect.sync_hosts(workspace, places.host_named(host) if host else None)
+            return connect.sync_hosts(workspace, host_named(host) if host else None)

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import sys
+from errno import ENOSPC, EROFS
 from importlib import import_module
 from keyword import iskeyword
 from typing import Annotated, Any
@@ -28,11 +29,15 @@ GROUPS = {
     "history": ("History", ("log", "show", "blame", "rollback", "verify")),
     "purge": ("History", ("purge",)),
     "prove": ("Prove", ("eval", "bisect", "solve")),
-    "chat": ("Use", ("chat",)),
     "use": ("Use", ("recall", "context", "curate", "pin", "index")),
+    "chat": ("Use", ("chat",)),
     "scan": ("Supply chain", ("scan",)),
     "packages": ("Supply chain", ("lock", "sbom")),
     "hook": ("Supply chain", ("hook",)),
+}
+_NEXT_STEPS = {
+    ENOSPC: "Free some space, then try again. Nothing that refl had confirmed is lost.",
+    EROFS: "Approve where the store is writable. To propose here, set REFL_STATE_DIR.",
 }
 _HOMES = {name: (module, title) for module, (title, names) in GROUPS.items() for name in names}
 
@@ -101,9 +106,14 @@ def run() -> None:
         _fail(error)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _fail(Failed(f"{place}{error.strerror or error}", "Put that right, then try again."))
+        next_step = _NEXT_STEPS.get(error.errno or 0, "Put that right, then try again.")
+        _fail(Failed(f"{place}{error.strerror or error}", next_step))
     except sqlite3.Error as error:
-        _fail(Failed(f"A cache failed: {error}", "Delete ledger-* and index-* in .refl/local."))
+        is_full = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL
+        next_step = "Delete ledger-* and index-* in .refl/local."
+        _fail(Failed(f"A cache failed: {error}", _NEXT_STEPS[ENOSPC] if is_full else next_step))
+    except MemoryError:
+        _fail(Failed("refl ran out of memory", "Give it less at a time; see docs/limits.md."))
 
 
 def _fail(error: ReflError) -> None:

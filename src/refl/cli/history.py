@@ -33,7 +33,10 @@ def log(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """List approved changes, newest first."""
+    """List approved changes, newest first.
+
+    Example: `refl log ship-docs -n 5`
+    """
     cut = limit is None and not as_json and sys.stdout.isatty()
     changes = Store.open(store).log(_SCREENFUL + 1 if cut else limit or None, path)
     if as_json:
@@ -50,7 +53,10 @@ def log(
 
 
 def show(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Show a change with its receipt: who wrote, evaluated and approved it."""
+    """Show a change with its receipt: who wrote, evaluated and approved it.
+
+    Example: `refl show 3fa9`
+    """
     queue.diff(id, store, as_json)
 
 
@@ -59,7 +65,10 @@ def blame(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show which change wrote each line, who approved it, and from which words."""
+    """Show which change wrote each line, who approved it, and from which words.
+
+    Example: `refl blame ship-docs`
+    """
     lines = Store.open(store).blame(path)
     if as_json:
         print_json(lines)

@@ -107,6 +107,8 @@ def sync(
     """Export approved content to agents, and stage what they wrote by themselves.
 
     It also runs after each approval, rejection and rollback. Run it after `git pull`.
+
+    Example: `refl sync hermes`
     """
     result = Store.open(store).sync(host)
     if not as_json:
@@ -117,7 +119,10 @@ def sync(
 
 
 def mcp(user: AgentUser = None, author: Author = None, store: StoreDir = None) -> None:
-    """Serve recall and proposing over MCP, on stdio. No tool can approve, reject or roll back."""
+    """Serve recall and proposing over MCP, on stdio. No tool can approve, reject or roll back.
+
+    Example: `refl mcp --user alice --author my-agent`
+    """
     from refl.hosts.mcp import build
 
     build(Store.open(store), user, author).run()

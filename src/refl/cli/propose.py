@@ -16,6 +16,8 @@ from refl.cli.options import (
     open_for_writing,
 )
 from refl.cli.output import print_staging
+from refl.errors import BadInput
+from refl.store import limits
 
 
 def remember(
@@ -56,7 +58,7 @@ def remember(
     Example: `refl remember "dot: command not found" --type error --fix "Install Graphviz."`
     """
     result = open_for_writing(store).remember(
-        sys.stdin.read() if text == "-" else text,
+        _piped() if text == "-" else text,
         user,
         type=type,
         fix=fix,
@@ -136,7 +138,10 @@ def forget(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Stage the removal of a memory or a skill."""
+    """Stage the removal of a memory or a skill.
+
+    Example: `refl forget ship-docs`
+    """
     print_staging(open_for_writing(store).forget(target, author=author, session=session), as_json)
 
 
@@ -146,8 +151,22 @@ def adopt(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Stage hand edits in skills/ and memories/ for review."""
+    """Stage hand edits in skills/ and memories/ for review.
+
+    Example: `refl adopt skills/ship-docs`
+    """
     result = open_for_writing(store).adopt(path, author=author)
     print_staging(result, as_json)
     if any(each.refused for each in result.skipped):
         raise typer.Exit(2)
+
+
+def _piped() -> str:
+    """PowerShell pipes UTF-16."""
+    data = sys.stdin.buffer.read(limits.MEMORY_BYTES + 1)
+    limits.require_size("The memory", len(data), limits.MEMORY_BYTES, "Make it a skill's file.")
+    try:
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return data.decode("utf-16" if is_wide else "utf-8").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise BadInput("The input is not UTF-8 text", "Save it as UTF-8.") from None

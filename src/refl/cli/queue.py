@@ -40,6 +40,8 @@ def review(
 
     Keys: a approve, r reject, e edit, t run its checks, s skip, u undo, q quit.
     Arrows and space scroll.
+
+    Example: `refl review --kind skill`
     """
     if not interactive():
         raise BadInput(
@@ -60,7 +62,10 @@ def pending(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the changes that await review, best supported first."""
+    """List the changes that await review, best supported first.
+
+    Example: `refl pending --user alice`
+    """
     opened = Store.open(store)
     changes = (opened.rejected if rejected else opened.pending)(
         user=user, kind=kind, session=session
@@ -74,7 +79,10 @@ def pending(
 
 
 def diff(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Show a change: its diff, quote, author, evaluator and warnings."""
+    """Show a change: its diff, quote, author, evaluator and warnings.
+
+    Example: `refl diff 3fa9`
+    """
     from refl.review.diff import diff_text
 
     change = Store.open(store).show(id)
@@ -102,6 +110,8 @@ def approve(
     """Commit changes exactly as their diffs show them, each with a receipt.
 
     A change with a blocking finding is refused, with exit 1, unless `--reason` is given.
+
+    Example: `refl approve 3fa9 77c1`
     """
     if everything == bool(ids):
         raise BadInput("Say what to approve", "Give either ids from `refl pending`, or --all.")
@@ -137,7 +147,10 @@ def reject(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set changes aside. A rejected lesson is not proposed again."""
+    """Set changes aside. A rejected lesson is not proposed again.
+
+    Example: `refl reject 3fa9 --reason "only for that one run"`
+    """
     if everything == bool(ids):
         raise BadInput("Say what to reject", "Give either ids from `refl pending`, or --all.")
     opened = Store.open(store)
@@ -172,7 +185,10 @@ def edit(
 
 
 def refresh(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
-    """Merge a stale change with what was approved since, as a new change."""
+    """Merge a stale change with what was approved since, as a new change.
+
+    Example: `refl refresh 3fa9`
+    """
     print_staging(Store.open(store).refresh(id), as_json)
 
 
@@ -181,7 +197,10 @@ def reopen(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a rejected or rolled-back change pending again."""
+    """Make a rejected or rolled-back change pending again.
+
+    Example: `refl reopen 3fa9`
+    """
     print_staging(Store.open(store).reopen(id), as_json)
 
 

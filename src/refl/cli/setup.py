@@ -40,6 +40,8 @@ def init(
     """Make a folder a store, and stage the skills that it already has.
 
     Inside a git repository the store joins it; elsewhere it gets its own.
+
+    Example: `refl init ~/team-memory`
     """
     opened = Store(Layout.at(Path(folder or store or os.environ.get("REFL_STORE") or ".")))
     offered = opened.set_up()

@@ -70,7 +70,10 @@ def context(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print an agent's prompt block: rules, profile, what is relevant, known errors and skills."""
+    """Print an agent's prompt block: rules, profile, what is relevant, known errors and skills.
+
+    Example: `refl context deploy the API --budget 500`
+    """
     words, opened = " ".join(query or []), Store.open(store)
     block = opened.context_block(words, user, budget, project=project, skills=skill or ())
     if as_json:
@@ -101,7 +104,10 @@ def pin(
     store: StoreDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Propose a pin. What is pinned is never archived, and a pinned memory is in every prompt."""
+    """Propose a pin. What is pinned is never archived, and a pinned memory is in every prompt.
+
+    Example: `refl pin 3fa9`
+    """
     print_staging(Store.open(store).pin(target, not remove, author=author), as_json)
 
 

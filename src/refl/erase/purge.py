@@ -11,12 +11,12 @@ from refl.erase.subject import Subject
 from refl.errors import BadInput
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.pipeline import alone
-from refl.recall import episodes
+from refl.recall import episodes, usage
 from refl.review import approve, evaluations, people
 from refl.review.workspace import Workspace
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
-from refl.store.paths import is_memory
+from refl.store.paths import SKILL_FILE, is_memory
 from refl.text import as_text, one_line
 
 
@@ -122,6 +122,8 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
             inbox.add(kept, shelf)
     for id in subject.ids:
         inbox.erase(id)
+    names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
+    usage.erase(layout, {usage.key_of("skill", name) for name in names})
     for job in layout.state.glob("queue/*.json"):
         if any(f"/{session}.jsonl" in job.read_text("utf-8") for session in subject.sessions):
             job.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import yaml
 
 from refl.errors import BadInput
+from refl.store import limits, plain_yaml
 from refl.text import BOM, split_frontmatter
 
 _SPEC_KEYS = {"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
@@ -25,6 +26,7 @@ class Skill:
 
 def read_skill(data: bytes, path: str, folder_name: str | None = None) -> Skill:
     """Raises for what no agent could load; what only breaks the spec's letter is a warning."""
+    limits.require_size(path, len(data), limits.SKILL_FILE_BYTES, "Move some into references/.")
     text = _decode(data, path)
     header, body = split_frontmatter(text)
     if header is None:
@@ -47,7 +49,7 @@ def read_skill(data: bytes, path: str, folder_name: str | None = None) -> Skill:
 
     header = header.replace("\r\n", "\n")
     try:
-        root, repairs = _compose(header)
+        root, repairs = _compose(header, path)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else header.count("\n", 0, getattr(error, "position", 0))
@@ -83,10 +85,16 @@ def _decode(data: bytes, path: str) -> str:
         raise BadInput(f"{path}:{line}: the text is not UTF-8", "Save it as UTF-8.") from None
 
 
-def _compose(header: str) -> tuple[yaml.Node | None, list[tuple[int, str]]]:
+def _compose(header: str, path: str) -> tuple[yaml.Node | None, list[tuple[int, str]]]:
     """YAML nodes, which keep line numbers and leave aliases unexpanded."""
+
+    def nodes(text: str) -> yaml.Node | None:
+        plain_yaml.require_within_limits(text, f"the frontmatter of {path}")  # an agent expands it
+        found: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+        return found
+
     try:
-        return yaml.compose(header, yaml.SafeLoader), []
+        return nodes(header), []
     except yaml.YAMLError:
         pass
     repairs = []
@@ -101,7 +109,7 @@ def _compose(header: str) -> tuple[yaml.Node | None, list[tuple[int, str]]]:
         return quoted + "\n" * match[0].count("\n")
 
     repaired = re.sub(f"(?m)^{_UNQUOTED.pattern}", quote, header)
-    return yaml.compose(repaired, yaml.SafeLoader), repairs
+    return nodes(repaired), repairs
 
 
 def _text(node: yaml.Node | None) -> str:

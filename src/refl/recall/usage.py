@@ -19,6 +19,7 @@ from refl.store.layout import Layout
 _MIGRATIONS = ("CREATE TABLE uses (key TEXT PRIMARY KEY, times INTEGER, last REAL) WITHOUT ROWID",)
 _ADD = """INSERT INTO uses VALUES (?, 1, ?)
           ON CONFLICT (key) DO UPDATE SET times = times + 1, last = max(last, excluded.last)"""
+_FILE, _IF_DAMAGED = "usage.sqlite", "Delete it; only counts of use are in it."
 _LONGEST_LOG = 500_000  # bytes
 
 
@@ -46,10 +47,10 @@ def note(layout: Layout, keys: Iterable[str], when: float | None = None) -> None
 
 
 def counts(layout: Layout) -> dict[str, Use]:
-    file, log = layout.state / "usage.sqlite", layout.state / "usage.log"
+    file, log = layout.state / _FILE, layout.state / "usage.log"
     if not file.exists() and not log.exists():
         return {}
-    with open_lasting(file, _MIGRATIONS, "Delete it; only counts of use are in it.") as db:
+    with open_lasting(file, _MIGRATIONS, _IF_DAMAGED) as db:
         if os.access(layout.state, os.W_OK):
             with transaction(db):
                 taken = log.with_suffix(".taken")  # one that a crash left comes first
@@ -59,6 +60,13 @@ def counts(layout: Layout) -> dict[str, Use]:
                     db.executemany(_ADD, _uses_in(taken.read_bytes()))
                     taken.unlink()
         return {key: Use(times, last) for key, times, last in db.execute("SELECT * FROM uses")}
+
+
+def erase(layout: Layout, keys: set[str]) -> None:
+    if keys & counts(layout).keys():  # which also folds the log in
+        with open_lasting(layout.state / _FILE, _MIGRATIONS, _IF_DAMAGED) as db:
+            db.executemany("DELETE FROM uses WHERE key = ?", [(key,) for key in keys])
+            db.execute("VACUUM")
 
 
 def _uses_in(log: bytes) -> list[tuple[str, float]]:

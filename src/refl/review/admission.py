@@ -135,7 +135,7 @@ class Admission:
 
     def withdraw(self, item: Item) -> None:
         self.known.remove(item.id)
-        if not self._dry_run and item.id in self._workspace.inbox.ids():
+        if not self._dry_run and self._workspace.inbox.has(item.id):
             self._workspace.inbox.move(item.id, "replaced")
 
     def _contradicted(self, draft: Change, said: str) -> Iterator[tuple[Item, Entry]]:

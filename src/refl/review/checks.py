@@ -7,7 +7,7 @@ from refl.formats import memory
 from refl.formats.skill import read_skill
 from refl.review.cautions import cautions
 from refl.review.workspace import Workspace
-from refl.store import files
+from refl.store import files, limits
 from refl.store.change import Change
 from refl.store.entry import read_entry
 from refl.store.files import LINK
@@ -125,6 +125,7 @@ def _check_names(workspace: Workspace, change: Change) -> None:
 
 def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
     if is_memory(path):
+        limits.require_size(path, len(data), limits.MEMORY_BYTES + 1000, "Make it a skill's file.")
         if not read_entry(data, path).text:
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
         if memory.folder_of(path):

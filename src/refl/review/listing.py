@@ -13,6 +13,7 @@ from refl.store.entry import TYPES
 from refl.store.layout import RECEIPTS
 
 _KINDS = ("memory", "skill", "forget", "adopt", "rollback")
+_FEW = 200
 
 
 def pending(workspace: Workspace) -> list[Change]:
@@ -44,12 +45,15 @@ def rejected(workspace: Workspace) -> list[Change]:
 
 
 def log(workspace: Workspace, limit: int | None, path: str | None) -> list[Change]:
-    ids = workspace.ledger.touching(path) if path else workspace.ledger.ids()
+    ids = workspace.ledger.touching(path) if path else workspace.ledger.ids(limit=limit)
     return approved(workspace, ids[:limit])
 
 
 def approved(workspace: Workspace, ids: list[str]) -> list[Change]:
-    commits, undone = workspace.git.adding_commits(RECEIPTS), workspace.ledger.undone()
+    # Named one by one, git can stop reading the history when it has met them all.
+    paths = list(map(receipts.path_of, ids)) if len(ids) <= _FEW else [RECEIPTS]
+    commits = workspace.git.adding_commits(paths, len(ids)) if ids else {}
+    undone = workspace.ledger.undone()
     changes = []
     for id in ids:
         try:
@@ -67,10 +71,10 @@ def show(workspace: Workspace, prefix: str) -> Change:
     """A pending, approved or rejected change."""
     id = workspace.any_id(prefix)
     if id in workspace.ledger:
-        commit = workspace.git.adding_commits(receipts.path_of(id)).get(f"{id}.json")
+        commit = workspace.git.adding_commits([receipts.path_of(id)], 1).get(f"{id}.json")
         undone_by = workspace.ledger.undone().get(id)
         return replace(workspace.ledger.load(id), commit=commit, reverted_by=undone_by)
-    if id not in workspace.inbox.ids():
+    if not workspace.inbox.has(id):
         return _with_rejection(workspace, workspace.inbox.load(id, "rejected"))
     change = _with_staleness(workspace, workspace.inbox.load(id))
     # The file's own warnings are the proposer's word, so they are worked out again.

@@ -5,19 +5,20 @@ from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.formats import memory
-from refl.review.staging import Skipped, Staging, redact_edits, stage
+from refl.review.staging import redact_edits
 from refl.review.workspace import Workspace
 from refl.scan.secrets import redact
-from refl.store import playbook
+from refl.store import limits, playbook
 from refl.store.change import OWN_ID, Change
 from refl.store.entry import Entry, read_entry
 from refl.store.files import Content
-from refl.text import encodable
+from refl.text import BOM, encodable
 
 
 def tidy(text: str) -> tuple[str, tuple[str, ...]]:
     """A memory's text as it is stored, and a warning if a secret was taken out."""
-    text, kinds = redact(encodable(text).replace("\0", "").strip())
+    limits.require_size("The memory", len(text), limits.MEMORY_BYTES, "Make it a skill's file.")
+    text, kinds = redact(encodable(text).replace("\0", "").removeprefix(BOM).strip())
     if not text:
         raise BadInput("The memory is empty", "Give it some text.")
     return text, (f"a secret was redacted ({', '.join(dict.fromkeys(kinds))})",) if kinds else ()
@@ -70,20 +71,6 @@ def reworded(change: Change, text: str) -> Change:
     return draft.with_edits({path: (old, new)}, found)
 
 
-def stage_unless_present(workspace: Workspace, draft: Change) -> Staging:
-    key = draft.lesson_keys[0]
-    for other in workspace.inbox.load_all()[0]:
-        if key in other.lesson_keys and any(
-            _holds(p, new, key) for p, (_, new) in other.edits().items()
-        ):
-            return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
-    for id in workspace.ledger.linked("lesson", key):
-        for path in workspace.ledger.load(id, detail=False).paths:
-            if _holds(path, workspace.ledger.content(path), key):
-                return Staging(skipped=[Skipped(f"already approved as {id}", id)])
-    return stage(workspace, draft, pending=())
-
-
 def signature_key(entry: Entry) -> str:
     """Equal for two entries in one scope that answer the same error."""
     return memory.lesson_key(
@@ -94,7 +81,3 @@ def signature_key(entry: Entry) -> str:
 def key_of(path: str, content: Content) -> str:
     entry = read_entry(content.data, path)
     return memory.lesson_key(entry.text, memory.folder_of(path), entry.project)
-
-
-def _holds(path: str, content: Content | None, key: str) -> bool:
-    return content is not None and key_of(path, content) == key

@@ -16,7 +16,7 @@ from refl.review.memories import draft_memory, signature_key
 from refl.review.staging import Skipped, Staging
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean
-from refl.store import playbook, project
+from refl.store import limits, playbook, project
 from refl.store.change import Change, Evidence
 from refl.store.entry import TYPES as ALL_TYPES
 from refl.store.entry import Entry, read_entry
@@ -35,6 +35,7 @@ def checked(
     folder: str | PathLike[str] | None,
 ) -> Entry:
     """The entry that these arguments describe. An error gains its signature, and its fix."""
+    limits.require_size("The memory", len(text), limits.MEMORY_BYTES, "Make it a skill's file.")
     if type not in TYPES:
         raise BadInput(f"There is no type {type!r}", f"Give one of: {', '.join(TYPES)}.")
     if fix and type != "error":
@@ -72,7 +73,7 @@ def remember_through(
     text = draft.text or ""
     if not draft.evidence:
         draft = replace(draft, evidence=(Evidence(draft.session, None, text),))
-    if twin := _standing_copy(workspace, gate, draft):
+    if twin := standing_copy(workspace, gate, draft):
         if twin.fate == "rejected":
             reason = f"rejected earlier as {twin.id}; `refl reopen {twin.id}` takes that back"
             return Staging(skipped=[Skipped(reason, twin.id)])
@@ -89,7 +90,7 @@ def remember_through(
     return gate.stage(draft)
 
 
-def _standing_copy(workspace: Workspace, gate: Admission, draft: Change) -> Item | None:
+def standing_copy(workspace: Workspace, gate: Admission, draft: Change) -> Item | None:
     new = draft.entry
     assert new
     for item in gate.known.with_keys(draft.lesson_keys):

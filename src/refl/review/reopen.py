@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.review import listing
-from refl.review.memories import stage_unless_present
+from refl.review.admission import admission
+from refl.review.remember import standing_copy
 from refl.review.staging import Staging, stage
 from refl.review.workspace import Workspace
 
@@ -21,4 +22,10 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
     # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
     draft = replace(change.with_edits(change.edits()), reverted_by=None, commit=None)
     draft = replace(draft, replaces=change.id)
-    return (stage_unless_present if draft.lesson_keys and draft.text else stage)(workspace, draft)
+    with admission(workspace) as gate:
+        twin = (
+            standing_copy(workspace, gate, draft) if draft.entry and draft.files[0].after else None
+        )
+        return (
+            gate.merge(twin, draft) if twin and twin.fate != "rejected" else stage(workspace, draft)
+        )

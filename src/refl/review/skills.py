@@ -15,10 +15,9 @@ from refl.review.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change, Edits
 from refl.store.files import LINK, Content
+from refl.store.limits import SKILL_BYTES, SKILL_FILE_BYTES, SKILL_FILES, require_size
 from refl.store.paths import SKILL_FILE, check_path
 from refl.text import count, one_line
-
-_MOST_FILES, _MOST_BYTES = 2000, 100 * 2**20
 
 
 def propose(workspace: Workspace, source: Path, name: str | None, origin: Change) -> Staging:
@@ -66,9 +65,9 @@ def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:
         target = f"{stored_as}/{path.removeprefix(start).lstrip('/')}".rstrip("/")
         check_path(target)
         size += (root / path).lstat().st_size
-        if size > _MOST_BYTES or len(contents) == _MOST_FILES:
+        if size > SKILL_BYTES or len(contents) == SKILL_FILES:
             raise BadInput(
-                f"{root / start} has over {_MOST_FILES} files or {_MOST_BYTES >> 20} MiB",
+                f"{root / start} has over {SKILL_FILES} files or {SKILL_BYTES >> 20} MiB",
                 "Move what the skill does not need out of its folder.",
             )
         content = files.read(root, path)
@@ -108,6 +107,8 @@ def _target(workspace: Workspace, source: Path, name: str | None) -> str:
     file = source / SKILL_FILE
     if not source.is_dir():
         raise BadInput(f"{source} is not a folder", f"Name the folder that holds a {SKILL_FILE}.")
+    if file.is_file():
+        require_size(file, file.stat().st_size, SKILL_FILE_BYTES, "Move some into references/.")
     content = files.read(source, SKILL_FILE)
     if content is None:
         raise BadInput(f"{source} has no {SKILL_FILE}", "Name the skill's own folder.")

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from refl.errors import BadInput
 from refl.review import checks
 from refl.review.merge import hunks
 from refl.review.workspace import Workspace
 from refl.scan.secrets import clean, redact
+from refl.store import limits
 from refl.store.change import Change, Edits
 from refl.store.files import Content
 from refl.store.paths import is_memory
@@ -54,6 +56,11 @@ def stage(workspace: Workspace, draft: Change, pending: Iterable[Change] | None 
     for other in workspace.inbox.load_all()[0] if pending is None else pending:
         if same_effect(other, change):
             return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
+    if not (change.replaces or change.reverts) and len(workspace.inbox.ids()) >= limits.QUEUE:
+        raise BadInput(
+            f"{limits.QUEUE:,} changes are pending, which is the limit",
+            "Review some, or set a batch aside with `refl reject --all --session ID`.",
+        )
     workspace.inbox.add(change)
     return Staging([replace(change, stale=checks.stale_reason(workspace, change) is not None)])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from refl.errors import Failed
 from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review import checks
@@ -62,6 +63,10 @@ def status(workspace: Workspace) -> Status:
     }
     with approved_entries(workspace.layout, workspace.ledger) as entries:
         activity = activity_of(workspace.layout, entries)
+    try:
+        sizes |= episode_sizes(workspace.layout)
+    except Failed as error:
+        problems.append(Problem("damaged-episodes", ".", str(error)))
     by_use = sorted(activity, key=lambda each: each.use)  # of equals, the longest unused first
     most_used = [each for each in by_use[::-1][:_LISTED] if each.use.times]
     return Status(
@@ -74,7 +79,7 @@ def status(workspace: Workspace) -> Status:
         oldest_pending=changes[0].created if changes else None,
         oldest_pending_days=_days_since(changes[0].created) if changes else None,
         problems=problems,
-        tiers=sizes | episode_sizes(workspace.layout),
+        tiers=sizes,
         stale_entries=sum(each.is_idle(workspace.settings["stale_days"]) for each in activity),
         most_used=most_used,
         least_used=by_use[:_LISTED],

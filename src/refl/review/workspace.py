@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from refl.errors import BadInput
 from refl.store import settings
-from refl.store.change import Change
+from refl.store.change import ID_LENGTH, Change
 from refl.store.git import Git
 from refl.store.inbox import Inbox
 from refl.store.layout import Layout
@@ -46,6 +46,8 @@ class Workspace:
             self.ledger.close()
 
     def pending_id(self, prefix: str) -> str:
+        if prefix.isalnum() and len(prefix) == ID_LENGTH and self.inbox.has(prefix.lower()):
+            return prefix.lower()  # spares listing the inbox for each change of a batch
         id = _unique(prefix, self.inbox.ids())
         return id or self._explain_missing(prefix, "pending", "`refl pending` lists them.")
 

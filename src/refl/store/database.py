@@ -69,6 +69,7 @@ def open_cache(
         db = connect(place)
         try:
             _migrate(db, [schema])
+            recorded(db, "")  # the first page alone can be whole
             sync(db)
         except BaseException:
             db.close()

@@ -42,7 +42,8 @@ class Entry:
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 _FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
-    **dict.fromkeys(("type", "created", "user", "project", "signature"), (str.strip, "text")),
+    "type": (lambda word: str.lower(word).strip(), "text"),
+    **dict.fromkeys(("created", "user", "project", "signature"), (str.strip, "text")),
     "expires": (lambda day: date.fromisoformat(day[:10]).isoformat(), "a day like 2027-03-01"),
     "importance": ({str(n): n for n in range(1, 6)}.__getitem__, "a number from 1 to 5"),
     "pinned": (lambda word: _YES_OR_NO[str.lower(word)], "true or false"),
@@ -72,19 +73,18 @@ def read_entry(data: bytes, path: str) -> Entry:
 
 
 def _header(header: str, path: str) -> dict[str, Any]:
-    import yaml  # the prompt hook reads no frontmatter, and must not wait for this
+    from refl.store import plain_yaml  # the prompt hook reads no frontmatter, and cannot wait
 
-    try:
-        fields = yaml.load(header, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError):
-        raise BadInput(f"{path}: the frontmatter is not valid YAML", "Correct it.") from None
-    return fields if isinstance(fields, dict) else {}
+    fields = plain_yaml.load(header, f"the frontmatter of {path}", as_text=True)
+    return {str(k).lower(): v for k, v in fields.items()} if isinstance(fields, dict) else {}
 
 
 def _yaml(key: str, value: object) -> str:
     if key != "user" and isinstance(value, str) and re.fullmatch(r"\w[\w./:-]*\w", value):
         return value
-    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+    # JSON's own escapes would split a character in two halves, which YAML refuses.
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)
 
 
 def text_of(data: bytes, path: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from refl.errors import BadInput
+from refl.store import limits
 from refl.store.paths import folded, folders_above
 
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
@@ -34,22 +36,37 @@ def sha256(data: bytes) -> str:
 
 def read(root: Path, path: str) -> Content | None:
     """A file's content. A link, anything behind one and special files have the mode LINK."""
-    if any(os.path.islink(f"{root}/{folder}") for folder in folders_above(path)):
-        return Content(b"", LINK)
-    try:
-        mode = os.lstat(f"{root}/{path}").st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if stat.S_ISDIR(mode):
-        return None
-    if not stat.S_ISREG(mode):
-        return Content(b"", LINK)
-    return Content((root / path).read_bytes(), EXECUTABLE if mode & stat.S_IXUSR else PLAIN)
+    mode, size = _look(root, path)
+    if mode in (None, LINK):
+        return Content(b"", LINK) if mode else None
+    limits.require_size(path, size, limits.RECORD_BYTES, "Move it out of there.")
+    with open(f"{root}/{path}", "rb", buffering=0) as file:
+        return Content(file.read(), mode or PLAIN)
 
 
 def state(root: Path, path: str) -> FileState | None:
-    content = read(root, path)
-    return content.state if content else None
+    """Of a file of any size, since one that was put there by hand must still be reported."""
+    mode, _ = _look(root, path)
+    if mode in (None, LINK):
+        return Content(b"", LINK).state if mode else None
+    digest = hashlib.sha256()
+    with open(f"{root}/{path}", "rb", buffering=0) as file:
+        while chunk := file.read(65_536):
+            digest.update(chunk)
+    return FileState(digest.hexdigest(), mode or PLAIN)
+
+
+def _look(root: Path, path: str) -> tuple[str | None, int]:
+    """A file's mode and size. None for a folder, as for nothing."""
+    if any(os.path.islink(f"{root}/{folder}") for folder in folders_above(path)):
+        return LINK, 0
+    try:
+        found = os.lstat(f"{root}/{path}")
+    except (FileNotFoundError, NotADirectoryError):
+        return None, 0
+    if not stat.S_ISREG(found.st_mode):
+        return None if stat.S_ISDIR(found.st_mode) else LINK, 0
+    return EXECUTABLE if found.st_mode & stat.S_IXUSR else PLAIN, found.st_size
 
 
 def walk(root: Path, start: str = "") -> Iterator[str]:
@@ -59,6 +76,8 @@ def walk(root: Path, start: str = "") -> Iterator[str]:
         if os.path.lexists(place):
             yield start
         return
+    if start.count("/") >= limits.FOLDER_DEPTH:
+        raise BadInput(f"{place} is over {limits.FOLDER_DEPTH} folders deep", "Flatten it.")
     for entry in sorted(os.scandir(place), key=lambda entry: entry.name):
         path = f"{start}/{entry.name}" if start else entry.name
         if entry.is_dir(follow_symlinks=False):

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from refl.errors import BadInput, Conflict, Failed
 from refl.store.files import Content
+from refl.store.paths import folders_above
 from refl.store.repository import find_repository
 from refl.text import one_line
 
@@ -84,11 +85,13 @@ class Git:
                     f"A git {operation} is in progress",
                     f"Finish it or run `git {operation} --abort`, then try again.",
                 )
-        deadline = time.monotonic() + 2  # editors and shell prompts take this lock briefly
-        while (git_dir / "index.lock").exists():
+        deadline = time.monotonic() + 2  # editors and shell prompts take a lock briefly
+        head = os.fsdecode((git_dir / "HEAD").read_bytes()).removeprefix("ref:").strip()
+        locks = [git_dir / f"{name}.lock" for name in ("index", "HEAD", head)]
+        while lock := next(filter(os.path.exists, locks), None):
             if time.monotonic() > deadline:
                 raise Conflict(
-                    f"Git's index is locked by {git_dir / 'index.lock'}",
+                    f"Git is locked by {lock}",
                     "Wait for the other git command, or delete that file if none is running.",
                 )
             time.sleep(0.05)
@@ -151,14 +154,15 @@ class Git:
         rows = (row.split("\t", 1) for row in listing.split("\0") if row)
         return {path: (info.split()[0], info.split()[2]) for info, path in rows}
 
-    def adding_commits(self, path: str) -> dict[str, str]:
-        """For each file at or under `path`, by its base name, the newest commit that added it."""
+    def adding_commits(self, paths: list[str], files: int) -> dict[str, str]:
+        """For each of so many files at these paths, by its base name, the commit that added it."""
         if not self.resolve("HEAD"):
             return {}
         log = self._run(
             *("-c", "log.showRoot=true", "-c", "log.follow=false", "log", "--no-show-signature"),
             *("--no-renames", "--diff-filter=A", "--name-only", "-z", "--format=%x01%H"),
-            *("--", path),
+            *([f"--max-count={files}"] if files == len(paths) else []),
+            *("--", *paths),
         )
         commits: dict[str, str] = {}
         for entry in log.split("\x01")[1:]:
@@ -169,8 +173,7 @@ class Git:
 
     def past_blobs(self, paths: Iterable[str]) -> set[str]:
         """The contents that these files had in any commit, and that no file has now."""
-        prefix = self._root.relative_to(self._repository[0])
-        wanted = {(prefix / path).as_posix() for path in paths}
+        wanted = set(map(self._from_top, paths))
         options = "--all --reflog -m --raw -z --no-abbrev --no-renames --no-relative --format="
         log = self._run("-c", "log.showRoot=true", "log", *options.split(), "--", ".")
         rows = re.findall(r":\d+ \d+ \w+ (\w+) [AMT]\0([^\0]+)", log)
@@ -189,25 +192,19 @@ class Git:
         stored = dict(zip(present, ids.split(), strict=True))
         return {p: (c.mode, stored[p]) if c else None for p, c in contents.items()}
 
-    def stage(self, entries: Entries, index: Path | None = None) -> None:
+    def stage(self, entries: Entries) -> None:
         """Set these index entries and no others."""
-        prefix = self._root.relative_to(self._repository[0])
         no_object = "0" * max((len(entry[1]) for entry in entries.values() if entry), default=40)
         rows = [
-            f"{' '.join(entry or ('0', no_object))}\t{(prefix / path).as_posix()}\0"
+            f"{' '.join(entry or ('0', no_object))}\t{self._from_top(path)}\0"
             for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None)
         ]
-        self._run("update-index", "--add", "-z", "--index-info", stdin="".join(rows), index=index)
+        self._run("update-index", "--add", "-z", "--index-info", stdin="".join(rows))
 
     def build_commit(self, entries: Entries, message: str) -> tuple[str, str | None]:
         """A commit of HEAD plus these entries, and its parent. HEAD itself if it has them."""
         parent = self.resolve("HEAD")
-        with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, "index")
-            if parent:
-                self._run("read-tree", parent, index=index)
-            self.stage(entries, index)
-            tree = self._run("write-tree", index=index).strip()
+        tree = self._tree_with(parent, entries)
         if parent and tree == self._ask("rev-parse", f"{parent}^{{tree}}"):
             return parent, parent
         options = ["-p", parent] if parent else []
@@ -232,20 +229,54 @@ class Git:
         while not self.advance(*self.build_commit(entries, message)):
             continue
 
+    def _tree_with(self, commit: str | None, entries: Entries) -> str:
+        """Only the folders above the entries are read and made again, the deepest first."""
+        changed = {self._from_top(path): entry for path, entry in entries.items()}
+        above = {folder for path in changed for folder in folders_above(path)}
+        rows: dict[str, dict[str, str]] = {folder: {} for folder in ("", *above)}
+        options = "--literal-pathspecs", "ls-tree", "-z", "--full-tree", commit or ""
+        listing = self._run(*options, "--", ".", *(f"{f}/" for f in above)) if commit else ""
+        for row in listing.split("\0")[:-1]:
+            info, _, path = row.partition("\t")
+            folder, _, name = path.rpartition("/")
+            rows[folder][name] = info
+        for path, entry in changed.items():
+            folder, _, name = path.rpartition("/")
+            if entry:
+                rows[folder][name] = f"{entry[0]} blob {entry[1]}"
+            else:
+                rows[folder].pop(name, None)
+        for depth in sorted({folder.count("/") for folder in above}, reverse=True):
+            level = [
+                f for f in above if f.count("/") == depth and rows[f]
+            ]  # git keeps no empty one
+            for folder, id in zip(level, self._make_trees([rows[f] for f in level]), strict=True):
+                parent, _, name = folder.rpartition("/")
+                rows[parent][name] = f"040000 tree {id}"
+        return self._make_trees([rows[""]])[0]
+
+    def _make_trees(self, trees: list[dict[str, str]]) -> list[str]:
+        texts = ("".join(f"{info}\t{name}\0" for name, info in each.items()) for each in trees)
+        batch = "".join(f"{text}\0" for text in texts)
+        return self._run("mktree", "-z", "--missing", "--batch", stdin=batch).split()
+
+    def _from_top(self, path: str) -> str:
+        return (self._root.relative_to(self._repository[0]) / path).as_posix()
+
     def _ask(self, *args: str) -> str | None:
         """Run a command whose failure is an answer."""
         status, output, _ = self._execute(args)
         return None if status else output.strip()
 
-    def _run(self, *args: str, stdin: str = "", index: Path | None = None) -> str:
-        status, output, error = self._execute(args, stdin, index)
+    def _run(self, *args: str, stdin: str = "") -> str:
+        status, output, error = self._execute(args, stdin)
         if status:
-            raise Failed(f"git failed: {one_line(error, 300)}", "Put that right, then try again.")
+            is_index = re.search("index file (?:corrupt|smaller)|bad index", error)
+            mend = "Delete git's index file and run `git reset`" if is_index else "Put that right"
+            raise Failed(f"git failed: {one_line(error, 300)}", f"{mend}, then try again.")
         return output
 
-    def _execute(
-        self, args: tuple[str, ...], stdin: str = "", index: Path | None = None
-    ) -> tuple[int, str, str]:
+    def _execute(self, args: tuple[str, ...], stdin: str = "") -> tuple[int, str, str]:
         if not shutil.which("git"):
             raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
         import git  # slow to import, and reading the inbox does not need it
@@ -256,7 +287,6 @@ class Git:
             status, output, error = cast(Any, git.Git(self._root)).execute(
                 ["git", *args],
                 istream=input_file,
-                env={"GIT_INDEX_FILE": str(index)} if index else None,
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from refl.errors import BadInput
-from refl.store import files, receipts, records
+from refl.store import files, limits, receipts, records
 from refl.store.change import Change
 from refl.store.layout import Layout
 
@@ -49,6 +49,7 @@ class Inbox:
         with records.reading(file, next_step):
             if not file.is_file():
                 raise ValueError("it is not a file")
+            limits.require_size(file, file.stat().st_size, limits.RECORD_BYTES, next_step)
             record = records.load(file.read_bytes(), file)
             change = records.parse_detail(records.parse_head(record), record)
             if change.id != id:

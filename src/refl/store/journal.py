@@ -75,9 +75,10 @@ def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str
     try:
         return _Landing(layout, change, receipt_files, journal).run()
     except (Failed, OSError) as error:
+        mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
         raise Failed(
             f"The approval of {change.id} was interrupted: {getattr(error, 'problem', error)}",
-            "Put that right; the next refl command then finishes it.",
+            f"{mend}; the next refl command then finishes it.",
         ) from None
 
 

@@ -15,7 +15,7 @@ from refl.store.files import Content, FileState
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.stamps import UNSETTLED, stamps_in
 
-FILE = "ledger-3.sqlite"
+FILE = "ledger-4.sqlite"
 
 _SCHEMA = """
 CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT) WITHOUT ROWID;
@@ -27,6 +27,7 @@ CREATE TABLE links (relation TEXT, target TEXT, id TEXT,
     PRIMARY KEY (relation, target, id)) WITHOUT ROWID;
 CREATE TABLE touched (path TEXT PRIMARY KEY, version INTEGER) WITHOUT ROWID;
 CREATE INDEX touched_by_version ON touched (version);
+CREATE INDEX receipts_by_time ON receipts (time DESC, id);
 CREATE INDEX files_by_id ON files (id);
 CREATE INDEX follows_by_id ON follows (id);
 CREATE INDEX links_by_id ON links (id);
@@ -78,10 +79,12 @@ class Ledger:
     def approved_at(self, id: str) -> str:
         return str(self._db.execute("SELECT time FROM receipts WHERE id = ?", (id,)).fetchone()[0])
 
-    def ids(self, prefix: str = "") -> list[str]:
+    def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
         """Approved changes, newest first."""
-        query = "SELECT id FROM receipts WHERE id BETWEEN ? AND ? ORDER BY time DESC, id"
-        return [id for (id,) in self._db.execute(query, (prefix, prefix + _LAST))]
+        source = "receipts" if prefix else "receipts INDEXED BY receipts_by_time"
+        query = f"SELECT id FROM {source} WHERE id BETWEEN ? AND ? ORDER BY time DESC, id LIMIT ?"
+        values = prefix, prefix + _LAST, -1 if limit is None else limit
+        return [id for (id,) in self._db.execute(query, values)]
 
     def __contains__(self, id: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM receipts WHERE id = ?", (id,)).fetchone())

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Container
+from itertools import accumulate
 
 from refl.errors import BadInput
+from refl.store import limits
 from refl.store.layout import CONTENT_FOLDERS
 from refl.text import visible
 
@@ -22,6 +24,8 @@ def refusal(path: str) -> str | None:
         return "it is outside skills/ and memories/"
     if "\\" in path or visible(path) != path:
         return "its name has a backslash or an invisible character"
+    if len(parts) > limits.FOLDER_DEPTH:
+        return f"it is over {limits.FOLDER_DEPTH} folders deep"
     for part in parts:
         if part in ("", ".", ".."):
             return "a path may not have `..`, `.` or an empty part"
@@ -53,7 +57,7 @@ def folded(name: str) -> str:
 
 def folders_above(path: str) -> list[str]:
     """`a/b/c` gives `a` and `a/b`."""
-    return [path[: slash.start()] for slash in re.finditer("/", path)]
+    return list(accumulate(path.split("/")[:-1], "{}/{}".format))
 
 
 def is_memory(path: str) -> bool:

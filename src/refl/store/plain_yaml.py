@@ -1,4 +1,4 @@
-"""Reading YAML from outside, within limits. Nothing else in refl parses it."""
+"""Reading YAML from outside, within limits."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +8,7 @@ import yaml
 from refl.errors import BadInput
 
 MOST_BYTES, DEEPEST, MOST_VALUES = 2**20, 50, 50_000
+_TOO_DEEP = f"is nested over {DEEPEST} deep"
 
 
 def load(data: bytes | str, name: str, *, as_text: bool = False) -> Any:
@@ -27,7 +28,7 @@ def load(data: bytes | str, name: str, *, as_text: bool = False) -> Any:
     ) as error:
         mark = getattr(error, "problem_mark", None)
         line = f":{mark.line + 1}" if mark else ""
-        tabs = ("\t" if isinstance(data, str) else b"\t") in data  # type: ignore[operator]
+        tabs = "\t" in data if isinstance(data, str) else b"\t" in data
         hint = "Indent with spaces, not tabs." if tabs else "Correct it in an editor."
         raise BadInput(f"{name}{line} is not valid YAML", hint) from None
 
@@ -36,9 +37,16 @@ def require_within_limits(data: bytes | str, name: str) -> None:
     """Raises yaml's own errors too. The parser's events are counted, so nothing is expanded."""
     if len(data) > MOST_BYTES:
         raise BadInput(f"{name} has over {MOST_BYTES >> 20} MiB of YAML", "Shorten it.")
-    if len(data) < DEEPEST:
-        return
-    if excess := _excess(yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))):
+    raw = data.encode(errors="replace") if isinstance(data, str) else data
+    if b"*" not in raw and sum(map(raw.count, b"[{-:?")) < DEEPEST and len(raw) < MOST_VALUES:
+        return  # nearly every frontmatter, which is then parsed only once
+    try:
+        excess = _excess(yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    except yaml.MarkedYAMLError as error:
+        if "nesting depth" not in (error.problem or ""):  # libyaml reads ahead, to its own limit
+            raise
+        excess = _TOO_DEEP
+    if excess:
         raise BadInput(f"{name} {excess}", "Write it out more plainly.")
 
 
@@ -58,7 +66,7 @@ def _excess(events: Iterable[Any]) -> str | None:
             anchor, before = open_ones.pop()
             sizes[anchor or ""] = values - before
         if len(open_ones) > DEEPEST:
-            return f"is nested over {DEEPEST} deep"
+            return _TOO_DEEP
         if values > MOST_VALUES:
             return f"has over {MOST_VALUES:,} values once its aliases are expanded"
     return None

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from refl.errors import BadInput
+from refl.store import plain_yaml
 from refl.store.layout import FORMAT, MARKER, require_known_format
 
 
@@ -183,19 +184,16 @@ def with_value(text: str, key: str, value: Any) -> str:
 
 def _read(file: Path) -> dict[Any, Any]:
     try:
-        data = _parsed(file.read_bytes())
+        with file.open("rb") as opened:
+            data = _parsed(opened.read(plain_yaml.MOST_BYTES + 1), str(file))
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f":{mark.line + 1}" if mark else ""
-        raise BadInput(f"{file}{line} is not valid YAML", "Correct it in an editor.") from None
     if not isinstance(data, dict | None):
         raise BadInput(f"{file} does not hold settings", "Write one `key: value` a line.")
     return dict(data or {})
 
 
 @lru_cache(maxsize=8)
-def _parsed(data: bytes) -> Any:
+def _parsed(data: bytes, name: str) -> Any:
     """Every call on a `Store` reads the settings again, and YAML is slow."""
-    return yaml.safe_load(data)
+    return plain_yaml.load(data, name)

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import yaml
-
 from refl.errors import BadInput
+from refl.store import plain_yaml
 from refl.store.files import EXECUTABLE, LINK, PLAIN, Content
 from refl.store.git import Git
 from refl.store.layout import MARKER, require_known_format
@@ -38,9 +37,9 @@ class Snapshot:
         if content is None:
             return {}
         try:
-            found = yaml.safe_load(content.data)
+            found = plain_yaml.load(content.data, f"{name} in git")
             require_known_format(found.get("format"), name)
-        except (yaml.YAMLError, ValueError, AttributeError):
+        except (ValueError, AttributeError):
             raise BadInput(
                 f"{name} in git does not hold a store's settings", "Correct it, and stage it."
             ) from None

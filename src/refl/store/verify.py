@@ -3,7 +3,8 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,15 +48,16 @@ def verify(root: Path) -> Verification:
     problems, changes = [], []
     for id in sorted(receipts.ids(root)):
         try:
-            changes.append(receipts.load(root, id, detail=False))
-            receipts.load(root, id)
+            changes.append(replace(receipts.load(root, id), blobs={}, evidence=()))
         except BadInput as error:
             problems.append(Problem("damaged-receipt", receipts.path_of(id), str(error)))
+            with suppress(BadInput):  # only its detail file may be damaged
+                changes.append(receipts.load(root, id, detail=False))
     approved, chain_problems = follow_chains(changes)
     merged = {problem.path for problem in chain_problems if problem.kind == "diverged"}
     problems += chain_problems + [p for p in hand_edits(root, approved) if p.path not in merged]
     reported = {problem.path for problem in problems}
-    problems += [each for each in _uncommitted(root) if each.path not in reported]
+    problems += _uncommitted(root, reported)
     return Verification(problems, len(approved), len(changes))
 
 
@@ -123,12 +125,12 @@ def follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Pro
     return approved, problems
 
 
-def _uncommitted(root: Path) -> Iterator[Problem]:
+def _uncommitted(root: Path, reported: set[str]) -> Iterator[Problem]:
     """A clone gets HEAD, so HEAD must hold the same receipts and files as the disk."""
     git, folders = Git(root), (*CONTENT_FOLDERS, RECEIPTS)
     committed = git.tree("HEAD", *folders) if git.resolve("HEAD") else {}
     on_disk = {path for folder in folders for path in files.walk(root, folder)}
-    for path in sorted(on_disk | committed.keys()):
+    for path in sorted((on_disk | committed.keys()) - reported):
         content, entry = files.read(root, path), committed.get(path)
         if not content or not entry or entry != (content.mode, object_id(content.data, entry[1])):
             message = f"{path} differs from the last commit. See `git diff HEAD -- {path}`."

@@ -109,6 +109,8 @@ def disconnect(workspace: Workspace, wanted: Connection, confirm: Confirm) -> Co
 
 def sync_hosts(workspace: Workspace, host: str | None) -> Synced:
     """A host that is named and not connected gets its files alone, and later undos with them."""
+    if not host and not records.connections(workspace.root):
+        return Synced(skipped=[Skipped("no host is connected; `refl connect HOST` connects one")])
     report = Synced()
     with run.alone(workspace) as known:
         chosen = [each for each in known if host in (None, each.host)]
@@ -118,8 +120,6 @@ def sync_hosts(workspace: Workspace, host: str | None) -> Synced:
                 chosen[0].instructions = places.claude_instructions(chosen[0])
         for connection in chosen:
             run.sync(workspace, connection, report)
-    if not chosen:
-        report.skipped.append(Skipped("no host is connected; `refl connect HOST` connects one"))
     return report
 
 

@@ -7,16 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from refl.errors import BadInput
-from refl.formats.transcripts.homes import HOSTS, home_of, path_in
+from refl.formats.transcripts.homes import home_of, path_in
 from refl.sync.connection import Connection
-
-
-def host_named(given: str) -> str:
-    name = given.strip().lower()
-    name = "claude-code" if name == "claude" else name
-    if name not in HOSTS:
-        raise BadInput(f"{given!r} is not a known host", f"Choose one of: {', '.join(HOSTS)}.")
-    return name
 
 
 def connection_for(host: str, project: Path | None) -> Connection:

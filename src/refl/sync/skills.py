@@ -95,6 +95,7 @@ class SkillFolders:
         self._exported[place] = {"folder": folder, "files": _states(wanted)}
         if not wanted:
             del self._exported[place]
+            self._own.pop(place, None)
 
     def _settled(
         self, place: str, folder: str, found: Files, wanted: Files, written: dict[str, list[str]]

@@ -1,0 +1,140 @@
+"""Kills at random moments, and several processes at once. Nothing acknowledged may be lost."""
+
+import argparse
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import filelock  # noqa: F401  (loaded here, so that no child spends its short life importing)
+import git  # noqa: F401
+
+from refl import Conflict, Store
+from refl.store import journal
+from refl.store.layout import Layout
+from stores import scratch_folder
+from timing import print_machine
+
+SKILL = "---\nname: notes\ndescription: Notes.\n---\n## Pitfalls\n- None yet.\n"
+KILLS_A_STORE = 40  # `verify` runs after each, and takes longer as a store grows
+
+
+def new_store(root: Path) -> Store:
+    store = Store.init(root)
+    store.approve(store.write_skill("notes", {"SKILL.md": SKILL}).staged[0].id)
+    store.rollback(store.approve(store.remember("First.").staged[0].id)[0].id)
+    return store
+
+
+def work(store: Store, name: str, rng: random.Random, steps: Iterator[int], log: Path) -> None:
+    """Each thing is logged once refl has said that it is done."""
+    with log.open("a", buffering=1) as done:
+        for step in steps:
+            text = f"Note {name}x{step} holds."
+            try:
+                if rng.random() < 0.3:
+                    texts = {"SKILL.md": f"{store.read_skill('notes')}- {text}\n"}
+                    (change,) = store.write_skill("notes", texts).staged
+                else:
+                    (change,) = store.remember(text).staged
+                done.write(f"staged {change.id}\n")
+                if rng.random() < 0.1:
+                    store.reject(change.id)
+                    done.write(f"rejected {change.id}\n")
+                    continue
+                store.approve(change.id)
+                done.write(f"approved {change.id}\n")
+                if rng.random() < 0.3:
+                    store.rollback(change.id, yes=True)
+                    done.write(f"undone {change.id}\n")
+            except Conflict:
+                done.write("conflict -\n")  # another process changed the skill first
+
+
+def faults_in(store: Store, log: Path) -> list[str]:
+    found = [problem.message for problem in store.verify().problems]
+    approved = {change.id: change for change in store.log()}
+    pending, rejected = (
+        {each.id for each in shelf} for shelf in (store.pending(), store.rejected())
+    )
+    kept = {
+        "staged": {*approved, *pending, *rejected},
+        "rejected": rejected,
+        "approved": approved.keys(),
+        "undone": {id for id, change in approved.items() if change.reverted_by},
+        "conflict": {"-"},
+    }
+    found += [f"lost: {line}" for line in acknowledged(log) if line[1] not in kept[line[0]]]
+    found += [f"{id} is both approved and pending" for id in pending & approved.keys()]
+    status = subprocess.check_output(["git", "status", "--porcelain"], cwd=store.root, text=True)
+    return found + status.splitlines()
+
+
+def acknowledged(log: Path) -> list[list[str]]:
+    return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def kill_once(store: Store, number: int, rng: random.Random, log: Path, seen: Counter) -> None:
+    """Every other kill takes git with it, as closing a terminal would."""
+    if not (child := os.fork()):
+        try:
+            os.setsid()
+            work(store, f"k{number}", random.Random(number), count(), log)
+        finally:
+            os._exit(1)
+    time.sleep(rng.uniform(0.005, 0.25))
+    (os.killpg if number % 2 and os.getpgid(child) == child else os.kill)(child, signal.SIGKILL)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    seen["kills inside a commit"] += journal.interrupted(Layout.at(store.root))
+    if number % 2:
+        time.sleep(0.01)
+        for lock in [*store.root.glob(".git/*.lock"), *store.root.glob(".git/refs/**/*.lock")]:
+            seen["git locks deleted, as refl's message says to"] += 1
+            lock.unlink()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--processes", type=int, default=8)
+    parser.add_argument("--steps", type=int, default=25, help="of each process")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    print_machine()
+    rng, faults, seen = random.Random(options.seed), [], Counter()
+    with scratch_folder() as scratch:
+        os.environ |= {"REFL_MODEL": "none", "TMPDIR": str(scratch)}
+        for number in range(options.kills):
+            log = scratch / f"kills-{number // KILLS_A_STORE}.log"
+            if number % KILLS_A_STORE == 0:
+                store = new_store(log.with_suffix(""))
+            kill_once(store, number, rng, log, seen)
+            faults += [f"after kill {number}: {each}" for each in faults_in(store, log)]
+        seen.update(line[0] for log in scratch.glob("*.log") for line in acknowledged(log))
+        print(f"{options.kills} kills: {len(faults)} faults; {dict(seen)}")
+        store, log = new_store(scratch / "shared"), scratch / "shared.log"
+        processes = [
+            multiprocessing.get_context("fork").Process(
+                target=work, args=(store, f"p{n}", random.Random(n), range(options.steps), log)
+            )
+            for n in range(options.processes)
+        ]
+        for process in processes:
+            process.start()
+        for process in processes:
+            process.join()
+        shared = faults_in(store, log) + ["a process failed" for p in processes if p.exitcode]
+        done = dict(Counter(line[0] for line in acknowledged(log)))
+        print(f"{options.processes} processes at once: {len(shared)} faults; {done}")
+    sys.exit("\n".join((faults + shared)[:20]) or 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Prints the README's picture: a real `refl review` in a terminal of 80 columns, as SVG."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from html import escape
+from itertools import groupby
+from pathlib import Path
+
+import pexpect
+import pyte
+
+COLUMNS, ROWS, WIDTH, HEIGHT = 80, 17, 8.4, 18
+COLOURS = {"green": "#7ee787", "red": "#ff7b72", "brown": "#e3b341", "cyan": "#76e3ea"}
+
+
+def screen() -> pyte.Screen:
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {"PATH": os.environ["PATH"], "HOME": scratch, "TERM": "xterm", "LANG": "C.UTF-8"}
+        for role in ("AUTHOR", "COMMITTER"):
+            env |= {f"GIT_{role}_NAME": "demo", f"GIT_{role}_EMAIL": "demo@example.invalid"}
+        for words in (["init"], ["learn", Path(__file__).parents[1] / "examples/session.json"]):
+            command = [sys.executable, "-m", "refl", *words]
+            subprocess.run(command, cwd=scratch, env=env, check=True, stdout=subprocess.DEVNULL)
+        review = pexpect.spawn(
+            sys.executable,
+            ["-m", "refl", "review"],
+            cwd=scratch,
+            env=env,
+            dimensions=(ROWS, COLUMNS),
+        )
+        review.expect("uit")
+        shown = pyte.Screen(COLUMNS, ROWS)
+        pyte.ByteStream(shown).feed(review.before + review.after)
+        review.close(force=True)
+    return shown
+
+
+def svg(shown: pyte.Screen) -> str:
+    parts = []
+    for row in range(ROWS):
+        cells = [(column, shown.buffer[row][column]) for column in range(COLUMNS)]
+        for (colour, is_bold, _), run in groupby(
+            cells, lambda c: (c[1].fg, c[1].bold, c[1].data == " ")
+        ):
+            columns, characters = zip(*run, strict=True)
+            if text := "".join(each.data for each in characters).strip():
+                weight = ' font-weight="bold"' * is_bold
+                parts.append(
+                    f'<text x="{12 + columns[0] * WIDTH:.1f}" y="{24 + row * HEIGHT}" '
+                    f'textLength="{len(columns) * WIDTH:.1f}" '
+                    f'fill="{COLOURS.get(colour, "#d0d7de")}"{weight}>{escape(text)}</text>'
+                )
+    size = f'width="{COLUMNS * WIDTH + 24:.0f}" height="{ROWS * HEIGHT + 20}"'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="monospace" font-size="14">'
+    )
+    return "\n".join([opening, f'<rect {size} rx="8" fill="#161b22"/>', *parts, "</svg>"])
+
+
+if __name__ == "__main__":
+    print(svg(screen()))

@@ -1,0 +1,16 @@
+"""The sizes past which refl refuses. docs/limits.md lists them with the others."""
+
+from refl.errors import BadInput
+
+MEMORY_BYTES = 256 * 2**10
+SKILL_FILE_BYTES = 2**20
+SKILL_BYTES, SKILL_FILES = 100 * 2**20, 2000
+RECORD_BYTES = 3 * SKILL_BYTES  # a change holds a skill before and after, in base64
+FOLDER_DEPTH = 32
+QUEUE = 10_000
+
+
+def require_size(name: object, size: int, most: int, next_step: str) -> None:
+    if size > most:
+        limit = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
+        raise BadInput(f"{name} is larger than the limit of {limit}", next_step)
