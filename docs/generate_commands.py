@@ -23,7 +23,8 @@ def section(path: str, command: Any) -> list[str]:
             for part in section(f"{path} {name}", each)
         ]
     arguments = [p for p in command.params if p.param_type_name == "argument"]
-    usage = [p.metavar if p.required else f"[{p.metavar}]" for p in arguments]
+    names = {p: p.metavar + "..." * (p.nargs != 1) for p in arguments}
+    usage = [name if p.required else f"[{name}]" for p, name in names.items()]
     options = "".join(
         f"- `{', '.join(p.opts)}{f' {p.metavar}' if p.metavar else ''}`: {p.help}\n"
         for p in command.params

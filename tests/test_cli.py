@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from refl import __version__
+from refl.cli.output import wrapped
 from support import SHIP_DOCS, said, snapshot
 
 ROOT = Path(__file__).parent.parent
@@ -184,3 +185,13 @@ def test_pending_loads_no_slow_library(store, refl):
 def test_the_command_reference_is_current():
     generated = subprocess.check_output([sys.executable, ROOT / "docs/generate_commands.py"])
     assert generated == (ROOT / "docs/commands.md").read_bytes(), "run `make docs`"
+
+
+def test_a_terminal_gets_whole_words_and_whole_commands():
+    text = "  ! " + "word " * 8 + "Run `refl rollback --id 3fa9` now."
+    assert wrapped(text, 50).split("\n") == [text[:47], "  `refl rollback --id 3fa9` now."]
+
+
+def test_help_has_examples_and_no_types_for_flags(refl):
+    out = refl("approve", "--help").out
+    assert "Example: refl approve" in out and "<bool>" not in out and "......" not in out

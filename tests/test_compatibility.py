@@ -67,7 +67,9 @@ def commands(path, command):
         yield from commands(f"{path} {name}", command.get_command(None, name))
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     yield path
-    yield from (f"{path} argument {n}: {each.metavar}" for n, each in enumerate(arguments, 1))
+    yield from (
+        f"{path} argument {n}, of {each.nargs} words" for n, each in enumerate(arguments, 1)
+    )
     options = (each for each in command.params if each not in arguments)
     yield from (f"{path} {flag}" for each in options for flag in each.opts)
     yield f"{path} requires {[each.name for each in command.params if each.required]}"

@@ -13,9 +13,9 @@ from refl.review import people, places
 
 if TYPE_CHECKING:
     from refl.formats.transcripts.detect import Source
-    from refl.learn.helpers import Progress
     from refl.learn.pipeline import Learning
     from refl.learn.signals.outcome import Evaluation
+    from refl.models.interface import Progress
     from refl.review.staging import Staging
 
 

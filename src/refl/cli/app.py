@@ -18,9 +18,9 @@ from refl.errors import Failed, ReflError
 # module: (heading in --help, commands)
 GROUPS = {
     "setup": ("Set up", ("init", "status", "config", "doctor")),
-    "models": ("Models", ("models",)),
+    "models": ("Set up", ("models",)),
     "hosts": ("Agents", ("connect", "import", "sync", "mcp")),
-    "learn": ("Learn", ("learn", "sessions")),
+    "learn": ("Propose", ("learn", "sessions")),
     "propose": ("Propose", ("remember", "propose", "distill", "forget", "adopt")),
     "queue": (
         "Review",
@@ -59,9 +59,23 @@ class _LazyCommands(TyperGroup):
         )
         if isinstance(function, typer.Typer):
             single.add_typer(function, name=cmd_name, rich_help_panel=title)
-            return typer.main.get_group(single).commands[cmd_name]
+            return _tidied(typer.main.get_group(single).commands[cmd_name], ctx)
         single.command(cmd_name, rich_help_panel=title)(function)
-        return typer.main.get_command(single)
+        return _tidied(typer.main.get_command(single), ctx)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _tidied(self, ctx)
+        super().format_help(ctx, formatter)
+
+
+def _tidied(command: Any, ctx: Any) -> Any:
+    """Typer's help would show a flag as if it took a `<bool>`."""
+    for option in command.get_params(ctx) if ctx else ():
+        if getattr(option, "is_flag", False):
+            option.metavar = ""
+    for each in () if isinstance(command, _LazyCommands) else getattr(command, "commands", ()):
+        _tidied(command.commands[each], ctx)
+    return command
 
 
 app = typer.Typer(
@@ -90,7 +104,7 @@ def _options(
 ) -> None:
     """Review, trace and undo the memories and skills that AI agents write.
 
-    Start with `refl init`, then `refl learn TRANSCRIPT` and `refl review`.
+    Start with `refl init`, `refl connect HOST` or `refl learn TRANSCRIPT`, then `refl review`.
     """
     if store:
         os.environ["REFL_STORE"] = store

@@ -19,9 +19,7 @@ _COLOURS = {"success": "green", "failure": "red", "unknown": None}
 
 
 def learn(
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="FILE...", help="Transcripts.")
-    ] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Transcripts.")] = None,
     host: Annotated[
         str | None,
         typer.Option(

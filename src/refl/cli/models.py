@@ -20,9 +20,7 @@ models = typer.Typer(help="Get, list and try local models.", no_args_is_help=Tru
 def pull(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="MODEL...", help="A preset, OWNER/REPO, OWNER/REPO:FILE or a .gguf."
-        ),
+        typer.Argument(metavar="MODEL", help="A preset, OWNER/REPO, OWNER/REPO:FILE or a .gguf."),
     ] = None,
     quantise: Annotated[
         str | None,
@@ -66,7 +64,7 @@ def list_models(store: StoreDir = None, as_json: AsJson = False) -> None:
 @models.command()
 def rerank(
     query: Annotated[str, typer.Argument(metavar="QUERY")],
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...")],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT")],
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Another reranker.")] = None,
     store: StoreDir = None,
     as_json: AsJson = False,

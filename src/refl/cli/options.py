@@ -55,5 +55,5 @@ ChangeId = Annotated[
 ]
 ChangeIds = Annotated[
     list[str] | None,
-    typer.Argument(metavar="ID...", help="Ids, or their starts.", autocompletion=_pending_ids),
+    typer.Argument(metavar="ID", help="Ids, or their starts.", autocompletion=_pending_ids),
 ]

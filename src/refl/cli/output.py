@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import unicodedata
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
@@ -33,7 +34,26 @@ def _as_json(value: Any) -> Any:
 
 
 def say(text: str, **style: Any) -> None:
-    print(paint(text, **style))
+    for line in _for_stream(text, sys.stdout).split("\n"):
+        print(paint(line, **style))
+
+
+def wrapped(text: str, width: int) -> str:
+    """Broken between words, but never inside a path or a `command`, so that both can be copied."""
+    indent = text[: len(text) - len(text.lstrip())]
+    lines = [indent]
+    for gap, word in re.findall(r"( *)((?:`[^`]*`|[^ ])+)", text.lstrip()):
+        if lines[-1].strip() and len(lines[-1] + gap + word) > width:
+            lines.append(indent + word)
+        else:
+            lines[-1] += gap + word
+    return "\n".join(lines)
+
+
+def _for_stream(text: str, stream: TextIO) -> str:
+    """A pipe gets one line, whatever the text holds."""
+    text = visible(text)
+    return wrapped(text, shutil.get_terminal_size().columns) if stream.isatty() else text
 
 
 def paint(text: str, **style: Any) -> str:
@@ -44,7 +64,7 @@ def paint(text: str, **style: Any) -> str:
 
 def complain(error: ReflError | str) -> None:
     sys.stdout.flush()
-    print(f"refl: {visible(str(error))}", file=sys.stderr)
+    print(_for_stream(f"refl: {error}", sys.stderr), file=sys.stderr)
 
 
 def fitted(text: str, taken: int) -> str:

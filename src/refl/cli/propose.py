@@ -75,7 +75,7 @@ def remember(
 
 
 def distill(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Approved memories, in order.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="Approved memories, in order.")],
     name: Annotated[str, typer.Option(metavar="SKILL", help="The new skill's name.")],
     when: Annotated[
         str | None, typer.Option(metavar="TEXT", help="When an agent should use it.")

@@ -55,7 +55,9 @@ def eval(
 
 
 def bisect(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Exit 125 skips.")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="After `--`. Exit 125 skips.")
+    ],
     good: Annotated[
         str | None, typer.Option(metavar="ID", help="A change after which it passed.")
     ] = None,

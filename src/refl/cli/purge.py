@@ -62,7 +62,7 @@ def _print_plan(plan: "Purge") -> None:
     if rest := plan.entries[_MOST_LISTED:]:
         say(f"  and {len(rest)} more, which --json lists")
     say(f"  {count(len(plan.files), 'file')}, {count(len(plan.changes), 'unapproved change')}")
-    say(f"  {count(plan.turns, 'recorded turn')}, with their archive and index entries")
+    say(f"  {count(plan.turns, 'recorded turn')}, also from the archive and the indexes")
     quoting = f" and {count(len(plan.quoting), 'unapproved change')}" * bool(plan.quoting)
     say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
     for line in plan.remains:
@@ -72,8 +72,10 @@ def _print_plan(plan: "Purge") -> None:
 def _print_remains(result: "Purge") -> None:
     say("Erased. refl does not touch agents' own transcripts, or backups.")
     if result.commands:
-        say("It is still in git history, and in every clone. To rewrite the history, commit your")
-        say("work (this resets the work tree), install git-filter-repo and run:")
+        say(
+            "It is still in git history, and in every clone. To rewrite the history, commit your "
+            "work (this resets the work tree), install git-filter-repo and run:"
+        )
     for command in result.commands:
         print(f"\n  {command}\n")
     if result.commands:

@@ -1,6 +1,6 @@
 """The models that one run of `learn` has at hand, and what went wrong with them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -12,13 +12,11 @@ import yaml
 from refl.learn.detector.classifier import Embed
 from refl.learn.detector.embedding import Embedding
 from refl.models import choice
-from refl.models.interface import Backend, Prompt
+from refl.models.interface import Backend, Progress, Prompt
 from refl.store.change import Evaluator
 
 if TYPE_CHECKING:
     from refl.models.chain import Answer, Objection, Outcome
-
-Progress = Callable[[str, int, int | None], None]  # a step, how much is done, and of how much
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.formats.times import moment
-from refl.learn.helpers import Progress
+from refl.models.interface import Progress
 
 
 @dataclass(frozen=True, kw_only=True)

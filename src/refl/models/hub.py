@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
@@ -10,10 +9,10 @@ from urllib.parse import quote, urljoin, urlsplit
 import requests
 
 from refl.errors import BadInput, Failed
+from refl.models.interface import Progress
 from refl.models.library import hash_file
 
 # Told a step's name, the bytes done, and the bytes in all if that is known.
-Progress = Callable[[str, int, int | None], None]
 
 _SECONDS = 120
 

@@ -1,7 +1,7 @@
 """What every text backend offers."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +12,7 @@ from refl.store.files import sha256
 SEGMENT_OFFSET_KEY = "refl.segment_offset"
 WINDOW_KEY = "refl.window"  # the longest input that an embedder was trained on
 
+Progress = Callable[[str, int, int | None], None]  # a step, how much is done, and of how much
 Message = dict[str, str]  # a role and a content
 
 

@@ -50,7 +50,7 @@ def import_host(
             _auto_memory(Path(found[0].home), folder, served, inbox)
         if not result.staged and not result.skipped:
             looked = ", ".join(dict.fromkeys([found[0].home, *map(str, roots)]))
-            inbox.skip(f"found nothing new of {host}'s; looked in {looked}")
+            inbox.skip(f"found nothing new from {host}; looked in {looked}")
     return result
 
 
