@@ -1,6 +1,7 @@
 """Kills at random moments, and several processes at once. Nothing acknowledged may be lost."""
 
 import argparse
+import logging
 import multiprocessing
 import os
 import random
@@ -89,7 +90,7 @@ def kill_once(store: Store, number: int, rng: random.Random, log: Path, seen: Co
             work(store, f"k{number}", random.Random(number), count(), log)
         finally:
             os._exit(1)
-    time.sleep(rng.uniform(0.005, 0.25))
+    time.sleep(rng.uniform(0.005, 0.4))
     (os.killpg if number % 2 and os.getpgid(child) == child else os.kill)(child, signal.SIGKILL)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     seen["kills inside a commit"] += journal.interrupted(Layout.at(store.root))
@@ -108,6 +109,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print_machine()
+    logging.getLogger("refl").setLevel(logging.ERROR)  # it tells of each recovery
     rng, faults, seen = random.Random(options.seed), [], Counter()
     with scratch_folder() as scratch:
         os.environ |= {"REFL_MODEL": "none", "TMPDIR": str(scratch)}

@@ -171,7 +171,7 @@ def test_a_commit_keeps_every_other_entry_of_the_tree(project):
     git(project, "commit", "-m", "More")
     store = Store.init(project / "sub dir/é")
     skill = {"SKILL.md": SHIP_DOCS}
-    for texts in (
+    for files in (
         skill | {"a": "file"},
         {"a": None, "a/b/c": "deep"},
         {"a/b/c": None, "a": "file"},

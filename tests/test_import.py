@@ -170,3 +170,13 @@ def test_codexs_skills_and_an_empty_host(store, home, refl):
     write_skill(home / ".agents/skills/ship-docs")
     write_skill(store.root / ".agents/skills/local")
     assert len(store.import_host("codex").staged) == 2
+
+
+def test_connecting_after_an_import_brings_the_host_up_to_date(store, home):
+    copy = write_skill(home / ".hermes/skills/ship-docs") / "SKILL.md"
+    patch = {"name": "ship-docs", "old_string": "stale", "new_string": "old"}
+    record = queue_in_hermes("skills", action="patch", **patch)
+    store.import_host("hermes")
+    approve_all(store)
+    assert not store.connect("hermes").staged
+    assert "can be old" in copy.read_text() and not record.exists()

@@ -107,10 +107,12 @@ def test_recovery_waits_for_the_branch_that_it_began_on(store, refl):
 
 def test_a_failing_git_is_reported_and_finished_later(store, refl):
     (change,) = store.remember("Use pnpm.").staged
-    lock = store.root / ".git/refs/heads/main.lock"
-    lock.touch()
+    hook = store.root / ".git/hooks/reference-transaction"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
     assert "next refl command" in refl("approve", change.id, code=4).err
-    lock.unlink()
+    hook.unlink()
     assert store.verify().ok
     assert store.recall("pnpm")[0].id == change.id
 

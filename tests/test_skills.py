@@ -158,7 +158,7 @@ def test_dashes_in_a_value_do_not_end_the_frontmatter():
         (b"---\n- a\n---\nBody", "F:2: the frontmatter has neither"),
         (b"---\nname: a\ndescription: caf\xe9\n---\nBody", "F:3: the text is not UTF-8"),
         (SHIP_DOCS.encode("utf-16"), "F:1: the file is UTF-16"),
-        (b"---\nname: " + b"[" * 5000 + b"\n---\n", "F:2: the frontmatter is not valid YAML"),
+        (b"---\nname: " + b"[" * 5000 + b"\n---\n", "frontmatter of F is nested over 50 deep"),
         (b"---\nname: a\ndescription: \x1b[1m\n---\nBody", "F:3: .*special characters"),
         (SHIP_DOCS.replace("\n", "\r").encode(), "F:1: its lines end in CR alone"),
     ],

@@ -1,6 +1,7 @@
 """`review` and `rollback` in a pseudo-terminal, read through a terminal emulator."""
 
 import os
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -20,6 +21,8 @@ class Terminal:
             sys.executable,
             ["-m", "refl", *args],
             dimensions=(24, 80),
+            # A shell starts its background jobs deaf to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             env=os.environ | {"TERM": "xterm"} | env,
         )
 
@@ -117,3 +120,12 @@ def test_a_blocking_finding_asks_for_a_reason(store, propose):
     terminal.press("Our own installer.\n", "1 approved")
     assert terminal.wait() == 0
     assert store.log()[0].reason == "Our own installer."
+
+
+def test_a_skills_checks_run_from_the_review(store, propose):
+    propose(files={"checks.yaml": "- {name: builds, run: 'true'}\n"})
+    terminal = Terminal("review")
+    terminal.shows("[t]est")
+    terminal.press("t", "run by refl: pass", "builds (self-written)")
+    terminal.press("a", "1 approved")
+    assert store.log()[0].evaluation.passed

@@ -72,7 +72,8 @@ def given_files(check: str | None, file: str, named: Sequence[str]) -> Files:
     mentioned = [os.path.normpath(word.partition("::")[0].rstrip(";")) for word in words]
     contents: dict[str, Content] = {}
     own = [w for w in mentioned if not refusal(f"skills/x/{w}") and os.path.exists(w)]
-    for path in [*(each for each in own if each not in ("skills", "memories")), *named]:
+    # A program in .venv is no part of the check, and the store's folders stay out of the sandbox.
+    for path in [*(w for w in own if not re.match(r"\.|(?:skills|memories)(?:/|$)", w)), *named]:
         if not os.path.exists(path):
             raise BadInput(
                 f"{path} does not exist", "Name a file or a folder that the check needs."

@@ -13,7 +13,8 @@ from refl.errors import BadInput, Failed
 from refl.models import library
 from refl.models.catalog import EMBEDDER, PRESETS, QUANTISATIONS, RERANKER, source_of
 from refl.models.extra import require_local
-from refl.models.hub import Progress, RemoteFile, Repository
+from refl.models.hub import RemoteFile, Repository
+from refl.models.interface import Progress
 from refl.models.library import ModelFile
 
 _NEEDED = re.compile(

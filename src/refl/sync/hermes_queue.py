@@ -90,6 +90,8 @@ def _skills(
         after = skill_files.approved_files(workspace, folder) if before is None else before
         for step in own:
             after = _applied(step, folder, after)
+        if after == skill_files.approved_files(workspace, folder):
+            before = None  # it was imported and approved already
         changes.append((folder, before, after, approved))
     ids = []
     for folder, before, after, approved in changes:

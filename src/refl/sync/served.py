@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from refl.formats import memory
@@ -27,10 +28,13 @@ class Offer:
         self._entries, self._keep = entries, keep
         # A project's files are committed and shared, so they never get one user's entries.
         user = None if connection.project else connection.user
-        view = View(root, user, Path(connection.project or root))
-        condition, values = visibility(view)
-        self._in_one_project = view.projects is not None
-        self._rows = entries.select(f"path GLOB 'memories/*' AND {condition} {_ORDER}", *values)
+        self._view = View(root, user, Path(connection.project or root))
+        self._in_one_project = self._view.projects is not None
+
+    @cached_property
+    def _rows(self) -> list[Indexed]:
+        condition, values = visibility(self._view)
+        return self._entries.select(f"path GLOB 'memories/*' AND {condition} {_ORDER}", *values)
 
     def for_form(self, form: Form) -> tuple[list[Served], list[Indexed]]:
         """The most important first, and those that are too far down to be read."""

@@ -85,7 +85,9 @@ class SkillFolders:
         wanted = approved_files(self._workspace, folder) if is_wanted else {}
         written = _renamed(record, folder) if record else {}
         result: Files | None = wanted
-        if _states(found) not in (written, _states(wanted)):
+        if _states(found) not in (written, _states(wanted)) and not self._is_older(
+            record, found, wanted
+        ):
             result = self._settled(place, folder, found, wanted, written)
         else:
             self._taken.pop(place, None)
@@ -96,6 +98,11 @@ class SkillFolders:
         if not wanted:
             del self._exported[place]
             self._own.pop(place, None)
+
+    def _is_older(self, record: object, found: Files, wanted: Files) -> bool:
+        """The host's copy was imported, and the skill has moved on before its first export."""
+        earlier = self._workspace.ledger.earlier
+        return bool(wanted and not record) and all(earlier(p, c.state) for p, c in found.items())
 
     def _settled(
         self, place: str, folder: str, found: Files, wanted: Files, written: dict[str, list[str]]
