@@ -1,6 +1,8 @@
 import shutil
 import subprocess
 
+import pytest
+
 SHIP_DOCS = """\
 ---
 name: ship-docs
@@ -16,6 +18,7 @@ description: Build and publish the documentation.
 """
 # Assembled here so that no scanner takes this file for a leak.
 GITHUB_TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="install bubblewrap")
 
 
 def git(folder, *args):

@@ -124,7 +124,7 @@ def json_fields(store, refl, tmp_path, endpoint):
     }
     memory = run("learn", tmp_path / "s.json")["staged"][0]["id"]
     skill = run("propose", write_skill(tmp_path / "ship-docs", files=files))["staged"][0]["id"]
-    run("eval", skill)
+    run("eval", skill, "--no-sandbox")
     run("remember", "Never deploy to us-east-1.")
     run("reject", run("remember", "Use pnpm.")["staged"][0]["id"])
     for line in ("init", "pending", f"diff {memory}", "approve --all", "log", f"show {skill}"):
@@ -134,7 +134,15 @@ def json_fields(store, refl, tmp_path, endpoint):
     for line in ("blame ship-docs", "connect codex", "sync", "import hermes", "curate", "config"):
         run(*line.split())
     run("bisect", "--", "! grep -rq us-east-1 memories")
-    run("solve", "Say hi.", "--check", "true", "--model", endpoint(completion("print(1)"))[0])
+    run(
+        "solve",
+        "Say hi.",
+        "--check",
+        "true",
+        "--no-sandbox",
+        "--model",
+        endpoint(completion("print(1)"))[0],
+    )
     run("scan", code=4)
     run("rollback", "--id", skill)
     run("purge", memory, "--yes")

@@ -5,7 +5,9 @@ import pytest
 from refl import Blocked, Conflict, Failed
 from refl.store import receipts
 from scripted import Scripted
-from support import SHIP_DOCS
+from support import SHIP_DOCS, needs_bubblewrap
+
+pytestmark = needs_bubblewrap
 
 GOOD = {
     "add.py": "def add(a, b):\n    return a + b\n",

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import git, said, snapshot, texts
+from support import git, needs_bubblewrap, said, snapshot, texts
 
 FULL_DISK = """
 import os, sqlite3
@@ -39,6 +39,7 @@ def mounted(*mounts, run, env=None):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}))
 
 
+@needs_bubblewrap
 def test_a_full_disk_at_each_step(tmp_path):
     small = tmp_path / "small"
     small.mkdir()
@@ -48,6 +49,7 @@ def test_a_full_disk_at_each_step(tmp_path):
 
 
 @pytest.mark.parametrize("has_caches", [True, False])
+@needs_bubblewrap
 def test_a_read_only_store(store, keep, tmp_path, has_caches):
     keep("Use pnpm.")
     change = store.remember("Lint first.").staged[0]

@@ -9,6 +9,9 @@ from fake_servers import serving
 from refl import Failed
 from refl.agent.sandbox import Sandbox, text_file
 from refl.store.layout import Layout
+from support import needs_bubblewrap
+
+pytestmark = needs_bubblewrap
 
 
 @pytest.fixture

@@ -7,6 +7,9 @@ from fake_servers import completion
 from refl import BadInput
 from refl.agent.attempts import code_in
 from scripted import Scripted
+from support import needs_bubblewrap
+
+pytestmark = needs_bubblewrap
 
 TASK, CHECK = "Write double(n), which doubles a number.", "python test_it.py"
 RIGHT = "Here:\n```python\ndef double(n):\n    return 2 * n\n```\nDone."

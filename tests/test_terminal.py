@@ -10,7 +10,7 @@ import pexpect
 import pyte
 import pytest
 
-from support import SHIP_DOCS, said, texts
+from support import SHIP_DOCS, needs_bubblewrap, said, texts
 
 
 class Terminal:
@@ -122,6 +122,7 @@ def test_a_blocking_finding_asks_for_a_reason(store, propose):
     assert store.log()[0].reason == "Our own installer."
 
 
+@needs_bubblewrap
 def test_a_skills_checks_run_from_the_review(store, propose):
     propose(files={"checks.yaml": "- {name: builds, run: 'true'}\n"})
     terminal = Terminal("review")

@@ -17,7 +17,7 @@ from refl.review.workspace import Workspace
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
 from refl.store.paths import SKILL_FILE, is_memory
-from refl.text import as_text, one_line
+from refl.text import as_text, one_line, visible
 
 
 @dataclass
@@ -57,7 +57,7 @@ def purge(
         _erase_local_state(workspace, subject)
         if changes or subject.paths:
             contents = tracked.contents(workspace, subject, changes, by)
-            journal.rewrite(workspace.layout, contents, f"Purge\n\nRefl-Reviewer: {one_line(by)}\n")
+            journal.rewrite(workspace.layout, contents, f"Purge\n\nRefl-Reviewer: {visible(by)}\n")
             result.commands = tracked.history_commands(workspace, list(contents), result.receipts)
         purges.drop_caches(workspace.layout)
     result.applied = True

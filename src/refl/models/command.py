@@ -23,6 +23,7 @@ AGENTS = {
     "claude": "claude -p --no-session-persistence --strict-mcp-config --tools ''",
     "codex": "codex exec --ephemeral --skip-git-repo-check --sandbox read-only -",
 }
+_ROLE_LINE = re.compile(r"(?m)^\[(?:system|user|assistant)\]\s*$")  # escaped, lest it start a turn
 
 
 class Command:
@@ -55,7 +56,10 @@ class Command:
         yield self._reply(messages)
 
     def _reply(self, messages: Sequence[Message]) -> str:
-        script = "".join(f"[{turn['role']}]\n{turn['content']}\n\n" for turn in messages)
+        texts = (_ROLE_LINE.sub(r"\\\g<0>", turn["content"]) for turn in messages)
+        script = "".join(
+            f"[{m['role']}]\n{text}\n\n" for m, text in zip(messages, texts, strict=True)
+        )
         # An echo of the prompt holds the examples' answers, which must not pass for a reply.
         return self._run(f"{script}[assistant]\n").rpartition("[assistant]\n")[2]
 
