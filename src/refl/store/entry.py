@@ -91,4 +91,6 @@ def text_of(data: bytes, path: str) -> str:
     text = as_text(data)
     if text is None:
         raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.")
+    if text.startswith("---\r") and "\n" not in text:  # its scope would be lost, unseen
+        raise BadInput(f"{path}: its lines end in CR alone", "Save it with LF or CRLF.")
     return split_frontmatter(text)[1].strip()

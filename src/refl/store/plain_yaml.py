@@ -8,6 +8,11 @@ import yaml
 from refl.errors import BadInput
 
 MOST_BYTES, DEEPEST, MOST_VALUES = 2**20, 50, 50_000
+_CAUSES = {
+    "\xa0": "Replace its no-break spaces with plain ones.",
+    "\t": "Indent with spaces, not tabs.",
+    "```": "Remove the Markdown fence around it.",
+}
 _TOO_DEEP = f"is nested over {DEEPEST} deep"
 
 
@@ -28,8 +33,8 @@ def load(data: bytes | str, name: str, *, as_text: bool = False) -> Any:
     ) as error:
         mark = getattr(error, "problem_mark", None)
         line = f":{mark.line + 1}" if mark else ""
-        tabs = "\t" in data if isinstance(data, str) else b"\t" in data
-        hint = "Indent with spaces, not tabs." if tabs else "Correct it in an editor."
+        text = data if isinstance(data, str) else data.decode(errors="replace")
+        hint = next((hint for sign, hint in _CAUSES.items() if sign in text), "Correct that line.")
         raise BadInput(f"{name}{line} is not valid YAML", hint) from None
 
 

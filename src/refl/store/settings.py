@@ -42,6 +42,11 @@ def _matching(pattern: str, expected: str) -> Callable[[str], str]:
     return parse
 
 
+def _one_of(*words: str) -> Callable[[str], str]:
+    parse = _matching("|".join(words), f"{', '.join(words[:-1])} or {words[-1]}")
+    return lambda value: parse(value.lower())
+
+
 def _by_hand(_: str) -> None:
     raise ValueError(f"its lines in {MARKER}, with an editor")
 
@@ -79,7 +84,7 @@ SETTINGS = {
     ),
     "require_eval": Setting(
         "none",
-        _matching("none|checks|skills|all", "none, checks, skills or all"),
+        _one_of("none", "checks", "skills", "all"),
         "Which changes need a pass of `refl eval`: those of skills with checks, of skills, or all.",
     ),
     # Kept as it is written and checked where it is used: a broken policy must not stop a rollback.
@@ -93,7 +98,7 @@ SETTINGS = {
     "model_reads": _personal(
         "Whether `learn` gives a model whole windows, or only lessons to word.",
         "auto",
-        _matching("auto|windows|lessons", "auto, windows or lessons"),
+        _one_of("auto", "windows", "lessons"),
     ),
     "embedding_model": _personal("Recall's embedder, if not the presets' own; or `none`."),
     "rerank_model": _personal("Recall's reranker, if not the presets' own; or `none`."),
@@ -111,7 +116,7 @@ SETTINGS = {
     "sandbox": _personal(
         "What runs unreviewed code.",
         "auto",
-        _matching("auto|bubblewrap|docker|podman|none", "auto, bubblewrap, docker, podman or none"),
+        _one_of("auto", "bubblewrap", "docker", "podman", "none"),
     ),
     "sandbox_image": _personal(
         "For Docker and Podman.", "python:3.12-slim", _matching(r"\w\S*", "an image")

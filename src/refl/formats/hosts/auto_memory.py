@@ -12,7 +12,7 @@ _INDEX_LINE = re.compile(r"(?:[-*+] +)?\[[^\]]*\]\([^):]+\.md\)")
 
 def entries_in(text: str) -> list[Entry]:
     """A file with frontmatter is one memory. Any other is a list of notes and links."""
-    header, body = split_frontmatter(text.replace("\r\n", "\n"))
+    header, body = split_frontmatter(re.sub(r"\r\n?", "\n", text))
     if header is None:
         return [Entry(unbulleted(item)) for item in bullets(body) if not _INDEX_LINE.match(item)]
     # Matched and not parsed: the keys may be under `metadata`, and the YAML may not be valid.
