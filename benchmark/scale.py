@@ -53,6 +53,7 @@ def main() -> None:
     for size in options.sizes:
         with scratch_folder() as scratch:
             columns[size] = measure(scratch / "store", size, options.rounds)
+            print(size, {job: round(each, 2) for job, each in columns[size].items()}, flush=True)
     first, last = columns[options.sizes[0]], columns[options.sizes[-1]]
     print(f"{'seconds':<22}", *(f"{size:>9,}" for size in columns), "   growth")
     for job in first:

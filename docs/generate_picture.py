@@ -11,7 +11,7 @@ from pathlib import Path
 import pexpect
 import pyte
 
-COLUMNS, ROWS, WIDTH, HEIGHT = 80, 17, 8.4, 18
+COLUMNS, ROWS, WIDTH, HEIGHT = 80, 18, 8.4, 18
 COLOURS = {"green": "#7ee787", "red": "#ff7b72", "brown": "#e3b341", "cyan": "#76e3ea"}
 
 

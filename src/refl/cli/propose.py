@@ -164,7 +164,7 @@ def adopt(
 def _piped() -> str:
     """PowerShell pipes UTF-16."""
     data = sys.stdin.buffer.read(limits.MEMORY_BYTES + 1)
-    limits.require_size("The memory", len(data), limits.MEMORY_BYTES, "Make it a skill's file.")
+    limits.require_memory_size(len(data))
     try:
         is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
         return data.decode("utf-16" if is_wide else "utf-8").replace("\r\n", "\n")

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+NEAR_THE_BEST = 0.4  # of its relevance; what is added to every prompt must be little
 _HALF_LIFE = 30 * 86_400
 # They scale relevance, so they order close matches and cannot bring up an unrelated one.
 _RECENCY, _IMPORTANCE = 0.05, 0.15

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from refl.notices import notify
 from refl.recall.encoders import Encoders
-from refl.recall.hits import Candidate, Hit, best_first, rescale
+from refl.recall.hits import NEAR_THE_BEST, Candidate, Hit, best_first, rescale
 from refl.recall.ranking import Ranking
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _LONGEST_PASSAGE = 600  # characters
 # With no word in common, one of these must hold: close in meaning, or less so but confirmed.
 _CLOSE, _PLAUSIBLE, _CONFIRMED = 0.42, 0.2, -10.0
 _SHORT_QUERY = 6  # terms
-_WEAKEST, NEAR_THE_BEST = 0.15, 0.4  # of the best relevance
+_WEAKEST = 0.15  # of the best relevance
 
 
 def ranked(

@@ -125,7 +125,7 @@ def _check_names(workspace: Workspace, change: Change) -> None:
 
 def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
     if is_memory(path):
-        limits.require_size(path, len(data), limits.MEMORY_BYTES + 1000, "Make it a skill's file.")
+        limits.require_memory_size(len(data), path)
         if not read_entry(data, path).text:
             raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
         if memory.folder_of(path):

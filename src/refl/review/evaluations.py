@@ -26,6 +26,7 @@ def save(workspace: Workspace, evaluation: Evaluation) -> None:
     if file is None:
         raise FileNotFoundError(f"{workspace.root} is not in a git repository")
     files.write(file, records.dump({"format": FORMAT} | evaluation.to_json()))
+    workspace.evaluated.add(evaluation.sha256)
 
 
 def discard(workspace: Workspace, change: Change) -> None:
@@ -36,8 +37,8 @@ def discard(workspace: Workspace, change: Change) -> None:
 
 def attached(workspace: Workspace, change: Change) -> Change:
     """The pending change with its result, if that still holds."""
-    file = _file(workspace, change.sha256)
-    if file is None or not file.exists():
+    file = _file(workspace, change.sha256) if change.sha256 in workspace.evaluated else None
+    if file is None:
         return change
     try:
         with records.reading(file, ""):

@@ -17,7 +17,7 @@ from refl.text import BOM, encodable
 
 def tidy(text: str) -> tuple[str, tuple[str, ...]]:
     """A memory's text as it is stored, and a warning if a secret was taken out."""
-    limits.require_size("The memory", len(text), limits.MEMORY_BYTES, "Make it a skill's file.")
+    limits.require_memory_size(len(text))
     text, kinds = redact(encodable(text).replace("\0", "").removeprefix(BOM).strip())
     if not text:
         raise BadInput("The memory is empty", "Give it some text.")

@@ -35,7 +35,7 @@ def checked(
     folder: str | PathLike[str] | None,
 ) -> Entry:
     """The entry that these arguments describe. An error gains its signature, and its fix."""
-    limits.require_size("The memory", len(text), limits.MEMORY_BYTES, "Make it a skill's file.")
+    limits.require_memory_size(len(text))
     if type not in TYPES:
         raise BadInput(f"There is no type {type!r}", f"Give one of: {', '.join(TYPES)}.")
     if fix and type != "error":

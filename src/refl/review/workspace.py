@@ -36,6 +36,12 @@ class Workspace:
         repository = find_repository(self.root)
         return repository[1] / "refl" if repository else None
 
+    @cached_property
+    def evaluated(self) -> set[str]:
+        """The digests of the changes that have a result, listed once for a whole queue."""
+        found = self.own_folder.glob("evaluations/*.json") if self.own_folder else ()
+        return {file.stem for file in found}
+
     def __enter__(self) -> "Workspace":
         return self
 

@@ -14,3 +14,7 @@ def require_size(name: object, size: int, most: int, next_step: str) -> None:
     if size > most:
         limit = f"{most >> 20} MiB" if most >> 20 else f"{most >> 10} KiB"
         raise BadInput(f"{name} is larger than the limit of {limit}", next_step)
+
+
+def require_memory_size(size: int, name: str = "The memory") -> None:
+    require_size(name, size, MEMORY_BYTES, "Make it a skill's file.")

@@ -6,14 +6,13 @@ from contextlib import closing
 from refl.hosts.claude_code.event import Event, Reply
 from refl.recall import context, usage
 from refl.recall.entry_ranking import EntryRanking
-from refl.recall.hits import best_first
+from refl.recall.hits import NEAR_THE_BEST, best_first
 from refl.recall.index import ApprovedEntries, approved_entries, visibility, with_sound_caches
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.store.ledger import Ledger
 
 _MOST_ENTRIES, _BUDGET = 5, 800
-_WEAKEST = 0.4  # of the best match; what is added to every prompt must be little
 _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
 
 
@@ -42,7 +41,7 @@ def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> l
     ranking = EntryRanking(entries, view, text)
     found = best_first(ranking.candidates(_MOST_ENTRIES, {})) if ranking.asked else []
     found = [each for each in found if ranking.evidence(each) > least]
-    close = [each for each in found if each.relevance >= _WEAKEST * found[0].relevance]
+    close = [each for each in found if each.relevance >= NEAR_THE_BEST * found[0].relevance]
     return [ranking.loaded[each.row] for each in close[:_MOST_ENTRIES]]
 
 
