@@ -32,6 +32,7 @@ def test_persona_and_goals_hold_across_restarts_and_lessons_are_staged(store, ke
     talk(store, model, "We always deploy to us-west-2.", f"My token is {GITHUB_TOKEN}")
     talk(store, model, "Where do we deploy?")
     assert all("Nia" in prompt and "by March" in prompt for prompt in model.asked)
+    assert "\n- You are Nia" in model.asked[0] and "<refl" not in model.asked[0]
     assert "us-west-2" not in model.asked[-1] and GITHUB_TOKEN not in str(model.asked)
     store.approve(next(each.id for each in store.pending() if "us-west-2" in each.text))
     talk(store, model, "Where do we deploy?")
@@ -67,6 +68,7 @@ def test_a_flagged_answer_is_revised_once_or_marked(store, keep):
         ("No, the staging API is on port 9000.", "drift"),
         ("As you told me earlier, your dog is called Rex.", "invented-history"),
         ("Last week we agreed to rewrite the parser in Rust.", "invented-history"),
+        ("You also mentioned that he loves to play fetch.", "invented-history"),
         ("You said the locker code is 9999.", "invented-history"),
         ("Therefore the disk controller is faulty.", "unsupported-conclusion"),
         ("I ran the tests and they pass.", "unsupported-conclusion"),

@@ -1,6 +1,7 @@
 """The `refl` command."""
 
 import gc
+import os
 import sys
 
 
@@ -12,8 +13,9 @@ def main() -> None:
             from refl.hosts.claude_code import hook
 
             hook.run(options.get("--store"), options.get("--user"))
-            gc.freeze()
-            return
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)  # all is closed, and every prompt would wait for Python to tidy up
     if sys.argv[1:] == ["hook", "pre-commit"]:
         from refl.guard.early import nothing_to_check
 

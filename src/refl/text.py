@@ -17,7 +17,7 @@ _UNSEEN_MARKS = re.compile(
 
 def visible(text: str) -> str:
     """Spell out control, bidi and zero-width characters, so that text cannot hide or redraw."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not _UNSEEN_MARKS.search(text)):
         return text
     text = _UNSEEN_MARKS.sub(lambda match: _escape(match[0]), text)
     return "".join(

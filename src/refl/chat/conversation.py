@@ -107,7 +107,7 @@ class Conversation:
         }
 
     def _prompt(self, text: str) -> list[Message]:
-        approved = self._store.context(text, self._user, int(self._window * _APPROVED))
+        approved = self._store.context_block(text, self._user, int(self._window * _APPROVED)).plain
         system = f"{_INSTRUCTIONS}\n{approved}".strip()
         room = int(self._window * (1 - _ANSWER - _WORKING)) - tokens(system) - _size([_user(text)])
         if room < 0:

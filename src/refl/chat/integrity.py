@@ -10,7 +10,7 @@ from refl.claims.terms import claim_of
 from refl.text import one_line
 
 _HISTORY = re.compile(
-    r"(?i)\b(?:you (?:\w+ly |once |already |had )?(?:told me|said|mentioned|asked me|wrote)"
+    r"(?i)\b(?:you (?:\w+ly |also |once |already |had )?(?:told me|said|mentioned|asked me|wrote)"
     r"|we(?:'ve| have| had)? (?:\w+ly |already )?(?:discussed|agreed|decided|talked about)"
     r"|I (?:remember|recall)|I (?:told you|promised))\b(?: (?:that|about|on))?"
 )

@@ -43,6 +43,14 @@ class Block:
     included: list[Indexed]
     left_out: list[Indexed]  # for want of room
 
+    @property
+    def plain(self) -> str:
+        """Without tags and ids, which a small model takes for a call to use tools."""
+        inner = self.text.removeprefix(_OPEN).removesuffix(_CLOSE)
+        for entry in self.included:
+            inner = inner.replace(f"- [{entry.id}] ", f"- {entry.id}: " if entry.is_skill else "- ")
+        return inner
+
     def to_json(self) -> dict[str, Any]:
         ids = {key: [each.id for each in vars(self)[key]] for key in ("included", "left_out")}
         return {"context": self.text, "tokens": tokens(self.text) if self.text else 0} | ids
