@@ -206,3 +206,9 @@ def test_a_secret_that_the_host_wrote_reaches_no_file_of_refls(store, hermes, ho
     store.sync()
     kept = [path for top in (store.root, home / ".local") for path in top.rglob("*.json")]
     assert kept and not [path for path in kept if GITHUB_TOKEN in path.read_text()]
+
+
+def test_a_category_with_a_skills_name_is_not_that_skill(store, ship_docs, home):
+    theirs = write_skill(home / ".hermes/skills/ship-docs/other") / "SKILL.md"
+    result = store.connect("hermes")
+    assert not result.staged and "is taken" in str(result.omissions[0]) and theirs.exists()

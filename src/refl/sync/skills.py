@@ -69,7 +69,9 @@ class SkillFolders:
                 place = by_name.get(name, place)
             if not self._keep(ledger.history(f"{folder}/{SKILL_FILE}")[0], place):
                 continue
-            if place in wanted or place == "synced":
+            # A category can have a skill's name, and must not be taken for that skill's files.
+            is_nested = any(p.startswith(f"{place}/") or place.startswith(f"{p}/") for p in present)
+            if place in wanted or place == "synced" or is_nested:
                 self._leave_out(whole, f"the name {name} is taken")
             else:
                 wanted[place] = folder
