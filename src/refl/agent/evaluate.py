@@ -66,10 +66,10 @@ def run_checks(
     """`own_origin` says where the checks that the change itself brings came from."""
     folders, shown = evaluations.skills_of(workspace, change), list[Shown]()
     base, box = evaluations.base_of(workspace, change), cache(sandbox)
+    edited = {path: new for path, (_, new) in change.edits().items()}
     for folder in folders:
-        old = _relative(approved_files(workspace, folder), folder)
-        edited = {path: new for path, (_, new) in change.edits().items()}
-        new = _relative(approved_files(workspace, folder) | edited, folder)
+        approved = approved_files(workspace, folder)
+        old, new = _relative(approved, folder), _relative(approved | edited, folder)
         for check, origin, tests in _planned(folder, old, new, given, own_origin):
             # Each side gets the same tests, so a change cannot pass by weakening them.
             sides = [_with_tests(side, tests, check) if side else None for side in (old, new)]

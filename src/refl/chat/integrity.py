@@ -116,8 +116,5 @@ def _unfounded(
 def _bears_out(source: str, claim: str) -> bool:
     missing = absent_from(source[:4000], claim)
     is_close = len(missing) <= len(claim_of(claim).terms) / 3
-    return is_close and not _lacks_a_value(source, claim) and relate(source, claim) != "contradicts"
-
-
-def _lacks_a_value(source: str, claim: str) -> bool:
-    return any(term.exact or term.is_name for term in absent_from(source[:4000], claim))
+    lacks_a_value = any(term.exact or term.is_name for term in missing)
+    return is_close and not lacks_a_value and relate(source, claim) != "contradicts"

@@ -43,12 +43,13 @@ def contents(
     found: dict[str, bytes | None] = dict.fromkeys(sorted(subject.paths))
     signed = {}
     for change in changes:
-        found |= receipts.render(change)
+        rendered = receipts.render(change)
+        found |= rendered
         if not change.blobs:
             found[receipts.detail_path_of(change.id)] = None
         for file in (root / receipts.path_of(change.id)).parent.glob(f"{change.id}.*.sig"):
             found[file.relative_to(root).as_posix()] = None
-            signed[change.id] = receipts.render(change)[receipts.path_of(change.id)]
+            signed[change.id] = rendered[receipts.path_of(change.id)]
     if signed:
         found |= _signatures(workspace, signed)
     return found | purges.record([change.id for change in changes], by)

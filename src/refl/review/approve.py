@@ -74,8 +74,7 @@ def land(
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
     _require_committed(workspace, {id for ids in previous.values() for id in ids})
-    change = evaluations.attached(workspace, checks.validated(workspace, change))
-    change = evaluations.under_policy(workspace, change)
+    change = evaluations.under_policy(workspace, checks.validated(workspace, change))
     if (blockers := change.blockers) and not reason:
         more = f" (and {len(blockers) - 1} more)" if blockers[1:] else ""
         raise Blocked(

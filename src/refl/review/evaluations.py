@@ -53,7 +53,8 @@ def attached(workspace: Workspace, change: Change) -> Change:
 
 
 def under_policy(workspace: Workspace, change: Change) -> Change:
-    """With a blocking finding, if the store asks for a pass that the change lacks."""
+    """With its result, and a blocking finding if the store asks for a pass that it lacks."""
+    change = attached(workspace, change)
     if (change.evaluation and change.evaluation.passed) or not _is_required(workspace, change):
         return change
     message = f"this store requires a pass of `refl eval {change.id}`"

@@ -21,7 +21,9 @@ def pending(workspace: Workspace) -> list[Change]:
     for error in damaged:
         notify(str(error))
     changes.sort(key=lambda change: change.support, reverse=True)  # equals stay oldest first
-    return [_with_evaluation(workspace, _with_staleness(workspace, each)) for each in changes]
+    return [
+        evaluations.under_policy(workspace, _with_staleness(workspace, each)) for each in changes
+    ]
 
 
 def narrowed(
@@ -79,17 +81,13 @@ def show(workspace: Workspace, prefix: str) -> Change:
     change = _with_staleness(workspace, workspace.inbox.load(id))
     # The file's own warnings are the proposer's word, so they are worked out again.
     try:
-        return _with_evaluation(workspace, checks.validated(workspace, change))
+        return evaluations.under_policy(workspace, checks.validated(workspace, change))
     except BadInput as error:
         return replace(change, warnings=(f"cannot be approved: {error}", *change.warnings))
 
 
 def _with_staleness(workspace: Workspace, change: Change) -> Change:
     return replace(change, stale=True) if checks.stale_reason(workspace, change) else change
-
-
-def _with_evaluation(workspace: Workspace, change: Change) -> Change:
-    return evaluations.under_policy(workspace, evaluations.attached(workspace, change))
 
 
 def _with_rejection(workspace: Workspace, change: Change) -> Change:

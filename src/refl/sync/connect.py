@@ -99,7 +99,7 @@ def disconnect(workspace: Workspace, wanted: Connection, confirm: Confirm) -> Co
                 run.sync(workspace, old, result, leaving=True)
             if not result.failures:
                 records.remove(workspace.root, old)
-                failures.clear(workspace.layout, f"The sync to {old.name}")
+                failures.clear(workspace.layout, old.failure_source)
                 for folder in (Path(old.skills), places.learnings_folder(old)):
                     with suppress(OSError):
                         folder.rmdir()

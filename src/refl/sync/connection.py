@@ -32,6 +32,10 @@ class Connection:
         return f"{self.host} in {self.project}" if self.project else self.host
 
     @property
+    def failure_source(self) -> str:
+        return f"The sync to {self.name}"
+
+    @property
     def key(self) -> tuple[str, str, str | None]:
         return self.host, self.home, self.project
 

@@ -34,7 +34,7 @@ def sync(
     workspace: Workspace, connection: Connection, report: Synced, *, leaving: bool = False
 ) -> None:
     """With `leaving`, the host keeps only what came from itself. Call it inside `alone`."""
-    source, problems = f"The sync to {connection.name}", list[str]()
+    source, problems = connection.failure_source, list[str]()
 
     @contextmanager
     def step() -> Iterator[None]:
