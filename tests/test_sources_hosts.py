@@ -173,3 +173,18 @@ def test_openclaw_results(fields, failed):
     result = {"role": "toolResult", "toolCallId": "c", "toolName": "exec", "isError": False}
     (turn,) = turns(openclaw(entry("a", None, result | fields)))
     assert turn.tool == Result("c", failed)
+
+
+@pytest.mark.parametrize(
+    ("records", "scripted"),
+    [
+        ([claude(user("Go"), entrypoint="sdk-cli")], [True]),
+        ([claude(user("Go"), entrypoint="claude-vscode")], [False]),
+        ([claude(user("Go"), entrypoint="claude-desktop")], [False]),
+        ([claude(user("Go"), entrypoint=each) for each in ("sdk-py", "cli")], [True, False]),
+        ([meta(source="exec"), prompt("Go")], [True]),
+        ([meta(source="vscode"), prompt("Go")], [False]),
+    ],
+)
+def test_scripted_sessions_are_marked(records, scripted):
+    assert [piece.scripted for piece in read_transcripts(write(records))] == scripted

@@ -38,9 +38,14 @@ def read(records: Records, subagent: str | None = None) -> Iterator[Part]:
             turns = as_system(turns)
         name = f"{session}:{subagent}" if session and subagent else session
         found = True
-        yield Part("claude-code", name, None, turns, folder)
+        yield Part("claude-code", name, None, turns, folder, scripted=_is_scripted(record))
     if not found:
         yield Part("claude-code")
+
+
+def _is_scripted(record: Record) -> bool:
+    entrypoint = label(record.get("entrypoint")) or ""
+    return entrypoint.startswith("sdk-") or entrypoint in ("mcp", "claude-code-github-action")
 
 
 def _message(record: Record) -> Record | None:

@@ -47,6 +47,7 @@ def read(records: Records) -> Iterator[Part]:
     subagent = source == "subagent" or bool({"subagent", "internal"} & set(mapping(source)))
     remote = label(mapping(header.get("git")).get("repository_url"))
     session = Part("codex", label(header.get("id")), None, [], label(header.get("cwd")), remote)
+    session.scripted = source in ("exec", "mcp")
     yield session
     echoes, processes = _Echoes(), _Processes()
     for line, record in records:

@@ -62,6 +62,8 @@ class Transcript:
     folder: str | None = None  # where the agent was working
     repository: str | None = None  # its remote's address, if the transcript has it
     outcome: str | None = None  # success or failure, as judged outside the conversation
+    # A program wrote the prompts. If a person took the session over, their part is another piece.
+    scripted: bool = field(default=False, kw_only=True)
 
 
 @dataclass

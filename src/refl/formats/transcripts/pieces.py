@@ -9,7 +9,7 @@ from refl.store.files import sha256
 MOST_TURNS = 1000
 MOST_TEXT = 1_000_000
 
-_Key = tuple[str | int, str | None]
+_Key = tuple[str | int, str | None, bool]
 
 
 def pieces(parts: Iterable[Part]) -> Iterator[Transcript]:
@@ -17,14 +17,15 @@ def pieces(parts: Iterable[Part]) -> Iterator[Transcript]:
     open_pieces: dict[_Key, Transcript] = {}
     names, turns, text = _Names(), 0, 0
     for part in parts:
-        key = part.session or part.place, part.user
+        key = part.session or part.place, part.user, part.scripted
         size = sum(map(_size, part.turns))
         full = turns + len(part.turns) > MOST_TURNS or text + size > MOST_TEXT
         if full or len(open_pieces) > MOST_TURNS:
             yield from map(names.named, open_pieces.items())
             open_pieces, turns, text = {}, 0, 0
         if (piece := open_pieces.get(key)) is None:
-            piece = open_pieces[key] = Transcript(part.format, part.session, part.user)
+            piece = Transcript(part.format, part.session, part.user, scripted=part.scripted)
+            open_pieces[key] = piece
         piece.turns += part.turns
         piece.folder = piece.folder or part.folder
         piece.repository = piece.repository or part.repository
