@@ -1,7 +1,7 @@
 """The models that one run of `learn` has at hand, and what went wrong with them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
@@ -14,6 +14,7 @@ from refl.learn.detector.embedding import Embedding
 from refl.models import choice
 from refl.models.interface import Backend, Progress, Prompt
 from refl.store.change import Evaluator
+from refl.store.settings import reader_key
 
 if TYPE_CHECKING:
     from refl.models.chain import Answer, Objection, Outcome
@@ -33,13 +34,24 @@ def by_model(answer: "Answer", prompt_name: str, result: str) -> Evaluator:
 @dataclass
 class Helpers:
     writers: Sequence[Backend] = ()  # word what the detector found
-    readers: Sequence[Backend] = ()  # capable of judging a whole window
+    readers: Sequence[Backend] = ()  # capable of judging a whole window, and set for every session
     embed: Embed | None = None
     window_tokens: int = 0
     on_progress: Progress = lambda *_: None
+    agreed: Mapping[str, Sequence[Backend]] = field(default_factory=dict)  # by the setting's key
     failures: list[str] = field(default_factory=list)  # a line for each model that failed
     unanswered: int = 0
+    out_of_budget: bool = False  # some input got no answer because today's budget is spent
     _down: set[str] = field(default_factory=set)
+
+    def readers_for(self, format: str) -> Sequence[Backend]:
+        """The capable models that may read a session of this `Transcript.format`."""
+        return self.readers or self.agreed.get(reader_key(format), ())
+
+    def window_tokens_for(self, format: str) -> int:
+        """What every one of those models can take in."""
+        windows = (getattr(each, "window", self.window_tokens) for each in self.readers_for(format))
+        return min(windows, default=self.window_tokens)
 
     def ask(
         self,
@@ -69,4 +81,8 @@ def helpers_for(
         capable = [each for each in backends if choice.reads_windows(each, settings)]
         readers = capable if capable[:1] == backends[:1] else []
         embed = None if choice.is_off(model) else Embedding(settings, stack)
-        yield Helpers(backends, readers, embed, settings["context_tokens"], on_progress)
+        agreed = {
+            key: [stack.enter_context(closing(each)) for each in choice.chain_of(names, settings)]
+            for key, names in choice.agreed_readers(settings, model).items()
+        }
+        yield Helpers(backends, readers, embed, settings["context_tokens"], on_progress, agreed)

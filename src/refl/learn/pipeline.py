@@ -120,7 +120,7 @@ class _Run:
             )
         projects = None if options.all_projects else project.served_by(self._workspace.root)
         manner = (
-            bool(self._helpers.readers),
+            bool(self._helpers.readers) or sorted(self._helpers.agreed) or False,
             options.user,
             projects,
             options.since and options.since.date(),

@@ -12,6 +12,7 @@ from refl.models.command import AGENTS, Command
 from refl.models.interface import Backend
 from refl.models.local import Local
 from refl.notices import notify
+from refl.store.settings import READERS
 
 if TYPE_CHECKING:
     from refl.models.llama.encoders import Embedder, Reranker
@@ -20,6 +21,7 @@ Settings = Mapping[str, Any]
 
 _OFF = ("none", "rules")
 _CAPABLE_BILLIONS = 7  # of parameters
+_AGENT_WINDOW = 16_000
 
 
 @contextmanager
@@ -33,6 +35,22 @@ def for_reflection(settings: Settings, given: str | None = None) -> Iterator[lis
     with ExitStack() as stack:
         backends = chain_of(names, settings) if names and not library.all_are_off() else []
         yield [stack.enter_context(closing(backend)) for backend in backends]
+
+
+def agreed_readers(settings: Settings, given: str | None = None) -> dict[str, str]:
+    """The models that the person agreed to, by their settings' keys."""
+    if not leaves_choice_to_hosts(settings, given):
+        return {}
+    return {key: settings[key] for key in READERS.values() if settings[key] not in (None, *_OFF)}
+
+
+def leaves_choice_to_hosts(settings: Settings, given: str | None = None) -> bool:
+    """False if a model is named for this run, or the settings already say who reads."""
+    if given or library.named_by_variable() or settings["model_reads"] == "lessons":
+        return False
+    if not (names := settings["reflection_model"] or settings["model"]):
+        return True
+    return any(not reads_windows(first, settings) for first in chain_of(names, settings)[:1])
 
 
 def for_talking(settings: Settings, given: str | None) -> list[Backend]:
@@ -58,6 +76,11 @@ def reads_windows(backend: Backend, settings: Settings) -> bool:
     ):
         return size[2] == "b" and float(size[1]) >= _CAPABLE_BILLIONS
     return name.startswith("https://") or name.removeprefix("command:") in AGENTS
+
+
+def window_tokens(name: str, settings: Settings) -> int:
+    """An agent's model has a large window, and each call to its command is slow."""
+    return max(int(settings["context_tokens"]), _AGENT_WINDOW if name in AGENTS else 0)
 
 
 def chain_of(names: str, settings: Settings) -> list[Backend]:
@@ -88,6 +111,7 @@ def _backend(name: str, settings: Settings) -> Backend:
 
         return Endpoint(name, settings)
     if name in AGENTS or name.startswith("command:"):
+        settings = {**settings, "context_tokens": window_tokens(name, settings)}
         return Command(AGENTS.get(name) or name.removeprefix("command:"), settings)
     if name in PRESETS or library.is_own_file(name) or re.fullmatch(r"[\w.-]+/[\w.-]+(:.+)?", name):
         return Local(name, settings)

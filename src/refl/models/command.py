@@ -40,12 +40,12 @@ class Command:
         # It runs in an empty folder, so files named from here need their full paths.
         self._words = [os.path.abspath(w) if os.path.isfile(w) and "." in w else w for w in words]
         self.name = f"command:{Path(words[0]).name}"  # its arguments could hold a key
-        self._seconds, self._context = settings["model_seconds"], settings["context_tokens"]
+        self._seconds, self.window = settings["model_seconds"], settings["context_tokens"]
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         completions = []
         for whole in inputs:
-            text, truncated = newest_part(whole, self._context)
+            text, truncated = newest_part(whole, self.window)
             completions.append(
                 Completion(self._reply(prompt.messages_with_schema(text)), truncated)
             )

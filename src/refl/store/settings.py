@@ -64,6 +64,15 @@ _VARIABLE = _matching("[A-Z_][A-Z0-9_]*", "the name of an environment variable, 
 # An address with a password or a query would put a key into the file.
 _MODEL = _matching(r"(?!.*https?://(?:[^\s/]*@|[^\s#]*\?)).*", "an address that holds no key")
 
+# For each host, the setting that holds the person's answer to the offer of a model.
+READERS = {
+    "claude-code": "claude_code_reader",
+    "codex": "codex_reader",
+    "hermes": "hermes_reader",
+    "openclaw": "openclaw_reader",
+    "other": "other_reader",  # transcripts of no known host
+}
+
 SETTINGS = {
     "id": Setting(None, str, "Tells this store and its clones from other stores."),
     "large_removal_percent": Setting(
@@ -95,6 +104,10 @@ SETTINGS = {
     "editor": _personal("Command for editing; else $VISUAL or $EDITOR."),
     "model": _personal("The text model, or a chain: `A || B`.", None, _MODEL),
     "reflection_model": _personal("The model for `learn`, if not `model`.", None, _MODEL),
+    **{
+        key: _personal(f"The model that may read {host} sessions; or `none`.", None, _MODEL)
+        for host, key in READERS.items()
+    },
     "model_reads": _personal(
         "Whether `learn` gives a model whole windows, or only lessons to word.",
         "auto",
@@ -126,6 +139,11 @@ SETTINGS = {
     "sandbox_megabytes": _personal("Memory limit for one check.", 1024, _whole_number(32, 2**20)),
     "api_key_variable": _personal("Holds an endpoint's key.", "REFL_API_KEY", _VARIABLE),
 }
+
+
+def reader_key(format: str) -> str:
+    """The setting that says which model may read a transcript of this format."""
+    return READERS.get(format, READERS["other"])
 
 
 def personal_file() -> Path:
