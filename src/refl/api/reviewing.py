@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from refl.api.base import Base
+from refl.api.base import Base, user_name
 from refl.review import people
 from refl.store.change import Change
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from refl.review.approve import Approvals
     from refl.review.outcome import Outcome
     from refl.review.staging import Staging
+    from refl.review.suggestions import Suggestion
 
 
 class Reviewing(Base):
@@ -125,3 +126,33 @@ class Reviewing(Base):
 
         with self._workspace() as workspace:
             return refresh(workspace, workspace.pending_change(id))
+
+    def suggestions(self, user: str | None = None) -> list[Suggestion]:
+        """Lessons too unsure to stage: first those said in most sessions, then by score."""
+        from refl.review.take import takeable
+
+        with self._workspace() as workspace:
+            return takeable(workspace, user_name(user))
+
+    def take_suggestion(
+        self, id: str, text: str | None = None, *, editor: str | None = None
+    ) -> Staging:
+        """Stage a suggestion, in its own words or as `text`. It still needs approval."""
+        from refl.review.take import take
+
+        with self._workspace() as workspace:
+            return take(workspace, id, text, people.author(workspace, editor))
+
+    def drop_suggestion(self, id: str) -> Suggestion:
+        """Delete a suggestion. It is not offered again."""
+        from refl.review.suggestions import drop
+
+        with self._workspace() as workspace:
+            return drop(workspace, id)
+
+    def restore_suggestion(self, suggestion: Suggestion, staged_as: str | None = None) -> None:
+        """Undo a drop or a take. `staged_as` is the pending change that the take made."""
+        from refl.review.take import restore
+
+        with self._workspace() as workspace:
+            restore(workspace, suggestion, staged_as)

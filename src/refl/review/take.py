@@ -1,0 +1,57 @@
+"""From a suggestion to a pending change, and back."""
+
+from dataclasses import replace
+
+from refl.formats import memory
+from refl.review import suggestions
+from refl.review.admission import Admission, admission
+from refl.review.known import Item
+from refl.review.memories import reworded
+from refl.review.staging import Staging
+from refl.review.suggestions import Suggestion
+from refl.review.workspace import Workspace
+from refl.store.change import Change
+
+
+def takeable(workspace: Workspace, user: str | None = None) -> list[Suggestion]:
+    """Best first, without those that have expired or that the store has since seen."""
+    found = [
+        each
+        for each in suggestions.load(workspace).open.values()
+        if user is None or memory.folder_of(each.draft.paths[0]) == memory.folder_for(user)
+        if each.draft.entry and not each.draft.entry.expired
+    ]
+    if not found:
+        return []
+    with admission(workspace) as gate:
+        return suggestions.ranked(each for each in found if not _twin(gate, each.draft))
+
+
+def take(workspace: Workspace, prefix: str, text: str | None, editor: str) -> Staging:
+    """Stage it as `learn` would have. If that is refused, it stays a suggestion."""
+    with suggestions.updating(workspace) as saved, admission(workspace) as gate:
+        suggestion = saved.find(prefix)
+        draft = suggestion.draft
+        if text is not None and text.strip() != suggestion.text:
+            draft = reworded(replace(draft, edited_by=(editor,)), text)
+        if twin := _twin(gate, draft):
+            result = gate.merge(twin, draft)
+        else:
+            result = gate.stage(gate.superseding(draft, draft.text or "") or draft)
+        saved.close(suggestion)
+        return result
+
+
+def restore(workspace: Workspace, suggestion: Suggestion, staged_as: str | None) -> None:
+    """Undo a drop or a take. The pending change that the take made is closed."""
+    with suggestions.updating(workspace) as saved:
+        saved.closed.difference_update(suggestion.draft.lesson_keys)
+        saved.open[suggestion.id] = suggestion
+    if staged_as:
+        workspace.inbox.move(workspace.pending_id(staged_as), "replaced")
+
+
+def _twin(gate: Admission, draft: Change) -> Item | None:
+    """Undoing a take rolls its change back, and the suggestion can then be taken again."""
+    twin = gate.twin(draft)
+    return twin if twin and twin.fate != "rolled back" else None
