@@ -13,7 +13,7 @@ from refl.scan.secrets import clean
 from refl.store.layout import Layout
 from refl.text import count
 
-_BATCH_CHARACTERS, _TURN_OVERHEAD = 500_000, 200
+_BATCH_CHARACTERS, _TURN_OVERHEAD = 2_000_000, 200
 LONGEST_TEXT = 2_000_000  # characters
 _LONGEST_SECRET = 25_000
 

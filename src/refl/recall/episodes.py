@@ -51,7 +51,8 @@ _MIGRATIONS = (
     """,
 )
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
-_STRETCH = re.compile(r"(?s).{1,100000}\S{0,1000}")
+_STRETCH_LENGTH = 100_000
+_STRETCH = re.compile(rf"(?s).{{1,{_STRETCH_LENGTH}}}\S{{0,1000}}")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me|we|our)\b")
 _SKILL_PATH = re.compile(r"(?:^|/)skills/(?:.+/)?([^/]+)/SKILL\.md$")
 
@@ -139,8 +140,8 @@ def _times(turns: dict[str, Turn]) -> dict[str, float]:
 def _analysed(role: str, text: str) -> tuple[str, int, int]:
     """A turn's terms, their number, and its traits."""
     # In stretches, because a list of a huge text's terms takes many times the text's memory.
-    stretches = (terms.terms(each[0]) for each in _STRETCH.finditer(text))
-    found, traits = " ".join(filter(None, map(" ".join, stretches))), 0
+    stretches = _STRETCH.findall(text) if len(text) > _STRETCH_LENGTH else [text]
+    found, traits = " ".join(filter(None, map(terms.joined_terms, stretches))), 0
     if role not in ("tool", "system"):
         opening = text[:2000]
         traits = SPOKEN | ASKS * ("?" in text[-500:] or "\uff1f" in text[-500:])

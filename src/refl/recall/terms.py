@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 import Stemmer
@@ -26,6 +25,10 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 _IDEOGRAPH = "[\u3400-\u9fff]"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
 _LONGEST = 64  # characters; hashes fit, and encoded data does not swell the index
+_MOST_KNOWN_WORDS, _LONGEST_KNOWN_WORD = 100_000, 200
+# No piece holds these, or depends on them.
+_BREAKS = b'!"$%&()*,;<=>?@[\\]^`{|}~'
+_BREAKS_AS_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 
 _ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
 _stemming = threading.Lock()  # a stemmer has state
@@ -51,6 +54,29 @@ def terms(text: str, *, asking: bool = False) -> list[str]:
     return found
 
 
+def joined_terms(text: str) -> str:
+    """What `terms` gives, parted by spaces, and several times faster on the output of tools."""
+    # Claude Code puts an arrow after each line's number, which would make its first word a new one.
+    words = text.replace("\u2192", " ").encode().translate(_BREAKS_AS_SPACES).split()
+    return "".join(map(_known_words.__getitem__, words))[:-1]
+
+
+class _KnownWords(dict[bytes, str]):
+    """Each word's terms, with a space after each. Few words of a transcript are new."""
+
+    def __missing__(self, word: bytes) -> str:
+        found = terms(word.decode())
+        joined = f"{' '.join(found)} " if found else ""
+        if len(self) >= _MOST_KNOWN_WORDS:
+            self.clear()
+        if len(word) <= _LONGEST_KNOWN_WORD:
+            self[word] = joined
+        return joined
+
+
+_known_words = _KnownWords()
+
+
 @cache
 def _pattern() -> re.Pattern[str]:
     """Compiled on first use, because these ranges take longer than a whole search."""
@@ -59,20 +85,25 @@ def _pattern() -> re.Pattern[str]:
 
 @lru_cache(maxsize=20_000)
 def _terms_of(piece: str) -> tuple[str, ...]:
-    return tuple(term for term in _split(piece) if 0 < len(term) <= _LONGEST)
+    chunks = _JOINT.split(_CLITIC.sub("", piece) if "'" in piece else piece)
+    if len(chunks) == 1:
+        return _terms_of_chunk(chunks[0])
+    whole = _folded("_".join(chunks))
+    return sum(map(_terms_of_chunk, chunks), (whole,) if len(whole) <= _LONGEST else ())
 
 
-def _split(piece: str) -> Iterator[str]:
-    chunks = _JOINT.split(_CLITIC.sub("", piece))
-    if len(chunks) > 1:
-        yield _folded("_".join(chunks))
-    for chunk in chunks:
-        humps = _HUMP.split(chunk)
-        # The whole of `GitHub` must meet `github`, and that of `maxRetries`, `max_retries`.
-        words = [chunk, "_".join(humps), *humps] if len(humps) > 1 else humps
-        for word in map(str.casefold, words):
-            if word and word not in STOP_WORDS:
-                yield _folded(word) if "_" in word else _stem(word)
+@lru_cache(maxsize=50_000)
+def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
+    humps = [chunk] if chunk.islower() else _HUMP.split(chunk)
+    # The whole of `GitHub` must meet `github`, and that of `maxRetries`, `max_retries`.
+    words = [chunk, "_".join(humps), *humps] if len(humps) > 1 else humps
+    found = []
+    for word in map(str.casefold, words):
+        if word and word not in STOP_WORDS:
+            term = _folded(word) if "_" in word else _stem(word)
+            if 0 < len(term) <= _LONGEST:
+                found.append(term)
+    return tuple(found)
 
 
 def _stem(word: str) -> str:

@@ -1,31 +1,34 @@
 """Finding and redacting secrets."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from importlib import import_module
 from typing import NamedTuple
 
+from refl.scan.clues import Searched, sub_at
 from refl.scan.runs import long_runs
 from refl.text import encodable
 
 # detect-secrets keeps the vendors' token shapes. Its entropy and keyword detectors are left out:
 # in conversations they mostly match hashes and ordinary prose.
+# Beside each are its clues, one of which is in every match. The library is slow to load and to
+# run, so it waits for text that has a clue.
 _DETECTORS = {
-    "aws": "AWSKeyDetector",
-    "azure_storage_key": "AzureStorageKeyDetector",
-    "discord": "DiscordBotTokenDetector",
-    "github_token": "GitHubTokenDetector",
-    "gitlab_token": "GitLabTokenDetector",
-    "jwt": "JwtTokenDetector",
-    "mailchimp": "MailchimpDetector",
-    "pypi_token": "PypiTokenDetector",
-    "sendgrid": "SendGridDetector",
-    "slack": "SlackDetector",
-    "square_oauth": "SquareOAuthDetector",
-    "stripe": "StripeDetector",
-    "telegram_token": "TelegramBotTokenDetector",
-    "twilio": "TwilioKeyDetector",
+    "aws": ("AWSKeyDetector", r"A(?:3T.|BIA|CCA|[KS]IA)\w{16} aws.{0,50}['\"][\w/+]{40}['\"]"),
+    "azure_storage_key": ("AzureStorageKeyDetector", r"AccountKey="),
+    "discord": ("DiscordBotTokenDetector", r"\.[\w?-]{6}\.[\w?-]{27}"),
+    "github_token": ("GitHubTokenDetector", r"gh[pousr]_\w{36}"),
+    "gitlab_token": ("GitLabTokenDetector", r"gl[a-z]{1,4}[ts]-[\w-]{20} GR1348941"),
+    "jwt": ("JwtTokenDetector", r"eyJ"),
+    "mailchimp": ("MailchimpDetector", r"-us\d"),
+    "pypi_token": ("PypiTokenDetector", r"pypi-AgE"),
+    "sendgrid": ("SendGridDetector", r"SG\.[\w-]{22}"),
+    "slack": ("SlackDetector", r"xox.- hooks\.slack"),
+    "square_oauth": ("SquareOAuthDetector", r"sq0csp-"),
+    "stripe": ("StripeDetector", r"k_live_"),
+    "telegram_token": ("TelegramBotTokenDetector", r":(?<=[\d?]{8}:)[\w-]{35}"),
+    "twilio": ("TwilioKeyDetector", r"AC[a-z0-9]{32} SK[a-z0-9]{32}"),
 }
 # These shapes also occur inside hashes and base64, so they count only at the start of a word.
 _LOOSE = {"discord", "mailchimp", "telegram_token", "twilio"}
@@ -43,6 +46,12 @@ _TOKENS = {
     "url-password": r"://([^\s:/@]{0,200}):(?!\1@|\d+/)(?P<secret>[^\s\"'`]{3,200})@(?=[\w\[])",
     "secret": r"(?:PASS(?:WORD|WD)?|SECRET|TOKEN|KEY)(?:=|\s?[:=]\s?[\"'])"
     r"(?P<secret>(?=\S{0,99}\d)(?=\S{0,99}[a-z])[\w+/=-]{12,})(?![^\s\"';,])",
+}
+# Clues to those that are slow to search for. The rest are always tried.
+_TOKEN_CLUES = {
+    "google-key": r"AIza ya29\.",
+    "token": r"_(?:(?<=hf_)|(?<=npm_|gsk_|sec_|est_|ive_))[a-z0-9]{20}",
+    "secret": r"PASS SECRET TOKEN KEY",
 }
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|\bpw)"
 _KEY = r"(?:secret|token|(?:api|access|secret|private)[ _-]?key|(?<=_)key|session_?id)"
@@ -62,7 +71,11 @@ _LABELLED = (
     r"(?:\bmysql\w* [^\n]{0,80}?(?<= )(?-i:-p)|\bcurl [^\n]{0,200}?-u(?:ser)? [\"']?[^\s:]+:)"
     r"(?P<secret>[^\s\"']{4,})",
 )
-_LABELS = ("pass", "pw", "secret", "token", "key", "session", "bearer", "authoriz", "mysql", "curl")
+# Clues: every match of those begins with one of these.
+_LABELS = (
+    "p(?:ass|w|rivate.?key) se(?:cret|ssion_?id) a(?:pi.?key|ccess.?key|uthorization) "
+    "token key bearer mysql curl"
+)
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
 # Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
 _VENDORS_MARKS = ("hooks.slack", "eyJ", "AccountKey=", "aws", "AWS", "Aws", "XOX")
@@ -81,6 +94,9 @@ _PLACEHOLDER = re.compile(
 ALLOWLIST = "pragma: allowlist secret"  # detect-secrets' own mark for a line that is harmless
 
 
+_Rules = tuple[tuple[str, re.Pattern[str]], ...]  # each with its kind
+
+
 class Redacted(NamedTuple):
     text: str
     kinds: list[str]
@@ -89,22 +105,26 @@ class Redacted(NamedTuple):
 def redact(text: str, *, code: bool = False) -> Redacted:
     """Replace secrets with `[REDACTED:kind]`. In code, only those known by their own shape."""
     kinds = []
-    # Most text has neither a long token nor a label, and the patterns are slow.
-    folded = "" if code else text.casefold()
-    rules = (_own_shapes() + _vendors_shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()) + (
-        _labelled() if any(label in folded for label in _LABELS) else ()
-    )
-    for kind, pattern in rules:
 
-        def hide(match: re.Match[str], kind: str = kind) -> str:
-            group = "secret" if "secret" in match.re.groupindex else 0
-            if _PLACEHOLDER.search(match[group]) or (code and _is_example(match)):
-                return match[0]
-            kinds.append(kind)
-            start, end = (position - match.start() for position in match.span(group))
-            return f"{match[0][:start]}[REDACTED:{kind}]{match[0][end:]}"
+    def hide(kind: str, match: re.Match[str]) -> str:
+        group = "secret" if "secret" in match.re.groupindex else 0
+        if _PLACEHOLDER.search(match[group]) or (code and _is_example(match)):
+            return match[0]
+        kinds.append(kind)
+        start, end = (position - match.start() for position in match.span(group))
+        return f"{match[0][:start]}[REDACTED:{kind}]{match[0][end:]}"
 
-        text = pattern.sub(hide, text)
+    searched = Searched(text)
+    for clues, load in _shapes() if _MAY_HAVE_A_SHAPE.search(text) else ():
+        if clues is None or searched.has_any(clues):
+            for kind, pattern in load():
+                text = pattern.sub(partial(hide, kind), text)
+            if text != searched.text:
+                searched = Searched(text)
+    starts = [] if code else searched.places(_LABELS)
+    for pattern in _labelled() if starts else ():
+        if (changed := sub_at(starts, pattern, partial(hide, "secret"), text)) != text:
+            text, starts = changed, Searched(changed).places(_LABELS)
     return Redacted(text, kinds)
 
 
@@ -154,22 +174,37 @@ def clean(text: str) -> str:
 
 
 @cache
-def _own_shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
-    return tuple((kind, re.compile(pattern)) for kind, pattern in _TOKENS.items())
+def _shapes() -> Sequence[tuple[str | None, Callable[[], _Rules]]]:
+    """The rules in the order in which they apply: their clues, and what loads them."""
+    own = [(_TOKEN_CLUES.get(kind), partial(_own, kind)) for kind in _TOKENS]
+    return own + [(clues, partial(_vendor, name)) for name, (_, clues) in _DETECTORS.items()]
 
 
 @cache
-def _vendors_shapes() -> tuple[tuple[str, re.Pattern[str]], ...]:
-    rules = []
-    for module, name in _DETECTORS.items():
-        detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
-        start = r"(?<![\w+/])" if module in _LOOSE else ""
-        for pattern in detector.denylist:
-            whole = re.compile(rf"{start}(?:{pattern.pattern})[\w-]*", pattern.flags)
-            rules.append((module.replace("_", "-"), whole))
-    return tuple(rules)
+def _own_shapes() -> _Rules:
+    return tuple(rule for kind in _TOKENS for rule in _own(kind))
 
 
 @cache
-def _labelled() -> tuple[tuple[str, re.Pattern[str]], ...]:
-    return tuple(("secret", re.compile(pattern, re.I)) for pattern in _LABELLED)
+def _vendors_shapes() -> _Rules:
+    return tuple(rule for module in _DETECTORS for rule in _vendor(module))
+
+
+@cache
+def _own(kind: str) -> _Rules:
+    return ((kind, re.compile(_TOKENS[kind])),)
+
+
+@cache
+def _vendor(module: str) -> _Rules:
+    detector = getattr(import_module(f"detect_secrets.plugins.{module}"), _DETECTORS[module][0])
+    kind, start = module.replace("_", "-"), r"(?<![\w+/])" if module in _LOOSE else ""
+    return tuple(
+        (kind, re.compile(rf"{start}(?:{pattern.pattern})[\w-]*", pattern.flags))
+        for pattern in detector.denylist
+    )
+
+
+@cache
+def _labelled() -> tuple[re.Pattern[str], ...]:
+    return tuple(re.compile(pattern, re.I) for pattern in _LABELLED)
