@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from refl.learn.detector.expiry import last_day
+from refl.learn.detector.relative_dates import with_dates
 from refl.learn.detector.vocabulary import VERB, any_of
 from refl.store.entry import Entry
 
@@ -35,6 +36,7 @@ def entry_for(text: str, said_on: date, corrects: bool, type: str | None = None)
     type = type or ("playbook" if corrects or _IS_A_RULE.search(text) else "fact")
     importance = 3 + bool(corrects or _FIRM.search(text)) + bool(_HIGH_STAKES.search(text))
     expires = last_day(text, said_on)
+    text = with_dates(text, said_on)
     return Entry(
         text, type, str(said_on), expires=str(expires) if expires else None, importance=importance
     )
