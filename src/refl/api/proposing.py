@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,12 +23,13 @@ if TYPE_CHECKING:
 class Proposing(Base):
     def record(self, *transcripts: Source, user: str | None = None) -> int:
         """Keep transcripts as unreviewed episodes. Returns the number of new turns."""
-        from refl.learn import intake
+        from refl.learn import intake, retracting
 
         with self._workspace():
             recorder = intake.Recorder(self._layout)
+            retract = partial(retracting.from_episodes, self._layout)
             for source in transcripts:
-                for piece in intake.pieces(source, user_name(user)):
+                for piece in intake.pieces(source, user_name(user), retract=retract):
                     recorder.add(intake.redacted(piece))
             recorder.flush()
             return recorder.new_turns

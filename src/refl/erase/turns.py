@@ -41,20 +41,8 @@ def erase(db: sqlite3.Connection, subject: Subject) -> None:
     db.execute("PRAGMA secure_delete = ON")
     with transaction(db):
         turns, items = matching(db, subject)
-        rows = (json.dumps(turns),)
-        archive.drop(db, turns)
-        for table in ("turns", "texts", "vectors"):
-            db.execute(f"DELETE FROM {table} WHERE row {_ROWS}", rows)
         db.execute(f"DELETE FROM history WHERE row {_ROWS}", (json.dumps(items),))
-        for session in {row >> PLACE_BITS for row in turns}:
-            span = session << PLACE_BITS, (session + 1 << PLACE_BITS) - 1
-            names = "SELECT name FROM turns WHERE row BETWEEN ? AND ? AND name IS NOT NULL"
-            forgotten = f"DELETE FROM speakers WHERE session = ? AND name NOT IN ({names})"
-            db.execute(forgotten, (session, *span))
-            if not db.execute("SELECT 1 FROM turns WHERE row BETWEEN ? AND ?", span).fetchone():
-                db.execute("DELETE FROM sessions WHERE row = ?", (session,))
-        if turns:
-            episodes.index_again(db)  # FTS5 keeps a deleted row's words until then
+        episodes.drop(db, turns)
     db.execute("VACUUM")
 
 

@@ -1,4 +1,4 @@
-"""Transcripts on their way in: redacted, and kept as episodes."""
+"""Transcripts on their way in: without what is private or secret, and kept as episodes."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ from datetime import datetime
 from refl.formats.transcripts.detect import Source, name_of, read_transcripts
 from refl.formats.transcripts.model import Call, Transcript, Turn
 from refl.learn.detector.speech import without_injections
+from refl.learn.withholding import Screened, screened
 from refl.notices import notify
 from refl.recall import episodes
 from refl.scan.secrets import clean
@@ -18,13 +19,27 @@ LONGEST_TEXT = 2_000_000  # characters
 _LONGEST_SECRET = 25_000
 
 
-def pieces(source: Source, user: str | None, since: datetime | None = None) -> Iterator[Transcript]:
-    cut, first = 0, ""
-    for piece in read_transcripts(source, since):
+def pieces(
+    source: Source,
+    user: str | None,
+    since: datetime | None = None,
+    retract: Callable[[Screened], None] | None = None,
+) -> Iterator[Transcript]:
+    """`retract` is given each piece that had words which are not to be remembered."""
+    cut, first, withheld = 0, "", 0
+    read = (replace(each, user=user or each.user) for each in read_transcripts(source, since))
+    for each in screened(read):
+        piece = each.piece
+        withheld += sum(turn.role == "user" for turn in each.originals.values())
+        if retract and each.originals:
+            retract(each)
         turns = [_with_texts(turn, _shortened) if _is_long(turn) else turn for turn in piece.turns]
         for turn in filter(_is_long, piece.turns):
             cut, first = cut + 1, first or turn.id
-        yield replace(piece, user=user or piece.user, turns=turns)
+        yield replace(piece, turns=turns)
+    if withheld:
+        turns_said = count(withheld, "user turn")
+        notify(f"{name_of(source)}: left out what was not to be remembered, in {turns_said}.")
     if cut:
         notify(
             f"{name_of(source)}: left out the middle of {count(cut, 'turn')} of over "
@@ -34,6 +49,10 @@ def pieces(source: Source, user: str | None, since: datetime | None = None) -> I
 
 def redacted(piece: Transcript) -> Transcript:
     return replace(piece, turns=[_with_texts(turn, clean) for turn in piece.turns])
+
+
+def as_episodes(piece: Transcript) -> Transcript:
+    return replace(piece, turns=[turn for turn in map(_as_episode, piece.turns) if turn.text])
 
 
 class Recorder:
@@ -46,9 +65,8 @@ class Recorder:
         self._characters = 0
 
     def add(self, piece: Transcript) -> None:
-        turns = [turn for turn in map(_as_episode, piece.turns) if turn.text]
-        self._waiting.append(replace(piece, turns=turns))
-        self._characters += sum(len(turn.text) + _TURN_OVERHEAD for turn in turns)
+        self._waiting.append(piece := as_episodes(piece))
+        self._characters += sum(len(turn.text) + _TURN_OVERHEAD for turn in piece.turns)
         if self._characters >= _BATCH_CHARACTERS:
             self.flush()
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
 from refl.formats.transcripts import discovery
 from refl.formats.transcripts.detect import Source
-from refl.learn import intake
+from refl.learn import intake, retracting
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.helpers import Helpers, helpers_for
 from refl.learn.options import Options
@@ -18,7 +19,7 @@ from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
 from refl.notices import notify
 from refl.recall.episodes import project_of
-from refl.review.admission import admission
+from refl.review.admission import Admission, admission
 from refl.review.staging import Skipped, Staging
 from refl.review.workspace import Workspace
 from refl.store import project
@@ -53,7 +54,7 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
         bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
         gate = stack.enter_context(admission(workspace, options.dry_run))
         proposer = Proposer(workspace, gate, helpers, options.author)
-        run = _Run(workspace, options, helpers, bookmarks, proposer)
+        run = _Run(workspace, options, helpers, bookmarks, proposer, gate)
         if options.host:
             run.from_host(options.host)
         else:
@@ -93,9 +94,11 @@ class _Run:
         helpers: Helpers,
         bookmarks: Bookmarks,
         proposer: Proposer,
+        gate: Admission,
     ) -> None:
         self._workspace, self._options, self._helpers = workspace, options, helpers
         self._bookmarks, self._proposer = bookmarks, proposer
+        self._retract = None if options.dry_run else partial(retracting.everywhere, workspace, gate)
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
         self._result = Learning()
@@ -162,7 +165,7 @@ class _Run:
 
     def _read(self, source: Source, projects: list[str] | None) -> None:
         options = self._options
-        for piece in intake.pieces(source, options.user, options.since):
+        for piece in intake.pieces(source, options.user, options.since, self._retract):
             if projects and project_of(piece) not in (None, *projects):
                 self._elsewhere.add(piece.session)
             else:

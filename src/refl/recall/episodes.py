@@ -51,6 +51,7 @@ _MIGRATIONS = (
     """,
 )
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _STRETCH_LENGTH = 100_000
 _STRETCH = re.compile(rf"(?s).{{1,{_STRETCH_LENGTH}}}\S{{0,1000}}")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me|we|our)\b")
@@ -86,6 +87,37 @@ def record(layout: Layout, *transcripts: Transcript) -> int:
     return len(times)
 
 
+def forget(layout: Layout, transcript: Transcript) -> None:
+    """Erase these turns, where they were recorded with exactly this text."""
+    if not exist(layout):
+        return
+    ids = json.dumps([_id_of(_key(transcript), turn) for turn in transcript.turns])
+    query = f"SELECT row FROM turns WHERE id {_AMONG}"
+    with opened(layout) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        with transaction(db):
+            drop(db, rows := [row for (row,) in db.execute(query, (ids,))])
+        if rows:
+            db.execute("VACUUM")
+
+
+def drop(db: sqlite3.Connection, rows: list[int]) -> None:
+    """Delete turns with their archived text, vectors and words. Call it inside a transaction."""
+    if not rows:
+        return
+    archive.drop(db, rows)
+    for table in ("turns", "texts", "vectors"):
+        db.execute(f"DELETE FROM {table} WHERE row {_AMONG}", (json.dumps(rows),))
+    for session in {row >> PLACE_BITS for row in rows}:
+        span = session << PLACE_BITS, (session + 1 << PLACE_BITS) - 1
+        names = "SELECT name FROM turns WHERE row BETWEEN ? AND ? AND name IS NOT NULL"
+        forgotten = f"DELETE FROM speakers WHERE session = ? AND name NOT IN ({names})"
+        db.execute(forgotten, (session, *span))
+        if not db.execute("SELECT 1 FROM turns WHERE row BETWEEN ? AND ?", span).fetchone():
+            db.execute("DELETE FROM sessions WHERE row = ?", (session,))
+    index_again(db)  # FTS5 keeps a deleted row's words until then
+
+
 def exist(layout: Layout) -> bool:
     return (layout.state / FILE).exists()
 
@@ -107,7 +139,7 @@ def _id_of(session: tuple[str, str], turn: Turn) -> str:
 
 
 def _unknown(db: sqlite3.Connection, ids: list[str]) -> list[str]:
-    query = "SELECT id FROM turns WHERE id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT id FROM turns WHERE id {_AMONG}"
     known = {id for (id,) in db.execute(query, (json.dumps(ids),))}
     return [id for id in ids if id not in known]
 

@@ -1,0 +1,66 @@
+"""Erasing what an earlier run kept of a turn, once a later turn has asked not to remember it."""
+
+from dataclasses import replace
+
+from refl.learn import intake
+from refl.learn.withholding import Screened
+from refl.notices import notify
+from refl.recall import episodes
+from refl.review import evaluations, suggestions
+from refl.review.admission import Admission
+from refl.review.workspace import Workspace
+from refl.scan.secrets import clean
+from refl.store.change import Change, Evidence
+from refl.store.layout import Layout
+
+
+def from_episodes(layout: Layout, screened: Screened) -> None:
+    originals = replace(screened.piece, turns=list(screened.originals.values()))
+    episodes.forget(layout, intake.as_episodes(intake.redacted(originals)))
+
+
+def everywhere(workspace: Workspace, gate: Admission, screened: Screened) -> None:
+    """An approved entry is not refl's to remove, so the person is told."""
+    from_episodes(workspace.layout, screened)
+    withheld = _Withheld(screened)
+    for item in gate.known.pending():
+        if item.change and withheld.is_source_of(item.change):
+            gate.known.remove(item.id)
+            evaluations.discard(workspace, item.change)
+            workspace.inbox.erase(item.id)
+            notify(f"Erased the pending change {item.id}: it was not to be remembered.")
+        elif item.change and (kept := withheld.taken_from(item.change)) != item.change:
+            gate.amend(item, kept)
+    with suggestions.updating(workspace) as saved:
+        saved.open = {
+            id: replace(each, draft=withheld.taken_from(each.draft))
+            for id, each in saved.open.items()
+            if not withheld.is_source_of(each.draft)
+        }
+    for text in withheld.typed:
+        for item, _ in gate.known.near(text):
+            if item.fate == "approved" and withheld.is_source_of(workspace.ledger.load(item.id)):
+                notify(f"{item.id} was not to be remembered. Erase it with `refl purge {item.id}`.")
+
+
+class _Withheld:
+    def __init__(self, screened: Screened) -> None:
+        self._session = screened.piece.session
+        self._texts = {
+            turn.id: (clean(turn.text), clean(screened.piece.turns[place].text))
+            for place, turn in screened.originals.items()
+        }
+        self.typed = [
+            turn.text[:2000] for turn in screened.originals.values() if turn.role == "user"
+        ]
+
+    def is_source_of(self, change: Change) -> bool:
+        return any(map(self._holds, change.evidence[:1]))
+
+    def taken_from(self, change: Change) -> Change:
+        return replace(change, evidence=tuple(e for e in change.evidence if not self._holds(e)))
+
+    def _holds(self, evidence: Evidence) -> bool:
+        said, kept = self._texts.get(evidence.turn or "", ("", ""))
+        is_gone = evidence.quote in said and evidence.quote not in kept
+        return evidence.session == self._session and is_gone

@@ -1,0 +1,115 @@
+"""Taking out of sessions what was not to be remembered, with the agent's answers to it."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from refl.formats.transcripts.model import Transcript, Turn
+from refl.formats.transcripts.pieces import MOST_TEXT, MOST_TURNS
+from refl.learn.discretion import telling_terms, without_confidences, without_private_blocks
+
+_MOST_CONFIDENCES = 100  # sentences of a session that its later turns are compared with
+
+
+@dataclass
+class Screened:
+    piece: Transcript  # without what is withheld
+    share: float  # of the most that a piece can hold
+    originals: dict[int, Turn] = field(default_factory=dict)  # the turns that changed, by place
+
+    def change(self, place: int, turn: Turn) -> None:
+        if turn != self.piece.turns[place]:
+            self.originals.setdefault(place, self.piece.turns[place])
+            self.piece.turns[place] = turn
+
+    def blank(self, place: int) -> None:
+        turn = self.piece.turns[place]
+        self.change(place, Turn(turn.id, turn.role, "", timestamp=turn.timestamp))
+
+
+def screened(pieces: Iterable[Transcript]) -> Iterator[Screened]:
+    """A request can mean an earlier turn, so the latest pieces are held back."""
+    waiting: deque[Screened] = deque()
+    sessions: dict[tuple[str | None, str | None], _Session] = {}
+    load = 0.0
+    for piece in pieces:
+        waiting.append(Screened(replace(piece, turns=list(piece.turns)), _share(piece)))
+        session = sessions.pop(_key(piece), None) or _Session()
+        session.screen(waiting)
+        if session != _Session():
+            sessions[_key(piece)] = session
+        load += waiting[-1].share
+        while load >= 2 and len(waiting) > 1:
+            load -= waiting[0].share
+            yield waiting.popleft()
+    yield from waiting
+
+
+@dataclass
+class _Session:
+    confidences: list[set[str]] = field(default_factory=list)  # the terms of each sentence
+    withholds_answer: bool = False  # until the person speaks again
+    withholds_next: bool = False
+    withholds_all: bool = False
+
+    def screen(self, waiting: deque[Screened]) -> None:
+        """Go through the newest piece."""
+        newest = waiting[-1]
+        for place, turn in enumerate(newest.piece.turns):
+            if self.withholds_all or (self.withholds_answer and turn.role != "user"):
+                newest.blank(place)
+            elif turn.role == "user":
+                self._screen_typed(waiting, place)
+            elif (text := self._without_echoes(turn.text)) != turn.text:
+                # A call's command is also kept apart from its text.
+                newest.change(place, replace(turn, text=text, tool=None))
+
+    def _screen_typed(self, waiting: deque[Screened], place: int) -> None:
+        turn = waiting[-1].piece.turns[place]
+        blocks = without_private_blocks(turn.text, is_typed=True)
+        request = without_confidences(blocks.kept)
+        withheld = [blocks.withheld, turn.text if self.withholds_next else request.withheld]
+        kept = "" if self.withholds_next or request.session else request.kept
+        if request.previous or request.session:
+            for earlier, at in _backwards(waiting, place):
+                said = earlier.piece.turns[at]
+                earlier.blank(at)
+                if said.role == "user" and not request.session:
+                    withheld.append(said.text)
+                    break
+        self.withholds_answer = kept != turn.text
+        self.withholds_next, self.withholds_all = request.next, request.session
+        if self.withholds_answer:
+            waiting[-1].change(place, replace(turn, text=kept))
+            sentences = re.split(r"[.!?]\s|\n", "\n".join(withheld))
+            self.confidences += filter(None, map(telling_terms, sentences))
+            del self.confidences[:-_MOST_CONFIDENCES]
+
+    def _without_echoes(self, text: str) -> str:
+        """Later answers and summaries bring up what was said."""
+        text = without_private_blocks(text, is_typed=False).kept if "<" in text else text
+        if self.confidences and self._echoes(text):
+            return "".join(line for line in text.splitlines(True) if not self._echoes(line))
+        return text
+
+    def _echoes(self, text: str) -> bool:
+        found = telling_terms(text)
+        return any(2 * len(each & found) >= len(each) for each in self.confidences)
+
+
+def _backwards(waiting: deque[Screened], place: int) -> Iterator[tuple[Screened, int]]:
+    """The turns of the newest piece's session that came before this place, the latest first."""
+    for each in reversed(waiting):
+        if _key(each.piece) == _key(waiting[-1].piece):
+            end = place if each is waiting[-1] else len(each.piece.turns)
+            yield from ((each, at) for at in reversed(range(end)))
+
+
+def _key(piece: Transcript) -> tuple[str | None, str | None]:
+    return piece.session, piece.user
+
+
+def _share(piece: Transcript) -> float:
+    characters = sum(len(turn.text) for turn in piece.turns)
+    return max((len(piece.turns) + 1) / MOST_TURNS, characters / MOST_TEXT)
