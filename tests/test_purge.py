@@ -7,6 +7,7 @@ import pytest
 from hosting import claude_transcript, files_with, hermes_entries, write_hermes
 from refl import BadInput, Store
 from refl.store import journal, receipts
+from suggesting import offer, suggestion
 from support import SHIP_DOCS, git, said, snapshot, texts
 
 SECRET = "Always bill the zanzibar account in euros."
@@ -144,3 +145,35 @@ def test_nothing_or_everything_is_refused(store, keep, named):
     keep(SECRET)
     with pytest.raises(BadInput):
         store.purge(**named)
+
+
+@pytest.mark.parametrize("way", ["id", "session", "user"])
+def test_a_suggestion_is_purged(store, way):
+    secret = suggestion(SECRET, user="ana")
+    offer(store, secret, suggestion("Use tabs.", session="s2", user="bob"))
+    named = {"id": {"target": secret.id}, "session": {"session": "s1"}, "user": {"user": "ana"}}
+    assert store.purge(**named[way]).suggestions == [secret.id]
+    assert files_with("zanzibar", store.root) == []
+    assert texts(store.suggestions()) == ["Use tabs."]
+
+
+def test_an_entrys_words_are_purged_from_suggestions(store, keep):
+    offer(
+        store,
+        suggestion(f"From March on: {SECRET}", session="s2"),
+        suggestion("Use tabs.", session="s3", before=f"Noted: {SECRET}"),
+        suggestion("Use pnpm.", session="s4", before="I ran npm."),
+        suggestion("Use pnpm.", session="s5", quote=f"Use pnpm. {SECRET}"),
+    )
+    store.purge(keep(SECRET).id)
+    assert files_with("zanzibar", store.root) == []
+    left = [(each.text, each.before) for each in store.suggestions()]
+    assert left == [("Use pnpm.", "I ran npm."), ("Use tabs.", "")]
+
+
+def test_purging_a_user_leaves_anothers_suggestion_from_the_same_session(store):
+    store.record(said(SECRET, user_id="ana"))
+    bobs = suggestion("Use tabs.", user="bob", before="I used spaces.")
+    offer(store, suggestion(SECRET), bobs)
+    store.purge(user="ana")
+    assert store.suggestions() == [bobs]

@@ -2,8 +2,9 @@
 
 import pytest
 
+from hosting import files_with
 from refl import BadInput
-from refl.review import suggestions
+from refl.review import suggestions, waiting
 from suggesting import offer, suggestion
 from support import GITHUB_TOKEN, texts
 
@@ -86,3 +87,50 @@ def test_a_take_can_be_undone(store):
     (offered,) = offer(store, suggestion(TABS))
     store.restore_suggestion(offered, store.take_suggestion(offered.id).staged[0].id)
     assert store.suggestions() == [offered] and store.pending() == []
+
+
+def test_they_are_listed_and_counted_apart_from_the_queue(store, refl):
+    assert refl("pending", "--suggestions").out == "No suggestions.\n"
+    tabs = suggestion(TABS, 0.8, before="Four spaces.", user="ana", project="example.invalid/shop")
+    offer(store, tabs, suggestion(PNPM, session="s2", expires="2999-01-01"))
+    first, _ = refl("pending", "--suggestions", "--json").json
+    assert (
+        first.items()
+        >= {
+            "id": tabs.id,
+            "text": TABS,
+            "score": 0.8,
+            "before": "Four spaces.",
+            "user": "ana",
+            "project": "example.invalid/shop",
+        }.items()
+    )
+    assert first["evidence"] == [{"session": "s1", "turn": "t1", "quote": TABS}]
+    listed = refl("pending", "--suggestions", "--session", "s2").out
+    assert f"[until 2999-01-01] {PNPM}" in listed and TABS not in listed
+    assert refl("pending", "--json").json == []
+    assert "2 suggestions to look at: `refl review --suggestions`" in refl("pending").out
+    assert "Suggested 2 lessons" in refl("status").out
+    assert (store.status().pending, store.status().suggestions) == (0, 2)
+
+
+def test_agents_do_not_see_them(store, home):
+    store.connect("hermes")
+    offer(store, suggestion("Bill the zanzibar account."))
+    store.sync()
+    assert not store.recall("zanzibar", episodes=True)
+    assert "zanzibar" not in str(store.context("zanzibar"))
+    assert waiting.reminder(store._layout) is None and files_with("zanzibar", home) == []
+
+
+@pytest.mark.parametrize("damage", ["{", "[]", '{"format": 1, "open": [{}], "closed": []}'])
+def test_a_damaged_file_is_reported_and_left(store, refl, damage):
+    file = store.root / ".refl/local/suggestions.json"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(damage)
+    assert "Delete it" in refl("pending", "--suggestions", code=2).err
+    assert "Delete it" in refl("pending").err
+    assert [each.kind for each in store.status().problems] == ["damaged-suggestions"]
+    with pytest.raises(BadInput, match="damaged"):
+        offer(store, suggestion(TABS))
+    assert file.read_text() == damage

@@ -1,57 +1,22 @@
-"""`review` and `rollback` in a pseudo-terminal, read through a terminal emulator."""
+"""A change's diff in `review`, and `rollback`, in a terminal."""
 
-import os
-import signal
-import sys
-import time
-from contextlib import suppress
-
-import pexpect
-import pyte
 import pytest
 
-from support import SHIP_DOCS, needs_bubblewrap, said, texts
+from support import SHIP_DOCS, needs_bubblewrap, texts
+from terminal import Terminal
 
 
-class Terminal:
-    def __init__(self, *args, **env):
-        self.screen = pyte.Screen(80, 24)
-        self.stream = pyte.ByteStream(self.screen)
-        self.child = pexpect.spawn(
-            sys.executable,
-            ["-m", "refl", *args],
-            dimensions=(24, 80),
-            # A shell starts its background jobs deaf to Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            env=os.environ | {"TERM": "xterm"} | env,
-        )
-
-    def shows(self, *words):
-        deadline = time.monotonic() + 60
-        while not all(word in (text := "\n".join(self.screen.display)) for word in words):
-            assert time.monotonic() < deadline, text
-            with suppress(pexpect.TIMEOUT):
-                self.stream.feed(self.child.read_nonblocking(65536, 0.2))
-        return "\n".join(self.screen.display)
-
-    def press(self, keys, *then):
-        self.child.send(keys)
-        return self.shows(*then)
-
-    def wait(self):
-        self.child.expect(pexpect.EOF)
-        return self.child.wait()
-
-
-def test_each_key(store):
-    store.learn(said("ugh. Never use npm.", "Always use tabs.", "I prefer tea.", "Call me Sam."))
-    terminal = Terminal("review", EDITOR="sh -c 'echo I prefer coffee. > \"$0\"'")
-    terminal.shows(
-        "1 of 4", "+ Never use npm.", "“Never use npm.”", "learn:refl", "rules", "[q]uit"
-    )
+@pytest.mark.parametrize("view", ["list", "diff"])
+def test_each_key(store, view):
+    for text in ("Never use npm.", "Always use tabs.", "I prefer tea.", "Call me Sam."):
+        store.remember(text, quote=f"ugh. {text}")
+    ids = [change.id for change in store.pending() if view == "diff"]
+    terminal = Terminal("review", *ids, EDITOR="sh -c 'echo I prefer coffee. > \"$0\"'")
+    shown = terminal.shows("1 of 4", "“ugh. Never use npm.”", "Tester", "[q]uit")
+    assert ("+ Never use npm." in shown) == (view == "diff")
     terminal.press("a", "2 of 4", "Approved")
     terminal.press("r", "3 of 4", "Rejected")
-    terminal.press("e", "+ I prefer coffee.", "Edited")
+    terminal.press("e", "I prefer coffee.", "Edited")
     terminal.press("a", "4 of 4", "Approved")
     terminal.press("s", "2 approved, 1 rejected, 1 skipped; 1 still pending")
     assert terminal.wait() == 0
@@ -74,9 +39,11 @@ def test_a_slip_can_be_taken_back(store, key):
 
 def test_stale_changes_are_refreshed_and_conflicts_named(store, propose, ship_docs):
     first = propose(SHIP_DOCS.replace("make docs", "make site"))
-    propose(SHIP_DOCS + "- Links can rot.\n")
-    propose(SHIP_DOCS.replace("make docs", "make web"))
-    terminal = Terminal("review", EDITOR="sed -i -e /^[=\\<\\>]/d -e /site/d")
+    second = propose(SHIP_DOCS + "- Links can rot.\n")
+    third = propose(SHIP_DOCS.replace("make docs", "make web"))
+    terminal = Terminal(
+        "review", first.id, second.id, third.id, EDITOR="sed -i -e /^[=\\<\\>]/d -e /site/d"
+    )
     terminal.shows("1 of 3", "[q]uit")
     terminal.press("a", "2 of 3", "Refreshed", "+ - Links can rot.")
     terminal.press("a", "3 of 3", "conflicts", first.id, "\n[r]eject")

@@ -102,6 +102,16 @@ class Reviewing(Base):
         with self._workspace() as workspace:
             return reopen(workspace, id)
 
+    def take_back(self, *ids: str, reviewer: str | None = None) -> list[Change]:
+        """Roll approved changes back as one commit, and stage each again under a new id."""
+        from refl.review.take_back import take_back
+
+        with self._workspace() as workspace:
+            try:
+                return take_back(workspace, list(ids), reviewer)
+            finally:
+                self._tell_hosts(workspace)
+
     def editable(self, id: str, file: str | None = None) -> tuple[str, str]:
         """The path and text that `edit` would replace."""
         from refl.review.edit import editable, settleable

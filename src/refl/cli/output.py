@@ -16,6 +16,7 @@ from refl.text import age, count, one_line, visible
 
 if TYPE_CHECKING:
     from refl.review.staging import Skipped, Staging
+    from refl.review.suggestions import Suggestion
     from refl.store.change import Change
 
 _MOST_REPEATS = 8
@@ -90,6 +91,8 @@ def print_changes(changes: list["Change"]) -> None:
             state += f"[{sessions} sessions] "
         if not change.approval and change.evaluation:
             state += f"[eval: {change.evaluation.result}] "
+        if not change.approval and change.entry and change.entry.expires:
+            state += f"[until {change.entry.expires}] "
         facts = f"{change.kind:<8} {age(time):>4}"
         summary = fitted(change.summary, len(change.id + facts + state) + 4)
         marks = (
@@ -100,6 +103,17 @@ def print_changes(changes: list["Change"]) -> None:
         print(f"{marks[0]}  {marks[1]}  {marks[2]}{summary}")
         for warning in () if change.approval else change.warnings:
             say(f"  ! {warning}", fg="yellow")
+
+
+def print_suggestions(suggestions: list["Suggestion"]) -> None:
+    for each in suggestions:
+        sessions, entry = each.draft.support[0], each.draft.entry
+        state = f"[{sessions} sessions] " if sessions > 1 else ""
+        state += f"[until {entry.expires}] " if entry and entry.expires else ""
+        score = f"{each.score:.2f}"
+        text = fitted(each.text, len(each.id + score + state) + 4)
+        marks = paint(each.id, fg="yellow"), paint(score, dim=True), paint(state, fg="cyan")
+        print(f"{marks[0]}  {marks[1]}  {marks[2]}{text}")
 
 
 def print_skipped(skipped: list["Skipped"]) -> None:

@@ -1,6 +1,6 @@
 """Commands that work through the pending changes."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,24 +22,35 @@ from refl.cli.output import (
     print_changes,
     print_json,
     print_staging,
+    print_suggestions,
     say,
 )
 from refl.errors import BadInput
 from refl.text import count
 
+if TYPE_CHECKING:
+    from refl.review.suggestions import Suggestion
+
+Suggestions = Annotated[
+    bool, typer.Option("--suggestions", help="The lessons that were too unsure to stage.")
+]
+
 
 def review(
     ids: ChangeIds = None,
+    suggestions: Suggestions = False,
     user: OfUser = None,
     kind: OfKind = None,
     session: OfSession = None,
     reviewer: Reviewer = None,
     store: StoreDir = None,
 ) -> None:
-    """Go through the pending changes, one a screen.
+    """Decide on the pending changes, from a list that is grouped by subject.
 
-    Keys: a approve, r reject, e edit, t run its checks, s skip, u undo, q quit.
-    Arrows and space scroll.
+    Keys: space marks a row, m its group and * all; enter opens the diff; a approve, r reject,
+    e edit, i edit in place, t run its checks, s skip, u undo, q quit.
+
+    With `--suggestions`: t take, e edit, d drop, s skip, u undo, q quit.
 
     Example: `refl review --kind skill`
     """
@@ -47,15 +58,33 @@ def review(
         raise BadInput(
             "`refl review` needs a terminal", "Use `refl pending`, `refl diff` and `refl approve`."
         )
-    from refl.cli.review_session import ReviewSession
+    from refl.cli.review_session import review_changes
+    from refl.cli.review_suggestions import review_suggestions
 
     opened = Store.open(store)
-    ids = [opened.show(id).id for id in ids or ()]
-    ReviewSession(opened, _chosen(opened, ids, user, kind, session), reviewer).run()
+    if suggestions:
+        if ids:
+            raise BadInput("Ids and --suggestions do not combine", "Give one or the other.")
+        if found := _suggestions(opened, user, kind, session):
+            review_suggestions(opened, found, reviewer)
+        else:
+            say("No suggestions.")
+        return
+    if ids:
+        changes = [opened.show(id) for id in _chosen(opened, ids, user, kind, session)]
+    else:
+        changes = opened.pending(user=user, kind=kind, session=session)
+    if changes:
+        review_changes(opened, changes, reviewer, as_list=not ids and len(changes) > 1)
+    else:
+        say("Nothing pending.")
+    if not changes or not opened.pending():
+        _mention_suggestions(opened, user)
 
 
 def pending(
     rejected: Annotated[bool, typer.Option("--rejected", help="List rejected ones.")] = False,
+    suggestions: Suggestions = False,
     user: OfUser = None,
     kind: OfKind = None,
     session: OfSession = None,
@@ -66,7 +95,12 @@ def pending(
 
     Example: `refl pending --user alice`
     """
+    if rejected and suggestions:
+        raise BadInput("--rejected and --suggestions do not combine", "Give one or the other.")
     opened = Store.open(store)
+    if suggestions:
+        _list_suggestions(_suggestions(opened, user, kind, session), as_json)
+        return
     changes = (opened.rejected if rejected else opened.pending)(
         user=user, kind=kind, session=session
     )
@@ -76,6 +110,8 @@ def pending(
     print_changes(changes)
     state, next_step = ("rejected", "refl reopen ID") if rejected else ("pending", "refl review")
     say(f"{len(changes)} {state}. Next: {next_step}" if changes else f"Nothing {state}.")
+    if not changes and not rejected:
+        _mention_suggestions(opened, user)
 
 
 def diff(id: ChangeId, store: StoreDir = None, as_json: AsJson = False) -> None:
@@ -210,3 +246,34 @@ def _chosen(
     if ids and (user, kind, session) != (None,) * 3:
         raise BadInput("Ids and filters do not combine", "Give one or the other.")
     return ids or [change.id for change in store.pending(user=user, kind=kind, session=session)]
+
+
+def _suggestions(
+    store: Store, user: str | None, kind: str | None, session: str | None
+) -> list["Suggestion"]:
+    from refl.review.listing import narrowed
+
+    found = store.suggestions(user)
+    drafts = narrowed([each.draft for each in found], None, kind, session)
+    wanted = {draft.lesson_keys for draft in drafts}
+    return [each for each in found if each.draft.lesson_keys in wanted]
+
+
+def _list_suggestions(found: list["Suggestion"], as_json: bool) -> None:
+    if as_json:
+        print_json(found)
+    elif found:
+        print_suggestions(found)
+        say(f"{count(len(found), 'suggestion')}. Next: refl review --suggestions")
+    else:
+        say("No suggestions.")
+
+
+def _mention_suggestions(store: Store, user: str | None) -> None:
+    try:
+        found = store.suggestions(user)
+    except BadInput as error:  # they were not asked for, so this is no failure
+        complain(error)
+        return
+    if found:
+        say(f"{count(len(found), 'suggestion')} to look at: `refl review --suggestions`")

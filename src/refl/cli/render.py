@@ -7,13 +7,14 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
+from refl.cli.screen import wrap
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
 from refl.review.merge import common_ends
 from refl.store.change import Change, Evaluator, Evidence
 from refl.text import count, one_line, visible
 
 _STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
-_LABEL_WIDTH = 11
+LABEL_WIDTH = 11
 _MOST_LISTED = 8
 
 
@@ -32,7 +33,7 @@ def print_change(change: Change) -> None:
     if out.is_terminal:
         out.print(Text("\n").join([title(change), *body(out, change).rows]), soft_wrap=True)
         return
-    facts = "".join(f"{label:<{_LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change))
+    facts = "".join(f"{label:<{LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change))
     print(f"{title(change).plain}\n{facts}\n{diff_text(change)}", end="")
 
 
@@ -50,16 +51,22 @@ def body(out: Console, change: Change) -> Body:
     diffs = {file.path: list(file_lines(change, file)) for file in files}
     rows, starts = [], []
     for label, value in (*_facts(change), *_file_list(diffs)):
-        for number, row in enumerate(_wrap(out, value, _LABEL_WIDTH)):
-            rows.append(Text.assemble((f"{'' if number else label:<{_LABEL_WIDTH}}", "dim"), row))
+        rows += labelled(label, wrap(out, value, LABEL_WIDTH))
     for file in files:
         verb = "new" if not file.before else "edit" if file.after else "delete"
         starts.append(len(rows) + 1)
-        rows += [Text(), *_wrap(out, Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
+        rows += [Text(), *wrap(out, Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
         lines = [line for line in diffs[file.path] if line.kind != "hunk" or verb == "edit"]
         for line in lines:
             rows += _diff_rows(out, line)
     return Body(rows, starts)
+
+
+def labelled(label: str, rows: list[Text]) -> list[Text]:
+    return [
+        Text.assemble((f"{'' if number else label:<{LABEL_WIDTH}}", "dim"), row)
+        for number, row in enumerate(rows)
+    ]
 
 
 def describe_evaluator(change: Change) -> str:
@@ -77,13 +84,13 @@ def _describe_claim(evaluator: Evaluator) -> str:
 def _diff_rows(out: Console, line: DiffLine) -> Iterator[Text]:
     style = _STYLES.get(line.kind, "")
     if line.kind in ("note", "hunk"):
-        yield from _wrap(out, Text(line.text, style), 0)
+        yield from wrap(out, Text(line.text, style), 0)
         return
     text = Text(line.text[1:], style)
     if line.counterpart:
         _mark_difference(text, line.counterpart[1:])
     # A continued row has its own mark, so padding cannot make it pass for another line.
-    for number, row in enumerate(_wrap(out, text, 2)):
+    for number, row in enumerate(wrap(out, text, 2)):
         yield Text.assemble(("↪ " if number else f"{line.text[0]} ", style), row)
 
 
@@ -91,13 +98,6 @@ def _mark_difference(text: Text, other: str) -> None:
     head, tail = common_ends(text.plain, other)
     if head + tail > len(text) // 3:  # lines with little in common read better unmarked
         text.stylize("reverse", head, len(text) - tail)
-
-
-def _wrap(out: Console, text: Text, taken: int) -> list[Text]:
-    width = max(out.width - taken, 10)
-    if len(text) <= width and text.plain.isascii() and "\t" not in text.plain:
-        return [text]  # most rows, and wrapping thousands of them is slow
-    return list(text.wrap(out, width, overflow="fold", tab_size=4)) or [Text()]
 
 
 def _file_list(diffs: dict[str, list[DiffLine]]) -> Iterator[tuple[str, Text]]:

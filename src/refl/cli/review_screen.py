@@ -1,78 +1,80 @@
-"""One screen of a review: a title, the change, a message and the keys."""
+"""One thing in full on a screen that scrolls: a change's diff, or a suggestion."""
+
+from collections.abc import Callable
+from functools import cache
 
 from rich.console import Console
-from rich.control import Control
 from rich.text import Text
 
-from refl.cli import keys, render
-from refl.store.change import Change
+from refl.cli import line_editor, render, screen
 from refl.text import count
 
-
-def ask(out: Console, change: Change, position: str, message: Text, actions: list[str]) -> str:
-    """Show a change until one of the actions is chosen by its first letter."""
-    by_key = {action[0]: action for action in actions}
-    width, top = 0, 0
-    with keys.single_keys():
-        while True:
-            if width != out.width:
-                width, body = out.width, render.body(out, change)
-            title = render.title(change)
-            title.append(position.rjust(width - title.cell_len), "bold")
-            footer = [*message.wrap(out, width, overflow="fold"), _key_bar(actions)]
-            room = max(out.height - len(footer) - 3, 1)
-            top = max(min(top, len(body.rows) - room), 0)
-            _paint(out, [title, *_window(body, top, room, width), *footer])
-            for key in keys.read_keys():
-                if key in by_key:
-                    return by_key[key]
-                top = _scrolled(body, top, room, key)
+BACK = "list"  # also on Escape and the left arrow
 
 
-def _window(body: render.Body, top: int, room: int, width: int) -> list[Text]:
-    shown = body.rows[top : top + room]
-    below = len(body.rows) - top - len(shown)
-    how = "space, arrows" + (", n next file" if len(body.file_starts) > 1 else "")
-    return [
-        _rule(width, f"↑ {count(top, 'line')} above" if top else ""),
-        *shown,
-        *[Text()] * (room - len(shown)),
-        _rule(width, f"↓ {count(below, 'more line')}: {how}" if below else ""),
-    ]
+class Page:
+    def __init__(
+        self, out: Console, name: Text, position: str, body: Callable[[], render.Body]
+    ) -> None:
+        self._out, self._name, self._position = out, name, position
+        self._body_at = cache(lambda _width: body())
+        self._top = 0
+        self.room = 0  # the rows that the body had when it was last drawn
 
+    def ask(self, message: Text, actions: list[str]) -> str:
+        """Show the body until one of the actions is chosen by its first letter."""
+        by_key = {action[0]: action for action in actions}
+        if BACK in actions:
+            by_key |= {"escape": BACK, "left": BACK}
 
-def _scrolled(body: render.Body, top: int, room: int, key: str) -> int:
-    return {
-        "up": top - 1,
-        "down": top + 1,
-        "page-up": top - room,
-        "page-down": top + room,
-        "top": 0,
-        "bottom": len(body.rows),
-        "n": min((start for start in body.file_starts if start > top), default=top),
-        "p": max((start for start in body.file_starts if start < top), default=0),
-    }.get(key, top)
+        def draw() -> list[Text]:
+            footer = screen.footer(self._out, message, map(screen.action_label, actions))
+            return self._draw(self._body.rows, footer)
 
+        def press(key: str) -> str | None:
+            self._scroll(key)
+            return by_key.get(key)
 
-def _rule(width: int, label: str) -> Text:
-    label = f" {label} " if label else ""
-    return Text.assemble(
-        ("─" * (width - len(label) - 2), "dim"), (label, "bold cyan"), ("──", "dim")
-    )
+        return screen.interact(self._out, draw, press)
 
+    def edit(self, line: line_editor.Line, on_enter: str, rest: Callable[[], list[Text]]) -> bool:
+        """Edit a memory's text at the top of the page, above the `rest` of it."""
 
-def _key_bar(actions: list[str]) -> Text:
-    parts = (Text.assemble((f"[{action[0]}]", "bold cyan"), action[1:]) for action in actions)
-    return Text("  ").join(parts)
+        def draw() -> list[Text]:
+            footer = screen.footer(self._out, Text(), line_editor.key_bar(on_enter))
+            field = line.rows(self._out, render.LABEL_WIDTH, screen.room(self._out, footer))
+            return self._draw(render.labelled("Memory", field) + rest(), footer, scrolls=False)
 
+        self._top = 0
+        return line.edit(self._out, draw)
 
-def _paint(out: Console, rows: list[Text]) -> None:
-    """Overwrite the screen in one write. Clearing it first would flicker."""
-    with out:
-        out.control(Control.home())
-        for number, row in enumerate(rows[: out.height]):
-            line = row.copy()
-            line.truncate(out.width, pad=True)
-            out.print(
-                line, end="\n" if number < min(len(rows), out.height) - 1 else "", soft_wrap=True
-            )
+    @property
+    def _body(self) -> render.Body:
+        body: render.Body = self._body_at(self._out.width)
+        return body
+
+    def _draw(self, rows: list[Text], footer: list[Text], scrolls: bool = True) -> list[Text]:
+        self.room = screen.room(self._out, footer)
+        top = self._top = max(min(self._top, len(rows) - self.room), 0)
+        shown = rows[top : top + self.room]
+        rest = len(rows) - top - len(shown)
+        below = f"↓ {count(rest, 'more line')}" if rest else ""
+        how = ": space, arrows" + (", n next file" if len(self._body.file_starts) > 1 else "")
+        if below and scrolls and len(below + how) + 4 <= self._out.width:
+            below += how
+        above = f"↑ {count(top, 'line')} above" if top else ""
+        title = screen.title(self._out, self._name, self._position)
+        return screen.framed(self._out, title, shown, footer, above, below)
+
+    def _scroll(self, key: str) -> None:
+        top, starts = self._top, self._body.file_starts
+        self._top = {
+            "up": top - 1,
+            **dict.fromkeys(("down", "enter"), top + 1),
+            "page-up": top - self.room,
+            **dict.fromkeys(("page-down", "space"), top + self.room),
+            "home": 0,
+            "end": len(self._body.rows),
+            "n": min((start for start in starts if start > top), default=top),
+            "p": max((start for start in starts if start < top), default=0),
+        }.get(key, top)

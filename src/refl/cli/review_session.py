@@ -1,116 +1,173 @@
-"""`refl review`: the queue, one decision at a time."""
+"""`refl review`: what each key does, in the list and in a change's diff."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 
+from rich.console import Console
 from rich.text import Text
 
 from refl.api import Store
-from refl.cli import render, review_screen
+from refl.cli import render, screen
 from refl.cli.editor import edit_change
+from refl.cli.line_editor import Line
 from refl.cli.output import say
-from refl.errors import Conflict, ReflError
+from refl.cli.review_list import ListView
+from refl.cli.review_queue import ReviewQueue, Row
+from refl.cli.review_screen import BACK, Page
+from refl.errors import ReflError
+from refl.review.subjects import OTHER, by_subject
 from refl.store.change import Change
 from refl.store.paths import CHECKS_FILE, folders_above
-from refl.text import one_line, visible
+from refl.text import count
+
+
+def review_changes(
+    store: Store, changes: list[Change], reviewer: str | None, as_list: bool
+) -> None:
+    groups = by_subject(changes) if as_list else []
+    rows = [Row(change, heading) for heading, members in groups for change in members]
+    if all(row.heading == OTHER for row in rows):  # a lone heading would say nothing
+        rows = [Row(change) for change in {each.id: each for each in changes}.values()]
+    out, queue = render.console(), ReviewQueue(store, rows, reviewer)
+    try:
+        with out.screen():
+            ReviewSession(store, out, queue, as_list).run()
+    finally:
+        if not queue.waiting():
+            out.print(queue.message)
+        say(f"{describe(queue.totals())}; {len(store.pending())} still pending.")
+
+
+def describe(totals: Counter[str]) -> str:
+    return ", ".join(f"{n} {outcome}" for outcome, n in totals.items()) or "Nothing decided"
 
 
 class ReviewSession:
-    def __init__(self, store: Store, ids: list[str], reviewer: str | None) -> None:
-        self._store, self._reviewer = store, reviewer
-        self._out = render.console()
-        self._queue = ids
-        self._outcomes: list[str] = []  # one for each change that is behind us
-        self._message = Text()
+    def __init__(self, store: Store, out: Console, queue: ReviewQueue, as_list: bool) -> None:
+        self._store, self._out, self._queue = store, out, queue
+        self._list = ListView(out, queue)
+        self._prefers_list = as_list  # a decision in a diff leads back there
+        self._is_in_diff = not as_list
 
     def run(self) -> None:
-        if not self._queue:
-            say("Nothing pending.")
-            return
-        try:
-            with self._out.screen():
-                while len(self._outcomes) < len(self._queue) and self._step():
-                    pass
-        finally:
-            self._print_totals()
-
-    @property
-    def _id(self) -> str:
-        return self._queue[len(self._outcomes)]
-
-    def _replace_current(self, change: Change) -> None:
-        self._queue[len(self._outcomes)] = change.id
-
-    def _step(self) -> bool:
-        """Show the current change and act on one key. False to quit."""
-        try:
-            change = self._current()
-        except ReflError as error:  # decided in another terminal, or damaged
-            self._decided("skipped", str(error), "yellow")
-            return True
-        if change is None:
-            return True
-        actions = ["approve", "reject", "edit", "test", "skip", "undo", "quit"]
-        unavailable = {
-            "approve": change.stale,
-            "edit": change.kind in ("forget", "rollback"),
-            "test": change.stale or change.text is not None or not self._has_checks(change),
-            "undo": not self._outcomes,
-        }
-        position = f"{len(self._outcomes) + 1} of {len(self._queue)}"
-        offered = [action for action in actions if not unavailable.get(action)]
-        action = review_screen.ask(self._out, change, position, self._message, offered)
-        if action == "quit":
-            return False
-        try:
-            self._act(action, change)
-        except ReflError as error:
-            self._tell(str(error), "red")
-        return True
-
-    def _current(self) -> Change | None:
-        """The change to show, refreshed if it is stale. None if it needs no decision."""
-        change = self._store.show(self._id)
-        if change.approval or change.rejection:
-            self._decided("passed over", f"{change.id} was already decided.", "dim")
-            return None
-        if not change.stale:
-            return change
-        try:
-            result = self._store.refresh(change.id)
-        except Conflict as conflict:
-            settle = f"{conflict.problem}. Edit shows both versions."
-            self._tell(settle if " conflicts in " in conflict.problem else str(conflict), "red")
-            return change
-        if not result.staged:
-            self._decided("passed over", f"{result.skipped[0].reason}.", "dim")
-            return None
-        self._replace_current(result.staged[0])
-        self._tell(f"Refreshed from {change.id}: its files had changed since.", "cyan")
-        return self._store.show(self._id)
-
-    def _act(self, action: str, change: Change) -> None:
-        about = f"{change.id}  {one_line(change.summary, max(self._out.width - 24, 10))}"
-        if action == "approve":
-            reason = self._ask_for_reason(change) if change.blockers else None
-            if reason == "":
-                self._tell("Not approved: a blocking finding needs a reason.", "yellow")
+        """After a last batch the list stays open, since that is the only way to undo it whole."""
+        queue = self._queue
+        while queue.waiting() or (queue.decisions and len(queue.decisions[-1]) > 1):
+            if self.step() == "quit":
                 return
-            self._store.approve(change.id, reviewer=self._reviewer, reason=reason, via="review")
-            self._decided("approved", f"Approved {about}", "green")
+
+    def step(self, more_actions: tuple[str, ...] = ()) -> str | None:
+        """Show the list or the current diff, and act on one key. Returns the action."""
+        queue, row = self._queue, self._queue.current
+        if row.outcome:  # none is waiting
+            self._is_in_diff = False
+        elif queue.check(row) and row.outcome:
+            return None
+        action = self._ask_in_diff(row, more_actions) if self._is_in_diff else self._list.ask()
+        if action not in (None, "quit", *more_actions):
+            try:
+                self._act(action, queue.current)
+            except ReflError as error:
+                queue.tell(str(error), "red")
+        return action
+
+    def _ask_in_diff(self, row: Row, more_actions: tuple[str, ...]) -> str | None:
+        if row.change.stale:
+            try:
+                self._queue.refresh(row)
+            except ReflError as error:
+                self._queue.tell(str(error), "red")
+            if row.outcome:
+                self._is_in_diff = not self._prefers_list
+                return None
+        change = row.change
+        offered = {
+            "approve": not change.stale,
+            "reject": True,
+            "edit": change.kind not in ("forget", "rollback"),
+            "inline edit": change.kind == "memory" and change.text and not change.stale,
+            "test": not change.stale and change.text is None and self._has_checks(change),
+            "skip": True,
+            "undo": self._queue.decisions,
+            BACK: len(self._queue.rows) > 1,
+            **dict.fromkeys(more_actions, True),
+            "quit": True,
+        }
+        actions = [action for action, is_offered in offered.items() if is_offered]
+        return self._page(change).ask(self._queue.message, actions)
+
+    def _page(self, change: Change) -> Page:
+        position = self._queue.position()
+        return Page(
+            self._out, render.title(change), position, lambda: render.body(self._out, change)
+        )
+
+    def _act(self, action: str | None, row: Row) -> None:
+        queue = self._queue
+        chosen = [row] if self._is_in_diff else queue.marked() or [row]
+        if action in ("diff", BACK):
+            self._is_in_diff = action == "diff"
+            self._prefers_list, queue.message = True, Text()
+        elif action == "approve" and self._is_in_diff:
+            self._approve_from_diff(row)
+        elif action == "approve":
+            self._approve_from_list(chosen)
         elif action == "reject":
-            self._store.reject(change.id)
-            self._decided("rejected", f"Rejected {about}", "red")
+            queue.reject(chosen)
         elif action == "skip":
-            self._decided("skipped", f"Skipped {about}", "dim")
+            queue.skip(chosen)
         elif action == "test":
-            result = self._store.evaluate(change.id)
-            self._tell(f"Checks: {result.evaluation}.", "green" if result.passed else "red")
+            result = self._store.evaluate(row.change.id)
+            queue.tell(f"Checks: {result.evaluation}.", "green" if result.passed else "red")
         elif action == "edit":
-            self._edit(change)
+            with screen.left(self._out):
+                queue.edited(row, edit_change(self._store, row.change.id, None))
+        elif action == "inline edit":
+            self._edit_in_place(row)
         else:
-            self._undo()
+            self._show_progress("Taking back", queue.decisions[-1])
+            queue.undo()
+        if self._prefers_list and (row.outcome or action == "undo"):
+            self._is_in_diff = False
+
+    def _approve_from_diff(self, row: Row) -> None:
+        reason = self._ask_for_reason(row.change) if row.change.blockers else None
+        if reason == "":
+            self._queue.tell("Not approved: a blocking finding needs a reason.", "yellow")
+            return
+        row.shown = row.change
+        self._queue.approve([row], reason)
+
+    def _approve_from_list(self, rows: list[Row]) -> None:
+        queue = self._queue
+        if unseen := queue.unseen():
+            number = count(len(unseen), "marked row has", "marked rows have")
+            queue.tell(f"Nothing approved: {number} not been on screen. Press v.", "yellow")
+            return
+        whole = [row for row in rows if not row.needs_diff]
+        if not whole:
+            queue.current, self._is_in_diff = rows[0], True
+            queue.tell(f"The list cannot show all of this: {rows[0].needs_diff}.", "yellow")
+            return
+        queue.approve(
+            whole, on_progress=lambda done: self._show_progress(f"Approving: {done} of", whole)
+        )
+        if rest := [row for row in rows if row.needs_diff and not row.outcome]:
+            queue.current = rest[0]
+            queue.message.append(f" {len(rest)} can be approved only from the diff.", "yellow")
+
+    def _edit_in_place(self, row: Row) -> None:
+        change, line = row.change, Line(row.change.text or "")
+        if self._is_in_diff:
+            rest = render.body(self._out, change).rows
+            is_saved = self._page(change).edit(line, "save", lambda: [Text(), *rest])
+        else:
+            is_saved = self._list.edit(line)
+        if is_saved:
+            self._queue.edited(row, self._store.edit(change.id, line.text))
+
+    def _show_progress(self, doing: str, rows: list[Row]) -> None:
+        if len(rows) > 3:
+            screen.paint(self._out, [Text(f"{doing} {count(len(rows), 'change')}…", "bold")])
 
     def _has_checks(self, change: Change) -> bool:
         lists = {
@@ -118,18 +175,8 @@ class ReviewSession:
         }
         return any(each in change.paths or (self._store.root / each).exists() for each in lists)
 
-    @contextmanager
-    def _off_screen(self) -> Iterator[None]:
-        self._out.set_alt_screen(False)
-        self._out.show_cursor(True)
-        try:
-            yield
-        finally:
-            self._out.set_alt_screen(True)
-            self._out.show_cursor(False)
-
     def _ask_for_reason(self, change: Change) -> str:
-        with self._off_screen():
+        with screen.left(self._out):
             for flag in change.blockers:
                 say(str(flag), fg="red")
             say("Why is this safe? The answer goes into the receipt; an empty one goes back.")
@@ -137,36 +184,3 @@ class ReviewSession:
                 return input("Reason: ").strip()
             except EOFError:
                 return ""
-
-    def _edit(self, change: Change) -> None:
-        with self._off_screen():
-            result = edit_change(self._store, change.id, None)
-        if result.staged:
-            self._replace_current(result.staged[0])
-        self._tell("Edited. This is your version." if result.staged else "Left as it was.", "cyan")
-
-    def _undo(self) -> None:
-        """Go back one change and take its decision back."""
-        id, outcome = self._queue[len(self._outcomes) - 1], self._outcomes[-1]
-        if outcome == "approved":
-            self._store.rollback(id, reviewer=self._reviewer)
-        reopened = self._store.reopen(id).staged if outcome in ("approved", "rejected") else []
-        self._outcomes.pop()
-        if reopened:
-            self._replace_current(reopened[0])
-        self._tell(f"No longer {outcome}." if reopened else "", "cyan")
-
-    def _decided(self, outcome: str, message: str, style: str) -> None:
-        self._outcomes.append(outcome)
-        self._tell(message, style)
-
-    def _tell(self, message: str, style: str) -> None:
-        self._message = Text(visible(message), style)
-
-    def _print_totals(self) -> None:
-        if len(self._outcomes) == len(self._queue):
-            self._out.print(self._message)
-        totals = [f"{number} {outcome}" for outcome, number in Counter(self._outcomes).items()]
-        say(
-            f"{', '.join(totals) or 'Nothing decided'}; {len(self._store.pending())} still pending."
-        )

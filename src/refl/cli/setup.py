@@ -73,6 +73,8 @@ def status(
     say(f"Store     {report.store}")
     say(f"Approved  {held}, from {count(report.approved, 'change')}")
     say(f"Pending   {waiting}")
+    if report.suggestions:
+        say(f"Suggested {count(report.suggestions, 'lesson')}. Next: refl review --suggestions")
     _print_tiers(report)
     for problem in report.problems[:_MOST_PROBLEMS]:
         say(f"! {problem.message}", fg="yellow")

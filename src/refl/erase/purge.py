@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refl.erase import subject as subjects
-from refl.erase import tracked, turns
+from refl.erase import suggested, tracked, turns
 from refl.erase.subject import Subject
 from refl.errors import BadInput
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.pipeline import alone
 from refl.recall import episodes, usage
-from refl.review import approve, evaluations, people
+from refl.review import approve, evaluations, people, suggestions
 from refl.review.workspace import Workspace
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
@@ -26,7 +26,8 @@ class Purge:
     entries: list[str] = field(default_factory=list)  # what those say, in a line each
     changes: list[str] = field(default_factory=list)  # pending, rejected and replaced ones
     receipts: list[str] = field(default_factory=list)  # they stay, without the words
-    quoting: list[str] = field(default_factory=list)  # unapproved changes that lose a quote
+    quoting: list[str] = field(default_factory=list)  # changes and suggestions that lose a quote
+    suggestions: list[str] = field(default_factory=list)
     turns: int = 0
     remains: list[str] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)  # that erase it from git's history
@@ -46,7 +47,9 @@ def purge(
     by = people.reviewer(workspace, reviewer)
     subject = subjects.find(workspace, *named)
     plan = _plan(workspace, subject, tracked.redacted(workspace, subject))
-    if not any((plan.files, plan.changes, plan.receipts, plan.quoting, plan.turns)):
+    if not any(
+        (plan.files, plan.changes, plan.receipts, plan.quoting, plan.suggestions, plan.turns)
+    ):
         raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
     if not confirm(plan):
         return plan
@@ -76,6 +79,11 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
         elif subject.without(change) != change:
             plan.quoting.append(change.id)
     plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
+    offered = suggestions.load(workspace).open
+    kept = suggested.remaining(offered.values(), subject)
+    plan.suggestions = [id for id in offered if id not in kept]
+    plan.entries += [f"{id}  suggested: {one_line(offered[id].text)}" for id in plan.suggestions]
+    plan.quoting += [id for id in kept if kept[id] != offered[id]]
     if episodes.exist(workspace.layout):
         with episodes.opened(workspace.layout) as db:
             plan.turns = max(map(len, turns.matching(db, subject)))
@@ -122,6 +130,7 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
             inbox.add(kept, shelf)
     for id in subject.ids:
         inbox.erase(id)
+    suggested.erase(workspace, subject)
     names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
     usage.erase(layout, {usage.key_of("skill", name) for name in names})
     for job in layout.state.glob("queue/*.json"):

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from refl.errors import BadInput
-from refl.formats.memory import folder_for
+from refl.formats.memory import folder_for, folder_of
 from refl.recall import episodes
-from refl.review import places
+from refl.review import places, suggestions
+from refl.review.suggestions import Suggestion
 from refl.review.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change, Evidence
@@ -26,10 +27,18 @@ class Subject:
     ids: set[str] = field(default_factory=set)  # the changes to them, approved or not
     texts: set[str] = field(default_factory=set)  # every wording that those memories had
     quotes: set[Evidence] = field(default_factory=set)
+    suggestion: Suggestion | None = None  # if one was named
 
     def has_session(self, session: str | None) -> bool:
         """A subagent's session is named after its parent's."""
         return bool(session and {session, session.rpartition(":")[0]} & self.sessions)
+
+    def owns(self, suggestion: Suggestion) -> bool:
+        """Of a session that several people were in, a purged user owns no other user's."""
+        folder = folder_of(suggestion.draft.paths[0])
+        if self.user and folder != folder_for(None):
+            return folder == folder_for(self.user)
+        return suggestion == self.suggestion or self.has_session(suggestion.draft.session)
 
     def is_in(self, text: str) -> bool:
         spaced = " ".join(text.split()).casefold()
@@ -91,6 +100,11 @@ def _named(workspace: Workspace, target: str, unapproved: list[Change], subject:
             raise BadInput(f"The id {target!r} is ambiguous", "Type more of it.")
         subject.ids.add(waiting[0].id)
         return
+    if not places.find_approved(workspace, target) and (
+        named := suggestions.load(workspace).open.get(prefix)
+    ):
+        subject.suggestion = named
+        return
     place = places.resolve(workspace, target)
     subject.paths.update(_ever_at(workspace, place) if place else ())
     if not subject.paths & {place, f"{place}/{SKILL_FILE}"}:
@@ -127,6 +141,7 @@ def _widen(workspace: Workspace, unapproved: list[Change], subject: Subject) -> 
         ]
         own += kin
         subject.ids.update(other.id for other in kin)
+    own += [subject.suggestion.draft] if subject.suggestion else []
     for change in own:
         if not change.approval or subject.paths >= set(change.paths):
             subject.quotes.update(change.evidence)

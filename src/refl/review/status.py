@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from refl.errors import Failed
+from refl.errors import BadInput, Failed
 from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review import checks
+from refl.review.take import takeable
 from refl.review.workspace import Workspace
 from refl.store import failures, journal
 from refl.store.paths import is_memory, skill_folder
@@ -34,6 +35,7 @@ class Status:
     stale_entries: int  # memories and skills that have gone unused
     most_used: list[Activity]
     least_used: list[Activity]
+    suggestions: int = 0  # outside the queue, so not among `pending`
 
     def to_json(self) -> dict[str, Any]:
         lists = ("problems", "most_used", "least_used")
@@ -67,6 +69,11 @@ def status(workspace: Workspace) -> Status:
         sizes |= episode_sizes(workspace.layout)
     except Failed as error:
         problems.append(Problem("damaged-episodes", ".", str(error)))
+    try:
+        suggestions = len(takeable(workspace))
+    except BadInput as error:
+        suggestions = 0
+        problems.append(Problem("damaged-suggestions", ".", str(error)))
     by_use = sorted(activity, key=lambda each: each.use)  # of equals, the longest unused first
     most_used = [each for each in by_use[::-1][:_LISTED] if each.use.times]
     return Status(
@@ -83,6 +90,7 @@ def status(workspace: Workspace) -> Status:
         stale_entries=sum(each.is_idle(workspace.settings["stale_days"]) for each in activity),
         most_used=most_used,
         least_used=by_use[:_LISTED],
+        suggestions=suggestions,
     )
 
 

@@ -45,10 +45,10 @@ def take(workspace: Workspace, prefix: str, text: str | None, editor: str) -> St
 def restore(workspace: Workspace, suggestion: Suggestion, staged_as: str | None) -> None:
     """Undo a drop or a take. The pending change that the take made is closed."""
     with suggestions.updating(workspace) as saved:
+        if staged_as:
+            workspace.inbox.move(workspace.pending_id(staged_as), "replaced")
         saved.closed.difference_update(suggestion.draft.lesson_keys)
         saved.open[suggestion.id] = suggestion
-    if staged_as:
-        workspace.inbox.move(workspace.pending_id(staged_as), "replaced")
 
 
 def _twin(gate: Admission, draft: Change) -> Item | None:

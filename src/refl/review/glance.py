@@ -1,0 +1,78 @@
+"""What a line or two can say of a change, and when only its diff shows all that it does."""
+
+from dataclasses import replace
+
+from refl.errors import BadInput
+from refl.formats import memory
+from refl.store.change import Change
+from refl.store.entry import Entry, entry_bytes, read_entry
+from refl.store.files import PLAIN, Content
+from refl.text import count
+
+_KINDS = {"forget": "a removal", "adopt": "a hand edit", "rollback": "a rollback"}
+
+
+def needs_diff(change: Change) -> str | None:
+    """Why its text, the text that it replaces and `terms_of` are not its whole effect."""
+    if change.stale:
+        return "stale"
+    if change.blockers:
+        return "a blocking finding"
+    if change.kind != "memory":
+        return _KINDS.get(change.kind, f"a {change.kind}")
+    if len(change.files) > 1:
+        return count(len(change.files), "file")
+    path = change.paths[0]
+    before, after = change.edit_of(path)
+    if not after:
+        return _KINDS["forget"]
+    new = change.entry
+    if not new or not memory.folder_of(path) or after != Content(entry_bytes(new), PLAIN):
+        return "an unusual file"
+    if change.files[0].found != change.files[0].before:
+        return _KINDS["adopt"]
+    if before and not _differs_in_words_alone(before, new, path):
+        return "more than its text changes"
+    return None
+
+
+def terms_of(change: Change) -> list[str]:
+    """For whom, where and how long a memory holds, and whatever else its frontmatter sets."""
+    entry = change.entry
+    if not entry:
+        return []
+    folder = memory.folder_of(change.paths[0]) or memory.SHARED
+    # The folder decides who sees an entry, whatever its frontmatter says.
+    user = entry.user if folder == memory.folder_for(entry.user) else folder.rpartition("/")[2]
+    terms = {
+        f"for {user}": folder != memory.SHARED,
+        f"in {entry.project}": entry.project,
+        f"until {entry.expires}": entry.expires,
+        entry.type: entry.type != Entry.type,
+        f"importance {entry.importance}": entry.importance != Entry.importance,
+        "pinned": entry.pinned,
+        f"on the error {entry.signature}": entry.signature,
+        f"cites {', '.join(entry.cites)}": entry.cites,
+    }
+    return [term for term, applies in terms.items() if applies]
+
+
+def how_often(change: Change) -> str:
+    """Only a quote with a turn is known to come from a conversation."""
+    if not any(each.turn for each in change.evidence):
+        return f"proposed by {change.author.partition(' <')[0]}"
+    sessions, times = change.support
+    said = {1: "said once", 2: "said twice"}.get(times, f"said {times} times")
+    if sessions == 1:
+        return said
+    return f"said in {sessions} sessions" if times == sessions else f"{said} in {sessions} sessions"
+
+
+def _differs_in_words_alone(before: Content, new: Entry, path: str) -> bool:
+    try:
+        old = read_entry(before.data, path)
+    except BadInput:
+        return False
+    # A new expiry shows among the terms. The end of an old one would not.
+    expected = replace(old, text=new.text, expires=new.expires or old.expires)
+    return before == Content(entry_bytes(old), PLAIN) and new == expected

@@ -1,0 +1,24 @@
+"""Undoing a batch of approvals, so that its changes await review again."""
+
+from dataclasses import replace
+
+from refl.errors import Conflict
+from refl.review import rollback, undo
+from refl.review.staging import stage
+from refl.review.workspace import Workspace
+from refl.store.change import Change
+
+
+def take_back(workspace: Workspace, ids: list[str], reviewer: str | None) -> list[Change]:
+    """One rollback for all. Returns the new pending change for each, in the same order."""
+    ids = [undo.select(workspace, id, None, None, None)[0] for id in ids]
+    changes = [workspace.ledger.load(id) for id in ids]
+    result = rollback.roll_back(workspace, ids[::-1], reviewer, False, lambda _, later: not later)
+    if not result.change:
+        raise Conflict(
+            "Nothing was undone: a later change has edited the same file",
+            "`refl rollback --id ID` shows the merged undo.",
+        )
+    # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
+    drafts = [replace(each.with_edits(each.edits()), replaces=each.id) for each in changes]
+    return [stage(workspace, draft, pending=()).staged[0] for draft in drafts]
