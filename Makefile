@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local test-hermes test-install install-hip bench bench-faults bench-agents bench-models bench-recall train docs
+.PHONY: demo test test-local test-hermes test-agents test-install install-hip bench bench-faults bench-agents bench-models bench-recall train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -22,6 +22,11 @@ test-local: .venv/.local .venv/.dev .venv/.server
 # Hermes pins its dependencies, so it gets an environment of its own.
 test-hermes: .venv/.dev .venv/.hermes
 	$(BIN)/pytest -q tests/test_hermes.py
+
+# The real `claude` and `codex` as models, in a scratch home, against a stand-in on loopback.
+test-agents: .venv/.dev
+	npm install --silent --prefix .venv/agents @anthropic-ai/claude-code @openai/codex
+	REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin" $(BIN)/pytest -q tests/test_agent_commands.py
 
 # make test-install [PYTHONS='python3.11 python3.13']
 test-install:

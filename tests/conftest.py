@@ -30,6 +30,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("REFL_LOCAL_SERVERS", "")  # or an offer would look for the developer's own
     monkeypatch.chdir(tmp_path)
     return home
 

@@ -165,17 +165,6 @@ def test_a_failed_command(store, command, waits, monkeypatch, code, hint):
     assert hint in store.learn(said(TURN), model=command(code)).failures[0]
 
 
-@pytest.mark.parametrize(("agent", "guard"), [("claude", "--tools"), ("codex", "read-only")])
-def test_the_agents_run_without_their_tools(store, tmp_path, monkeypatch, agent, guard):
-    program, reply = tmp_path / agent, json.dumps({"lesson": BY_MODEL})
-    program.write_text(f"#!/bin/sh\necho \"$@\" > {tmp_path}/arguments\necho '{reply}'\n")
-    program.chmod(0o755)
-    store.configure("model_reads", "lessons")
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    assert store.learn(said(TURN), model=agent).staged[0].evaluator.name == f"command:{agent}"
-    assert guard in (tmp_path / "arguments").read_text()
-
-
 def test_which_model_is_used(store, endpoint, monkeypatch):
     def used(user, **options):
         return store.learn(said(TURN), user=user, **options).staged[0].evaluator.name

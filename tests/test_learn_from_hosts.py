@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from fake_agents import work_on
 from refl import BadInput, Store
 from sessions import Hermes
 from support import said, texts, user
@@ -16,13 +17,13 @@ FIRST, SECOND = "Never force-push to main.", "Always pin the base image."
 def session(home):
     """Append turns to a Claude Code session."""
 
-    def session(name, *turns, cwd=None):
+    def session(name, *turns, cwd=None, **more):
         file = home / f".claude/projects/app/{name}.jsonl"
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("a") as out:
             for turn in turns:
                 record = {"type": "user", "sessionId": name, "cwd": cwd, "message": user(turn)}
-                out.write(json.dumps(record) + "\n")
+                out.write(json.dumps(record | more) + "\n")
         return file
 
     return session
@@ -61,6 +62,32 @@ def test_a_dry_run_keeps_nothing(store, session, refl):
     assert f"Would stage  {FIRST}" in refl("learn", "--from", "claude-code", "--dry-run").out
     assert store.pending() == store.sessions() == store.recall("force-push", episodes=True) == []
     assert texts(store.learn(host="claude-code").staged) == [FIRST]
+
+
+def test_scripted_sessions_are_counted_and_left_out_until_asked_for(store, session, refl):
+    session("typed", FIRST, entrypoint="cli")
+    session("script", SECOND, entrypoint="sdk-cli")
+    result = refl("learn", "--from", "claude-code", "--json").json
+    assert ([each["text"] for each in result["staged"]], result["scripted"]) == ([FIRST], 1)
+    assert "1 scripted session; --scripted" in result["skipped"][0]["reason"]
+    assert store.recall("base image", episodes=True) == []
+    assert SECOND in refl("learn", "--from", "claude-code", "--scripted").out
+
+
+def test_a_scripted_session_is_read_when_named_but_not_after_a_hook(store, session):
+    file = session("script", SECOND, entrypoint="sdk-cli")
+    assert work_on(store, file) == store.pending() == []
+    assert texts(store.learn(file).staged) == [SECOND]
+
+
+def test_a_long_result_is_short_and_ends_with_the_next_command(store, session, refl):
+    names = "alpha bravo cedar delta ember fjord grove haven islet jetty kiosk lotus"
+    for name in names.split():
+        session(name, f"Never edit {name}.py.")
+    lines = refl("learn", "--from", "claude-code").out.splitlines()
+    assert (len(lines), lines[-3]) == (12, "and 4 more")
+    assert "would find more: `refl models choose`" in lines[-2]
+    assert lines[-1] == "Staged 12 changes. Next: refl review"
 
 
 def test_since(store, session):

@@ -1,9 +1,12 @@
 """Checks on the whole set-up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from refl.models import health
+from refl.learn.budget import Budget
+from refl.models import choice, health, library
 from refl.models.health import Check
 from refl.store import settings
 from refl.store.git import Git
@@ -21,3 +24,18 @@ def examine(store: str | None = None) -> Iterator[Check]:
     else:
         yield Check("store", "not-checked", "There is none yet; `refl init` makes one.")
     yield from health.check_all(values)
+    yield from _readers(values)
+    yield health.attempt("budget", lambda: str(Budget(values["daily_tokens"]).use()))
+
+
+def _readers(values: Mapping[str, Any]) -> Iterator[Check]:
+    """The person's answers to the offer of a model, and whether each such model works."""
+    in_use = choice.agreed_readers(values)
+    answers = {key: values[key] for key in settings.READERS.values() if values[key]}
+    for key, name in answers.items():
+        if key in in_use:
+            yield health.attempt(key, partial(health.gives_known_answer, name, values))
+        elif choice.is_off(name) and not library.all_are_off():
+            yield Check(key, "not-checked", "You said no; `refl models choose` asks again.")
+        else:
+            yield Check(key, "not-checked", f"{name}, but another setting or REFL_MODEL decides.")

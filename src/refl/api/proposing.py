@@ -43,6 +43,7 @@ class Proposing(Base):
         host: str | None = None,
         since: str | datetime | None = None,
         all_projects: bool = False,
+        scripted: bool | None = None,
         outcome: str | None = None,
         dry_run: bool = False,
         resume: bool = False,
@@ -51,8 +52,10 @@ class Proposing(Base):
         """Record transcripts (paths, or data in refl's format) and stage their lessons.
 
         With `host`, its sessions are found and read from where the last run stopped; `resume`
-        reads transcripts so too. `outcome` is success or failure, as judged outside. If `model`
-        fails, the result's `failed` is set.
+        reads transcripts so too. Sessions that a program prompted are left out with `host`, and
+        read otherwise, unless `scripted` says which. `outcome` is success or failure, as judged
+        outside. If a model fails, the result's `failed` is set; if the day's budget is spent,
+        its `out_of_budget`.
         """
         from refl.learn import pipeline
         from refl.learn.options import Options
@@ -65,6 +68,7 @@ class Proposing(Base):
             model=model,
             host=host,
             all_projects=all_projects,
+            scripted=scripted,
             outcome=outcome,
             dry_run=dry_run,
             resume=resume,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from refl.api import Store
+from refl.cli.offer import offer_after_connecting
 from refl.cli.options import AgentUser, AsJson, Author, StoreDir, open_for_writing
 from refl.cli.output import (
     complain,
@@ -54,7 +55,8 @@ def connect(
         must_ask = interactive() and not yes and not as_json
         return not dry_run and (not must_ask or typer.confirm("Go ahead?", default=True))
 
-    result = open_for_writing(store).connect(
+    opened = open_for_writing(store)
+    result = opened.connect(
         host,
         project=project,
         everywhere=everywhere,
@@ -68,7 +70,9 @@ def connect(
         if not result.applied:
             say("Nothing was altered.")
         elif not result.failures:
-            rest = f"Restart it. Next: refl import {host}, refl doctor"
+            if interactive() and not (yes or undo):
+                offer_after_connecting(opened, host)
+            rest = f"Restart it. Next: refl learn --from {host}, refl import {host}, refl doctor"
             say(f"Disconnected {host}." if undo else f"Connected {result.hosts[0]}. {rest}")
     _finish(result, as_json)
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from refl.api import Store
+from refl.cli.learned import print_learning
+from refl.cli.offer import offer_before_learning
 from refl.cli.options import AsJson, Author, ForUser, Model, StoreDir, open_for_writing
-from refl.cli.output import complain, fitted, paint, print_json, print_skipped, print_staging, say
+from refl.cli.output import complain, fitted, interactive, paint, print_json, print_staging, say
 from refl.cli.progress import progress_bars
 from refl.text import count
 
 if TYPE_CHECKING:
-    from refl.learn.pipeline import Learning
     from refl.learn.signals.outcome import Evaluation
 
 _COLOURS = {"success": "green", "failure": "red", "unknown": None}
@@ -35,6 +36,9 @@ def learn(
     all_projects: Annotated[
         bool, typer.Option("--all-projects", help="In a project's store, read other projects' too.")
     ] = False,
+    scripted: Annotated[
+        bool, typer.Option("--scripted", help="With --from, read sessions that a program ran too.")
+    ] = False,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Show what the rules find. Keep nothing, call no model."),
@@ -54,8 +58,16 @@ def learn(
 
     Example: `refl learn --from claude-code --since 7d`
     """
+    opened = open_for_writing(store)
+    if interactive() and not (as_json or dry_run or model):
+        from refl.learn.options import Options
+
+        wanted = Options.checked(
+            files or [], since, host=host, all_projects=all_projects, scripted=scripted or None
+        )
+        offer_before_learning(opened, files or [], wanted)
     with progress_bars() as progress:
-        result = open_for_writing(store).learn(
+        result = opened.learn(
             *files or (),
             user=user,
             author=author,
@@ -63,6 +75,7 @@ def learn(
             host=host,
             since=since,
             all_projects=all_projects,
+            scripted=scripted or None,
             outcome=outcome,
             dry_run=dry_run,
             on_progress=progress,
@@ -73,7 +86,7 @@ def learn(
         for reason in refusals:
             complain(reason)
     else:
-        _print_learning(result, dry_run)
+        print_learning(result, dry_run)
     if result.failed or refusals:
         raise typer.Exit(4 if result.failed else 2)
 
@@ -109,20 +122,3 @@ def _details(evaluation: "Evaluation") -> list[str]:
         verdicts = Counter(each.better for each in evaluation.shadow)
         lines.append("better answer: " + ", ".join(f"{who} {n}" for who, n in verdicts.items()))
     return lines
-
-
-def _print_learning(result: "Learning", dry_run: bool) -> None:
-    if result.sessions:
-        ends = Counter(each.outcome for each in result.evaluations if each.outcome != "unknown")
-        judged = f" ({', '.join(f'{end}: {n}' for end, n in ends.items())})" if ends else ""
-        turns, read = count(result.user_turns, "user turn"), count(result.sessions, "session")
-        say(f"Read {turns} in {read}{judged}.")
-    if not dry_run:
-        print_staging(result, as_json=False)
-        return
-    for file in result.files:
-        say(f"Would read {file}", dim=True)
-    for change in result.would_stage:
-        say(f"Would stage  {fitted(change.summary, 13)}")
-    print_skipped(result.skipped)
-    say("A dry run: nothing was kept.")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from refl.cli.offer import choose
 from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import complain, fitted, paint, print_json, say
 from refl.cli.progress import progress_bars
@@ -13,7 +14,8 @@ from refl.models.library import ModelFile
 from refl.store import settings
 from refl.store.layout import existing_store
 
-models = typer.Typer(help="Get, list and try local models.", no_args_is_help=True)
+models = typer.Typer(help="Choose, get, list and try models.", no_args_is_help=True)
+models.command()(choose)
 
 
 @models.command()

@@ -21,9 +21,17 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that nothing on the way takes it for a model's failure."""
 
 
+class _Progress:
+    was_made = False  # a model has answered
+
+    def note(self, step: str, done: int, total: int | None) -> None:
+        self.was_made |= done > 0
+
+
 def work(layout: Layout, lock: int | None) -> None:
     store, tried = Store(layout), set[tuple[str, float]]()
     seconds = store.settings()["worker_seconds"]
+    progress = _Progress()
     _limit(seconds)
 
     def untried() -> list[Job]:
@@ -33,17 +41,19 @@ def work(layout: Layout, lock: int | None) -> None:
         while lock is not None:
             while waiting := untried():
                 tried.add((waiting[0].transcript, waiting[0].queued))
-                _learn(store, layout, waiting[0])
+                _learn(store, layout, waiting[0], progress)
             store.sync()
             os.close(lock)
             # A hook that found the lock held just now has left its job to this process.
             lock = locks.try_lock(background.lock_file(layout)) if untried() else None
     except _OutOfTime:
+        if progress.was_made:
+            return  # a slow model is no fault, and the next hook starts a worker that goes on
         said = f"It was stopped after {seconds} s. The next run goes on; or raise `worker_seconds`."
         record_failure(layout, WORKER, said)
 
 
-def _learn(store: Store, layout: Layout, job: Job) -> None:
+def _learn(store: Store, layout: Layout, job: Job, progress: _Progress) -> None:
     if not os.path.isfile(job.transcript) or not os.path.getsize(job.transcript):
         background.settle(layout, job, None)  # a session in which nothing was said has no file
         return
@@ -56,12 +66,21 @@ def _learn(store: Store, layout: Layout, job: Job) -> None:
     background.settle(layout, job, job._replace(attempts=job.attempts + 1))
     modified = os.stat(job.transcript).st_mtime
     try:
-        result = store.learn(job.transcript, user=job.user, resume=True)
+        result = store.learn(
+            job.transcript, user=job.user, resume=True, scripted=False, on_progress=progress.note
+        )
+    except _OutOfTime:
+        if progress.was_made:  # a model's answers are kept, so the next run gets further
+            background.settle(layout, job, job)
+        raise
     except Exception as error:
         record_failure(layout, WORKER, error)
         return
     if result.failed:
         record_failure(layout, WORKER, " ".join(result.failures))
+        return
+    if result.out_of_budget:
+        background.settle(layout, job, job)
         return
     again = job._replace(read=modified, attempts=0, queued=time.time())
     background.settle(layout, job, again if job.is_open else None)

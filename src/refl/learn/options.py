@@ -18,10 +18,15 @@ class Options:
     host: str | None = None
     since: datetime | None = None
     all_projects: bool = False
+    scripted: bool | None = None  # by default they are read only from a file that was named
     outcome: str | None = None
     dry_run: bool = False
     resume: bool = False
     on_progress: Progress = lambda *_: None
+
+    @property
+    def reads_scripted(self) -> bool:
+        return not self.host if self.scripted is None else self.scripted
 
     @classmethod
     def checked(cls, sources: Sized, since: str | datetime | None, **given: Any) -> "Options":

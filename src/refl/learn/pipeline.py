@@ -10,8 +10,11 @@ from typing import Any
 from refl.errors import BadInput
 from refl.formats.transcripts import discovery
 from refl.formats.transcripts.detect import Source
+from refl.formats.transcripts.model import Transcript
 from refl.learn import intake, retracting
+from refl.learn.backlog import Backlog, Unread
 from refl.learn.bookmarks import Bookmarks
+from refl.learn.budget import Use
 from refl.learn.helpers import Helpers, helpers_for
 from refl.learn.options import Options
 from refl.learn.proposing import Proposer
@@ -37,11 +40,19 @@ class Learning(Staging):
     looked_in: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # a line for each model that failed
     failed: bool = False  # some stretch is left to be tried again
+    suggested: int = 0  # new lessons that are too unsure to stage
+    scripted: int = 0  # sessions that were left out because a program prompted them
+    without_model: list[str] = field(default_factory=list)  # formats that no capable model reads
+    budget: Use | None = None  # if a model that is charged for was at hand
+    out_of_budget: bool = False
+    unread: Unread = field(default_factory=Unread)  # because of that
 
     def to_json(self) -> dict[str, Any]:
         nested = {
             "evaluations": [each.to_json() for each in self.evaluations],
             "would_stage": [each.to_json() for each in self.would_stage],
+            "budget": self.budget and self.budget.to_json(),
+            "unread": self.unread.to_json(),
         }
         return vars(self) | super().to_json() | nested
 
@@ -51,6 +62,10 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
         stack.enter_context(alone(workspace))
         model = "none" if options.dry_run else options.model
         helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
+        if helpers.writers or helpers.agreed:
+            from refl.learn.replies import Replies
+
+            helpers.replies = stack.enter_context(closing(Replies(workspace.layout)))
         bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
         gate = stack.enter_context(admission(workspace, options.dry_run))
         proposer = Proposer(workspace, gate, helpers, options.author)
@@ -103,6 +118,9 @@ class _Run:
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
         self._result = Learning()
         self._elsewhere: set[str | None] = set()
+        self._scripted: set[str | None] = set()
+        self._backlog = Backlog()
+        self._held_back = False  # part of this batch waits for tomorrow's budget
 
     def from_sources(self, sources: Sequence[Source]) -> None:
         """All are read before anything is staged, so a bad file leaves the queue as it was."""
@@ -124,6 +142,7 @@ class _Run:
         projects = None if options.all_projects else project.served_by(self._workspace.root)
         manner = (
             bool(self._helpers.readers) or sorted(self._helpers.agreed) or False,
+            options.reads_scripted,
             options.user,
             projects,
             options.since and options.since.date(),
@@ -141,17 +160,21 @@ class _Run:
                 continue
             if self._stage() and not options.dry_run:
                 self._bookmarks.set_version(file, version)
+
+    def finish(self) -> Learning:
+        result, helpers = self._result, self._helpers
+        result.sessions, result.scripted = len(result.evaluations), len(self._scripted)
+        result.suggested = len(getattr(self._proposer, "suggested", ()))
+        result += self._proposer.insights(result.staged)
         if self._elsewhere:
             sessions = count(len(self._elsewhere), "session")
             result.skipped.append(
                 Skipped(f"{sessions} of other projects; --all-projects reads them")
             )
-
-    def finish(self) -> Learning:
-        result = self._result
-        result.sessions = len(result.evaluations)
-        result += self._proposer.insights(result.staged)
-        if not result.staged and not result.skipped and not self._helpers.unanswered:
+        if self._scripted:
+            sessions = count(result.scripted, "scripted session")
+            result.skipped.append(Skipped(f"{sessions}; --scripted reads those too"))
+        if not (result.staged or result.suggested or result.skipped or helpers.unanswered):
             turns = count(result.user_turns, "user turn")
             nothing = (
                 f"no lasting lesson in {turns}"
@@ -160,7 +183,10 @@ class _Run:
             )
             result.skipped.append(Skipped(nothing))
         result += self._proposer.drop_expired()
-        result.failures, result.failed = self._helpers.failures, bool(self._helpers.unanswered)
+        result.failures, result.failed = helpers.failures, helpers.failed
+        result.budget, result.out_of_budget = helpers.budget_use(), helpers.out_of_budget
+        if helpers.out_of_budget:
+            result.unread = self._backlog.unread(self._bookmarks)
         return result
 
     def _read(self, source: Source, projects: list[str] | None) -> None:
@@ -168,10 +194,24 @@ class _Run:
         for piece in intake.pieces(source, options.user, options.since, self._retract):
             if projects and project_of(piece) not in (None, *projects):
                 self._elsewhere.add(piece.session)
+            elif piece.scripted and not options.reads_scripted:
+                self._scripted.add(piece.session)
             else:
-                self._reader.read(replace(piece, outcome=options.outcome or piece.outcome))
+                self._read_piece(replace(piece, outcome=options.outcome or piece.outcome))
         if isinstance(source, str | Path):
             self._result.files.append(str(source))
+
+    def _read_piece(self, piece: Transcript) -> None:
+        readers = self._helpers.readers_for(piece.format)
+        if not readers and piece.format not in self._result.without_model:
+            self._result.without_model.append(piece.format)
+        if readers and all(each.is_charged for each in readers):
+            self._backlog.add(piece)
+            # Later sessions wait their turn, so that a changed rule still replaces the older one.
+            if self._helpers.out_of_budget:
+                self._held_back = True
+                return
+        self._reader.read(piece)
 
     def _stage(self) -> bool:
         """Whether all that was read is now done with."""
@@ -184,7 +224,10 @@ class _Run:
         is_worded = self._helpers.unanswered == before_wording
         if not self._options.dry_run:
             self._bookmarks.save(batch.marks if is_worded else (), evaluations)
-        return is_worded and batch.is_whole
+        if self._helpers.replies:
+            self._helpers.replies.end_batch(is_done=is_worded)
+        held_back, self._held_back = self._held_back, False
+        return is_worded and batch.is_whole and not held_back
 
     def _with_earlier(self, new: Evaluation) -> Evaluation:
         """A resumed session keeps its earlier lessons, and an outcome that was reported for it."""

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from time import sleep
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import jsonschema
 
 from refl.errors import Failed
-from refl.models.interface import Backend, Completion, Passing, Prompt
+from refl.models.interface import Backend, Completion, OutOfBudget, Passing, Prompt
 from refl.notices import notify
 from refl.text import count
 
@@ -26,12 +27,16 @@ class Answer:
     truncated: bool
 
 
+_Reply = tuple[list[int], list[Answer | None] | Failed | OutOfBudget]  # with its inputs' places
+
+
 @dataclass
 class Outcome:
     answers: list[Answer | None]
     failures: list[str]  # a line for each backend that failed
-    unheard: set[int]  # the inputs that no backend replied to, because of such failures
+    unheard: set[int]  # the inputs that such failures, or the budget, left without a reply
     down: set[str] = field(default_factory=set)  # the backends that are not worth asking again
+    unpaid: set[int] = field(default_factory=set)  # those of `unheard` that the budget held back
 
 
 def ask(
@@ -40,6 +45,7 @@ def ask(
     inputs: Sequence[str],
     objection: Objection = lambda *_: None,
     on_progress: Callable[[int, int], None] = lambda *_: None,
+    on_answer: Callable[[int, Answer], None] = lambda *_: None,
 ) -> Outcome:
     outcome = Outcome([None] * len(inputs), [], set(range(len(inputs))))
     for backend, successor in zip(backends, [*backends[1:], None], strict=False):
@@ -47,15 +53,16 @@ def ask(
         waiting = [place for place, answer in enumerate(outcome.answers) if answer is None]
         problems: list[Failed] = []
         refusals: list[str] = []
-        for start in range(0, len(waiting), backend.batch_size):
-            on_progress(len(inputs) - len(waiting) + start, len(inputs))
-            places = waiting[start : start + backend.batch_size]
-            try:
-                answers = ask_twice(backend, prompt, [inputs[place] for place in places])
-            except Failed as error:
-                problems.insert(0, error)
+        done = len(inputs) - len(waiting)
+        on_progress(done, len(inputs))
+        for places, answers in _replies(backend, prompt, inputs, waiting):
+            if isinstance(answers, OutOfBudget):
+                outcome.unpaid.update(places)
+                continue
+            if isinstance(answers, Failed):
+                problems.insert(0, answers)
                 outcome.down.add(backend.name)
-                break  # a backend that is down would cost its time limit again for every input
+                continue
             for place, answer in zip(places, answers, strict=True):
                 if answer is None:
                     problems.append(Failed("Its reply was not the JSON asked for", "Try another."))
@@ -65,6 +72,9 @@ def ask(
                     refusals.append(reason)
                 else:
                     outcome.answers[place] = answer
+                    on_answer(place, answer)
+            done += len(places)
+            on_progress(done, len(inputs))
         if refusals:
             more = f", and {len(refusals) - 1} more were refused" if refusals[1:] else ""
             notify(f"{backend.name}: {refusals[0]}{more}. {instead}.")
@@ -72,7 +82,37 @@ def ask(
             missed = sum(outcome.answers[place] is None for place in waiting)
             outcome.failures.append(f"{backend.name} failed: {problems[0]}")
             notify(f"{outcome.failures[-1]} {instead} for {count(missed, 'input')}.")
+    outcome.unpaid &= outcome.unheard
     return outcome
+
+
+def _replies(
+    backend: Backend, prompt: Prompt, inputs: Sequence[str], places: list[int]
+) -> Iterator[_Reply]:
+    """Each batch's reply as it arrives, until the backend fails."""
+
+    def call(batch: list[int]) -> _Reply:
+        try:
+            return batch, ask_twice(backend, prompt, [inputs[place] for place in batch])
+        except (Failed, OutOfBudget) as error:
+            return batch, error
+
+    size, is_down = backend.batch_size, False
+    batches = [places[start : start + size] for start in range(0, len(places), size)]
+    while batches and not is_down:  # one that is down would cost its time limit for every input
+        some, batches = batches[: backend.at_once], batches[backend.at_once :]
+        for reply in _side_by_side(call, some) if some[1:] else map(call, some):
+            is_down |= isinstance(reply[1], Failed)
+            yield reply
+
+
+def _side_by_side(
+    call: Callable[[list[int]], _Reply], batches: list[list[int]]
+) -> Iterator[_Reply]:
+    pool = ThreadPoolExecutor(len(batches))
+    calls = [pool.submit(call, batch) for batch in batches]
+    pool.shutdown(wait=False)  # Ctrl-C must not wait for them; closing the backend ends them
+    return (each.result() for each in as_completed(calls))
 
 
 def ask_twice(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | None]:

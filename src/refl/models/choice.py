@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from refl.errors import BadInput
 from refl.models import library
+from refl.models.agents import AGENTS
 from refl.models.catalog import EMBEDDER, PRESETS, RERANKER, source_of
-from refl.models.command import AGENTS, Command
+from refl.models.command import Command
 from refl.models.interface import Backend
 from refl.models.local import Local
 from refl.notices import notify
@@ -21,7 +22,6 @@ Settings = Mapping[str, Any]
 
 _OFF = ("none", "rules")
 _CAPABLE_BILLIONS = 7  # of parameters
-_AGENT_WINDOW = 16_000
 
 
 @contextmanager
@@ -70,17 +70,16 @@ def reads_windows(backend: Backend, settings: Settings) -> bool:
     """Whether a model can judge what is lasting. Where in doubt, it is taken to be small."""
     if settings["model_reads"] != "auto":
         return bool(settings["model_reads"] == "windows")
-    name = source_of(backend.name).lower()
+    return seems_capable(backend.name)
+
+
+def seems_capable(name: str) -> bool:
+    name = source_of(name).lower()
     if size := re.search(
         r"(?<![a-z\d.])(?:\dx)?(\d+(?:\.\d+)?)([bm])(?![a-z])", name.rpartition("/")[2]
     ):
         return size[2] == "b" and float(size[1]) >= _CAPABLE_BILLIONS
     return name.startswith("https://") or name.removeprefix("command:") in AGENTS
-
-
-def window_tokens(name: str, settings: Settings) -> int:
-    """An agent's model has a large window, and each call to its command is slow."""
-    return max(int(settings["context_tokens"]), _AGENT_WINDOW if name in AGENTS else 0)
 
 
 def chain_of(names: str, settings: Settings) -> list[Backend]:
@@ -110,9 +109,10 @@ def _backend(name: str, settings: Settings) -> Backend:
         from refl.models.endpoint import Endpoint
 
         return Endpoint(name, settings)
-    if name in AGENTS or name.startswith("command:"):
-        settings = {**settings, "context_tokens": window_tokens(name, settings)}
-        return Command(AGENTS.get(name) or name.removeprefix("command:"), settings)
+    if name in AGENTS:
+        return AGENTS[name](name, settings)
+    if name.startswith("command:"):
+        return Command(name.removeprefix("command:"), settings)
     if name in PRESETS or library.is_own_file(name) or re.fullmatch(r"[\w.-]+/[\w.-]+(:.+)?", name):
         return Local(name, settings)
     raise BadInput(

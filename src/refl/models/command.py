@@ -8,26 +8,36 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from refl.errors import BadInput, Failed
 from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
 from refl.text import one_line
 
-# A transcript is untrusted text, so these run with their tools off or read-only. They keep no
-# session, which `learn` would otherwise meet as a conversation.
-AGENTS = {
-    "claude": "claude -p --no-session-persistence --strict-mcp-config --tools ''",
-    "codex": "codex exec --ephemeral --skip-git-repo-check --sandbox read-only -",
-}
 _ROLE_LINE = re.compile(r"(?m)^\[(?:system|user|assistant)\]\s*$")  # escaped, lest it start a turn
 
 
+class Finished(NamedTuple):
+    status: int
+    output: str
+    errors: str
+
+    def checked(self) -> "Finished":
+        if self.status:
+            lines = (self.errors or self.output).strip().split("\n")
+            said = [line for line in lines if line.lower().startswith("error")] or lines
+            problem = f"It ended with status {self.status} {_without_keys(said[-1])}".strip()
+            raise Passing(problem, "Run it yourself to see why.")
+        return self
+
+
 class Command:
-    batch_size = 1
+    batch_size = at_once = 1
+    is_charged = True  # where a program sends its input is unknown
     sha256: str | None = None
 
     def __init__(self, line: str, settings: Mapping[str, Any]) -> None:
@@ -41,61 +51,88 @@ class Command:
         self._words = [os.path.abspath(w) if os.path.isfile(w) and "." in w else w for w in words]
         self.name = f"command:{Path(words[0]).name}"  # its arguments could hold a key
         self._seconds, self.window = settings["model_seconds"], settings["context_tokens"]
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._is_closed = False
+        self._starting = threading.Lock()
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         completions = []
         for whole in inputs:
-            text, truncated = newest_part(whole, self.window)
-            completions.append(
-                Completion(self._reply(prompt.messages_with_schema(text)), truncated)
-            )
+            part = newest_part(whole, self.window)
+            reply = self._reply(prompt.messages_with_schema(part.text))
+            completions.append(reply._replace(truncated=part.truncated))
         return completions
 
     def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
         """In one piece, since only the end shows where the reply began."""
-        yield self._reply(messages)
+        yield self._reply(messages).text
 
-    def _reply(self, messages: Sequence[Message]) -> str:
+    def close(self) -> None:
+        """Ends the calls that other threads still wait for, as after Ctrl-C."""
+        with self._starting:
+            self._is_closed = True
+            for process in list(self._running):
+                _stop(process)
+
+    def _reply(self, messages: Sequence[Message]) -> Completion:
         texts = (_ROLE_LINE.sub(r"\\\g<0>", turn["content"]) for turn in messages)
         script = "".join(
             f"[{m['role']}]\n{text}\n\n" for m, text in zip(messages, texts, strict=True)
         )
+        with tempfile.TemporaryDirectory() as empty:
+            reply = self._answer(f"{script}[assistant]\n", Path(empty))
         # An echo of the prompt holds the examples' answers, which must not pass for a reply.
-        return self._run(f"{script}[assistant]\n").rpartition("[assistant]\n")[2]
+        return reply._replace(text=reply.text.rpartition("[assistant]\n")[2])
 
-    def close(self) -> None:
-        """Nothing outlives a call."""
+    def _answer(self, script: str, folder: Path) -> Completion:
+        return Completion(self._run(self._words[1:], script, folder).checked().output)
 
-    def _run(self, script: str) -> str:
+    def _run(
+        self,
+        arguments: Sequence[str],
+        script: str,
+        folder: Path,
+        variables: dict[str, str] | None = None,
+    ) -> Finished:
         program = shutil.which(self._words[0])
         if program is None:
             raise Failed(f"{self._words[0]} was not found", "Install it, or give its full path.")
-        with (
-            tempfile.TemporaryDirectory() as empty,
-            subprocess.Popen(
-                [os.path.abspath(program), *self._words[1:]],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=empty,
-                # Its own hooks must neither call it again nor learn from refl's prompts.
-                env=os.environ | {"REFL_MODEL": "none", "REFL_AS_MODEL": "1"},
-                start_new_session=True,
-            ) as process,
-        ):
+        with self._start(
+            [os.path.abspath(program), *arguments], folder, variables or {}
+        ) as process:
             try:
-                output, errors = process.communicate(script.encode(), self._seconds)
+                streams = process.communicate(script.encode(), self._seconds)
             except subprocess.TimeoutExpired:
                 raise Passing(
                     f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0
                 ) from None
             finally:
                 _stop(process)
-        if process.returncode:
-            said = (errors or output).decode(errors="replace").strip().rpartition("\n")[2]
-            problem = f"It ended with status {process.returncode} {_without_keys(said)}".strip()
-            raise Passing(problem, "Run it yourself to see why.")
-        return output.decode(errors="replace")
+                self._running.discard(process)
+        return Finished(process.returncode, *(each.decode(errors="replace") for each in streams))
+
+    def _start(
+        self, words: list[str], folder: Path, variables: dict[str, str]
+    ) -> subprocess.Popen[bytes]:
+        with self._starting:
+            if self._is_closed:
+                raise Failed("It was stopped", "Run the command again.")
+            try:
+                process = subprocess.Popen(
+                    words,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    cwd=folder,
+                    # Its own hooks must neither call it again nor learn from refl's prompts.
+                    env=os.environ | variables | {"REFL_MODEL": "none", "REFL_AS_MODEL": "1"},
+                    start_new_session=True,
+                )
+            except OSError as error:
+                problem = f"{words[0]} cannot be started: {error.strerror}"
+                raise Failed(problem, "Install it again.") from None
+            self._running.add(process)
+            return process
 
 
 def _words_of(line: str) -> list[str]:

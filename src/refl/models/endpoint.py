@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import requests
 
 from refl.errors import BadInput, Failed
+from refl.models.addresses import is_loopback, key_variable
 from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
 from refl.text import one_line
 
@@ -23,7 +24,7 @@ _PASSING_STATUSES = {408, 409, 425, 429, 500, 502, 503, 504, 529}
 class Endpoint:
     """Named as `URL#MODEL`. Without a model, the endpoint must serve exactly one."""
 
-    batch_size = 1
+    batch_size = at_once = 1
     sha256: str | None = None
 
     def __init__(self, spec: str, settings: Mapping[str, Any]) -> None:
@@ -40,13 +41,12 @@ class Endpoint:
         base = url.rstrip("/").removesuffix("/chat/completions")
         self._url = base if parts.path.strip("/") else f"{base}/v1"
         self.name = spec
-        self._seconds, self._context = settings["model_seconds"], settings["context_tokens"]
-        self._key_variable = settings["api_key_variable"]
-        # OpenAI's usual variable goes to OpenAI alone, never to whichever server is named.
-        usual = "OPENAI_API_KEY" if url.startswith("https://api.openai.com/") else ""
-        self._key = (os.environ.get(self._key_variable) or os.environ.get(usual, "")).strip()
+        self._seconds, self.window = settings["model_seconds"], settings["context_tokens"]
+        self._key_variable = key_variable(self._url, settings)
+        self._key = os.environ.get(self._key_variable, "").strip()
+        self.is_charged = not is_loopback(url)
         self._session = requests.Session()
-        self._session.trust_env = parts.hostname not in ("localhost", "127.0.0.1", "::1")
+        self._session.trust_env = not is_loopback(url)
         self._refused: set[str] = set()  # optional request fields that this server does not take
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
@@ -69,15 +69,15 @@ class Endpoint:
 
     def _complete(self, prompt: Prompt, text: str) -> Completion:
         taken = len(json.dumps(prompt.messages_with_schema(""))) // 3 + prompt.max_tokens
-        text, truncated = newest_part(text, max(self._context - taken, 64))
+        part = newest_part(text, max(self.window - taken, 64))
         schema = {"name": "answer", "schema": prompt.schema, "strict": True}
         optional = {
             "response_format": {"type": "json_schema", "json_schema": schema},
             "temperature": 0,
-            "max_tokens": max(prompt.max_tokens, self._context // 4),  # reasoning counts too
+            "max_tokens": max(prompt.max_tokens, self.window // 4),  # reasoning counts too
         }
-        reply = self._chat(prompt.messages_with_schema(text), optional)
-        return Completion(self._content(reply), truncated)
+        reply = self._chat(prompt.messages_with_schema(part.text), optional)
+        return Completion(self._content(reply), part.truncated, _tokens(reply.json()))
 
     def _chat(self, messages: Sequence[Message], optional: dict[str, Any]) -> requests.Response:
         self._model = self._model or self._only_model()
@@ -164,6 +164,12 @@ class Endpoint:
         if wait > self._seconds:
             raise Failed(problem, f"It asks for a wait of {wait:.0f} s; try again then.")
         raise Passing(problem, "Try again later.", wait)
+
+
+def _tokens(reply: dict[str, Any]) -> int:
+    usage = reply.get("usage")
+    total = usage.get("total_tokens") if isinstance(usage, dict) else None
+    return total if isinstance(total, int) else 0
 
 
 def _deltas(lines: Iterator[bytes]) -> Iterator[str]:

@@ -60,9 +60,10 @@ def check_all(settings: Settings) -> Iterator[Check]:
     chosen += [name for name, preset in PRESETS.items() if preset.source in pulled]
     texts = [name for name in dict.fromkeys(chosen) if name and not choice.is_off(name)]
     for name in texts:
-        yield attempt("text model", partial(_writes, name, settings))
-    if not texts:
-        yield Check("text model", "not-checked", "None is set; `learn` uses the built-in rules.")
+        yield attempt("text model", partial(gives_known_answer, name, settings))
+    if not texts and not choice.agreed_readers(settings):
+        advice = "None is set; `learn` uses the built-in rules. `refl models choose` offers one."
+        yield Check("text model", "not-checked", advice)
     for kind, name, default, check in (
         ("embedder", settings["embedding_model"], EMBEDDER, _embeds),
         ("reranker", settings["rerank_model"], RERANKER, _reranks),
@@ -109,7 +110,7 @@ def _runtime(settings: Settings) -> Iterator[Check]:
     yield from check_hardware(settings["device"], backends, runtime.devices(), cards)
 
 
-def _writes(name: str, settings: Settings) -> str:
+def gives_known_answer(name: str, settings: Settings) -> str:
     backend: Backend = choice.chain_of(name, settings)[0]
     with closing(backend):
         if isinstance(backend, Local):

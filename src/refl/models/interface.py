@@ -50,6 +50,7 @@ class Prompt:
 class Completion(NamedTuple):
     text: str
     truncated: bool = False  # the input was too long, and only its newest part was read
+    tokens: int = 0  # in and out, if the backend says
 
 
 class Style(NamedTuple):
@@ -62,6 +63,9 @@ class Backend(Protocol):
     name: str  # goes into receipts, so it holds no secret
     sha256: str | None  # of the model's file, where there is one
     batch_size: int
+    at_once: int  # how many calls may run at the same time
+    window: int  # the most tokens in one input
+    is_charged: bool  # its use counts against the daily budget
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         """One completion for each input. Raises `Passing`, or another `Failed` if it will last."""
@@ -78,6 +82,10 @@ class Passing(Failed):
     def __init__(self, problem: str, next_step: str, wait: float = 1) -> None:
         super().__init__(problem, next_step)
         self.wait = wait
+
+
+class OutOfBudget(Exception):
+    """A call was not made, because today's budget cannot pay for it. That is no failure."""
 
 
 def newest_part(text: str, tokens: int) -> Completion:

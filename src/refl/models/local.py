@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 
 class Local:
-    batch_size = 8
+    batch_size, at_once, is_charged = 8, 1, False
 
     def __init__(self, name: str, settings: Mapping[str, Any]) -> None:
         self.name = self._given = name
         self.sha256: str | None = None
-        self._settings = settings
+        self._settings, self.window = settings, settings["context_tokens"]
         self.generator: Generator | None = None
         self.talker: Talker | None = None
 

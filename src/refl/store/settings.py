@@ -108,6 +108,11 @@ SETTINGS = {
         key: _personal(f"The model that may read {host} sessions; or `none`.", None, _MODEL)
         for host, key in READERS.items()
     },
+    "daily_tokens": _personal(
+        "Tokens a day that `learn` may spend on models that are not on this machine.",
+        500_000,
+        _whole_number(0, 10**10),
+    ),
     "model_reads": _personal(
         "Whether `learn` gives a model whole windows, or only lessons to word.",
         "auto",

@@ -1,0 +1,117 @@
+"""The tokens that `learn` may spend in a day, across all of a person's stores and processes."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from refl.errors import Failed
+from refl.models.interface import Backend, Completion, Message, OutOfBudget, Prompt, Style
+from refl.store.database import open_lasting, transaction
+from refl.store.layout import personal_store
+
+BYTES_IN_A_TOKEN = 4
+_MIGRATIONS = ["CREATE TABLE days (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL)"]
+_ADD = "INSERT INTO days VALUES (?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens"
+
+
+@dataclass(frozen=True)
+class Use:
+    daily_tokens: int
+    used_today: int
+    used_by_this_run: int
+
+    def __str__(self) -> str:
+        return f"{self.used_today:,} of today's {self.daily_tokens:,} tokens are used"
+
+    def to_json(self) -> dict[str, int]:
+        return vars(self)
+
+
+class Budget:
+    def __init__(self, daily_tokens: int) -> None:
+        self._limit = daily_tokens
+        self._charges: list[int] = []
+
+    def use(self) -> Use:
+        used = 0
+        if _file().exists():
+            with _opened() as db:
+                used = _used(db, date.today())
+        return Use(self._limit, used, sum(self._charges))
+
+    def reserve(self, day: date, tokens: int, may_overdraw: bool = False) -> None:
+        """A day's first call may be of any size, or a small budget would never get past it."""
+        with _opened() as db, transaction(db):
+            used = _used(db, day)
+            fits = not used or used + tokens <= self._limit
+            if not self._limit or not (fits or may_overdraw):
+                raise OutOfBudget
+            db.execute(_ADD, (day.isoformat(), tokens))
+
+    def settle(self, day: date, reserved: int, spent: int) -> None:
+        self._charges.append(spent)
+        with _opened() as db:
+            db.execute(_ADD, (day.isoformat(), spent - reserved))
+
+
+class Metered:
+    """A backend whose calls are paid for in advance, so that two processes cannot overspend."""
+
+    def __init__(self, backend: Backend, budget: Budget, may_overdraw: bool) -> None:
+        self._backend, self._budget, self._may_overdraw = backend, budget, may_overdraw
+        self.name, self.sha256, self.is_charged = backend.name, backend.sha256, True
+        self.batch_size, self.at_once = backend.batch_size, backend.at_once
+        self.window = backend.window
+
+    def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
+        sent = [input_tokens(prompt, text) for text in inputs]
+        day, reserved = date.today(), sum(sent) + prompt.max_tokens * len(inputs)
+        self._budget.reserve(day, reserved, self._may_overdraw)
+        try:
+            replies = self._backend.complete(prompt, inputs)
+        except Failed:
+            self._budget.settle(day, reserved, 0)
+            raise
+        finally:
+            self.name = self._backend.name  # an endpoint learns its model's name when it is called
+        # A backend's own count includes reasoning, but not every backend gives one.
+        pairs = zip(sent, replies, strict=True)
+        spent = sum(max(reply.tokens, size + _tokens(reply.text)) for size, reply in pairs)
+        self._budget.settle(day, reserved, spent)
+        return replies
+
+    def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
+        return self._backend.stream(messages, style)
+
+    def close(self) -> None:
+        self._backend.close()
+
+
+def input_tokens(prompt: Prompt, text: str) -> int:
+    return sum(_tokens(each["content"]) for each in prompt.messages_with_schema(text))
+
+
+def _tokens(text: str) -> int:
+    return len(text.encode(errors="replace")) // BYTES_IN_A_TOKEN
+
+
+def _file() -> Path:
+    return personal_store().with_name("budget.sqlite")
+
+
+@contextmanager
+def _opened() -> Iterator[sqlite3.Connection]:
+    try:
+        with open_lasting(_file(), _MIGRATIONS, "Delete it. Only today's count is lost.") as db:
+            yield db
+    except OSError as error:
+        problem = f"The day's tokens cannot be counted in {_file()}: {error.strerror}"
+        raise Failed(problem, "Set XDG_DATA_HOME to a folder that you can write to.") from None
+
+
+def _used(db: sqlite3.Connection, day: date) -> int:
+    row = db.execute("SELECT tokens FROM days WHERE day = ?", (day.isoformat(),)).fetchone()
+    return int(row[0]) if row else 0

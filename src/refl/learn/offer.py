@@ -1,0 +1,113 @@
+"""The offer of a model for a host's sessions: who would read them, and about how much."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from random import Random
+
+from refl.errors import BadInput
+from refl.formats.transcripts import discovery
+from refl.formats.transcripts.detect import read_transcripts
+from refl.formats.transcripts.homes import HOSTS, host_named
+from refl.formats.transcripts.model import Transcript
+from refl.learn import candidates
+from refl.learn.budget import BYTES_IN_A_TOKEN
+from refl.learn.candidates import Candidate
+from refl.models import choice
+from refl.recall.episodes import project_of
+from refl.store.settings import READERS
+
+_SAMPLE_BYTES, _SAMPLE_FILES = 20_000_000, 20
+# What a model is sent besides the person's words.
+_TOKENS_FOR_A_SESSION, _TOKENS_FOR_A_TURN = 2500, 150
+_LONGEST_TURN = 3000
+
+
+@dataclass
+class Amount:
+    """An estimate, from a sample where there are many files."""
+
+    sessions: float = 0
+    tokens: float = 0
+
+
+@dataclass(frozen=True)
+class Offer:
+    host: str  # a key of READERS
+    candidates: list[Candidate]  # the first is the one on offer
+    amount: Amount
+
+
+@dataclass
+class Offers:
+    settings: choice.Settings
+    projects: list[str] | None = None  # only sessions of these would be read
+    since: datetime | None = None
+    scripted: bool = False
+    _local: list[Candidate] | None = field(default=None, init=False)
+
+    def for_host(self, host: str) -> list[Offer]:
+        """For a host's sessions, or those of `all`, where the person has not answered yet."""
+        name = host_named(host, "all")
+        offers = [self.offer(each) for each in self._open(HOSTS if name == "all" else [name])]
+        return [each for each in offers if each.candidates]
+
+    def for_files(self, files: Sequence[str]) -> list[Offer]:
+        """For the hosts whose sessions these are. A pipe can be read only once, so it has none."""
+        hosts = [host for host in self._open(READERS) if self._candidates(host)]
+        if not hosts:
+            return []
+        amounts = self._amounts([Path(each) for each in files if os.path.isfile(each)])
+        return [Offer(h, self._candidates(h), amounts[h]) for h in hosts if h in amounts]
+
+    def offer(self, host: str) -> Offer:
+        found = self._candidates(host)
+        files = discovery.find(host, self.since).files if found and host in HOSTS else []
+        return Offer(host, found, self._amounts(files)[host])
+
+    def _open(self, hosts: Iterable[str]) -> list[str]:
+        if not choice.leaves_choice_to_hosts(self.settings):
+            return []
+        return [host for host in hosts if self.settings[READERS[host]] is None]
+
+    def _candidates(self, host: str) -> list[Candidate]:
+        if self._local is None:
+            self._local = candidates.on_this_machine()
+        own = candidates.of_host(host, self.settings)
+        return own + [each for each in self._local if each.model not in [o.model for o in own]]
+
+    def _amounts(self, files: list[Path]) -> dict[str, Amount]:
+        """From files in a random order, until enough of those that would be read have been seen."""
+        amounts: dict[str, Amount] = defaultdict(Amount)
+        opened = size = 0
+        for file in Random(0).sample(files, len(files)):
+            seen: set[str | None] = set()
+            with suppress(BadInput, OSError):  # `learn` reports it
+                for piece in filter(self._would_be_read, read_transcripts(file, self.since)):
+                    amount = amounts[piece.format if piece.format in READERS else "other"]
+                    amount.sessions += piece.session not in seen
+                    amount.tokens += _tokens(piece)
+                    seen.add(piece.session)
+                size += file.stat().st_size if seen else 0
+            opened += 1
+            if size > _SAMPLE_BYTES and opened >= _SAMPLE_FILES:
+                break
+        for amount in amounts.values():
+            amount.sessions *= len(files) / opened
+            amount.tokens *= len(files) / opened
+        return amounts
+
+    def _would_be_read(self, piece: Transcript) -> bool:
+        if self.projects and project_of(piece) not in (None, *self.projects):
+            return False
+        is_wanted = self.scripted or not piece.scripted
+        return is_wanted and any(turn.role == "user" for turn in piece.turns)
+
+
+def _tokens(piece: Transcript) -> int:
+    said = [len(turn.text[:_LONGEST_TURN].encode()) for turn in piece.turns if turn.role == "user"]
+    return _TOKENS_FOR_A_SESSION + _TOKENS_FOR_A_TURN * len(said) + sum(said) // BYTES_IN_A_TOKEN
