@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from refl.review import glance
-from refl.review.subjects import OTHER, by_subject
+from refl.review.subjects import OTHER, REPEATED, by_subject
 from refl.store.change import Evidence
 from refl.store.files import EXECUTABLE, Content
 from suggesting import suggestion
@@ -22,19 +22,29 @@ def groups(*changes):
     return [(heading, [each.text for each in found]) for heading, found in by_subject([*changes])]
 
 
-def test_the_best_supported_subject_is_first_and_the_rest_last():
+def test_what_was_said_again_is_first_and_what_has_no_subject_last():
     said = {
         "Check the weather.": 1,
         "Tests use the real database.": 1,
         "Never skip a failing test.": 1,
         "Open pull requests as drafts.": 1,
-        "A pull request needs a screenshot.": 2,
+        "A pull request needs a screenshot.": 1,
+        "Run the tests first.": 2,
+        "Name each test plainly.": 1,
         "Check the oven.": 3,
     }
     assert groups(*(draft(*each) for each in said.items())) == [
-        ("pull requests", ["A pull request needs a screenshot.", "Open pull requests as drafts."]),
-        ("tests", ["Tests use the real database.", "Never skip a failing test."]),
-        (OTHER, ["Check the oven.", "Check the weather."]),
+        (REPEATED, ["Check the oven.", "Run the tests first."]),
+        (
+            "test",
+            [
+                "Tests use the real database.",
+                "Never skip a failing test.",
+                "Name each test plainly.",
+            ],
+        ),
+        ("pull requests", ["Open pull requests as drafts.", "A pull request needs a screenshot."]),
+        (OTHER, ["Check the weather."]),
     ]
 
 
@@ -92,3 +102,10 @@ def test_the_folder_says_whose_it_is():
 def test_how_often_it_was_said():
     said = [glance.how_often(draft("Use tabs.", sessions)) for sessions in (0, 1, 3)]
     assert said == ["proposed by learn:refl", "said once", "said in 3 sessions"]
+
+
+def test_a_quote_keeps_what_the_text_left_out():
+    change = draft("Run the whole (slow) suite on the staging box before each push.")
+    quote = "ok, run the whole (slow) suite on the staging box before each push, just for today"
+    assert glance.abridged(quote, change) == "ok, run the whole … before each push, just for today"
+    assert glance.abridged("run it all first", change) == "run it all first"

@@ -63,12 +63,12 @@ def _quote(out: Console, change: Change) -> list[Text]:
     """The first one, unless it would only repeat the text."""
     if not change.evidence or _is_verbatim(change.evidence[0], change):
         return []
-    words = visible(one_line(change.evidence[0].quote, _LONGEST_TEXT))
+    words = visible(glance.abridged(one_line(change.evidence[0].quote, _LONGEST_TEXT), change))
     return shortened(wrap(out, Text(f"“{words}”", "dim italic"), GUTTER), _QUOTE_ROWS)
 
 
 def _is_verbatim(evidence: Evidence, change: Change) -> bool:
-    return one_line(evidence.quote) == one_line(change.text or "")
+    return glance.bare(evidence.quote) == glance.bare(change.text or "")
 
 
 def _fits_beside(out: Console, rows: list[Text], facts: Text) -> bool:

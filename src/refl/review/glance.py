@@ -1,5 +1,6 @@
 """What a line or two can say of a change, and when only its diff shows all that it does."""
 
+import re
 from dataclasses import replace
 
 from refl.errors import BadInput
@@ -7,9 +8,10 @@ from refl.formats import memory
 from refl.store.change import Change
 from refl.store.entry import Entry, entry_bytes, read_entry
 from refl.store.files import PLAIN, Content
-from refl.text import count
+from refl.text import count, one_line
 
 _KINDS = {"forget": "a removal", "adopt": "a hand edit", "rollback": "a rollback"}
+_WORDS_KEPT = 3  # at each end of what a quote repeats
 
 
 def needs_diff(change: Change) -> str | None:
@@ -66,6 +68,21 @@ def how_often(change: Change) -> str:
     if sessions == 1:
         return said
     return f"said in {sessions} sessions" if times == sessions else f"{said} in {sessions} sessions"
+
+
+def bare(sentence: str) -> str:
+    """Without the capitals and the full stop that make a quote into a lesson."""
+    return one_line(sentence).lower().rstrip(".!。")
+
+
+def abridged(quote: str, change: Change) -> str:
+    """Where a quote holds the whole text, the news is in the words around it."""
+    match = re.search(re.escape(bare(change.text or "")), quote, re.IGNORECASE)
+    words = match[0].split() if match else []
+    if not match or len(words) <= 3 * _WORDS_KEPT:
+        return quote
+    ends = " ".join([*words[:_WORDS_KEPT], "…", *words[-_WORDS_KEPT:]])
+    return quote[: match.start()] + ends + quote[match.end() :]
 
 
 def _differs_in_words_alone(before: Content, new: Entry, path: str) -> bool:

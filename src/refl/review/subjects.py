@@ -11,7 +11,7 @@ from refl.claims.terms import claim_of
 from refl.review.filler import FILLER
 from refl.store.change import Change
 
-OTHER = "Everything else"
+REPEATED, OTHER = "Said more than once", "Everything else"
 _CHARACTERS_READ = 400  # the subject of a long text is in its start
 _WORD, _NAME = 1.0, 1.2  # a name is the likelier subject
 _english_stem = Stemmer("english").stemWord
@@ -32,7 +32,14 @@ class _Word(NamedTuple):
 
 
 def by_subject(changes: list[Change]) -> list[Group]:
-    """Best supported first. Each change is in one group, and the last holds the rest."""
+    """Each change is in one group: the first has what was said again, the last has the rest."""
+    repeated = [change for change in changes if change.support[1] > 1]
+    repeated.sort(key=lambda change: change.support, reverse=True)
+    others = _by_shared_words([change for change in changes if change.support[1] <= 1])
+    return [Group(REPEATED, repeated), *others] if repeated else others
+
+
+def _by_shared_words(changes: list[Change]) -> list[Group]:
     words = [_telling_words((each.text or each.summary)[:_CHARACTERS_READ]) for each in changes]
     holders: dict[str, dict[int, float]] = defaultdict(dict)
     for place, found in enumerate(words):
@@ -46,19 +53,15 @@ def by_subject(changes: list[Change]) -> list[Group]:
     while holders := {key: places for key, places in holders.items() if len(places) > 1}:
         key = max(holders, key=lambda key: sum(holders[key].values()))
         places = list(holders[key])
-        members = _best_first([rest.pop(place) for place in places])
+        members = [rest.pop(place) for place in places]
         shared = _shared_words(key, [words[place] for place in places])
         is_phrase = any(" ".join(shared).lower() in each.summary.lower() for each in members)
         groups.append(Group((" " if is_phrase else ", ").join(shared), members))
         for place in places:
             for each in words[place].keys() & holders.keys():
                 del holders[each][place]
-    groups.sort(key=lambda group: (group.changes[0].support, len(group.changes)), reverse=True)
-    return groups + ([Group(OTHER, _best_first(list(rest.values())))] if rest else [])
-
-
-def _best_first(changes: list[Change]) -> list[Change]:
-    return sorted(changes, key=lambda change: change.support, reverse=True)
+    groups.sort(key=lambda group: len(group.changes), reverse=True)
+    return groups + ([Group(OTHER, list(rest.values()))] if rest else [])
 
 
 def _telling_words(text: str) -> dict[str, _Word]:
