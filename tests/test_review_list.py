@@ -170,7 +170,7 @@ def test_a_screen_too_small_for_a_row_sends_it_to_the_diff(store):
 
 def test_an_empty_queue_points_to_the_suggestions(store):
     offer(store, suggestion(TABS))
-    Terminal("review").shows("Nothing pending.", "1 suggestion", "refl review --suggestions")
+    Terminal("review").shows("Nothing pending.", "1 suggestion", "--suggestions", "would find more")
 
 
 def test_pending_shows_an_expiry_however_long_the_text(store):

@@ -67,6 +67,7 @@ def review(
             raise BadInput("Ids and --suggestions do not combine", "Give one or the other.")
         if found := _suggestions(opened, user, kind, session):
             review_suggestions(opened, found, reviewer)
+            _mention_a_model()
         else:
             say("No suggestions.")
         return
@@ -265,6 +266,7 @@ def _list_suggestions(found: list["Suggestion"], as_json: bool) -> None:
     elif found:
         print_suggestions(found)
         say(f"{count(len(found), 'suggestion')}. Next: refl review --suggestions")
+        _mention_a_model()
     else:
         say("No suggestions.")
 
@@ -277,3 +279,9 @@ def _mention_suggestions(store: Store, user: str | None) -> None:
         return
     if found:
         say(f"{count(len(found), 'suggestion')} to look at: `refl review --suggestions`")
+        _mention_a_model()
+
+
+def _mention_a_model() -> None:
+    """Only turns that no capable model has read leave suggestions."""
+    say("No capable model read these sessions. One would find more: `refl models choose`")

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -63,8 +64,10 @@ def _quote(out: Console, change: Change) -> list[Text]:
     """The first one, unless it would only repeat the text."""
     if not change.evidence or _is_verbatim(change.evidence[0], change):
         return []
-    words = visible(glance.abridged(one_line(change.evidence[0].quote, _LONGEST_TEXT), change))
-    return shortened(wrap(out, Text(f"“{words}”", "dim italic"), GUTTER), _QUOTE_ROWS)
+    words = one_line(change.evidence[0].quote, _LONGEST_TEXT)
+    if cell_len(f"“{words}”") > out.width - GUTTER:
+        words = glance.abridged(words, change)
+    return shortened(wrap(out, Text(f"“{visible(words)}”", "dim italic"), GUTTER), _QUOTE_ROWS)
 
 
 def _is_verbatim(evidence: Evidence, change: Change) -> bool:

@@ -7,7 +7,7 @@ better best right wrong just now later today now never yes don see look say said
 think try work start stop end get show leave part case place real full small large ask begin change
 check come create delete edit finish fix implement modify move open pass read remove return send
 touch update verify code file item point issue problem current existing actual proper properly
-different separate present app repo repository project need make sure
+different separate present app repo repository project need make sure stuff option solution
 """
 _SPANISH_AND_PORTUGUESE = """
 al antes ao aos cada como con cuando da das de debe deben del después deve do dos el ella em en
