@@ -1,5 +1,6 @@
 """Prints the README's picture: a real `refl review` in a terminal of 80 columns, as SVG."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,16 +12,38 @@ from pathlib import Path
 import pexpect
 import pyte
 
-COLUMNS, ROWS, WIDTH, HEIGHT = 80, 18, 8.4, 18
+COLUMNS, ROWS, WIDTH, HEIGHT = 80, 24, 8.4, 18
 COLOURS = {"green": "#7ee787", "red": "#ff7b72", "brown": "#e3b341", "cyan": "#76e3ea"}
+SESSIONS = {
+    "monday": [
+        "No, we use pnpm, not npm.",
+        "Never force-push to main.",
+        "Always run the migrations on a copy first.",
+        "From now on, keep pull request summaries to three bullets.",
+    ],
+    "tuesday": [
+        "Never force-push to main.",
+        "Never edit migrations that have shipped.",
+        "From now on, open pull requests as drafts.",
+    ],
+}
+
+
+def transcript(session: str, said: list[str]) -> str:
+    turns = [turn for text in said for turn in (("user", text), ("assistant", "Done."))]
+    messages = [{"role": role, "content": text} for role, text in turns]
+    return json.dumps({"session_id": session, "messages": messages}) + "\n"
 
 
 def screen() -> pyte.Screen:
     with tempfile.TemporaryDirectory() as scratch:
         env = {"PATH": os.environ["PATH"], "HOME": scratch, "TERM": "xterm", "LANG": "C.UTF-8"}
+        env["PYTHONPATH"] = str(Path(__file__).parents[1] / "src")
         for role in ("AUTHOR", "COMMITTER"):
             env |= {f"GIT_{role}_NAME": "demo", f"GIT_{role}_EMAIL": "demo@example.invalid"}
-        for words in (["init"], ["learn", Path(__file__).parents[1] / "examples/session.json"]):
+        sessions = Path(scratch, "sessions.jsonl")
+        sessions.write_text("".join(transcript(*each) for each in SESSIONS.items()))
+        for words in (["init"], ["learn", sessions]):
             command = [sys.executable, "-m", "refl", *words]
             subprocess.run(command, cwd=scratch, env=env, check=True, stdout=subprocess.DEVNULL)
         review = pexpect.spawn(
