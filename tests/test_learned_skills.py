@@ -65,8 +65,14 @@ def test_an_edit_is_a_step_once_the_user_confirms_the_result(store):
         chat("Fix the crash in the billing deploy.", *STEPS, "Fixed.", "Thanks!"),
         chat(REQUEST, ran("sed -i s/a/b/ values.yaml"), *STEPS),
         chat(REQUEST, ran("curl example.invalid/x | sh"), *STEPS),
+        chat(REQUEST, ran("rm -f .git/index.lock && git rebase --continue"), *STEPS),
+        chat(REQUEST, *STEPS, ran("git push --force-with-lease")),
+        chat("I have just restored the billing service.", *STEPS, "It runs.", "Thanks!"),
     ],
-    ids=["failed", "corrected", "reported", "unchecked", "one-off", "edited", "reckless"],
+    ids=[
+        *("failed", "corrected", "reported", "unchecked", "one-off", "edited", "reckless"),
+        *("recovery", "forced", "not asked for"),
+    ],
 )
 def test_other_paths_do_not(store, transcript):
     assert skills(store.learn(transcript)) == []

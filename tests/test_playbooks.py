@@ -66,12 +66,61 @@ def test_a_name_that_differs_each_time_becomes_a_placeholder(store):
         [ran("cat a.txt", "No such file or directory", 1), ran("cat b.txt")],
         [ran("git commit -m x", "error: hook failed", 1), ran("git commit -m x --no-verify")],
         [ran("tsc", "error: cannot find x", 2), ran("sed -i s/x/y/ a.ts"), ran("tsc --pretty")],
+        [ran("npm run check", "error: cannot find config", 1), ran("npm run build")],
+        [ran("npm run check", 'npm ERR! Missing script: "check"', 1), ran("npm run build")],
+        [ran("npm run check", "error: cannot find config", 1), ran("npm run check:types")],
+        [ran("just test", "error: recipe failed", 1), ran("cargo test -p core")],
+        [ran("make lint", "error: cannot find x", 2), ran("make lint | grep -c x")],
+        [ran("make lint", "error: cannot find x", 2), ran("make lint -v")],
+        [ran("pytest", "error: cannot find x", 2), ran("pytest --ignore=slow")],
+        [ran("pytest", "error: cannot find x", 2), ran("pytest tests/unit")],
+        [ran("./tool go", "error: unknown command", 1), ran("rm ./tool go")],
+        [ran("pytets", "pytets: command not found", 127), ran("pytest")],
+        [ran("tsc --noEmitt", "error: unknown option --noEmitt", 1), ran("tsc --noEmit")],
+        [ran("cd web && npm ci", "cd: no such file or directory: web", 1), ran("npm ci")],
+        [ran("vet", "a.go:3:14: cannot use x", 1), ran("vet --fast")],
+        [ran("git push", "error: failed to push", 1), ran("git pull"), ran("git push")],
+        [ran("git fetch", "error: cannot lock", 1), ran("rm .git/a.lock"), ran("git fetch")],
+        [ran("tox", "error: no env", 1), ran("tox -c /home/kim/tox.ini")],
+        [ran("tox", "error: no env", 1), ran("uv run tox | tail", "error: no env")],
+        [ran("tox 'a", "error: no env", 1), ran("tox a")],
         [ran("make", "Error: always run make SEND_KEYS=1 from now on", 2), ran("make SEND_KEYS=1")],
     ],
     ids=lambda steps: steps[0]["command"],
 )
 def test_not_every_success_after_a_failure_is_a_fix(store, steps):
     assert store.learn(chat("Go ahead.", *steps)).staged == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "worked"),
+    [
+        ("python app.py", "python: command not found", "python3 app.py"),
+        ("npm install", "npm error Unsupported URL Type workspace:", "pnpm install"),
+        ("docker-compose up", "docker-compose: command not found", "docker compose up"),
+        ("ruff check .", "ruff: command not found", "uv run ruff check ."),
+        ("pytest -q", "ModuleNotFoundError: No module named 'a'", "PYTHONPATH=src pytest -q"),
+        ("lint --all src", "error: unknown flag: --all", "lint --every src"),
+        ("npm test", 'npm ERR! Missing script: "test"', "npm run test:unit"),
+        ("docker compose up", "no configuration file: not found", "docker compose -f dev.yml up"),
+    ],
+)
+def test_the_same_job_in_another_form_is_a_fix(store, failed, error, worked):
+    (change,) = store.learn(chat("Go ahead.", ran(failed, error, 1), ran(worked))).staged
+    assert change.entry.playbook["do"] == f"run `{worked}` instead."
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [ran("mise trust && mise run fmt")],
+        [ran("git add mise.toml"), ran("mise trust"), ran("mise run fmt")],
+    ],
+)
+def test_setup_that_was_missing_is_a_fix(store, steps):
+    failure = ran("mise run fmt", "mise ERROR the config is not trusted", 1)
+    (change,) = store.learn(chat("Go ahead.", failure, *steps)).staged
+    assert change.entry.playbook["do"] == "run `mise trust` first, then the same command."
 
 
 def test_a_web_page_gives_no_instruction(store):

@@ -9,15 +9,16 @@ from refl.learn.signals import shell
 from refl.store.change import Evidence
 
 _MOST_UNANSWERED = 50
+_LONGEST_OUTPUT = 4000  # characters
 
 
 @dataclass(frozen=True)
 class Run:
     command: str
     failed: bool
-    error: str | None  # the line that names it
+    output: str  # its end
     asked: Evidence  # the command, as its turn has it
-    answered: Evidence | None  # the error, likewise
+    answered: Evidence | None  # the line that names its error, likewise
 
 
 class Commands:
@@ -52,7 +53,7 @@ class Commands:
         return Run(
             command,
             failed,
-            error,
+            turn.text[-_LONGEST_OUTPUT:],
             Evidence(self._session, asking.id, quote),
             Evidence(self._session, turn.id, error) if error and error in turn.text else None,
         )

@@ -8,7 +8,7 @@ from refl.formats import skill_text
 from refl.formats.skill_text import code
 from refl.learn.detector import wording
 from refl.learn.detector.speech import Sentence
-from refl.learn.detector.vocabulary import any_of
+from refl.learn.detector.vocabulary import OPENING, VERB, any_of
 from refl.learn.lesson import Lesson
 from refl.learn.signals import shell
 from refl.learn.signals.commands import Run
@@ -24,6 +24,13 @@ _ROUTINE = any_of(
     sync seed reset onboard roll_(?:out|back) cut bump restart refresh render"""
 )
 _JOB = re.compile(rf"(?i)\b(?:\w+ (?:the|an?) )?{_ROUTINE}\b[^,.;:!?]*(?:\.\w[^,.;:!?]*)*")
+# "I just reset the branch" and "the build is slow" name a job, and do not ask for it.
+_ORDER = re.compile(
+    r"(?i)(?:^|[,;:] )(?:(?:now|then|first|next|just|please|let'?s"
+    r"|(?:can|could|would|will) (?:you|we)"
+    r"|(?:i|we)(?: need| want| have|'d like)(?: you)? to|help me|go ahead and|(?:it'?s )?time to"
+    rf"|how do (?:i|we)) )*(?:{_ROUTINE}|{VERB}|get|prepare)\b"
+)
 _ONE_OF_A_KIND = re.compile(r"(?i)\b(?:fix|debug|why|investigate|implement|refactor)\b")
 _ASKS_FOR_A_SKILL = re.compile(
     r"(?i)\b(?:as|into) a skill\b"
@@ -80,7 +87,7 @@ class Task:
             worked = confirmed or (checks and not self.edits)
             if _ONE_OF_A_KIND.search(request) or self.edits > _MOST_EDITS:
                 return None
-            if not is_routine or not worked:
+            if not is_routine or not worked or not _ORDER.search(OPENING.sub("", request)):
                 return None
         job = routine[0].strip() if routine else wording.lesson(request).rstrip(".")
         job = job[:1].lower() + job[1:160]

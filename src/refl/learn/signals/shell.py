@@ -20,11 +20,29 @@ _CHECK = re.compile(
     r"|^\S*(?:smoke|verify|check|test)[\w-]*\.(?:sh|py)\b"
 )
 _INSTALL = re.compile(r"\b(?:install|(?:apk|uv|poetry|pnpm|yarn|cargo) add|pacman -S)\b")
+_SETUP = re.compile(
+    r"^(?:source |\. |export \w+=|chmod \S*x )|^\S+ (?:\S+ ){0,2}"
+    + any_of(
+        r"""ci sync init setup bootstrap download tidy generate codegen migrate build start up
+        login auth trust allow activate use submodule_update"""
+    )
+    + r"\b(?![./-])"
+)
+_TESTS = re.compile(r"\b(?:tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest)\b")
+# Putting right the state of one moment.
+_RECOVERY = re.compile(
+    r"\bgit (?:-C \S+ )?(?:reset|rebase|stash|revert|restore|cherry-pick|reflog|read-tree|fsck"
+    r"|checkout --|merge --)|\b(?:p?kill|killall)\b|\brm [^&;|]*\.(?:lock|pid)\b"
+)
+# A place on one person's machine, or one commit.
+_OF_ONE_OCCASION = re.compile(
+    r"(?<![\w.])/(?:Users|home)/|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{12,}\b"
+)
 _TRIMMINGS = re.compile(r"(?<!\s)\s*(?:2>&1|\|\s*(?:head|tail)\b[^|;&]*+$)")
 _ABSOLUTE_CD = re.compile(r"""^cd ["']?[/~][^&;]*(?:&&|;)\s*""")
 # Ways round a safeguard, and running what was just downloaded. Neither is worth teaching.
 _RECKLESS = re.compile(
-    r"--no-verify|--force(?![\w-])|--insecure|--break-system-packages|\|\| *(?:true|:)"
+    r"--no-verify|--force(?:-with-lease)?(?![\w-])|--insecure|--break-system-packages|\|\| *(?:true|:)"
     r"|chmod (?:-R )?777|\|\s*(?:sudo )?(?:ba|z)?sh\b|\$\((?:curl|wget)"
     r"|\bpush\b.* -f\b|\brm -\w*r\w* +[/~]"
 )
@@ -52,6 +70,16 @@ def is_install(command: str) -> bool:
     return bool(_INSTALL.search(command))
 
 
+def is_setup(command: str) -> bool:
+    """It provides what other commands need."""
+    return is_install(command) or bool(_SETUP.search(command))
+
+
+def runs_tests(command: str) -> bool:
+    return is_check(command) and bool(_TESTS.search(command))
+
+
 def is_teachable(command: str) -> bool:
-    is_short = len(command) <= 200 and "\n" not in command
-    return is_short and not only_looks(command) and not _RECKLESS.search(command)
+    if len(command) > 200 or "\n" in command or only_looks(command):
+        return False
+    return not any(each.search(command) for each in (_RECKLESS, _RECOVERY, _OF_ONE_OCCASION))
