@@ -40,7 +40,7 @@ _REQUESTS = (
     rf"(?:{_OPENS}|\b(?:is|was|that'?s|stays?|keep \w+) )(?:just |strictly |all )?"
     rf"(?:off.the.record\b|between (?:us|you and me){_ENDS})",
 )
-_REQUEST = re.compile("|".join(_REQUESTS))
+_REQUEST = "|".join(_REQUESTS)  # slow to compile, and seldom needed
 _MAY_ASK = re.compile(
     r"remember|memor|forget|record|between|yourself|(?:save|store|retain|note|write|learn|keep) "
 )
@@ -93,7 +93,7 @@ def without_confidences(text: str) -> Parted:
     if not _MAY_ASK.search(plain):
         return Parted(text, "")
     plain = without_injections(plain)
-    if not (requests := list(_REQUEST.finditer(plain))):
+    if not (requests := list(re.finditer(_REQUEST, plain))):
         return Parted(text, "")
     first, last = requests[0].start(), requests[-1].end()
     words = " ".join(each[0] for each in requests)
@@ -111,7 +111,7 @@ def without_confidences(text: str) -> Parted:
     is_bare = not has_before and not has_after
     return Parted(
         (text[:start] + text[end:]).strip(),
-        _REQUEST.sub(" ", plain[start:end]),
+        re.sub(_REQUEST, " ", plain[start:end]),
         previous=not has_before and (back or (is_bare and not ahead)),
         next=not has_after and (ahead or (is_bare and not back)),
         session=bool(_WHOLE_SESSION.search(words)),

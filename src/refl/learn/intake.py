@@ -83,7 +83,7 @@ def _as_episode(turn: Turn) -> Turn:
 
 
 def _is_long(turn: Turn) -> bool:
-    return any(len(text or "") > LONGEST_TEXT for text in (turn.text, turn.expert, turn.shadow))
+    return max(len(turn.text), len(turn.expert or ""), len(turn.shadow or "")) > LONGEST_TEXT
 
 
 def _shortened(text: str) -> str:
@@ -96,7 +96,10 @@ def _shortened(text: str) -> str:
 
 def _with_texts(turn: Turn, change: Callable[[str], str]) -> Turn:
     tool = turn.tool
-    if isinstance(tool, Call) and tool.command:
-        tool = replace(tool, command=change(tool.command))
-    expert, shadow = (text and change(text) for text in (turn.expert, turn.shadow))
-    return replace(turn, text=change(turn.text), tool=tool, expert=expert, shadow=shadow)
+    if isinstance(tool, Call) and tool.command and (line := change(tool.command)) != tool.command:
+        tool = replace(tool, command=line)
+    text = change(turn.text)
+    if text == turn.text and tool is turn.tool and not turn.expert and not turn.shadow:
+        return turn
+    expert, shadow = (each and change(each) for each in (turn.expert, turn.shadow))
+    return replace(turn, text=text, tool=tool, expert=expert, shadow=shadow)

@@ -65,7 +65,10 @@ class _KnownWords(dict[bytes, str]):
     """Each word's terms, with a space after each. Few words of a transcript are new."""
 
     def __missing__(self, word: bytes) -> str:
-        found = terms(word.decode())
+        text = word.decode()
+        # Most new words are a single name or number, which need not be searched for joints.
+        is_plain = word.isalnum() and len(word) <= _LONGEST
+        found = _terms_of_chunk(text) if is_plain else terms(text)
         joined = f"{' '.join(found)} " if found else ""
         if len(self) >= _MOST_KNOWN_WORDS:
             self.clear()
@@ -94,7 +97,9 @@ def _terms_of(piece: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
-    humps = [chunk] if chunk.islower() else _HUMP.split(chunk)
+    if chunk.isascii() and chunk.isdigit():
+        return (chunk,) if len(chunk) <= _LONGEST else ()
+    humps = _HUMP.split(chunk) if chunk[1:] != chunk[1:].lower() else [chunk]
     # The whole of `GitHub` must meet `github`, and that of `maxRetries`, `max_retries`.
     words = [chunk, "_".join(humps), *humps] if len(humps) > 1 else humps
     found = []
@@ -106,6 +111,7 @@ def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     with _stemming:
         if "\u0400" <= word[0] <= "\u04ff":  # before folding: the breve of a short i is grammar

@@ -26,7 +26,7 @@ class Searched:
         return any(clue.search(self._by_case[is_cased]) for clue, is_cased in _compiled(clues))
 
     def places(self, clues: str) -> list[int]:
-        found = (clue.finditer(self._by_case[is_cased]) for clue, is_cased in _compiled(clues))
+        found = [clue.finditer(self._by_case[is_cased]) for clue, is_cased in _compiled(clues)]
         return sorted([match.start() for matches in found for match in matches])
 
 

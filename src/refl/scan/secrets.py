@@ -53,6 +53,7 @@ _TOKEN_CLUES = {
     "token": r"_(?:(?<=hf_)|(?<=npm_|gsk_|sec_|est_|ive_))[a-z0-9]{20}",
     "secret": r"PASS SECRET TOKEN KEY",
 }
+_EVERY_CLUE = " ".join([*_TOKEN_CLUES.values(), *(clues for _, clues in _DETECTORS.values())])
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)|\bpw)"
 _KEY = r"(?:secret|token|(?:api|access|secret|private)[ _-]?key|(?<=_)key|session_?id)"
 _IS = r"(?: for [\w .-]{1,30}?)?(?: is now| is| was)"
@@ -115,12 +116,14 @@ def redact(text: str, *, code: bool = False) -> Redacted:
         return f"{match[0][:start]}[REDACTED:{kind}]{match[0][end:]}"
 
     searched = Searched(text)
-    for clues, load in _shapes() if _MAY_HAVE_A_SHAPE.search(text) else ():
-        if clues is None or searched.has_any(clues):
+    shapes = _shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()
+    has_a_clue = shapes and searched.has_any(_EVERY_CLUE)  # most text has none
+    for clues, load in shapes:
+        if clues is None or (has_a_clue and searched.has_any(clues)):
             for kind, pattern in load():
                 text = pattern.sub(partial(hide, kind), text)
             if text != searched.text:
-                searched = Searched(text)
+                searched, has_a_clue = Searched(text), True
     starts = [] if code else searched.places(_LABELS)
     for pattern in _labelled() if starts else ():
         if (changed := sub_at(starts, pattern, partial(hide, "secret"), text)) != text:

@@ -1,6 +1,7 @@
 """What kind of thing a shell command does. Nothing here runs one."""
 
 import re
+from functools import lru_cache
 
 from refl.learn.detector.vocabulary import any_of
 
@@ -38,11 +39,13 @@ _RECOVERY = re.compile(
 _OF_ONE_OCCASION = re.compile(
     r"(?<![\w.])/(?:Users|home)/|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{12,}\b"
 )
+_WRITES = re.compile(r"sed -i(?<!\wsed -i)|>(?<![2&=-]>)>? *(?!/dev/|&)[\w./~]")
 _TRIMMINGS = re.compile(r"(?<!\s)\s*(?:2>&1|\|\s*(?:head|tail)\b[^|;&]*+$)")
 _ABSOLUTE_CD = re.compile(r"""^cd ["']?[/~][^&;]*(?:&&|;)\s*""")
 # Ways round a safeguard, and running what was just downloaded. Neither is worth teaching.
 _RECKLESS = re.compile(
-    r"--no-verify|--force(?:-with-lease)?(?![\w-])|--insecure|--break-system-packages|\|\| *(?:true|:)"
+    r"--no-verify|--force(?:-with-lease)?(?![\w-])|--insecure|--break-system-packages"
+    r"|\|\| *(?:true|:)"
     r"|chmod (?:-R )?777|\|\s*(?:sudo )?(?:ba|z)?sh\b|\$\((?:curl|wget)"
     r"|\bpush\b.* -f\b|\brm -\w*r\w* +[/~]"
 )
@@ -53,13 +56,14 @@ def bare(command: str) -> str:
     return _TRIMMINGS.sub("", _ABSOLUTE_CD.sub("", command.strip())).strip()
 
 
+@lru_cache(maxsize=8)  # each signal asks it of the same command
 def only_looks(command: str) -> bool:
     unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", command)
     return all(_LOOKING.match(part.strip()) for part in re.split(r"&&|\|\|?|;", unquoted))
 
 
 def writes_files(command: str) -> bool:
-    return bool(re.search(r"<<|\bsed -i|(?<![2&=-])>>? *(?!/dev/|&)[\w./~]|^patch\b", command))
+    return "<<" in command or command.startswith("patch ") or bool(_WRITES.search(command))
 
 
 def is_check(command: str) -> bool:
