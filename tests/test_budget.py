@@ -120,12 +120,13 @@ def test_a_failed_follow_up_is_reported_and_leaves_nothing_to_read_again(claude,
     assert "status 1" in helpers.failures[0]
 
 
-def test_the_worker_keeps_its_job_for_another_day(store, home, claude):
+def test_the_worker_keeps_its_job_for_another_day(store, home, refl, claude):
     calls = claude()
     store.configure("daily_tokens", "0")
     work_on(store, claude_session(home, "a", "Look at this."))
     assert [[job.attempts for job in work_on(store)] for _ in range(3)] == [[0]] * 3
     assert store.status().problems == calls() == []
+    assert "it ran out today" in refl("doctor", env={"REFL_MODEL": "none"}).out
     store.configure("daily_tokens", None)
     assert (work_on(store), len(calls())) == ([], 1)
 

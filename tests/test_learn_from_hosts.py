@@ -7,6 +7,8 @@ import pytest
 
 from fake_agents import work_on
 from refl import BadInput, Store
+from refl.cli.learned import print_learning
+from refl.learn.pipeline import Learning
 from sessions import Hermes
 from support import said, texts, user
 
@@ -88,6 +90,16 @@ def test_a_long_result_is_short_and_ends_with_the_next_command(store, session, r
     assert (len(lines), lines[-3]) == (12, "and 4 more")
     assert "would find more: `refl models choose`" in lines[-2]
     assert lines[-1] == "Staged 12 changes. Next: refl review"
+
+
+def test_suggestions_are_counted_apart_from_the_queue(capsys):
+    result = Learning(sessions=1, user_turns=9, suggested=3)
+    print_learning(result, dry_run=False)
+    assert capsys.readouterr().out.splitlines()[-2:] == [
+        "Kept 3 suggestions, too unsure to stage: refl review --suggestions",
+        "Nothing staged.",
+    ]
+    assert result.to_json()["suggested"] == 3
 
 
 def test_since(store, session):

@@ -25,7 +25,13 @@ def examine(store: str | None = None) -> Iterator[Check]:
         yield Check("store", "not-checked", "There is none yet; `refl init` makes one.")
     yield from health.check_all(values)
     yield from _readers(values)
-    yield health.attempt("budget", lambda: str(Budget(values["daily_tokens"]).use()))
+    yield health.attempt("budget", partial(_use_of, Budget(values["daily_tokens"])))
+
+
+def _use_of(budget: Budget) -> str:
+    """The worker has no terminal, so this is where a person learns that sessions had to wait."""
+    waited = "; it ran out today, and sessions had to wait. `daily_tokens` sets it."
+    return f"{budget.use()}{waited if budget.ran_out_today() else ''}"
 
 
 def _readers(values: Mapping[str, Any]) -> Iterator[Check]:

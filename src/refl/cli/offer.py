@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from refl.learn.options import Options
 
 _SENT = (
-    "your words and excerpts of the agent's, with secrets redacted, and the stored entries "
-    "nearest to each lesson. No tool output."
+    "your words, excerpts of the agent's words and commands, and the stored entries nearest to "
+    "each lesson. Secrets are redacted, and tools' output is left out."
 )
 
 
@@ -98,7 +98,8 @@ def _ask(store: Store, offer: "Offer") -> None:
         say(f"  Or say no, and use this machine: `refl config {key} '{each.model}'`", dim=True)
     agreed = typer.confirm("Let it read them, now and in the background?", default=False)
     store.configure(key, first.model if agreed else "none")
-    say(f"Saved as `{key}` in your own settings. `refl models choose` changes it.\n", dim=True)
+    say(f"Saved as `{key}` in your own settings. `refl models choose` changes it.", dim=True)
+    print()
 
 
 def _how_much(offer: "Offer", daily_tokens: int) -> str:

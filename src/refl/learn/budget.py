@@ -13,7 +13,10 @@ from refl.store.database import open_lasting, transaction
 from refl.store.layout import personal_store
 
 BYTES_IN_A_TOKEN = 4
-_MIGRATIONS = ["CREATE TABLE days (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL)"]
+_MIGRATIONS = [
+    "CREATE TABLE days (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL)",
+    "CREATE TABLE spent_days (day TEXT PRIMARY KEY)",
+]
 _ADD = "INSERT INTO days VALUES (?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens"
 
 
@@ -42,14 +45,24 @@ class Budget:
                 used = _used(db, date.today())
         return Use(self._limit, used, sum(self._charges))
 
+    def ran_out_today(self) -> bool:
+        """Whether any run was held back. It can be before the last token is used."""
+        if not _file().exists():
+            return False
+        with _opened() as db:
+            query = "SELECT 1 FROM spent_days WHERE day = ?"
+            return bool(db.execute(query, (date.today().isoformat(),)).fetchone())
+
     def reserve(self, day: date, tokens: int, may_overdraw: bool = False) -> None:
         """A day's first call may be of any size, or a small budget would never get past it."""
         with _opened() as db, transaction(db):
             used = _used(db, day)
             fits = not used or used + tokens <= self._limit
-            if not self._limit or not (fits or may_overdraw):
-                raise OutOfBudget
-            db.execute(_ADD, (day.isoformat(), tokens))
+            if self._limit and (fits or may_overdraw):
+                db.execute(_ADD, (day.isoformat(), tokens))
+                return
+            db.execute("REPLACE INTO spent_days VALUES (?)", (day.isoformat(),))
+        raise OutOfBudget
 
     def settle(self, day: date, reserved: int, spent: int) -> None:
         self._charges.append(spent)
