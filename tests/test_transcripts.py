@@ -33,7 +33,7 @@ def test_claude_code(store, tmp_path):
         claude("u2", DECOY, isSidechain=True),
         claude("u3", DECOY, isCompactSummary=True),
         claude("u4", [{"type": "tool_result", "content": [{"type": "text", "text": DECOY}]}]),
-        claude("u5", f"<command-name>/x</command-name><command-args>{DECOY}</command-args>"),
+        claude("u5", f"<local-command-stdout>{DECOY}</local-command-stdout>"),
         claude("a1", [{"type": "text", "text": DECOY}], "assistant"),
         claude("u6", [{"type": "image"}, {"type": "text", "text": RULE}]),
     ]

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from contextlib import suppress
+from functools import lru_cache
 
 from refl.formats.transcripts.limits import fits
 from refl.formats.transcripts.model import Call, Record, label, mapping
@@ -25,6 +26,7 @@ _SKILL_LOADERS = ("skill", "skillview")
 _PATH_KEYS = ("file_path", "path", "notebook_path", "filePath", "filename", "file")
 _SHELL_PROGRAM = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c|-Command|/[cC]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.M)
 
 
@@ -51,7 +53,7 @@ def call_of(id: object, name: object, arguments: object) -> tuple[Call, str]:
         patch = label(command, fields.get("input"), fields.get("patch"), arguments)
         patched = _PATCHED_FILE.search(patch or "")
         path = label(patched and patched[1])
-    text = f"{tool} {json.dumps(arguments, ensure_ascii=False, default=str)}"
+    text = f"{tool} {_ENCODER.encode(arguments)}"
     return Call(label(id), tool, command, path, writes), encodable(text)
 
 
@@ -72,6 +74,7 @@ def command_line(command: object) -> str | None:
     return label(words[0] if len(words) == 1 else shlex.join(words))
 
 
+@lru_cache
 def _plain(tool: str) -> str:
     """Without a namespace, as in `container.exec` or `mcp__files__write_file`."""
     return re.sub(r".*(?:\.|__)|[_-]", "", tool[-200:].lower())

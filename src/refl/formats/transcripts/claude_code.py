@@ -1,17 +1,27 @@
 """Claude Code's session files."""
 
-import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from refl.formats.transcripts.messages import as_system, turns_of
-from refl.formats.transcripts.model import Part, Record, Records, kind_of, label, mapping
+from refl.formats.transcripts import claude_code_text
+from refl.formats.transcripts.claude_code_queue import Queue
+from refl.formats.transcripts.claude_code_rewinds import is_bookkeeping, on_live_branch
+from refl.formats.transcripts.messages import Origin, as_system, text_of, turns_of
+from refl.formats.transcripts.model import (
+    Call,
+    Part,
+    Record,
+    Records,
+    Result,
+    Turn,
+    kind_of,
+    label,
+    mapping,
+)
+from refl.formats.transcripts.records import skimmed
 
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _NOT_THE_AGENT = ("isSidechain", "isApiErrorMessage")
-_HARNESS_TEXT = re.compile(
-    r"<(?:command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
-    r"|task-notification|teammate-message)[ >]|\[Request interrupted by user[^\]]*\]\Z"
-)
 
 
 def recognises(record: Record) -> bool:
@@ -22,40 +32,93 @@ def recognises(record: Record) -> bool:
     )
 
 
-def read(records: Records, subagent: str | None = None) -> Iterator[Part]:
-    """`subagent` names the subagent whose file this is. Its records carry its parent's session."""
-    session, folder, found = None, None, False
-    for line, record in records:
-        if (message := _message(record)) is None:
-            continue
+def read(records: Records, path: Path | None = None) -> Iterator[Part]:
+    subagent = _subagent(path) if path else None
+    session, folder, scripted, found = None, None, False, False
+    open_calls: dict[str | None, str] = {}
+    for line, record, message in _live_messages(records):
         # A resumed session's file can open with turns from the session before it.
         if (named := label(record.get("sessionId"))) not in (None, session):
             session, folder = named, None
         folder = folder or label(record.get("cwd"))  # later ones follow the agent's `cd`
+        if entrypoint := label(record.get("entrypoint")):
+            scripted = _is_scripted(entrypoint)
         id = label(record.get("uuid")) or f"L{line}"
-        turns = turns_of(id, message, record.get("timestamp"), _split)
+        split = claude_code_text.split_plan if "planContent" in record else claude_code_text.split
+        turns = turns_of(id, message, record.get("timestamp"), split)
         if subagent or any(map(record.get, _NOT_THE_AGENT)):
             turns = as_system(turns)
+        elif message["role"] != "system":
+            turns += _typed_in_results(turns, record, open_calls)
         name = f"{session}:{subagent}" if session and subagent else session
         found = True
-        yield Part("claude-code", name, None, turns, folder, scripted=_is_scripted(record))
+        yield Part("claude-code", name, None, turns, folder, scripted=scripted)
     if not found:
         yield Part("claude-code")
 
 
-def _is_scripted(record: Record) -> bool:
-    entrypoint = label(record.get("entrypoint")) or ""
+def _subagent(path: Path) -> str | None:
+    """The subagent whose file this is. Its records carry its parent's session."""
+    in_subagents = "subagents" in path.absolute().parts[-4:-1]
+    return label(path.name.partition(".")[0]) if in_subagents else None
+
+
+def _is_scripted(entrypoint: str) -> bool:
     return entrypoint.startswith("sdk-") or entrypoint in ("mcp", "claude-code-github-action")
+
+
+def _live_messages(records: Records) -> Iterator[tuple[int, Record, Record]]:
+    """Each with its line and its record."""
+    is_live, queue = on_live_branch(records), Queue()
+
+    def delivered(line: int) -> Iterator[tuple[int, Record, Record]]:
+        for prompt in queue.take_delivered():
+            yield line, prompt, {"role": "user", "content": prompt["content"]}
+
+    line = 0
+    for line, record in skimmed(records, lambda data: {} if is_bookkeeping(data) else None):
+        if not record or not is_live(line):
+            continue
+        if record.get("type") == "queue-operation":
+            queue.change(line, record)
+        elif message := _message(record):
+            if queue and message["role"] == "assistant":
+                yield from delivered(line)
+            elif queue and (text := text_of(message["content"])):
+                queue.recorded(text, mid_turn="attachment" in record or message["role"] != "user")
+            yield line, record, message
+    yield from delivered(line)
+
+
+def _typed_in_results(
+    turns: list[Turn], record: Record, open_calls: dict[str | None, str]
+) -> list[Turn]:
+    """A reason for refusing a call, and an answer to a question, come as the call's result."""
+    said = []
+    for turn in turns:
+        if isinstance(turn.tool, Call):
+            open_calls[turn.tool.id] = turn.tool.tool
+        elif isinstance(turn.tool, Result):
+            tool = open_calls.pop(turn.tool.call_id, None)
+            if turn.role == "system":  # it did not run
+                typed = claude_code_text.reason_for_refusing(turn.text, tool, record)
+            elif tool in ("AskUserQuestion", None):
+                typed = claude_code_text.answers_in(record)
+            else:
+                continue
+            said += Origin(turn.id, None, turn.timestamp).says("user", typed)
+    return said
 
 
 def _message(record: Record) -> Record | None:
     kind, message = kind_of(record), record.get("message")
     if kind in ("user", "assistant") and isinstance(message, dict):
         return {"role": _role(kind, record), "content": message.get("content")}
-    # What the user types while the agent is working is recorded only as an attachment.
+    # What the user types while the agent is working is recorded as an attachment.
     queued = mapping(record.get("attachment"))
-    if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
-        return {"role": _role("user", record | queued), "content": queued.get("prompt")}
+    if queued.get("type") == "queued_command":
+        role = "user" if queued.get("commandMode", "prompt") == "prompt" else "system"
+        return {"role": _role(role, record | queued), "content": queued.get("prompt")}
     return None
 
 
@@ -63,7 +126,3 @@ def _role(role: str, fields: Record) -> str:
     sender = mapping(fields.get("origin")).get("kind", "human")
     harness = any(map(fields.get, _NOT_THE_PERSON)) or (role == "user" and sender != "human")
     return "system" if harness else role
-
-
-def _split(text: str) -> tuple[str, str]:
-    return (text, "") if _HARNESS_TEXT.match(text) else ("", text)

@@ -5,14 +5,15 @@ from array import array
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from refl.formats.transcripts.calls import decoded
-from refl.formats.transcripts.messages import as_system, is_message, text_of, turns_of
+from refl.formats.transcripts.codex_tools import Tools
+from refl.formats.transcripts.codex_undo import first_undone
+from refl.formats.transcripts.messages import as_system, is_message, turns_of
 from refl.formats.transcripts.model import (
     Part,
     Record,
     Records,
-    Result,
     Turn,
     kind_of,
     label,
@@ -30,17 +31,13 @@ _HARNESS_TEXT = re.compile(
     re.S,
 )
 _AFTER_IDE_CONTEXT = "## My request for Codex:"
-_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
-_TOOL_ERROR = re.compile(
-    r"apply_patch verification failed|failed to parse function|unsupported call"
-)
 
 
 def recognises(record: Record) -> bool:
     return kind_of(record) in _TYPES and isinstance(record.get("payload"), dict)
 
 
-def read(records: Records) -> Iterator[Part]:
+def read(records: Records, path: Path | None = None) -> Iterator[Part]:
     # A fork repeats its parent's header after its own.
     header, undone = _survey(records)
     source = header.get("source")
@@ -49,13 +46,17 @@ def read(records: Records) -> Iterator[Part]:
     session = Part("codex", label(header.get("id")), None, [], label(header.get("cwd")), remote)
     session.scripted = source in ("exec", "mcp")
     yield session
-    echoes, processes = _Echoes(), _Processes()
+    echoes, tools = _Echoes(), Tools()
+    end = first_undone(path) if path else None
     for line, record in records:
+        ordinal = record.get("ordinal")
+        if end is not None and (ordinal if isinstance(ordinal, int) else line - 1) >= end:
+            break
         while undone and undone[0].stop <= line:
             undone.popleft()
         if undone and line in undone[0]:
             continue
-        if turns := [processes.settled(record, turn) for turn in echoes.new_turns(line, record)]:
+        if turns := tools.completed(line, record, echoes.new_turns(line, record)):
             yield replace(session, turns=as_system(turns) if subagent else turns)
 
 
@@ -105,42 +106,24 @@ class _Echoes:
         return turns
 
 
-class _Processes:
-    """A slow command's exit code comes with a later poll. That result is the command's."""
-
-    def __init__(self) -> None:
-        self._started_by: dict[str, str | None] = {}
-        self._polls: dict[str | None, str | None] = {}
-
-    def settled(self, record: Record, turn: Turn) -> Turn:
-        payload = record["payload"]
-        if payload.get("name") == "write_stdin":
-            process = str(mapping(decoded(payload.get("arguments"))).get("session_id"))
-            self._polls[label(payload.get("call_id"))] = self._started_by.get(process)
-        if not isinstance(turn.tool, Result):
-            return turn
-        call_id, failed = turn.tool.call_id, turn.tool.failed
-        started_by = self._polls.pop(call_id, None)
-        if running := _STILL_RUNNING.search(text_of(payload.get("output"))[:200]):
-            self._started_by[running[1]] = started_by or call_id
-        elif failed is not None:
-            call_id = started_by or call_id
-        elif _TOOL_ERROR.match(turn.text):
-            failed = True
-        elif turn.text.startswith("Success. Updated"):
-            failed = False
-        return replace(turn, tool=Result(call_id, failed))
-
-
 def _message(record: Record) -> Record | None:
     kind, payload = kind_of(record), mapping(record.get("payload"))
     if kind == "response_item" and is_message(payload):
-        return payload
+        return payload | {"role": "system"} if _is_marked_as_injected(payload) else payload
     if kind == "event_msg" and (role := _EVENT_ROLES.get(str(payload.get("type")))):
         return {"role": role, "content": payload.get("message")}
     if kind == "compacted" and payload:
         return {"role": "system", "content": payload.get("message")}
     return None
+
+
+def _is_marked_as_injected(message: Record) -> bool:
+    """Newer versions name each block's kind, such as `user.text` or `shell.user_command`."""
+    metadata = mapping(message.get("internal_chat_message_metadata_passthrough"))
+    kinds = metadata.get("content_item_kinds")
+    if message.get("role") != "user" or not isinstance(kinds, list) or not kinds:
+        return False
+    return not any(str(kind).startswith(("user.", "unknown")) for kind in kinds)
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from typing import IO, Any
 from refl.errors import BadInput
 from refl.formats.times import instant
 from refl.formats.transcripts import claude_code, codex, database, limits, native, openclaw
-from refl.formats.transcripts.model import KNOWN_ROLES, Part, Records, Transcript, Turn, label
+from refl.formats.transcripts.model import KNOWN_ROLES, Part, Records, Transcript, Turn
 from refl.formats.transcripts.opening import head, opened
 from refl.formats.transcripts.pieces import pieces
 from refl.formats.transcripts.records import KNOWN, numbered, records_of
@@ -66,9 +66,7 @@ def _read_file(path: Path, since: datetime | None) -> Iterator[Part]:
             if head(file, len(database.MAGIC)) == database.MAGIC:
                 yield from _read_database(file, path, since)
             else:
-                in_subagents = "subagents" in path.absolute().parts[-4:-1]
-                subagent = label(path.name.partition(".")[0]) if in_subagents else None
-                yield from _read_records(records_of(file, str(path)), str(path), subagent)
+                yield from _read_records(records_of(file, str(path)), str(path), path)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}", "Check the path.") from None
     except UnicodeError:
@@ -86,13 +84,12 @@ def _read_file(path: Path, since: datetime | None) -> Iterator[Part]:
         ) from None
 
 
-def _read_records(records: Records, name: str, subagent: str | None = None) -> Iterator[Part]:
+def _read_records(records: Records, name: str, path: Path | None = None) -> Iterator[Part]:
     readers = codex, claude_code, openclaw, native
     reader = next((r for _, record in records for r in readers if r.recognises(record)), None)
     found = False
     if reader:
-        claude = reader is claude_code
-        for part in claude_code.read(records, subagent) if claude else reader.read(records):
+        for part in reader.read(records, path):
             found = True
             yield part
     if not found:

@@ -1,6 +1,5 @@
 """Where each host keeps its sessions."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from refl.formats.transcripts.homes import HOSTS, home_of, host_named
+from refl.formats.transcripts.openclaw_index import starts_in
+from refl.formats.transcripts.opening import first_line
 from refl.notices import notify
 
 _CODEX_SUBAGENT = re.compile(rb'"source"\s*:\s*(?:\{\s*)?"(?:subagent|internal)"')
@@ -70,23 +71,10 @@ def _codex() -> _Places:
     for place in (home / "sessions", home / "archived_sessions"):
         plain = set(place.rglob("rollout-*.jsonl"))
         packed = {f for f in place.rglob("rollout-*.jsonl.zst") if f.with_suffix("") not in plain}
-        yield place, [file for file in plain | packed if not _is_codex_subagent(file)]
-
-
-def _is_codex_subagent(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            if path.suffix != ".zst":
-                return bool(_CODEX_SUBAGENT.search(file.readline(1 << 16)))
-            import zstandard
-
-            try:
-                opening = zstandard.ZstdDecompressor().stream_reader(file).read(1 << 16)
-            except zstandard.ZstdError:
-                return False
-            return bool(_CODEX_SUBAGENT.search(opening.partition(b"\n")[0]))
-    except OSError:
-        return False  # reading it will say what is wrong
+        yield (
+            place,
+            [file for file in plain | packed if not _CODEX_SUBAGENT.search(first_line(file))],
+        )
 
 
 def _hermes() -> _Places:
@@ -99,7 +87,7 @@ def _openclaw() -> _Places:
     place = home_of("openclaw") / "agents"
     files = list(place.glob("*/agent/openclaw-agent.sqlite"))
     for folder in place.glob("*/sessions"):
-        subagents = _openclaw_subagents(folder / "sessions.json")
+        subagents = {id for id, start in starts_in(folder).items() if start.by_agent}
         files += (
             file
             for file in folder.glob("*.jsonl*")
@@ -108,14 +96,6 @@ def _openclaw() -> _Places:
             and file.name.partition(".jsonl")[0] not in subagents
         )
     yield place, files
-
-
-def _openclaw_subagents(index: Path) -> set[str]:
-    try:
-        entries = json.loads(index.read_bytes()).items()
-        return {entry.get("sessionId") for key, entry in entries if ":subagent:" in key}
-    except (OSError, ValueError, AttributeError, TypeError, RecursionError):
-        return set()
 
 
 _SEARCHES: dict[str, Callable[[], _Places]] = dict(

@@ -18,6 +18,7 @@ _STRUCTURED = "\0json:"
 # Values of `sessions.source`. The others are chat platforms.
 _SUBAGENT = ("subagent", "tool")
 _AUTOMATED = ("cron", "webhook", "msgraph_webhook", "homeassistant", "curator", "kanban")
+_SCRIPTED = (*_AUTOMATED, "batch")
 _LOCAL = ("cli", "tui", "desktop", "local", "acp", "api_server")
 
 
@@ -32,13 +33,14 @@ def read(db: sqlite3.Connection, since: datetime | None) -> Iterator[Part]:
         session = _session(db, name)
         parent = _session(db, session.get("parent_session_id"))
         source, subagent = session.get("source"), _is_subagent(session, parent)
-        in_chat = not subagent and source not in _LOCAL + _AUTOMATED
+        in_chat = not subagent and source not in _LOCAL + _SCRIPTED
         user = label(session.get("user_id")) if in_chat else None
         folder = label(session.get("cwd"), session.get("git_repo_root"))
         inherited = ids.get(parent["id"], ()) if _continues(session, parent) else ()
         for message in _originals(db, ids[name], inherited):
             turns = _turns(message, automated=source in _AUTOMATED)
-            yield Part("hermes", label(name), user, as_system(turns) if subagent else turns, folder)
+            turns = as_system(turns) if subagent else turns
+            yield Part("hermes", label(name), user, turns, folder, scripted=source in _SCRIPTED)
 
 
 def _session(db: sqlite3.Connection, id: object) -> Record:
@@ -111,7 +113,10 @@ def _turns(message: Record, automated: bool) -> list[Turn]:
     id, time = str(message["id"]), message.get("timestamp")
     origin = Origin(id, None, time_of(time))
     if message["role"] == "tool":
-        return [origin.returns(message.get("tool_call_id"), hermes_text.output(message["content"]))]
+        text, steering = hermes_text.split_steering(message["content"])
+        typed = hermes_text.typed_in_result(text, label(message.get("tool_name")))
+        result = origin.returns(message.get("tool_call_id"), hermes_text.output(text))
+        return [result, *origin.says("user", typed), *origin.says("user", steering)]
     # An observed message is group chatter, from anyone and not addressed to the agent.
     split = all_injected if automated or message.get("observed") else hermes_text.split
     return origin.says("system", message["summary"]) + turns_of(id, message, time, split)

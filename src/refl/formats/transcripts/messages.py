@@ -2,27 +2,38 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from refl.formats.transcripts.calls import call_of, command_line, decoded, is_shell
-from refl.formats.transcripts.model import Record, Result, Turn, label, mapping, role_of, time_of
+from refl.formats.transcripts.model import (
+    Record,
+    Result,
+    Turn,
+    label,
+    mapping,
+    objects,
+    role_of,
+    time_of,
+)
 from refl.formats.transcripts.outputs import Output, output_of
 from refl.text import encodable
 
 # Divides a `user` text into what the harness wrote and what the person typed.
 Split = Callable[[str], tuple[str, str]]
 
+_LISTS = (list, tuple)
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolCall")
 _RESULT_BLOCKS = ("tool_result", "mcp_tool_result")
 _CALL_ITEMS = ("function_call", "custom_tool_call", "local_shell_call", "shell_call")
 _RESULT_ITEMS = tuple(f"{each}_output" for each in _CALL_ITEMS)
 _BODIES = ("content", "tool_calls", "function_call", "tool_call_id", "tools_used", "command")
+_CALL_FIELDS = frozenset(("tools_used", "tool_calls", "function_call"))
 _STATUS_FAILED = {"error": True, "success": False}
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     """What all the turns of one message share."""
 
     id: str
@@ -52,23 +63,26 @@ def turns_of(id: str, message: Record, time: object, split: Split | None = None)
     """A message's words and its tool traffic as separate turns, so neither poses as the other."""
     origin = Origin(id, label(message.get("name")), time_of(time))
     if "role" not in message:
-        return list(_item(replace(origin, name=None), message))
+        return list(_item(origin._replace(name=None), message))
     role, content = role_of(message["role"]), message.get("content")
-    blocks = content if isinstance(content, list | tuple) else [content]
+    blocks = content if isinstance(content, _LISTS) else [content]
     traffic = list(_tool_blocks(origin, blocks))
     if role == "tool" and not traffic:
         return list(_tool_message(origin, message))
     texts = [text for text in map(_block_text, blocks) if text]
     turns = []
-    if split and role == "user":
+    if split and texts and role == "user":
         halves = [split(text.strip()) for text in texts]
         turns += origin.says("system", "\n\n".join(injected for injected, _ in halves))
         texts = [typed for _, typed in halves if typed]
-    turns += origin.says(role, "\n\n".join(texts))
+    if texts:
+        turns += origin.says(role, "\n\n".join(texts))
     if message.get("expert_content") or message.get("shadow_content"):
         expert, shadow = (label(text_of(message.get(f"{k}_content"))) for k in ("expert", "shadow"))
         answer = turns.pop() if turns else Turn(id, role, "", origin.name, origin.timestamp)
         turns.append(replace(answer, expert=expert, shadow=shadow))
+    if _CALL_FIELDS.isdisjoint(message):
+        return turns + traffic
     # Reflexio lists the tools that led to an answer, while the others announce calls to come.
     return [*_tools_used(origin, message), *turns, *traffic, *_tool_calls(origin, message)]
 
@@ -84,7 +98,7 @@ def as_system(turns: Iterable[Turn]) -> list[Turn]:
 
 
 def text_of(content: object) -> str:
-    blocks = content if isinstance(content, list | tuple) else [content]
+    blocks = content if isinstance(content, _LISTS) else [content]
     return "\n\n".join(filter(None, map(_block_text, blocks)))
 
 
@@ -103,10 +117,6 @@ def _output_text(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, default=str)
 
 
-def _objects(value: object) -> list[Record]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
 def _tool_blocks(origin: Origin, blocks: Iterable[object]) -> Iterator[Turn]:
     for block in map(mapping, blocks):
         if block.get("type") in _CALL_BLOCKS:
@@ -118,7 +128,7 @@ def _tool_blocks(origin: Origin, blocks: Iterable[object]) -> Iterator[Turn]:
 
 
 def _tool_calls(origin: Origin, message: Record) -> Iterator[Turn]:
-    calls = _objects(decoded(message.get("tool_calls"))) or _objects([message.get("function_call")])
+    calls = objects(decoded(message.get("tool_calls"))) or objects([message.get("function_call")])
     for call in calls:
         inner = mapping(call.get("function") or call.get("custom")) or call
         arguments = inner.get("arguments", inner.get("input", inner.get("args")))
@@ -136,7 +146,7 @@ def _tool_message(origin: Origin, message: Record) -> Iterator[Turn]:
 
 
 def _tools_used(origin: Origin, message: Record) -> Iterator[Turn]:
-    for number, use in enumerate(_objects(message.get("tools_used")), 1):
+    for number, use in enumerate(objects(message.get("tools_used")), 1):
         id, data = f"{origin.id}.{number}", mapping(use.get("tool_data"))
         rest = {key: value for key, value in data.items() if key != "output"}
         arguments = use.get("tool_input", data.get("input", rest))
@@ -154,7 +164,7 @@ def _item(origin: Origin, item: Record) -> Iterator[Turn]:
         arguments = item.get("arguments", item.get("input", item.get("action")))
         yield origin.calls(id, item.get("name") or str(kind).removesuffix("_call"), arguments)
     elif kind == "shell_call_output":
-        runs = _objects(item.get("output"))
+        runs = objects(item.get("output"))
         text = text_of([run.get(stream) for run in runs for stream in ("stdout", "stderr")])
         failed = any(mapping(run.get("outcome")).get("exit_code") != 0 for run in runs)
         yield origin.returns(id, Output(text.strip(), failed if runs else None))

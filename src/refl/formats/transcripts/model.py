@@ -21,6 +21,7 @@ _ROLES = {
     **dict.fromkeys(("system", "developer", "custom"), "system"),
 }
 KNOWN_ROLES = frozenset(_ROLES.values())
+_SCALARS = (str, int, float)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +77,8 @@ class Part(Transcript):
 def label(*values: object) -> str | None:
     """The first of these values that can serve as an id or a name."""
     for value in values:
-        if isinstance(value, str | int | float) and (text := str(value).strip()):
-            return encodable(text)
+        if isinstance(value, _SCALARS) and (text := str(value).strip()):
+            return text if text.isascii() else encodable(text)
     return None
 
 
@@ -91,6 +92,8 @@ def role_of(said: object) -> str:
 
 def time_of(value: object) -> str | None:
     """Epoch numbers become ISO 8601. Other spellings stay as they are."""
+    if isinstance(value, str) and value.endswith("Z"):  # nearly all, and no number
+        return label(value)
     seconds = epoch_seconds(value)
     if seconds is None:
         return value.isoformat() if isinstance(value, date) else label(value)
@@ -102,3 +105,8 @@ def time_of(value: object) -> str | None:
 def mapping(value: object) -> Record:
     """A field that should be an object, whatever the file has there."""
     return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[Record]:
+    """A field that should be a list of objects, likewise."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

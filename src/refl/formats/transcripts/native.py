@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from refl.formats.transcripts.messages import is_message, turns_of
+from refl.formats.transcripts.messages import all_injected, is_message, turns_of
 from refl.formats.transcripts.model import MESSAGE_LISTS, Part, Record, Records, label, role_of
+from refl.formats.transcripts.text_tools import is_action, is_tool_output, refuse_cline
 from refl.notices import notify
 
 _OUTCOMES = {
@@ -21,19 +23,22 @@ class _Session:
     user: str | None = None
     folder: str | None = None
     repository: str | None = None
+    acted: bool = False  # the last message was a tool call in plain text
 
 
 def recognises(record: Record) -> bool:
     return _messages(record) is not None or is_message(record)
 
 
-def read(records: Records) -> Iterator[Part]:
+def read(records: Records, path: Path | None = None) -> Iterator[Part]:
     sessions: dict[str | int, _Session] = {}
     unknown: set[str] = set()
+    name = str(path or "The data")
     for place, (position, record) in enumerate(records, 1):
         messages = _messages(record)
         if messages is None:
             if is_message(record):
+                refuse_cline(record, name)
                 yield _part(sessions, {}, record, position, 0, None)
             continue
         outcome = _outcome(record, unknown)
@@ -41,6 +46,7 @@ def read(records: Records) -> Iterator[Part]:
         for message in messages:
             session.listed += 1
             if isinstance(message, dict) and is_message(message):
+                refuse_cline(message, name)
                 yield _part(sessions, record, message, session.listed, place, outcome)
         sessions.pop(place, None)
     if unknown:
@@ -67,7 +73,9 @@ def _part(
     session.folder = session.folder or field("cwd")
     session.repository = session.repository or field("repository")
     id = label(message.get("id"), message.get("interaction_id") or None) or str(number)
-    turns = turns_of(id, message, message.get("timestamp", message.get("created_at")))
+    split = all_injected if is_tool_output(message, session.acted) else None
+    turns = turns_of(id, message, message.get("timestamp", message.get("created_at")), split)
+    session.acted = is_action(turns)
     return Part(
         "refl", name, session.user, turns, session.folder, session.repository, outcome, place
     )

@@ -1,47 +1,54 @@
 """OpenClaw's session records, with or without ids."""
 
-import re
 from collections.abc import Iterator
+from pathlib import Path
 
+from refl.formats.transcripts import openclaw_text
+from refl.formats.transcripts.answers import typed_answers
 from refl.formats.transcripts.branches import on_live_branch
 from refl.formats.transcripts.calls import is_shell
-from refl.formats.transcripts.messages import all_injected, as_system, text_of, turns_of
-from refl.formats.transcripts.model import Part, Record, Records, Turn, kind_of, label, mapping
+from refl.formats.transcripts.messages import Origin, all_injected, as_system, text_of, turns_of
+from refl.formats.transcripts.model import (
+    Part,
+    Record,
+    Records,
+    Turn,
+    kind_of,
+    label,
+    mapping,
+    objects,
+    time_of,
+)
+from refl.formats.transcripts.openclaw_index import UNKNOWN, Start, start_of_file
 from refl.formats.transcripts.outputs import output_of
-
-_STAMP = r"(?:\[\w{3} \d{4}-\d\d-\d\d [^\]\n]{1,30}\] )?"
-_SUBAGENT = re.compile(rf"{_STAMP}\[Subagent Context\]")
-_HARNESS_TEXT = re.compile(
-    rf"{_STAMP}(?:\[(?:cron:|System(?: Message)?\]|Inter-session message\]|OpenClaw heartbeat)"
-    r"|Read HEARTBEAT\.md|A new session was started via|Pre-compaction memory flush"
-    r"|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>)"
-)
-_PREAMBLE = re.compile(
-    r"(?:[^\n]{0,60}\(untrusted[^\n)]{0,40}\):\n```json\n.*?\n```\s*"
-    r"|<relevant-memories>.*?</relevant-memories>\s*|System(?: \(untrusted\))?: \[[^\n]*\s*)*",
-    re.S,
-)
 
 
 def recognises(record: Record) -> bool:
     return (kind_of(record) == "session" and "id" in record) or _is_message(record)
 
 
-def read(records: Records, session: str | None = None, key: str = "") -> Iterator[Part]:
-    """`session` and `key` are what a database says of these records."""
-    is_live, folder, subagent = on_live_branch(records), None, ":subagent:" in key
+def read(records: Records, path: Path | None = None) -> Iterator[Part]:
+    return read_session(records, None, start_of_file(path) if path else UNKNOWN)
+
+
+def read_session(records: Records, session: str | None, start: Start) -> Iterator[Part]:
+    """`session` and `start` are what a database or an index says of these records."""
+    is_live, folder, subagent = on_live_branch(records), None, start.by_agent
+    questions = _Questions()
     found = False
     for index, (line, record) in enumerate(records):
         if kind_of(record) == "session":
             session = session or label(record.get("id"))
             folder = folder or label(record.get("cwd"))
         elif is_live(index):
-            turns = _turns(label(record.get("id")) or f"L{line}", record, ":cron:" in key)
+            id = label(record.get("id")) or f"L{line}"
+            turns = _turns(id, record, start.by_program, questions)
             subagent = subagent or any(
-                turn.role == "user" and _SUBAGENT.match(turn.text) for turn in turns
+                turn.role == "user" and openclaw_text.SUBAGENT.match(turn.text) for turn in turns
             )
             found = True
-            yield Part("openclaw", session, None, as_system(turns) if subagent else turns, folder)
+            turns = as_system(turns) if subagent else turns
+            yield Part("openclaw", session, None, turns, folder, scripted=start.by_program)
     if not found:
         yield Part("openclaw", session, folder=folder)
 
@@ -50,7 +57,28 @@ def _is_message(record: Record) -> bool:
     return kind_of(record) == "message" and isinstance(record.get("message"), dict)
 
 
-def _turns(id: str, record: Record, scheduled: bool) -> list[Turn]:
+class _Questions:
+    """Whoever started a turn is the one whom the agent asks."""
+
+    def __init__(self) -> None:
+        self._asked: dict[str | None, object] = {}
+        self._owner_is_asked = True
+
+    def typed_answer(self, message: Record) -> str:
+        if message["role"] == "user":
+            self._owner_is_asked = _is_from_owner(message)
+        for block in objects(message.get("content")):
+            if block.get("name") == "ask_user" and self._owner_is_asked:
+                self._asked[label(block.get("id"))] = mapping(block.get("arguments")).get(
+                    "questions"
+                )
+        if message["role"] != "toolResult":
+            return ""
+        answers = mapping(mapping(message.get("details")).get("answers")).get("answers")
+        return typed_answers(self._asked.pop(label(message.get("toolCallId")), None), answers)
+
+
+def _turns(id: str, record: Record, scripted: bool, questions: _Questions) -> list[Turn]:
     if not _is_message(record):
         return []
     message = {"role": None} | record["message"]
@@ -58,9 +86,18 @@ def _turns(id: str, record: Record, scheduled: bool) -> list[Turn]:
         message = _with_verdict(message)
     elif message["role"] == "bashExecution" and message.get("cancelled"):
         return []
+    time = record.get("timestamp", message.get("timestamp"))
+    if scripted:
+        return turns_of(id, message, time, all_injected)
+    split = openclaw_text.split if _is_from_owner(message) else all_injected
+    turns = turns_of(id, message, time, split)
+    return turns + Origin(id, None, time_of(time)).says("user", questions.typed_answer(message))
+
+
+def _is_from_owner(message: Record) -> bool:
     sender = mapping(message.get("provenance")).get("kind", "external_user")
-    split = all_injected if scheduled or sender != "external_user" else _split
-    return turns_of(id, message, record.get("timestamp", message.get("timestamp")), split)
+    is_owner = mapping(message.get("__openclaw")).get("senderIsOwner")  # older versions don't say
+    return sender == "external_user" and is_owner is not False
 
 
 def _with_verdict(result: Record) -> Record:
@@ -73,9 +110,3 @@ def _with_verdict(result: Record) -> Record:
     if not is_shell(result.get("toolName")):
         return result | {"isError": False}
     return result | {"isError": output_of(text_of(result.get("content")), details, False).failed}
-
-
-def _split(text: str) -> tuple[str, str]:
-    preamble = _PREAMBLE.match(text)
-    end = preamble.end() if preamble else 0
-    return (text, "") if _HARNESS_TEXT.match(text, end) else (text[:end], text[end:])

@@ -10,11 +10,13 @@ from refl.formats.transcripts import database, openclaw
 from refl.formats.transcripts.calls import decoded
 from refl.formats.transcripts.limits import LARGEST_RECORD
 from refl.formats.transcripts.model import Part, Record
+from refl.formats.transcripts.openclaw_index import UNKNOWN, Start, start_of
 from refl.notices import notify
 from refl.text import count
 
 FILE_NAME = "openclaw-agent.sqlite"
 _TABLE = "transcript_events"
+_START_COLUMNS = ("session_key", "hook_external_content_source")
 
 
 def recognises(db: sqlite3.Connection) -> bool:
@@ -22,18 +24,25 @@ def recognises(db: sqlite3.Connection) -> bool:
 
 
 def read(db: sqlite3.Connection, since: datetime | None, name: str) -> Iterator[Part]:
-    keys = {}
-    if {"session_id", "session_key"} <= database.columns(db, "session_windows"):
-        keys = dict(db.execute("SELECT session_id, session_key FROM session_windows"))
+    starts = _starts(db)
     ids, recent = database.session_rows(db, _TABLE, "session_id, seq", "created_at", since)
     for session in recent:
         events = _Events(db, ids[session])
-        yield from openclaw.read(events, session, str(keys.get(session)))
+        yield from openclaw.read_session(events, session, starts.get(session, UNKNOWN))
         if events.unreadable:
             notify(
                 f"{name}: skipped {count(len(events.unreadable), 'row')} of session {session} "
                 f"that cannot be decoded, from seq {events.unreadable[0]}."
             )
+
+
+def _starts(db: sqlite3.Connection) -> dict[str, Start]:
+    columns = database.columns(db, "session_windows")
+    if "session_id" not in columns:
+        return {}
+    key, source = (name if name in columns else "NULL" for name in _START_COLUMNS)
+    rows = db.execute(f"SELECT session_id, {key}, {source} FROM session_windows")
+    return {session: start_of(str(key), source) for session, key, source in rows}
 
 
 class _Events:

@@ -17,6 +17,8 @@ _ZSTD, _ZSTD_SKIPPABLE = b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
 _ZSTD_STEP = 256  # four bytes can unpack to 128 KB, so this bounds the memory of one step
 # Transcripts shrink to about a tenth. An archive may unpack to the larger of these.
 _ANY_ARCHIVE, _MOST_GROWTH = 64_000_000, 1000
+_BUFFER = 1 << 18  # lines are often far longer than the usual 8 KB
+_LONGEST_HEADER = 1 << 18
 
 
 @contextmanager
@@ -29,7 +31,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             temporary.writelines(data)
             return temporary
 
-        file: IO[bytes] = stack.enter_context(path.open("rb"))
+        file: IO[bytes] = stack.enter_context(path.open("rb", _BUFFER))
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             file = copy(_chunks(file))
         if (magic := head(file, 4)) == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
@@ -46,6 +48,25 @@ def head(file: IO[bytes], size: int) -> bytes:
     data = file.read(size)
     file.seek(0)
     return data
+
+
+def first_line(path: Path) -> bytes:
+    """Of a plain or packed file. Nothing if it is unreadable: reading it will say what is wrong."""
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with path.open("rb") as file:
+            if path.suffix != ".zst":
+                return file.readline(_LONGEST_HEADER)
+            import zstandard
+
+            try:
+                opening = zstandard.ZstdDecompressor().stream_reader(file).read(_LONGEST_HEADER)
+            except zstandard.ZstdError:
+                return b""
+            return opening.partition(b"\n")[0]
+    except OSError:
+        return b""
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
@@ -21,6 +21,8 @@ KNOWN = (
 _CHUNK = 1 << 18
 _LONGEST = 1 << 20  # a line or an object beyond this is walked through, not loaded
 _BROKEN = "of broken JSON"
+
+Skim = Callable[[bytes], Record | None]
 
 
 class _Line(NamedTuple):
@@ -57,28 +59,39 @@ def numbered(data: object) -> list[tuple[int, Record]]:
     return [(number, item) for number, item in enumerate(items, 1) if isinstance(item, dict)]
 
 
+def skimmed(records: Records, skim: Skim) -> Records:
+    """A quicker pass: a line of which `skim` makes a record is not decoded."""
+    return records.read(skim) if isinstance(records, _Lines) else records
+
+
 class _Lines:
     def __init__(self, file: IO[bytes], size: int, name: str) -> None:
         self._file, self._size, self._name = file, size, name
         self._long: dict[int, _Document | str] = {}
-        self._reported = False
+        self._reported: set[str] = set()  # each pass meets the same lines
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
+        return self.read(None)
+
+    def read(self, skim: Skim | None) -> Iterator[tuple[int, Record]]:
         skipped: Counter[str] = Counter()
         first: dict[str, int] = {}
         for line in self.raw():
-            records = self.parsed(line)
-            if isinstance(records, str):
+            # A line that is cut off is decoded, so that it is reported.
+            if skim and line.data.endswith(b"}\n") and (record := skim(line.data)) is not None:
+                yield line.number, record
+            elif isinstance(records := self.parsed(line), str):
                 skipped[records] += 1
                 first.setdefault(records, line.number)
             else:
                 yield from records
-        for why, number in () if self._reported else skipped.items():
+        for why, number in skipped.items():
             notice = f"{self._name}: skipped {count(number, 'line')} {why}, from line {first[why]}."
             if why == _BROKEN:
                 notice += " If the file is still being written, learn from it again later."
-            notify(notice)
-        self._reported = True
+            if notice not in self._reported:
+                self._reported.add(notice)
+                notify(notice)
 
     def raw(self) -> Iterator[_Line]:
         number, end = 0, 0
@@ -92,7 +105,8 @@ class _Lines:
             if not data:  # the file has shrunk
                 return
             number += 1
-            if (data := data.removeprefix(codecs.BOM_UTF8)).strip() or end - start > _LONGEST:
+            data = data.removeprefix(codecs.BOM_UTF8)
+            if (data and not data.isspace()) or end - start > _LONGEST:
                 yield _Line(number, start, end, data)
 
     def parsed(self, line: _Line) -> Records | str:
