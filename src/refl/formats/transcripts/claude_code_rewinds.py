@@ -40,11 +40,11 @@ def _exchanges(records: Records) -> tuple[list[int], list[int]]:
     """Each one's first line, and the one that it follows. They count from 1."""
     starts: list[int] = []
     parents: list[int] = []
-    exchange_of: dict[str | None, int] = {}
+    exchange_of: dict[str, int] = {}
     before_root: dict[str | None, int] = {}  # by session, since a file can hold several
     for line, record in skimmed(records, _only_the_id):
-        id, current = label(record.get("uuid")), len(starts)
-        if id is None or id in exchange_of:  # resuming can write a record again
+        id, current = record.get("uuid"), len(starts)
+        if not isinstance(id, str) or id in exchange_of:  # resuming can write a record again
             continue
         if "type" in record and _is_prompt(record):
             if parent := label(record.get("parentUuid")):

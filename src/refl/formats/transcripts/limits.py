@@ -6,6 +6,7 @@ TOO_LARGE = f"over the limit of {LARGEST_RECORD // 1_000_000} MB or a million va
 TOO_DEEP = f"nested more than {DEEPEST} levels deep"
 
 _VALUE = 32
+_NESTS = (dict, list, tuple)
 
 
 def weight(text: str) -> int:
@@ -21,7 +22,7 @@ def is_too_deep(value: object) -> bool:
     level = [value]
     for _ in range(DEEPEST + 1):
         # By identity, because data from Python can hold itself.
-        nests = {id(each): each for each in level if isinstance(each, dict | list | tuple)}
+        nests = {id(each): each for each in level if isinstance(each, _NESTS)}
         if not nests:
             return False
         level = [

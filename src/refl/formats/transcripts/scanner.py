@@ -14,6 +14,7 @@ from refl.formats.transcripts import limits
 TOO_LONG = object()
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
+_LONGEST_TO_COUNT = 10_000  # beyond this, walking the value is quicker than counting brackets
 _MARGIN = 16  # this near the end of the window, a number, word or escape may be cut in two
 
 
@@ -33,10 +34,15 @@ class _Decoder(json.JSONDecoder):
     def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
         """Python's own limit on depth varies, and what just decodes may then fail to encode."""
         value, end = super().raw_decode(s, idx)
-        nests = s.count("{", idx, end) + s.count("[", idx, end)
-        if nests > limits.DEEPEST and limits.is_too_deep(value):
+        if _may_be_too_deep(s, idx, end) and limits.is_too_deep(value):
             raise RecursionError
         return value, end
+
+
+def _may_be_too_deep(text: str, start: int, end: int) -> bool:
+    if end - start > _LONGEST_TO_COUNT:
+        return True
+    return text.count("{", start, end) + text.count("[", start, end) > limits.DEEPEST
 
 
 DECODER = _Decoder(strict=False)
