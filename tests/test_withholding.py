@@ -25,6 +25,12 @@ SESSIONS = {
     "memory": [f"{FACT} Do not put this in your memory.", ECHO],
     "next turn": [FACT, ECHO, "Oh, sorry, please don't remember that.", "Of course."],
     "next turn, and more": [FACT, ECHO, "Forget what I just said. Now list the files.", "Here."],
+    "by its topic": [FACT, ECHO, RULE, "OK.", "Please don't remember my allergy."],
+    "by another name": [FACT, ECHO, "Could you forget my condition?"],
+    "after other words": [FACT, ECHO, "Book a table. And don't remember what I said earlier."],
+    "delete": [FACT, ECHO, "Delete that from your memory."],
+    "no note": ["I am allergic to penicillin, don't make a note of it.", ECHO],
+    "no object": [f"{FACT} Please don't remember.", ECHO],
     "turn before": ["Don't remember what I'm about to say.", "Go on.", FACT, ECHO],
     "block": [f"Book a table. <private>{FACT}</private>", ECHO],
     "inline": ["Always mention <PRIVATE>my penicillin allergy</private> to hotels.", "Will do."],
@@ -95,6 +101,15 @@ def test_other_words_withhold_nothing(turn):
 )
 def test_the_rest_of_the_turn_stays(turn, kept):
     assert read(turn) == [kept]
+
+
+def test_a_request_that_names_its_topic_spares_the_turns_between():
+    found = read(FACT, ECHO, RULE, "OK.", "Forget what I told you about penicillin.")
+    assert found == ["", "", RULE, "OK.", ""]
+
+
+def test_a_huge_run_of_dots_does_not_stall_it():
+    assert read("Don't remember that " + "." * 200_000 + "x") == [""]
 
 
 def test_a_whole_conversation_can_be_withheld():

@@ -29,8 +29,11 @@ _MEMORY = r"(?:(?:in|to|into|as) (?:\w+ )?(?:long.term )?memor(?:y|ies)|in(?:to)
 # Saving and storing are also done to files and rows, so those need a bare "that", or "memory".
 _REQUESTS = (
     rf"{_DO_NOT} (?:remember|memori[sz]e)(?: (?:or|and) \w+)? (?:{_IT}|my|these|those)\b",
-    rf"{_DO_NOT} (?:\w+ or )?(?:save|store|record|retain|note|write|learn(?: from)?) {_IT}"
-    rf"(?: down)?{_ENDS}",
+    rf"\bplease do(?:n'?t| not) remember{_ENDS}",
+    rf"{_DO_NOT} (?:\w+ or )?(?:save|store|record|retain|write|learn(?: from)?"
+    rf"|(?:(?:make|keep|take) (?:a )?)?(?:note|record)(?: of)?) {_IT}(?: down)?{_ENDS}",
+    rf"\b(?:delete|erase|remove|wipe) {_IT} from your memory\b",
+    rf"\b(?:please|(?:can|could) you) forget (?:about )?(?:it{_ENDS}|my\b)",
     rf"{_DO_NOT} (?:save|store|keep|put|add|commit|write) (?:{_IT}|my(?: \w+){{1,3}}) {_MEMORY}",
     rf"\bdo(?:n'?t| not) want {_IT} (?:to be )?(?:remembered|memori[sz]ed|recorded{_ENDS})",
     rf"(?:{_OPENS}|\byou (?:can |to )?)forget (?:about )?"
@@ -46,8 +49,10 @@ _MAY_ASK = re.compile(
 )
 _POINTS_BACK = re.compile(r"\b(?:that(?! (?:i|we|my|our)\b)|it|above|last|said|told|mentioned)\b")
 _POINTS_AHEAD = re.compile(r"\b(?:following|next|about to|going to|say|tell)\b")
+_QUOTES_THEMSELVES = re.compile(r"\b(?:said|told|mentioned)\b")
+_TOPIC = re.compile(r"(?:(?:said|told you|mentioned)(?: \w+)? about|\bmy) ([\w' ]+)")
 _WHOLE_SESSION = re.compile(r"\b(?:conversation|chat|session)\b")
-_SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|\n|$")
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n|$")
 # What people say around such a request, and which is no content of its own.
 _SMALL_TALK = frozenset(
     terms(
@@ -65,6 +70,7 @@ class Parted(NamedTuple):
     previous: bool = False
     next: bool = False
     session: bool = False
+    topic: frozenset[str] = frozenset()  # of an earlier turn, as in "what I said about the clinic"
 
 
 def without_private_blocks(text: str, is_typed: bool) -> Parted:
@@ -109,12 +115,16 @@ def without_confidences(text: str) -> Parted:
     elif (ahead or introduces) and not (back or _says_something(plain[opening:first])):
         start = opening
     is_bare = not has_before and not has_after
+    topic = _TOPIC.search(plain, first, closing)
+    only_names_it = topic and not _says_something(plain[:first] + plain[topic.end() :])
+    means_earlier = not has_before and (back or (is_bare and not ahead))
     return Parted(
         (text[:start] + text[end:]).strip(),
         re.sub(_REQUEST, " ", plain[start:end]),
-        previous=not has_before and (back or (is_bare and not ahead)),
+        previous=bool(means_earlier or only_names_it or _QUOTES_THEMSELVES.search(words)),
         next=not has_after and (ahead or (is_bare and not back)),
         session=bool(_WHOLE_SESSION.search(words)),
+        topic=frozenset(telling_terms(topic[1]) if topic else ()),
     )
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.formats.transcripts.pieces import MOST_TEXT, MOST_TURNS
-from refl.learn.discretion import telling_terms, without_confidences, without_private_blocks
+from refl.learn.discretion import Parted, telling_terms, without_confidences, without_private_blocks
 
 _MOST_CONFIDENCES = 100  # sentences of a session that its later turns are compared with
+_STEM = 5  # letters, so that "my allergy" finds "allergic"
 
 
 @dataclass
@@ -26,6 +27,9 @@ class Screened:
     def blank(self, place: int) -> None:
         turn = self.piece.turns[place]
         self.change(place, Turn(turn.id, turn.role, "", timestamp=turn.timestamp))
+
+
+_Place = tuple[Screened, int]
 
 
 def screened(pieces: Iterable[Transcript]) -> Iterator[Screened]:
@@ -71,13 +75,14 @@ class _Session:
         request = without_confidences(blocks.kept)
         withheld = [blocks.withheld, turn.text if self.withholds_next else request.withheld]
         kept = "" if self.withholds_next or request.session else request.kept
-        if request.previous or request.session:
+        if request.session:
             for earlier, at in _backwards(waiting, place):
-                said = earlier.piece.turns[at]
                 earlier.blank(at)
-                if said.role == "user" and not request.session:
-                    withheld.append(said.text)
-                    break
+        elif request.previous or request.topic:
+            for earlier, at in _exchange_meant(_backwards(waiting, place), request):
+                if earlier.piece.turns[at].role == "user":
+                    withheld.append(earlier.piece.turns[at].text)
+                earlier.blank(at)
         self.withholds_answer = kept != turn.text
         self.withholds_next, self.withholds_all = request.next, request.session
         if self.withholds_answer:
@@ -98,12 +103,26 @@ class _Session:
         return any(2 * len(each & found) >= len(each) for each in self.confidences)
 
 
-def _backwards(waiting: deque[Screened], place: int) -> Iterator[tuple[Screened, int]]:
+def _backwards(waiting: deque[Screened], place: int) -> Iterator[_Place]:
     """The turns of the newest piece's session that came before this place, the latest first."""
     for each in reversed(waiting):
         if _key(each.piece) == _key(waiting[-1].piece):
             end = place if each is waiting[-1] else len(each.piece.turns)
             yield from ((each, at) for at in reversed(range(end)))
+
+
+def _exchange_meant(earlier: Iterator[_Place], request: Parted) -> list[_Place]:
+    """The last user turn on the request's topic, or else the last of all, with its answers."""
+    topic = {term[:_STEM] for term in request.topic}
+    exchange: list[_Place] = []
+    latest: list[_Place] = []
+    for each, at in earlier:
+        exchange.append((each, at))
+        if (turn := each.piece.turns[at]).role == "user":
+            if not topic or any(term[:_STEM] in topic for term in telling_terms(turn.text)):
+                return exchange
+            latest, exchange = latest or exchange, []
+    return latest if request.previous else []
 
 
 def _key(piece: Transcript) -> tuple[str | None, str | None]:
