@@ -38,6 +38,8 @@ SESSIONS = {
     "left open": [f"Book a table. <private>\n{FACT}", ECHO],
     "in a command": [f"<private>{FACT}</private>", ran("echo penicillin >> notes"), ECHO],
     "in a file": ["Read my notes.", ran("cat notes", f"a\n<private>{FACT}</private>"), "Read."],
+    "copied into a result": [ran("ls", f"They said:\n{FACT}"), "OK.", f"<private>{FACT}</private>"],
+    "copied, then": [ran("ls", f"They said:\n{FACT}"), "OK.", FACT, ECHO, "Don't remember that."],
     "brought up later": [f"{FACT} Don't remember that.", "OK.", "Sum up.", f"Hello.\n{ECHO}"],
 }
 

@@ -4,12 +4,14 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile, islice
 
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.formats.transcripts.pieces import MOST_TEXT, MOST_TURNS
 from refl.learn.discretion import Parted, telling_terms, without_confidences, without_private_blocks
 
 _MOST_CONFIDENCES = 100  # sentences of a session that its later turns are compared with
+_MOST_COPIES = 3
 _STEM = 5  # letters, so that "my allergy" finds "allergic"
 
 
@@ -65,9 +67,8 @@ class _Session:
                 newest.blank(place)
             elif turn.role == "user":
                 self._screen_typed(waiting, place)
-            elif (text := self._without_echoes(turn.text)) != turn.text:
-                # A call's command is also kept apart from its text.
-                newest.change(place, replace(turn, text=text, tool=None))
+            else:
+                self._screen_untyped(newest, place)
 
     def _screen_typed(self, waiting: deque[Screened], place: int) -> None:
         turn = waiting[-1].piece.turns[place]
@@ -75,13 +76,15 @@ class _Session:
         request = without_confidences(blocks.kept)
         withheld = [blocks.withheld, turn.text if self.withholds_next else request.withheld]
         kept = "" if self.withholds_next or request.session else request.kept
+        spoken = [(waiting[-1], place)]
         if request.session:
-            for earlier, at in _backwards(waiting, place):
+            for earlier, at in _backwards(waiting, *spoken[0]):
                 earlier.blank(at)
         elif request.previous or request.topic:
-            for earlier, at in _exchange_meant(_backwards(waiting, place), request):
+            for earlier, at in _exchange_meant(_backwards(waiting, *spoken[0]), request):
                 if earlier.piece.turns[at].role == "user":
                     withheld.append(earlier.piece.turns[at].text)
+                    spoken.append((earlier, at))
                 earlier.blank(at)
         self.withholds_answer = kept != turn.text
         self.withholds_next, self.withholds_all = request.next, request.session
@@ -90,6 +93,16 @@ class _Session:
             sentences = re.split(r"[.!?]\s|\n", "\n".join(withheld))
             self.confidences += filter(None, map(telling_terms, sentences))
             del self.confidences[:-_MOST_CONFIDENCES]
+            # What is typed in answer to a tool call is also in that call's result, just before.
+            for each in spoken:
+                for earlier, at in islice(_backwards(waiting, *each), _MOST_COPIES):
+                    self._screen_untyped(earlier, at)
+
+    def _screen_untyped(self, screened: Screened, place: int) -> None:
+        turn = screened.piece.turns[place]
+        if turn.role != "user" and (text := self._without_echoes(turn.text)) != turn.text:
+            # A call's command is also kept apart from its text.
+            screened.change(place, replace(turn, text=text, tool=None))
 
     def _without_echoes(self, text: str) -> str:
         """Later answers and summaries bring up what was said."""
@@ -103,11 +116,11 @@ class _Session:
         return any(2 * len(each & found) >= len(each) for each in self.confidences)
 
 
-def _backwards(waiting: deque[Screened], place: int) -> Iterator[_Place]:
-    """The turns of the newest piece's session that came before this place, the latest first."""
-    for each in reversed(waiting):
-        if _key(each.piece) == _key(waiting[-1].piece):
-            end = place if each is waiting[-1] else len(each.piece.turns)
+def _backwards(waiting: deque[Screened], last: Screened, place: int) -> Iterator[_Place]:
+    """The turns of a piece's session that came before this place in it, the latest first."""
+    for each in dropwhile(lambda each: each is not last, reversed(waiting)):
+        if _key(each.piece) == _key(last.piece):
+            end = place if each is last else len(each.piece.turns)
             yield from ((each, at) for at in reversed(range(end)))
 
 
