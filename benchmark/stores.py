@@ -23,7 +23,8 @@ from refl.store.files import Content
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("REFL_STATE_DIR", None)
-        os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "XDG_CONFIG_HOME": scratch}
+        os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull}
+        os.environ |= dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), scratch)
         for role in ("AUTHOR", "COMMITTER"):
             os.environ |= {f"GIT_{role}_NAME": "benchmark", f"GIT_{role}_EMAIL": "b@b.invalid"}
         yield Path(scratch)

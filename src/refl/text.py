@@ -36,6 +36,12 @@ def one_line(text: str, width: int | None = None) -> str:
     return line[: width - 1].rstrip() + "…"
 
 
+def ends_of(text: str, width: int) -> str:
+    """One line, without its middle if it is too long."""
+    line = one_line(text)
+    return line if len(line) <= width else f"{line[: width // 2]} […] {line[-width // 2 :]}"
+
+
 def encodable(text: str) -> str:
     """Replace lone surrogates, which JSON and argv can carry and UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()

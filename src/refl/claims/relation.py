@@ -40,6 +40,12 @@ def relate(old: str, new: str) -> Relation | None:
     return "same" if shared and (not extra or slight) else None
 
 
+def changes_a_value(old: str, new: str) -> bool:
+    """As opposed to only denying what the other says."""
+    one, other = claim_of(old).core(), claim_of(new).core()
+    return _is_new_value(one, other, _only_in(one, other), _only_in(other, one))
+
+
 def updated(old: str, new: str) -> str | None:
     """`old` with the value that `new` gives it, where that is all that `new` says."""
     one, other = claim_of(old), claim_of(new)

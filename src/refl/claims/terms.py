@@ -127,7 +127,7 @@ def _words(token: str) -> list[str]:
             return [number + unit]
         return [number] if unit in ("st", "nd", "rd", "th") else [number, unit]
     words = [token.removesuffix(":00")] if _EXACT.search(token) else token.split("-")
-    return [NUMBERS.get(word.lower(), word) for word in words]
+    return [NUMBERS.get(word.lower(), word) for word in words if word]
 
 
 def _plain_key(word: str) -> str | None:

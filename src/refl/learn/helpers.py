@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from refl.learn.budget import Budget, Metered, Use
-from refl.learn.detector.classifier import Embed
-from refl.learn.detector.embedding import Embedding
 from refl.models import choice
 from refl.models.interface import Backend, Progress, Prompt
 from refl.store.change import Evaluator
@@ -37,7 +35,6 @@ def by_model(answer: "Answer", prompt_name: str, result: str) -> Evaluator:
 class Helpers:
     writers: Sequence[Backend] = ()  # word what the detector found
     readers: Sequence[Backend] = ()  # capable of judging a whole window, and set for every session
-    embed: Embed | None = None
     window_tokens: int = 0
     on_progress: Progress = lambda *_: None
     agreed: Mapping[str, Sequence[Backend]] = field(default_factory=dict)  # by the setting's key
@@ -138,10 +135,9 @@ def helpers_for(
         # The chain's first model decides how it is used. A small one further down only words.
         capable = [each for each in backends if choice.reads_windows(each, settings)]
         readers = capable if capable[:1] == backends[:1] else []
-        embed = None if choice.is_off(model) else Embedding(settings, stack)
         agreed = {
             key: [stack.enter_context(closing(each)) for each in choice.chain_of(names, settings)]
             for key, names in choice.agreed_readers(settings, model).items()
         }
         window, budget = settings["context_tokens"], Budget(settings["daily_tokens"])
-        yield Helpers(backends, readers, embed, window, on_progress, agreed, budget)
+        yield Helpers(backends, readers, window, on_progress, agreed, budget)

@@ -119,6 +119,7 @@ class _Run:
         self._result = Learning()
         self._elsewhere: set[str | None] = set()
         self._scripted: set[str | None] = set()
+        self._foreign_turns = 0
         self._backlog = Backlog()
         self._held_back = False  # part of this batch waits for tomorrow's budget
 
@@ -164,7 +165,7 @@ class _Run:
     def finish(self) -> Learning:
         result, helpers = self._result, self._helpers
         result.sessions, result.scripted = len(result.evaluations), len(self._scripted)
-        result.suggested = len(getattr(self._proposer, "suggested", ()))
+        result.suggested = len(self._proposer.suggested)
         result += self._proposer.insights(result.staged)
         if self._elsewhere:
             sessions = count(len(self._elsewhere), "session")
@@ -174,6 +175,9 @@ class _Run:
         if self._scripted:
             sessions = count(result.scripted, "scripted session")
             result.skipped.append(Skipped(f"{sessions}; --scripted reads those too"))
+        if self._foreign_turns:
+            turns = count(self._foreign_turns, "turn")
+            result.skipped.append(Skipped(f"{turns} not in English, which only a model can read"))
         if not (result.staged or result.suggested or result.skipped or helpers.unanswered):
             turns = count(result.user_turns, "user turn")
             nothing = (
@@ -221,6 +225,7 @@ class _Run:
         evaluations = [self._with_earlier(each.evaluation) for each in batch.findings]
         result.evaluations += evaluations
         result.user_turns += batch.user_turns
+        self._foreign_turns += sum(each.foreign_turns for each in batch.findings)
         is_worded = self._helpers.unanswered == before_wording
         if not self._options.dry_run:
             self._bookmarks.save(batch.marks if is_worded else (), evaluations)

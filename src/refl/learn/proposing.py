@@ -1,24 +1,35 @@
-"""From findings to pending changes."""
+"""From findings to pending changes and suggestions."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from refl.claims.terms import claim_of
-from refl.errors import BadInput
-from refl.learn import insights, sharing
+from refl.learn import comparing, insights, sharing
 from refl.learn.helpers import Helpers
 from refl.learn.lesson import Lesson
+from refl.learn.placing import Placer, awaits_model
 from refl.learn.reword import reword
 from refl.learn.session import Findings
 from refl.learn.skills import Skills
+from refl.review import suggestions
 from refl.review.admission import Admission
 from refl.review.known import Item
 from refl.review.memories import draft_memory
 from refl.review.staging import Skipped, Staging
+from refl.review.suggestions import Suggestion
 from refl.review.workspace import Workspace
-from refl.store.change import Change, joined
+from refl.store.change import Change
 
-_MODEL_FAILED = "the model failed, so the rules made this; the next `refl learn` asks it again"
 _TOPIC_NEIGHBOURS = 40
+_NOT_COMPARED = "no model compared this with the other entries, so it may repeat one"
+
+
+class _Found(NamedTuple):
+    session: Findings
+    lesson: Lesson
+    draft: Change
 
 
 class Proposer:
@@ -27,20 +38,28 @@ class Proposer:
     ) -> None:
         self._workspace, self._gate, self._helpers = workspace, gate, helpers
         self._author, self._skills = author, Skills(workspace)
+        self._placer = Placer(gate, self._skills, has_model=bool(helpers.writers))
+        self.suggested: list[Suggestion] = []
 
     def propose(self, sessions: list[Findings]) -> Staging:
-        result = Staging()
-        found = [(s, lesson) for s in sessions for lesson in s.lessons if self._counts(s, lesson)]
-        drafts = self._worded([(lesson, self._draft(session, lesson)) for session, lesson in found])
-        for (session, lesson), draft in zip(found, drafts, strict=True):
-            outcome = self._lesson(lesson, draft)
-            _credit(session, outcome, is_focus=lesson.entry.type == "focus")
-            result += outcome
-            result += self._share(lesson, draft.author)
+        found = [
+            _Found(session, lesson, self._draft(session, lesson))
+            for session in sessions
+            for lesson in session.lessons
+        ]
+        # A later word replaces an earlier one, and files are not always named in that order.
+        found.sort(key=lambda each: each.lesson.entry.created or "")
+        by_model = [each for each in found if each.lesson.evaluator.kind == "model"]
+        by_rules = [each for each in found if each.lesson.evaluator.kind != "model"]
+        if read := [(s.evaluation.session, turn) for s in sessions for turn in s.read_by_model]:
+            suggestions.withdraw(self._workspace, read)
+        result = self._stage_by_words(by_rules)
+        for batch in _batches(sorted(by_model, key=lambda each: bool(each.lesson.unsure))):
+            result += self._stage_by_verdicts(batch)
         for session in sessions:
             for procedure in session.procedures:
-                if draft_skill := self._skills.new(procedure, self._origin(session)):
-                    outcome = self._admit(draft_skill)
+                if draft := self._skills.new(procedure, self._origin(session)):
+                    outcome = self._placer.admit(draft)
                     _credit(session, outcome, is_focus=False)
                     result += outcome
         return result
@@ -67,10 +86,70 @@ class Proposer:
                 )
         return result
 
-    def _counts(self, session: Findings, lesson: Lesson) -> bool:
-        if not lesson.doubtful:
-            return True
-        return bool(self._gate.superseding(self._draft(session, lesson), lesson.entry.text))
+    def _stage_by_words(self, found: list[_Found]) -> Staging:
+        result, unsure = Staging(), []
+        for each in self._worded(found):
+            if each.lesson.unsure and not self._placer.corrects_an_entry(each.lesson, each.draft):
+                unsure.append(each)
+            else:
+                result += self._followed_up(each, self._placer.by_words(each.lesson, each.draft))
+        return result + self._suggest(unsure)
+
+    def _stage_by_verdicts(self, batch: list[_Found]) -> Staging:
+        """Only a lesson that is not already known by its words costs the model a verdict."""
+        result, unknown = Staging(), []
+        for each in batch:
+            if self._placer.is_known(each.draft):
+                result += self._followed_up(each, self._placer.by_words(each.lesson, each.draft))
+            else:
+                unknown.append(each)
+        if not unknown:
+            return result
+        entries = [each.lesson.entry for each in unknown]
+        format = batch[0].session.format
+        verdicts = comparing.compare(self._helpers, format, self._gate.known, entries)
+        placed: dict[int, Item | None] = {}
+        unsure: dict[int, _Found] = {}
+        for place, (each, verdict) in enumerate(zip(unknown, verdicts, strict=True)):
+            relation, named = verdict or (None, None)
+            other = placed.get(named) if isinstance(named, int) else named
+            if relation == "same" and isinstance(named, int) and named in unsure:
+                unsure[place] = each._replace(draft=_said_again(unsure[named].draft, each.draft))
+                continue
+            if each.lesson.unsure and not _bears_on(relation, other):
+                unsure[place] = each
+                continue
+            if relation:
+                outcome = self._placer.by_verdict(each.lesson, each.draft, relation, other)
+            else:
+                draft = replace(each.draft, warnings=(*each.draft.warnings, _NOT_COMPARED))
+                outcome = self._placer.by_words(each.lesson, draft)
+            placed[place] = self._placer.item_of(outcome)
+            result += self._followed_up(each, outcome)
+        return result + self._suggest(list(unsure.values()))
+
+    def _suggest(self, unsure: list[_Found]) -> Staging:
+        """One that repeats a pending lesson is evidence for it, and no suggestion."""
+        result, offered = Staging(), []
+        for each in unsure:
+            doubt = each.lesson.unsure
+            if not doubt or not doubt.is_suggested or each.lesson.entry.expired:
+                continue
+            if twin := self._gate.twin(each.draft):
+                result += self._followed_up(each, self._gate.merge(twin, each.draft))
+            else:
+                offered.append(Suggestion(each.draft, doubt.chance, doubt.before))
+        if offered:
+            keep = not self._gate.dry_run
+            self.suggested += suggestions.offer(self._workspace, offered) if keep else offered
+        return result
+
+    def _followed_up(self, found: _Found, outcome: Staging) -> Staging:
+        """Credit the session, and offer the lesson to all users if enough of them taught it."""
+        entry = found.lesson.entry
+        _credit(found.session, outcome, is_focus=entry.type == "focus")
+        shared = sharing.shared_draft(self._workspace, self._gate.known, entry, found.draft.author)
+        return outcome + Staging(self._placer.admit(shared).staged) if shared else outcome
 
     def _origin(self, session: Findings) -> Change:
         author = self._author or f"learn:{session.format}"
@@ -81,73 +160,45 @@ class Proposer:
             self._origin(session),
             evaluator=lesson.evaluator,
             evidence=lesson.evidence,
+            warnings=lesson.warnings,
             provisional=lesson.provisional,
         )
         return draft_memory(lesson.entry, origin)
 
-    def _worded(self, pairs: list[tuple[Lesson, Change]]) -> list[Change]:
+    def _worded(self, found: list[_Found]) -> list[_Found]:
         """Only what is new, or was left waiting by a failed model, is worth a model's time."""
-        drafts = [draft for _, draft in pairs]
         writers = [each for each in self._helpers.writers if each not in self._helpers.readers]
         places: dict[str, int] = {}
-        for place, (lesson, draft) in enumerate(pairs if writers else ()):
-            twin = self._gate.twin(draft)
-            if (
-                lesson.spoken
-                and not lesson.entry.expired
-                and (not twin or self._awaits_model(twin))
-            ):
-                places.setdefault(draft.lesson_keys[0], place)
+        for place, (_, lesson, draft) in enumerate(found if writers else ()):
+            if lesson.spoken and not lesson.unsure and not lesson.entry.expired:
+                twin = self._gate.twin(draft)
+                if not twin or awaits_model(twin):
+                    places.setdefault(draft.lesson_keys[0], place)
+        found = list(found)
         if places:
-            worded = reword(self._helpers, writers, [drafts[place] for place in places.values()])
-            for place, draft in zip(places.values(), worded, strict=True):
-                drafts[place] = draft
-        return drafts
+            drafts = reword(self._helpers, writers, [found[n].draft for n in places.values()])
+            for place, draft in zip(places.values(), drafts, strict=True):
+                found[place] = found[place]._replace(draft=draft)
+        return found
 
-    def _awaits_model(self, twin: Item) -> bool:
-        waits = twin.fate == "pending" and twin.change and twin.change.provisional
-        return bool(waits and self._helpers.writers)
 
-    def _lesson(self, lesson: Lesson, draft: Change) -> Staging:
-        if lesson.entry.expired:
-            return Staging(skipped=[Skipped(f"over since {lesson.entry.expires}: {draft.summary}")])
-        twin = self._gate.twin(draft)
-        if twin and (old := twin.change) and self._awaits_model(twin) and not draft.provisional:
-            if draft.evaluator.kind == "model":
-                self._gate.withdraw(twin)
-                evidence = joined(old.evidence, draft.evidence)
-                draft, twin = replace(draft, replaces=old.id, evidence=evidence), None
-            else:  # it answered, and its wording was refused
-                warnings = tuple(each for each in old.warnings if each != _MODEL_FAILED)
-                self._gate.amend(twin, replace(old, provisional=False, warnings=warnings))
-        if twin:
-            return self._gate.merge(twin, draft)
-        if draft.provisional:
-            draft = replace(draft, warnings=(*draft.warnings, _MODEL_FAILED))
-        placed = self._superseding(lesson, draft) or self._skills.patch(draft, lesson.skills)
-        if placed and not placed.files:
-            return Staging(skipped=[Skipped(f"a skill already says this: {draft.summary}")])
-        return self._admit(placed or draft)
+def _batches(found: list[_Found]) -> Iterator[list[_Found]]:
+    """Lessons are compared within one user's and one project's, by the model that read them."""
+    groups: dict[tuple[str | None, ...], list[_Found]] = defaultdict(list)
+    for each in found:
+        groups[each.session.format, each.lesson.entry.user, each.lesson.entry.project].append(each)
+    for group in groups.values():
+        for start in range(0, len(group), comparing.MOST_AT_ONCE):
+            yield group[start : start + comparing.MOST_AT_ONCE]
 
-    def _superseding(self, lesson: Lesson, draft: Change) -> Change | None:
-        edit, said_on = self._gate.superseding(draft, lesson.entry.text), lesson.entry.created
-        if edit and edit.entry and said_on and said_on < (edit.entry.created or "")[:10]:
-            note = f"this was said on {said_on}, before that entry was written"
-            return replace(edit, warnings=(*edit.warnings, note))
-        return edit
 
-    def _share(self, lesson: Lesson, author: str) -> Staging:
-        draft = sharing.shared_draft(self._workspace, self._gate.known, lesson.entry, author)
-        outcome = self._admit(draft) if draft else Staging()
-        return Staging(outcome.staged)
+def _bears_on(relation: str | None, other: Item | None) -> bool:
+    """An unsure lesson still adds evidence to a known one, and corrects what is in force."""
+    return bool(other and (relation == "same" or other.fate == "approved"))
 
-    def _admit(self, draft: Change) -> Staging:
-        if twin := self._gate.twin(draft):
-            return self._gate.merge(twin, draft)
-        try:
-            return self._gate.stage(draft)
-        except BadInput as error:  # one odd lesson must not cost the others
-            return Staging(skipped=[Skipped(f"{draft.summary}: {error}", refused=True)])
+
+def _said_again(first: Change, again: Change) -> Change:
+    return replace(first, evidence=again.evidence)
 
 
 def _credit(session: Findings, outcome: Staging, is_focus: bool) -> None:

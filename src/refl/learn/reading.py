@@ -8,11 +8,9 @@ from refl.formats.times import instant
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn import intake
 from refl.learn.bookmarks import Bookmarks, marks_of
-from refl.learn.detector import classifier
-from refl.learn.detector.speech import sentences
+from refl.learn.detector.speech import Speech, sentences
 from refl.learn.helpers import Helpers
 from refl.learn.session import Findings, Session
-from refl.learn.signals.statements import Speech
 from refl.recall.episodes import project_of
 from refl.review.workspace import Workspace
 
@@ -35,28 +33,32 @@ class Reader:
     ) -> None:
         """With `resume`, turns that were read before teach nothing. `keep` records episodes."""
         self._workspace, self._bookmarks, self._helpers = workspace, bookmarks, helpers
-        # A model's reading costs too much to repeat, even for a file that was asked for by name.
-        self._resume = resume or bool(helpers.readers)
+        self._resume = resume
         self._recorder = intake.Recorder(workspace.layout) if keep else None
         self._open: dict[tuple[str | None, str | None], Session] = {}
         self._batch = Batch()
 
     def read(self, piece: Transcript) -> None:
-        marks = marks_of(piece, "model" if self._helpers.readers else "rules")
-        done = self._bookmarks.already_read(marks) if self._resume else set()
+        has_reader = bool(self._helpers.readers_for(piece.format))
+        marks = marks_of(piece, "model" if has_reader else "rules")
+        # A model's reading costs too much to repeat, even for a file that was asked for by name.
+        done = self._bookmarks.already_read(marks) if self._resume or has_reader else set()
         piece, fresh = intake.redacted(piece), [mark not in done for mark in marks]
         if self._recorder:
             turns = [turn for turn, is_new in zip(piece.turns, fresh, strict=True) if is_new]
             self._recorder.add(replace(piece, turns=turns))
-        session, speeches = self._session(piece), self._speeches(piece.turns, fresh)
-        unheard = self._ask_model(session, piece, speeches, fresh)
+        session, speeches = self._session(piece), _speeches(piece.turns)
+        session.has_news |= not self._resume and not has_reader
+        unheard = self._ask_model(session, piece, speeches, fresh) if has_reader else set()
+        # What only waits for tomorrow's budget is no reason to fall back on the rules.
+        failed = set() if self._helpers.out_of_budget else unheard
         self._batch.is_whole &= not unheard
         for place, (turn, is_new) in enumerate(zip(piece.turns, fresh, strict=True)):
             session.has_news |= is_new
             self._batch.user_turns += is_new and turn.role == "user"
             if place in speeches:
-                by_rules = is_new and (place in unheard or not self._helpers.readers)
-                session.user_spoke(speeches[place], by_rules, provisional=place in unheard)
+                by_rules = is_new and (place in failed or not has_reader)
+                session.user_spoke(speeches[place], by_rules, provisional=place in failed)
             elif turn.role == "assistant":
                 session.agent_spoke(turn, is_new)
             elif turn.tool:
@@ -83,29 +85,21 @@ class Reader:
 
     def _close_oldest(self) -> None:
         session = self._open.pop(next(iter(self._open)))
-        if session.has_news or not self._resume:
+        if session.has_news:
             self._batch.findings.append(session.finish(project_of(session.about)))
-
-    def _speeches(self, turns: list[Turn], fresh: list[bool]) -> dict[int, Speech]:
-        said = {n: sentences(turn.text) for n, turn in enumerate(turns) if turn.role == "user"}
-        speeches = {}
-        for is_new in (False, True):  # old turns only give context, so they are not embedded
-            places = [n for n in said if said[n] and fresh[n] == is_new]
-            texts = [[each.text for each in said[n]] for n in places]
-            scores = classifier.score(texts, self._helpers.embed if is_new else None)
-            for n, row in zip(places, scores, strict=True):
-                speeches[n] = Speech(turns[n], said[n], row, _day(turns[n]))
-        return speeches
 
     def _ask_model(
         self, session: Session, piece: Transcript, speeches: dict[int, Speech], fresh: list[bool]
     ) -> set[int]:
         """The places of the turns that a model should have read, and did not."""
-        if not self._helpers.readers:
-            return set()
-        from refl.learn.windows import read_windows
+        from refl.learn.model_reading import read_windows
 
         return read_windows(self._helpers, session, piece.turns, speeches, fresh)
+
+
+def _speeches(turns: list[Turn]) -> dict[int, Speech]:
+    said = {n: sentences(turn.text) for n, turn in enumerate(turns) if turn.role == "user"}
+    return {n: Speech(turns[n], each, _day(turns[n])) for n, each in said.items() if each}
 
 
 def _day(turn: Turn) -> date:

@@ -1,24 +1,22 @@
 """One session, watched turn by turn. What it holds does not grow with the session's length."""
 
-import math
 from dataclasses import dataclass, replace
 
 from refl.claims.support import misquoted
 from refl.formats.transcripts.model import Call, Transcript, Turn
-from refl.learn.detector.classifier import SURE
+from refl.learn.detector.speech import Speech
 from refl.learn.lesson import Lesson, by_rules
 from refl.learn.signals import expert, focus, shell
 from refl.learn.signals.commands import Commands
 from refl.learn.signals.fixes import Fixes
 from refl.learn.signals.outcome import Evaluation, Outcome
 from refl.learn.signals.procedure import Procedure, Task, request_in
-from refl.learn.signals.statements import Speech, Statements
+from refl.learn.signals.statements import Statements
 from refl.learn.signals.verdicts import Verdict, verdict
 from refl.store.change import Evidence, joined
 from refl.store.entry import Entry
 
 _LONGEST_GO_AHEAD = 3  # words
-_OPENING_DOUBT = 0.5  # in log-odds
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,8 @@ class Findings:
     lessons: list[Lesson]
     procedures: list[Procedure]
     evaluation: Evaluation
+    read_by_model: list[str]  # the ids of those user turns
+    foreign_turns: int  # user turns that were not read, since the rules know English only
 
 
 class Session:
@@ -35,6 +35,7 @@ class Session:
         self.has_news = False
         self.outcome = Outcome()
         self.comparisons: dict[str, expert.Comparison] = {}
+        self.read_by_model: list[str] = []
         self._focus_days = focus_days
         self._statements = Statements(first.session)
         self._commands, self._fixes, self._task = Commands(first), Fixes(), Task()
@@ -49,13 +50,10 @@ class Session:
         corrects = judged in ("corrects", "repeats")
         self.outcome.user_spoke(judged, speech.turn.id)
         self._compare(speech.typed if corrects else "")
-        speech = self._without_handovers(speech, judged)
-        if not self._agent_has_acted:  # an opening turn is mostly a task
-            scores = [x if x >= SURE else x - _OPENING_DOUBT for x in speech.scores]
-            speech = replace(speech, scores=scores)
+        statements = self._without_handovers(speech, judged)
         like = Lesson(Entry(""), (), by_rules(""), spoken=True, provisional=provisional)
         like = replace(like, skills=frozenset(self._task.skills))
-        self._statements.take(speech, corrects, like if find_lessons else None)
+        self._statements.take(statements, corrects, like if find_lessons else None)
         self._follow_task(speech, judged)
         self._question = speech.typed
 
@@ -89,7 +87,8 @@ class Session:
         if lesson is None or (source and any(misquoted(e.quote, source) for e in lesson.evidence)):
             return
         first = self._lessons.setdefault(key := lesson.entry.signature or lesson.entry.text, lesson)
-        self._lessons[key] = replace(first, evidence=joined(first.evidence, lesson.evidence))
+        best, other = (lesson, first) if first.unsure and not lesson.unsure else (first, lesson)
+        self._lessons[key] = replace(best, evidence=joined(best.evidence, other.evidence))
 
     def finish(self, project: str | None) -> Findings:
         about = self.about
@@ -113,7 +112,8 @@ class Session:
             judge,
             list(self.comparisons.values()),
         )
-        return Findings(about.format, lessons, list(self._procedures.values()), evaluation)
+        procedures, foreign = list(self._procedures.values()), self._statements.foreign_turns
+        return Findings(about.format, lessons, procedures, evaluation, self.read_by_model, foreign)
 
     def _without_handovers(self, speech: Speech, judged: Verdict | None) -> Speech:
         """What is left for the next run becomes a note, and no rule."""
@@ -121,8 +121,7 @@ class Session:
         if left or not judged:  # more work after a note overtakes it
             place = self.about.session, speech.turn.id
             self._notes = [focus.note(*place, s, speech.day, self._focus_days) for s in left]
-        pairs = zip(speech.said, speech.scores, strict=True)
-        return replace(speech, scores=[-math.inf if s in left else x for s, x in pairs])
+        return replace(speech, said=[each for each in speech.said if each not in left])
 
     def _follow_task(self, speech: Speech, judged: Verdict | None) -> None:
         if judged and judged != "satisfied":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from refl.claims.relation import overlap, relate, updated
+from refl.claims.relation import changes_a_value, overlap, relate, updated
 from refl.claims.terms import claim_of
 from refl.formats import memory
 from refl.recall.index import approved_entries
@@ -37,8 +37,8 @@ def admission(workspace: Workspace, dry_run: bool = False) -> Iterator["Admissio
 
 class Admission:
     def __init__(self, workspace: Workspace, known: Known, dry_run: bool) -> None:
-        self.known = known
-        self._workspace, self._dry_run = workspace, dry_run
+        self.known, self.dry_run = known, dry_run
+        self._workspace = workspace
 
     def twin(self, draft: Change) -> Item | None:
         """The change or entry that already says this."""
@@ -68,19 +68,24 @@ class Admission:
 
     def superseding(self, draft: Change, said: str) -> Change | None:
         """The draft as an edit of the approved entry that `said` contradicts, if there is one."""
-        found = []
-        for item, old in self._contradicted(draft, said):
-            assert draft.entry
-            # One person's taste, or one project's way, is an exception beside the wider entry.
-            is_personal = item.folder != _folder(draft) and draft.entry.type == "profile"
-            is_local = old.project != draft.entry.project and bool(
-                old.project or _HERE_ONLY.search(said)
-            )
-            if item.fate == "approved" and not is_personal and not is_local:
-                found.append((item.path, old.text))
+        found = [
+            (item.path, old.text)
+            for item, old in self._contradicted(draft, said)
+            if item.fate == "approved" and may_supersede(item, draft, said)
+        ]
         if not found or any(relate(found[0][1], text) != "same" for _, text in found[1:]):
             return None  # which of them is meant is for the reviewer to say
         return self.replacing(found[0][0], draft, updated(found[0][1], said))
+
+    def pending_with_another_value(self, draft: Change, said: str) -> list[Item]:
+        return [
+            item
+            for item, old in self._contradicted(draft, said)
+            if item.fate == "pending"
+            and changes_a_value(old.text, said)
+            and may_supersede(item, draft, said)
+            and item.folder == _folder(draft)
+        ]
 
     def replacing(self, path: str, draft: Change, text: str | None = None) -> Change:
         before, new = self._workspace.ledger.content(path), draft.entry
@@ -107,16 +112,18 @@ class Admission:
         )
         return draft.with_edits({path: (before, after)})
 
-    def stage(self, draft: Change) -> Staging:
-        """Stage a draft that has no twin. It, and what it contradicts, are flagged."""
-        rivals = [
+    def stage(self, draft: Change, rival: Item | None = None) -> Staging:
+        """Stage a draft that has no twin. It is flagged with `rival` and what it contradicts."""
+        found = [(rival, rival.entry)] if rival and rival.entry else []
+        found += [
             (item, old)
             for item, old in self._contradicted(draft, draft.text or "")
             if item.fate == "pending" or item.path not in draft.paths
-        ][:_MOST_CONFLICTS]
+        ]
+        rivals = list({item.id: (item, old) for item, old in found}.values())[:_MOST_CONFLICTS]
         notes = tuple(_contradicts(item.fate, item.id, old.text) for item, old in rivals)
         draft = replace(draft, warnings=draft.warnings + notes)
-        if self._dry_run:
+        if self.dry_run:
             result = Staging([prepare(self._workspace, draft)])
         else:
             result = stage(self._workspace, draft, pending=())
@@ -130,12 +137,12 @@ class Admission:
 
     def amend(self, item: Item, change: Change) -> None:
         item.change = change
-        if not self._dry_run:
+        if not self.dry_run:
             self._workspace.inbox.amend(change)
 
     def withdraw(self, item: Item) -> None:
         self.known.remove(item.id)
-        if not self._dry_run and self._workspace.inbox.has(item.id):
+        if not self.dry_run and self._workspace.inbox.has(item.id):
             self._workspace.inbox.move(item.id, "replaced")
 
     def _contradicted(self, draft: Change, said: str) -> Iterator[tuple[Item, Entry]]:
@@ -161,6 +168,15 @@ class Admission:
         return any(
             each.path == item.path for each, _ in self._contradicted(draft, draft.entry.text)
         )
+
+
+def may_supersede(item: Item, draft: Change, said: str) -> bool:
+    """One person's taste, or one project's way, is an exception beside the wider entry."""
+    old, new = item.entry, draft.entry
+    assert old and new
+    is_personal = item.folder != _folder(draft) and new.type == "profile"
+    is_local = old.project != new.project and bool(old.project or _HERE_ONLY.search(said))
+    return not is_personal and not is_local
 
 
 def _folder(draft: Change) -> str | None:

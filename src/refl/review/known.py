@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import zip_longest
 from typing import Literal
 
 from refl.claims.terms import claim_of
@@ -86,8 +87,17 @@ class Known:
             for id in ids[-_MOST_PER_TERM:]:
                 shared[id] += 1 / len(ids)  # a rare term says more
         items = map(self._items.get, nlargest(_MOST_NEIGHBOURS, shared, shared.__getitem__))
-        in_force = [
-            Item("approved", self._ledger.heads(path)[-1], path, entry)
-            for path, entry in self.approved.near(text, _MOST_NEIGHBOURS)
-        ]
+        in_force = self._in_force(self.approved.near(text, _MOST_NEIGHBOURS))
         return [(item, item.entry) for item in (*in_force, *items) if item and item.entry]
+
+    def newest(self, k: int) -> list[Item]:
+        """Up to `k` memories that are in force, and as many that are not, in turns."""
+        others = [item for item in reversed(self._items.values()) if item.entry][:k]
+        pairs = zip_longest(self._in_force(self.approved.newest(k)), others)
+        return [item for pair in pairs for item in pair if item]
+
+    def get(self, id: str) -> Item | None:
+        return self._items.get(id)
+
+    def _in_force(self, entries: list[tuple[str, Entry]]) -> list[Item]:
+        return [Item("approved", self._ledger.heads(p)[-1], p, entry) for p, entry in entries]

@@ -28,6 +28,9 @@ class Staging:
     staged: list[Change] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
+    def __add__(self, other: "Staging") -> "Staging":
+        return Staging(self.staged + other.staged, self.skipped + other.skipped)
+
     def __iadd__(self, other: "Staging") -> Self:
         self.staged += other.staged
         self.skipped += other.skipped

@@ -2,7 +2,7 @@
 
 import re
 
-from refl.learn.detector.classifier import log_odds
+from refl.learn.detector.classifier import aside_odds
 
 _BOUNDARY = re.compile(
     r"(?<=[,;:]) (?=[^`\"]*(?:[`\"][^`\"]*[`\"][^`\"]*)*$)"
@@ -36,4 +36,4 @@ def _is_aside(parts: list[str], index: int) -> bool:
     is_list_item = index > 0 and len(part.split()) < 2
     if is_list_item or _QUALIFIES.search(part):
         return False
-    return bool(_REQUEST.match(part)) or log_odds("aside", parts, index) > _SURELY_AN_ASIDE
+    return bool(_REQUEST.match(part)) or aside_odds(parts, index) > _SURELY_AN_ASIDE

@@ -1,52 +1,47 @@
-"""Logistic regressions over a sentence's features, trained by benchmark/train_detector.py."""
+"""Logistic regressions over a sentence's features, trained by benchmark/train_detector.py.
+
+`lasting` learned mostly from real sessions, where one turn in 20 holds a lesson. `plain` learned
+mostly from model-written turns, and knows a clear statement on subjects that those sessions lack.
+"""
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 from typing import Any
 
-from refl.learn.detector import cues
-from refl.learn.detector.features import features
-
-Embed = Callable[[list[str]], Any]  # a row of a numpy array for each text, or None if it failed
+from refl.learn.detector import cues, features
+from refl.learn.detector.speech import Speech
 
 # Scores are log-odds that a sentence is lasting.
-SURE = 3.0
-_CUES_DECIDE = -0.6  # above this, a plain cue such as "always" settles it
-_NOT_WORTH_EMBEDDING = -4.0
+SURE = 0.8
+WORTH_SUGGESTING = -0.8
+
+_PLAINLY_LASTING = 1.6  # by `plain`, where no cue says so
+_LEAST_FOR_PLAIN = -0.5  # by `lasting`, for `plain` to overrule it
+_LONGEST_REMARK = 600  # characters; in a longer turn, "always" is mostly part of a brief
 
 
-def score(turns: Sequence[Sequence[str]], embed: Embed | None = None) -> list[list[float]]:
-    """For each sentence of each turn."""
-    scores = [[log_odds("lasting", turn, n) for n in range(len(turn))] for turn in turns]
-    doubtful = [
-        (t, n)
-        for t, row in enumerate(scores)
-        for n, x in enumerate(row)
-        if x > _NOT_WORTH_EMBEDDING
-    ]
-    vectors = embed([turns[t][n] for t, n in doubtful]) if embed and doubtful else None
-    if vectors is not None:
-        head = _weights()["embedding"]
-        for (t, n), meaning in zip(doubtful, vectors @ head["vector"], strict=True):
-            scores[t][n] = head["bias"] + head["words"] * scores[t][n] + float(meaning)
-    return [list(map(_with_cues, turn, row)) for turn, row in zip(turns, scores, strict=True)]
+def score(speech: Speech, opens_session: bool) -> list[float]:
+    """For each of a turn's sentences."""
+    texts, scores = [each.text for each in speech.said], []
+    turn = features.of_turn(speech.turn.text, len(texts), opens_session)
+    is_a_remark = len(speech.typed) <= _LONGEST_REMARK
+    for index, text in enumerate(texts):
+        words = features.of_words(texts, index)
+        odds = _log_odds("lasting", [*words, turn])
+        if cues.is_ruled_out(text):
+            odds = min(odds, SURE - 0.1)
+        elif is_a_remark and _is_stated_outright(text, odds, _log_odds("plain", words)):
+            odds = max(odds, SURE)
+        scores.append(odds)
+    return scores
 
 
-def _with_cues(sentence: str, odds: float) -> float:
-    if odds <= _CUES_DECIDE or cues.is_passing_state(sentence):
-        return min(odds, _CUES_DECIDE)
-    return max(odds, SURE) if cues.reasons(sentence) else odds
-
-
-def log_odds(task: str, texts: Sequence[str], index: int) -> float:
-    model = _weights()[task]
-    known = [
-        each for each in map(model["features"].get, features(texts, index)) if each is not None
-    ]
-    return float(model["bias"] + sum(known) / math.sqrt(len(known) or 1))
+def aside_odds(clauses: Sequence[str], index: int) -> float:
+    return _log_odds("aside", features.of_words(clauses, index))
 
 
 def probability(odds: float) -> float:
@@ -54,5 +49,18 @@ def probability(odds: float) -> float:
 
 
 @cache
-def _weights() -> Any:
+def weights() -> Any:
     return json.loads((files("refl.learn.detector") / "weights.json").read_bytes())
+
+
+def _is_stated_outright(sentence: str, lasting: float, plain: float) -> bool:
+    if cues.reasons(sentence):
+        return plain > 0
+    return plain > _PLAINLY_LASTING and lasting > _LEAST_FOR_PLAIN
+
+
+def _log_odds(task: str, groups: Iterable[features.Group]) -> float:
+    model = weights()[task]
+    weight_of = model["features"].get
+    sums = (value * sum(map(weight_of, found, repeat(0.0))) for found, value in groups)
+    return float(model["bias"] + sum(sums))

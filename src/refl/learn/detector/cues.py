@@ -1,12 +1,10 @@
-"""Whether a sentence states something that should outlast the conversation.
+"""Wordings that state a rule outright, and those that rule one out.
 
-One strong cue is enough. A weak one needs another, or to be said as a correction. Each pattern
-is matched against the normalised sentence, and has examples in tests/data.
+Each pattern is matched against the normalised sentence, and has examples in tests/data.
 """
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from refl.learn.detector.vocabulary import (
     FROM_NOW_ON,
@@ -35,10 +33,6 @@ _MUST = any_of(
     r"""must(?!_have_(?:\w+ed|hit|been)) ha(?:ve|s)_to are_required_to
     (?:are|is)_(?:not_allowed|forbidden|banned) go(?:es)?_through belongs?_in"""
 )
-_COMMAND = (
-    rf"(?:{VERB}|{_DONT}|always|never|you {_SHOULD}"
-    rf"|{none_of('it i we you they there is was are')}\w+ (?:the|an?|your|me))\b"
-)
 _PROJECT = any_of("repo repository project codebase code_base monorepo team company org service")
 
 # Rules are about kinds of things ("tests", "every endpoint"); requests point at one ("the test").
@@ -66,14 +60,12 @@ _A_TOOL = none_of(
     r"an? so too very really not broken huge big slow down great old new \w+(?:ing|ed)"
 )
 _PERSON = "allergic vegan vegetarian colou?r.?blind dyslexic left-handed based_in"
-_STEP = any_of("commit push release deploy merge change edit pr")
-_WHERE = any_of("in under to next_to")
-_OUTPUT = any_of(r"commit repl answer response pr\b project report summar e-?mail message")
 
-_STRONG = {
+_CUES = {
     "meant to last": (
-        rf"(?<!\bis )(?<!\bbe )(?<!\bare )(?<!still )\b{FROM_NOW_ON}\b(?!,? {_NO_RULE_FOLLOWS}\b)",
-        r"\b(?:keep|bear) (?:that|this) in mind\b|\bwhen i say [^,]+, i mean\b",
+        # Later in a sentence, "in the future" is mostly about the product.
+        rf"(?:^{FROM_NOW_ON}|\bfrom now on|\bgoing forwards?)\b(?!,? {_NO_RULE_FOLLOWS}\b)",
+        r"\b(?:keep|bear) (?:that|this) in mind\b",
         rf"{_START}{REMEMBER}\b{none_of('_(?:to|when|how|what|the)')}(?<!remember to)",
         rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
     ),
@@ -84,15 +76,6 @@ _STRONG = {
         rf"{_START}i (?:always|never|only ever) (?:want|use|need|eat|drink|work|read|fly|take)\b",
         rf"{_START}{_KIND} (?:{_SHOULD}|are) (?:always|never) "
         + none_of(r"\w+ing so too slow broken wrong red flaky"),
-    ),
-    "standing instruction": (
-        rf"^(?:whenever|every time|each time|any ?time)\b(?! you.re ready)"
-        rf"[^,]+, (?:please )?{_COMMAND}",
-        r"^when (?:you |i ask|i say|\w+ing\b)"
-        + none_of("are have finish get_a can")
-        + rf"[^,]+, (?:please )?{_COMMAND}",
-        rf"^(?!make ){_COMMAND}(?:(?! so | that | which ).)* "
-        rf"(?:(?:whenever|(?:every|each) time) you|(?:before|after) (?:every|each) {_STEP})\b",
     ),
     "preference": (
         rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option how [ab]')}",
@@ -108,7 +91,6 @@ _STRONG = {
         rf"\bi(?:'?m| am) (?:an? )?{any_of(_PERSON)}\b",
         r"\bmy (?:name|time ?zone|pronouns|native language|shell|editor) (?:is|are) "
         + none_of(r"not just down slow broken frozen stuck \w+ing"),
-        r"^i(?:'?m| am) on (?:windows|mac\w*|linux|ubuntu|wsl),? so\b",
     ),
     "convention": (
         rf"{_START}(?:here |in (?:this|our) {_PROJECT},? )?we "
@@ -117,48 +99,21 @@ _STRONG = {
         rf"\b(?:this|our|the) {_PROJECT} (?:only )?"
         r"(?:uses|requires|runs on|targets|follows|deploys|doesn'?t (?:use|allow))\b",
         rf"\b(?:this|our) {_PROJECT} is {_A_TOOL}[\w.+#-]+(?: only)?(?:\W*$|, not\b)",
-        r"\b(?:our|the|house|team|company) (?:\w+ )?(?:convention|policy|standard|invariant|rule)"
-        r"(?: here)?(?: is to | is that |:| that (?:every|all|no|any|each)\b)",
+        r"\b(?:our|the|house|team|company) (?:\w+ )?(?:convention|policy|standard|rule)"
+        r"(?: here)?(?: is to | is that |:)",
         rf"{_START}we(?:'ve| have)? (?:moved|migrated|switched) "
         rf"{none_of('on it this that')}.*\bto (?!\d+(?::\d+| ?[ap]m)|\w+day|next)",
     ),
     "repeated correction": (
         rf"\b{TOLD_YOU}\b.* (?:not to|{VERB} {_GENERIC}|{_DONT} |no |never )",
         rf"{_START}(?:stop|quit) (?!\w*thing)\w+ing {none_of('it this that the on for and')}[\w`]",
-        rf"{_START}(?:stop|quit) (?:apologi[sz]ing|guessing|asking|hedging)\b",
         rf"\b{TOLD_YOU}\b.*, not \w",
         r"\byou (?:always forget|keep forgetting) to\b",
     ),
     "one tool over another": (r"^(?:use|stick to) [a-z][\w.+-]*, not [a-z][\w.+-]*\W*$",),
     "general obligation": (rf"{_START}{_KIND} {_MUST}\b",),
 }
-_WEAK = {
-    "general statement": (
-        rf"{_START}{_KIND} (?:{_SHOULD}|needs?|requires?|(?:go(?:es)?|lives?) {_WHERE})\b",
-        rf"{_START}(?:{_DONT} {VERB}|avoid|no(?: more)?|only use|use) "
-        + none_of("worries problems changes errors results need")
-        + _PLURALS,
-        rf"\b(?:in|for|on) (?:all|every|any) (?:of )?(?:my |our |your )?(?:\w+ )?{_OUTPUT}",
-    ),
-    "prohibition": (
-        rf"{_START}(?:{_DONT} {none_of('worry know think care bother forget mind understand see')}"
-        rf"\w+|avoid|no more) (?:{_GENERIC}\w|.* because (?:we|our)\b)",
-        rf"{_START}no {_PLURALS}(?: in [\w ]+)?(?: please| ever)?!",
-    ),
-    "one way over another": (
-        r"^\w+(?: \w+)? only,|, not in \w",
-        rf"{_START}(?:use|prefer|write|run|stick (?:to|with)) {_GENERIC}.*"
-        rf"(?:, no|, never| not| instead of| rather than| over) {_GENERIC}[\w`]",
-    ),
-}
-# These strengthen a rule, but are no rule themselves.
-_SUPPORTING: dict[str, tuple[str, ...]] = {
-    "about this project": (
-        rf"\b(?:in|for|on|across) (?:this|our) {_PROJECT}\b",
-        r" here(?:[,.;]|$)|\b(?:by default|everywhere|anywhere)\b|\bour \w",
-    ),
-    "gives a reason": (r"\b(?:because|otherwise) (?:we|ci|it breaks)\b", r"ing\b[^,]* breaks \w"),
-}
+_PATTERNS = {name: re.compile("|".join(patterns)) for name, patterns in _CUES.items()}
 
 _ONE_OFF = any_of(
     r"""for_now right_now this_time this_once at_the_moment temporarily for_the_moment yet
@@ -176,23 +131,7 @@ _QUESTION = any_of(
     (?:can|could|would)_(?:we|i|it) when_(?:do|does|did|is|are|should|will)"""
 )
 _POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
-_CORRECTING = rf"(?i)^\W*(?:no+|nope|wrong|ugh+|argh+|wait|stop)\b(?! \w+s\b)|{SWEARING}"
-_PASSING_STATE = re.compile(
-    r"(?:my|our|the) \w+(?: \w+)? (?:is|are) (?:down|stuck|frozen|broken|hanging)(?: again)?\W*"
-)
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
-
-
-class _Cue(NamedTuple):
-    name: str
-    pattern: re.Pattern[str]
-
-
-def _compiled(cues: dict[str, tuple[str, ...]]) -> list[_Cue]:
-    return [_Cue(name, re.compile("|".join(patterns))) for name, patterns in cues.items()]
-
-
-_LEVELS = _compiled(_STRONG), _compiled(_WEAK), _compiled(_SUPPORTING)
 
 
 @lru_cache(maxsize=2048)
@@ -216,28 +155,14 @@ def is_ruled_out(sentence: str) -> bool:
     return not lasts and bool(re.search(r"\b(?:today|tomorrow|this (?:morning|week))\b", plain))
 
 
+@lru_cache(maxsize=2048)
 def reasons(sentence: str) -> list[str]:
-    """The names of the cues that make a sentence lasting; empty if they do not."""
+    """The names of the cues by which a sentence states a rule outright."""
     if is_ruled_out(sentence):
         return []
-    strong, weak, supporting = _matches(sentence)
-    return strong or (weak + supporting if weak and len(weak + supporting) > 1 else [])
-
-
-def is_passing_state(sentence: str) -> bool:
-    return bool(_PASSING_STATE.fullmatch(normalise(sentence)))
+    return [name for name, pattern in _PATTERNS.items() if pattern.search(normalise(sentence))]
 
 
 def signs(sentence: str) -> list[str]:
-    """Every cue that is there, and the verdict, for the classifier to weigh."""
-    verdict = "ruled out" if is_ruled_out(sentence) else "lasting" if reasons(sentence) else "none"
-    return [verdict, *(name for level in _matches(sentence) for name in level)]
-
-
-@lru_cache(maxsize=2048)
-def _matches(sentence: str) -> list[list[str]]:
-    plain = normalise(sentence)
-    found = [[cue.name for cue in level if cue.pattern.search(plain)] for level in _LEVELS]
-    if re.search(_CORRECTING, sentence):
-        found[-1].append("said as a correction")
-    return found
+    """For the classifier to weigh."""
+    return ["ruled out"] if is_ruled_out(sentence) else reasons(sentence) or ["none"]

@@ -1,16 +1,16 @@
 """Which stretch of a turn makes one lesson: a rule with its other half, reason or exception."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from refl.learn.detector import asides, cues, wording
-from refl.learn.detector.classifier import probability
+from refl.learn.detector.classifier import SURE, WORTH_SUGGESTING
+from refl.learn.detector.pointing import points_elsewhere
 from refl.learn.detector.speech import Sentence
 
-LASTING = 0.4  # the lowest score that makes a lesson, in log-odds
-
-_JOINS_A_LESSON = -0.5
+_JOINS_A_LESSON = 0.0
 _MOST_SENTENCES = 3
 # A sentence like this says nothing without the one before it.
 _LEANS_BACK = re.compile(
@@ -24,9 +24,12 @@ _EXCEPTION = re.compile(
 # Gives the reason for the sentence before it, or what to do in its place.
 _EXPLAINS = re.compile(
     r"(?:because|otherwise|use|instead)\b|(?:it|they|that) (?:breaks?|causes?)\b"
-    r"|.*\binstead\W*$|\S+ should\b"
+    r"|.*\binstead\W*$"
 )
-_NEW_TOPIC = re.compile(r"(?i)(?:and |oh,? )?(?:also|another|one more|separately)\b")
+_NEW_TOPIC = re.compile(
+    r"(?i)(?:and,? |oh,? )?(?:also|another|one more|separately|additionally|in addition|besides"
+    r"|furthermore|moreover|second(?:ly)?|next|finally|lastly)\b"
+)
 _TAKES_BACK = re.compile(
     r"(?i)(?:\w+,? ){0,3}(?:scratch that|forget that|never ?mind|i take that back|kidding)\b"
     r"|(?:just |only )?(?:for now|for today|this once|for this \w+)\W*$"
@@ -36,33 +39,39 @@ _BLOCK = re.compile(r"\s*```[^`]{1,500}```|(?:[ \t\r]*\n[ \t]*(?:[-*•]|\d+[.)]
 
 
 class Passage(NamedTuple):
-    quote: str
+    start: int
+    end: int
     lesson: str
-    reasons: tuple[str, ...]
+    reasons: tuple[str, ...]  # the names of its cues
     score: float
 
+    @property
+    def is_sure(self) -> bool:
+        return self.score >= SURE and not points_elsewhere(self.lesson)
 
-def lasting(text: str, said: list[Sentence], scores: list[float]) -> Iterator[Passage]:
-    scores = list(scores)
+
+def lasting(text: str, said: list[Sentence], scores: list[float]) -> list[Passage]:
+    """The sure ones are cut first, so that no doubtful sentence becomes part of one."""
+    sure = list(_passages(text, said, list(scores), SURE))
+    rest = [
+        -math.inf if score >= SURE or any(p.start <= each.start < p.end for p in sure) else score
+        for each, score in zip(said, scores, strict=True)
+    ]
+    return sure + list(_passages(text, said, rest, WORTH_SUGGESTING))
+
+
+def _passages(
+    text: str, said: list[Sentence], scores: list[float], least: float
+) -> Iterator[Passage]:
     done = 0  # where the last passage ended
     for index, sentence in enumerate(said):
-        if sentence.start < done or scores[index] < LASTING:
+        if sentence.start < done or scores[index] < least:
             continue
-        first = last = index
-        if not _stands_alone(wording.lesson(sentence.text)):
-            # "From now on." or "Remember:" only marks the words beside it.
-            if sentence.text.endswith(":"):
-                _mark_list(said, scores, index)
-                continue
-            previous = said[index - 1]
-            if (
-                _adjoins(text, said, index)
-                and previous.start >= done
-                and not cues.is_ruled_out(previous.text)
-            ):
-                first -= 1
-        elif _adjoins(text, said, index) and said[index - 1].start >= done:
-            first -= scores[index - 1] > _JOINS_A_LESSON and not _NEW_TOPIC.match(sentence.text)
+        if sentence.text.endswith(":") and not _says_something(wording.lesson(sentence.text)):
+            _mark_list(said, scores, index)  # "Remember:" only marks what follows
+            continue
+        is_free = index > 0 and said[index - 1].start >= done
+        first, last = index - (is_free and _joins_previous(text, said, index, scores)), index
         while _joins(text, said, last + 1, scores, full=last + 1 - first >= _MOST_SENTENCES):
             last += 1
         group, done = said[first : last + 1], said[last].end
@@ -73,11 +82,9 @@ def lasting(text: str, said: list[Sentence], scores: list[float]) -> Iterator[Pa
                 continue  # half a rule is worse than none
             lesson, done = f"{lesson.removesuffix('.')}:{block[0]}", block.end()
         retracted = any(_TAKES_BACK.match(each.text) for each in said[last + 1 : last + 2])
-        if _stands_alone(lesson) and not retracted:
-            best = max(scores[first : last + 1])
+        if _says_something(lesson) and not retracted:
             found = tuple(dict.fromkeys(name for each in group for name in cues.reasons(each.text)))
-            reasons = found or (f"reads as lasting ({probability(best):.2f})",)
-            yield Passage(text[group[0].start : done], lesson, reasons, best)
+            yield Passage(group[0].start, done, lesson, found, max(scores[first : last + 1]))
 
 
 def _mark_list(said: list[Sentence], scores: list[float], heading: int) -> None:
@@ -92,11 +99,20 @@ def _adjoins(text: str, said: list[Sentence], index: int) -> bool:
     return 0 < index < len(said) and not text[said[index - 1].end : said[index].start].strip(" ")
 
 
+def _joins_previous(text: str, said: list[Sentence], index: int, scores: list[float]) -> bool:
+    if not _adjoins(text, said, index) or scores[index - 1] == -math.inf:
+        return False
+    lesson = wording.lesson(said[index].text)
+    if not _says_something(lesson) or points_elsewhere(lesson):
+        return not cues.is_ruled_out(said[index - 1].text)
+    return scores[index - 1] > _JOINS_A_LESSON and not _NEW_TOPIC.match(said[index].text)
+
+
 def _joins(text: str, said: list[Sentence], index: int, scores: list[float], full: bool) -> bool:
     if index == len(said) or text[said[index - 1].end : said[index].start].strip():
         return False
     words = said[index].text
-    if _TAKES_BACK.match(words) or _NEW_TOPIC.match(words):
+    if _TAKES_BACK.match(words) or _NEW_TOPIC.match(words) or scores[index] == -math.inf:
         return False
     if _EXCEPTION.match(words):  # without it, the rule would claim more than was said
         return True
@@ -108,5 +124,5 @@ def _joins(text: str, said: list[Sentence], index: int, scores: list[float], ful
     )
 
 
-def _stands_alone(lesson: str) -> bool:
+def _says_something(lesson: str) -> bool:
     return len(lesson.split()) >= 2 and not _LEANS_BACK.match(lesson)

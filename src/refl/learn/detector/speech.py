@@ -4,8 +4,12 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
+from refl.formats.transcripts.model import Turn
 from refl.learn.detector.vocabulary import any_of
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,60})(?:\s[^<>]{0,500})?>")
@@ -15,9 +19,10 @@ _HARNESS_TAG = re.compile(
 )
 _FENCED = re.compile(r'```.*?(?:```|\Z)|^~~~.*?(?:^~~~|\Z)|""".*?"""', re.S | re.M)
 _NOT_TYPED = re.compile(
-    r"\s*(?:/[a-z][\w:-]*(?:\s|$)|This session is being continued|Caveat: The messages below"
+    r"\s*(?:/compact\b|This session is being continued|Caveat: The messages below"
     r"|Base directory for this skill|# AGENTS\.md instructions|Read HEARTBEAT\.md)"
 )
+_SLASH_COMMAND = re.compile(r"\A\s*/[a-z][\w:-]*(?=\s|$)")
 _PASTED_LINE = re.compile(
     r"^(?:[ \t]*(?:>|\$ |[➜❯⎿│|]|\+ ?\d+ |#{1,6} |//|at \S.*:\d+|File \")"  # noqa: RUF001
     r"| {4,}(?![-*\d ])|\t(?![-*\d])|\[Request interrupted"
@@ -51,6 +56,19 @@ class Sentence(NamedTuple):
     text: str
 
 
+@dataclass(frozen=True)
+class Speech:
+    """A user's turn, as read."""
+
+    turn: Turn
+    said: list[Sentence]
+    day: date
+
+    @cached_property
+    def typed(self) -> str:
+        return " ".join(each.text for each in self.said)
+
+
 def without_injections(text: str) -> str:
     """The same length as `text`, with injected elements turned into line breaks."""
     tags, closings = list(_TAG.finditer(text)), defaultdict(list)
@@ -80,6 +98,7 @@ def sentences(text: str) -> list[Sentence]:
         typed = pattern.sub(lambda match: "\n" * len(match[0]), typed)
     if _NOT_TYPED.match(typed):
         return []
+    typed = _SLASH_COMMAND.sub(lambda match: "\n" * len(match[0]), typed)
     if paste := _INTRODUCES_PASTE.search(typed):
         typed = typed[: paste.end()]
     found = [each for each in _split(_ends_only(typed)) if 0 < len(each.text) <= _LONGEST_SENTENCE]

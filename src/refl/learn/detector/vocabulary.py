@@ -31,7 +31,7 @@ SWEARING = rf"(?<![\w./-]){_SWEAR_WORD}(?![\w/-]|\.\w)"  # but not inside a name
 _INTERJECTION = any_of(
     r"""no+(?=[,.!:;]|\s+(?:no|this|we|i|you|use|don|never|always|it|that|the|our|please)\b)
     nope nah ok(?:ay)? alright wait(?!_for|_until) hold_on hang_on ugh+ argh+ hmm* oh hey dude
-    my_dude bro yeah yes yep so and but also actually btw by_the_way fyi just_so_you_know omg jesus
+    bro yeah yes yep so and but also actually btw by_the_way fyi just_so_you_know omg jesus
     christ seriously come_on please pls plz thanks thank_you sorry one_more_thing for_the_record
     heads_up scratch_that i_mean(?=,)
     (?:look|listen|man|well|hell|great|good|perfect|cool|again|stop|wrong)(?=[,.!:])

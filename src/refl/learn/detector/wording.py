@@ -1,7 +1,6 @@
 """Tidying a user's sentence into a lesson. Words are removed or reordered, never invented."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -12,16 +11,11 @@ from refl.learn.detector.vocabulary import (
     REMEMBER,
     SWEARING,
     TOLD_YOU,
-    any_of,
 )
 
-_INSULT = r"(?:absolute |useless |stupid )?" + any_of(
-    "clown muppet plank numbskull donkey genius fool imbecile dimwit dummy champ mate dude"
-)
 _REWRITES = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (
-        (r"^.*\bthe (?:invariant|rule|convention) that (?=every|all|no|any|each)", ""),
         (rf"^{TOLD_YOU}[\s,:?]*not to\b", "Do not"),
         (rf"^{TOLD_YOU}[\s,:?]*(?:(?:to|that)\b)?", ""),
         (r"^you (?:always forget|keep forgetting) to\b", "Always"),
@@ -30,7 +24,6 @@ _REWRITES = [
         (r"^(?:stop|quit) (\w+ing)\b", r"Avoid \1"),
         (r"[\s,]*(?<!say )\b(?:please|pls|plz|ok\?|okay\?|(?<=, )thanks)(?=[,.!?]|$)", ""),
         (r"(?<=[,:] )please ", ""),
-        (rf"(?:, | )you {_INSULT}(?=[,.!?]|$)|, {_INSULT}(?=[,.!?]|$)", ""),
         (r"\b(do|does|ca|is|wo|should)nt\b", r"\1n't"),
         (r"(?<!\S)i(m|ve)\b(?= \w)", r"I'\1"),
         (
@@ -90,9 +83,7 @@ class Speller:
     """Mends swapped letters, using the assistant's words in the same session as the dictionary."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._counts = Counter(
-            word for text in texts for word in re.findall("[a-z]{6,}", text.lower())
-        )
+        self._said = " ".join(texts).lower()
 
     def mend(self, text: str) -> str:
         parts = _CODE.split(text)
@@ -103,7 +94,7 @@ class Speller:
 
     def _word(self, match: re.Match[str]) -> str:
         word = match[0]
-        if word in self._counts:
+        if is_common(word) or word in self._said:
             return word
         swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
-        return next((swap for swap in swaps if self._counts[swap] >= 3), word)
+        return next((swap for swap in swaps if self._said.count(swap) >= 3), word)

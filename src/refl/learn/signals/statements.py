@@ -1,108 +1,96 @@
 """The lessons in what one session's user said."""
 
-import math
 from collections import deque
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
+from heapq import nlargest
 
+from refl.claims.language import is_english
 from refl.claims.terms import claim_of
-from refl.formats.transcripts.model import Turn
 from refl.learn.detector import classifier, cues, kinds, passages, wording
-from refl.learn.detector.repetition import Repeats
-from refl.learn.detector.speech import Sentence
-from refl.learn.lesson import Lesson, by_rules
+from refl.learn.detector.passages import Passage
+from refl.learn.detector.speech import Speech, without_injections
+from refl.learn.lesson import Lesson, Unsure, by_rules
 from refl.store.change import Evidence, joined
-from refl.store.entry import Entry
 
-# The classifier learned from turns of which this share was lasting. In a long working session
-# few are, and the same score then means less.
-_TRAINED_RATE, _TRUST_IN_TURNS = 0.4, 12
-_CAUTION = 1.25  # real sessions are less like the training turns than the scores suppose
-_DOUBTFUL = -2.0  # the lowest score at which a sentence may still correct an entry
+_MAY_CORRECT = -2.0  # the lowest score at which a sentence may still correct an entry
+_SUGGESTIONS_IN_A_TURN = 2
 _MOST_UNSURE = 1000
-_SENTENCES_IN_A_TURN = 3  # a long brief has as many chances to mislead as several turns
-
-
-@dataclass(frozen=True)
-class Speech:
-    """A user's turn, as read."""
-
-    turn: Turn
-    said: list[Sentence]
-    scores: list[float]
-    day: date
-
-    @property
-    def typed(self) -> str:
-        return " ".join(each.text for each in self.said)
 
 
 class Statements:
     def __init__(self, session: str | None) -> None:
+        self.foreign_turns = 0  # which the detector cannot read
         self._session = session
-        self._found: dict[str, tuple[float, Lesson]] = {}
-        self._unsure: deque[str] = deque()
-        self._repeats = Repeats()
+        self._sure: dict[str, Lesson] = {}
+        self._unsure: dict[str, Lesson] = {}
         self._answers: deque[str] = deque(maxlen=200)
-        self._turns = self._sure_turns = 0
+        self._last_said = ""
 
     def answered(self, text: str) -> None:
         self._answers.append(text[:4000])
+        self._last_said = text or self._last_said
 
     def take(self, speech: Speech, corrects: bool, like: Lesson | None) -> None:
-        """`like` has what the turn's lessons share. Without it, the turn is only counted."""
-        weight = math.ceil(len(speech.said) / _SENTENCES_IN_A_TURN)
-        self._turns += weight
-        self._sure_turns += min(sum(x >= classifier.SURE for x in speech.scores), weight)
-        if like:
-            for passage in passages.lasting(speech.turn.text, speech.said, speech.scores):
-                entry = kinds.entry_for(passage.lesson, speech.day, corrects)
-                quote = Evidence(self._session, speech.turn.id, passage.quote)
-                self._keep(passage.score, like, entry, (quote,), ", ".join(passage.reasons))
-        for sentence, score in zip(speech.said, speech.scores, strict=True):
-            if score >= classifier.SURE:
-                continue
-            quote = Evidence(self._session, speech.turn.id, sentence.text)
-            again = self._repeats.take(quote, score)
-            if like and again:
-                entry = kinds.entry_for(again.text, speech.day, corrects=True)
-                quotes = tuple(again.quotes.values())
-                self._keep(math.inf, like, entry, quotes, f"asked for {len(quotes)} times")
-            elif like and _DOUBTFUL < score < passages.LASTING and _gives_a_value(sentence.text):
-                entry = kinds.entry_for(wording.lesson(sentence.text), speech.day, corrects)
-                self._keep(score, like, entry, (quote,), "corrects an approved entry")
+        """`like` has what the turn's lessons share. Without it, the turn is only context."""
+        if like and not is_english(speech.typed):
+            self.foreign_turns += 1
+        elif like:
+            self._find(speech, corrects, like)
+        self._last_said = speech.typed
 
     def lessons(self) -> list[Lesson]:
-        trusted = _TRAINED_RATE * _TRUST_IN_TURNS
-        rate = (self._sure_turns + trusted) / (self._turns + _TRUST_IN_TURNS)
-        rarity = max(_odds(_TRAINED_RATE) - _odds(rate), 0)
-        bar = min(passages.LASTING + _CAUTION * rarity, classifier.SURE)
-        speller = wording.Speller(self._answers if self._found else ())
+        found = [*self._sure.values(), *self._unsure.values()]
+        speller = wording.Speller(self._answers)
         return [
-            replace(lesson, entry=replace(lesson.entry, text=speller.mend(text)), doubtful=x < bar)
-            for text, (x, lesson) in self._found.items()
+            replace(each, entry=replace(each.entry, text=speller.mend(each.entry.text)))
+            for each in found
         ]
 
-    def _keep(
-        self, score: float, like: Lesson, entry: Entry, quotes: tuple[Evidence, ...], why: str
-    ) -> None:
-        best, earlier = self._found.get(entry.text, (score, like))
-        evidence = joined(earlier.evidence, quotes)
-        lesson = replace(like, entry=entry, evidence=evidence, evaluator=by_rules(why))
-        self._found[entry.text] = max(best, score), lesson
-        if score < classifier.SURE and earlier is like:
-            self._unsure.append(entry.text)
+    def _find(self, speech: Speech, corrects: bool, like: Lesson) -> None:
+        scores = classifier.score(speech, opens_session=not self._last_said)
+        found = passages.lasting(speech.turn.text, speech.said, scores)
+        unsure = (each for each in found if not each.is_sure)
+        suggested = nlargest(_SUGGESTIONS_IN_A_TURN, unsure, key=lambda each: each.score)
+        for passage in found + _with_a_value(speech, scores, found):
+            chance = classifier.probability(passage.score)
+            doubt = None
+            if not passage.is_sure:
+                doubt = Unsure.after(without_injections(self._last_said), chance)
+                doubt = doubt._replace(is_suggested=passage in suggested)
+            quote = speech.turn.text[passage.start : passage.end]
+            lesson = replace(
+                like,
+                entry=kinds.entry_for(passage.lesson, speech.day, corrects),
+                evidence=(Evidence(self._session, speech.turn.id, quote),),
+                evaluator=by_rules(", ".join(passage.reasons) or "reads as lasting"),
+                unsure=doubt,
+            )
+            self._keep(lesson)
+
+    def _keep(self, lesson: Lesson) -> None:
+        text = lesson.entry.text
+        earlier = self._sure.get(text) or self._unsure.pop(text, lesson)
+        best = lesson if earlier.unsure and not lesson.unsure else earlier
+        kept = self._unsure if best.unsure else self._sure
+        kept[text] = replace(best, evidence=joined(earlier.evidence, lesson.evidence))
         if len(self._unsure) > _MOST_UNSURE:
-            oldest = self._unsure.popleft()
-            if self._found[oldest][0] < classifier.SURE:
-                del self._found[oldest]
+            del self._unsure[next(iter(self._unsure))]
+
+
+def _with_a_value(speech: Speech, scores: list[float], found: list[Passage]) -> list[Passage]:
+    """A bare "the API is on port 7444" is no lesson, unless an entry has another port."""
+    return [
+        Passage(each.start, each.end, wording.lesson(each.text), ("corrects an entry",), score)
+        for each, score in zip(speech.said, scores, strict=True)
+        if _MAY_CORRECT < score < classifier.WORTH_SUGGESTING
+        and not any(passage.start <= each.start < passage.end for passage in found)
+        and _gives_a_value(each.text)
+    ]
 
 
 def _gives_a_value(sentence: str) -> bool:
+    if cues.is_ruled_out(sentence):
+        return False
     claim = claim_of(sentence)
     has_value = claim.announces_change or any(term.exact for term in claim.terms)
-    return has_value and len(claim.terms) > 2 and not cues.is_ruled_out(sentence)
-
-
-def _odds(share: float) -> float:
-    return math.log(share / (1 - share))
+    return has_value and len(claim.terms) > 2

@@ -1,0 +1,27 @@
+"""Whether a lesson points at something that it does not name, as "Always ship there." does."""
+
+import re
+
+from refl.claims.words import GRAMMAR
+from refl.learn.detector.vocabulary import VERB, any_of, none_of
+
+_KNOWN_PLACE = any_of(
+    r"repo\w* project codebase code_base monorepo app\w* team company org service machine library"
+)
+_POINTS = re.compile(
+    r"\b(?:it|them|they|there(?! (?:is|are|should|must)\b)"
+    rf"|(?:these|those|this)(?! {_KNOWN_PLACE}\b)"
+    rf"|that(?= {none_of('the all every you we')})|the same)\b(?!')|\b(?:it's|that's|they're)"
+)
+_NAMES_NOTHING = re.compile(
+    rf"{VERB}|not?|never|don't|doesn't|can't|won't|shouldn't|need|want|like|sure|let'?s|get|\w+ly"
+)
+
+
+def points_elsewhere(lesson: str) -> bool:
+    """A pronoun after a word that it could stand for is taken to mean that word."""
+    plain = re.sub(r"""`[^`]*`|"[^"]*\"""", "name", lesson.lower())
+    if not (pronoun := _POINTS.search(plain)):
+        return False
+    before = re.findall(r"[\w'-]+", plain[: pronoun.start()])
+    return all(word in GRAMMAR or _NAMES_NOTHING.fullmatch(word) for word in before)
