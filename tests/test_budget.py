@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date, timedelta
 
 import pytest
@@ -15,8 +15,11 @@ from fake_agents import claude_session, wait_until, work_on
 from fake_servers import completion
 from refl import Store
 from refl.learn.budget import Budget
-from refl.learn.helpers import helpers_for
+from refl.learn.helpers import helpers_for, prompt
+from refl.learn.replies import Replies
+from refl.models.chain import Answer
 from refl.models.interface import OutOfBudget
+from refl.store.layout import Layout
 from support import said
 
 LONG = [f"Look at part {n} of this. {'It shows the wrong page. ' * 10}" for n in range(1000)]
@@ -152,3 +155,13 @@ def test_a_stopped_run_keeps_the_answers_that_it_paid_for(store, home, claude, s
     assert (times_sent(calls, "part 0 of"), times_sent(calls, "part 999 of")) == (1, 2)
     kept = b"".join(each.read_bytes() for each in store.root.glob(".refl/local/*replies*"))
     assert kept and b"lessons" not in kept
+
+
+def test_a_kept_answer_goes_when_its_quote_is_not_to_be_remembered(store, claude):
+    claude()
+    asked, quotes = prompt("word-lesson-2"), ["allergic to penicillin", "Use pnpm"]
+    with closing(Replies(Layout.at(store.root))) as replies:
+        for quote in quotes:
+            replies.keep(asked, quote, Answer({"lessons": [{"quote": quote}]}, "m", None, False))
+        store.learn(said("I am allergic to penicillin.", "Please don't remember that."))
+        assert [bool(replies.find(asked, quote)) for quote in quotes] == [False, True]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +19,13 @@ from refl.learn.options import Options
 from refl.learn.proposing import Proposer
 from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
+from refl.learn.withholding import Screened
 from refl.notices import notify
 from refl.recall.episodes import project_of
 from refl.review.admission import Admission, admission
 from refl.review.staging import Skipped, Staging
 from refl.review.workspace import Workspace
+from refl.scan.secrets import clean
 from refl.store import project
 from refl.store.change import Change
 from refl.text import count
@@ -113,7 +114,7 @@ class _Run:
     ) -> None:
         self._workspace, self._options, self._helpers = workspace, options, helpers
         self._bookmarks, self._proposer = bookmarks, proposer
-        self._retract = None if options.dry_run else partial(retracting.everywhere, workspace, gate)
+        self._gate = gate
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
         self._result = Learning()
@@ -204,6 +205,13 @@ class _Run:
                 self._read_piece(replace(piece, outcome=options.outcome or piece.outcome))
         if isinstance(source, str | Path):
             self._result.files.append(str(source))
+
+    def _retract(self, screened: Screened) -> None:
+        if self._options.dry_run:
+            return
+        retracting.everywhere(self._workspace, self._gate, screened)
+        if replies := self._helpers.replies:
+            replies.forget_quotes_of([clean(turn.text) for turn in screened.originals.values()])
 
     def _read_piece(self, piece: Transcript) -> None:
         readers = self._helpers.readers_for(piece.format)

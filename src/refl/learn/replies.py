@@ -10,9 +10,15 @@ from refl.models.interface import Prompt
 from refl.store.database import open_cache
 from refl.store.files import sha256
 from refl.store.layout import Layout
+from refl.text import encodable
 
 _FILE = "index-replies-1.sqlite"  # they quote people, and a purge deletes every `index-*`
 _SCHEMA = "CREATE TABLE replies (key TEXT PRIMARY KEY, time REAL, answer TEXT) WITHOUT ROWID"
+_FORGET = """
+DELETE FROM replies WHERE EXISTS (
+    SELECT 1 FROM json_tree(answer) AS part, json_each(?) AS said
+    WHERE part.key = 'quote' AND instr(said.value, part.atom))
+"""
 _KEPT_SECONDS = 7 * 86_400
 
 
@@ -37,6 +43,9 @@ class Replies:
             query = "DELETE FROM replies WHERE key IN (SELECT value FROM json_each(?))"
             self._db.execute(query, (json.dumps(list(self._in_use)),))
         self._in_use.clear()
+
+    def forget_quotes_of(self, texts: list[str]) -> None:
+        self._db.execute(_FORGET, (json.dumps(list(map(encodable, texts))),))
 
     def close(self) -> None:
         self._db.close()
