@@ -55,7 +55,8 @@ class Reader:
         self._batch.is_whole &= not unheard
         for place, (turn, is_new) in enumerate(zip(piece.turns, fresh, strict=True)):
             session.has_news |= is_new
-            self._batch.user_turns += is_new and turn.role == "user"
+            waits = place in unheard and place not in failed
+            self._batch.user_turns += is_new and turn.role == "user" and not waits
             if place in speeches:
                 by_rules = is_new and (place in failed or not has_reader)
                 session.user_spoke(speeches[place], by_rules, provisional=place in failed)
