@@ -1,5 +1,6 @@
 """A purge from end to end. Each step can be run again, and the tracked files go last."""
 
+import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from refl.erase import subject as subjects
 from refl.erase import suggested, tracked, turns
 from refl.erase.subject import Subject
 from refl.errors import BadInput
+from refl.learn import purged
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.pipeline import alone
 from refl.recall import episodes, usage
@@ -111,8 +113,21 @@ def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> l
     ]
 
 
+def _keep_from_being_read(workspace: Workspace, subject: Subject) -> None:
+    """A session that only loses some turns can still teach what refl has not yet seen of it."""
+    now, times = time.time(), dict[purged.Part, float]()
+    if episodes.exist(workspace.layout):
+        with episodes.opened(workspace.layout) as db:
+            for part, last in turns.last_recorded(db, subject).items():
+                times[part] = min(last, now)
+    users = (subject.user, "") if subject.user else (None,)
+    times |= {(session, user): now for session in subject.sessions for user in users}
+    purged.note(workspace.layout, times)
+
+
 def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
     layout, inbox = workspace.layout, workspace.inbox
+    _keep_from_being_read(workspace, subject)
     if episodes.exist(layout):
         with episodes.opened(layout) as db:
             turns.erase(db, subject)

@@ -37,6 +37,15 @@ def matching(db: sqlite3.Connection, subject: Subject) -> tuple[list[int], list[
     return turns, items
 
 
+def last_recorded(db: sqlite3.Connection, subject: Subject) -> dict[tuple[str, str], float]:
+    """Of each session and user that will lose a turn, a time just after the last recorded one."""
+    query = f"""SELECT sessions.id, user, max(time) + 1 FROM turns
+                JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
+                WHERE sessions.row {_ROWS} GROUP BY sessions.row"""
+    rows = json.dumps(list({row >> PLACE_BITS for row in matching(db, subject)[0]}))
+    return {(session, user): time for session, user, time in db.execute(query, (rows,))}
+
+
 def erase(db: sqlite3.Connection, subject: Subject) -> None:
     db.execute("PRAGMA secure_delete = ON")
     with transaction(db):

@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
 from refl.formats.transcripts.model import Transcript
 from refl.learn.signals.outcome import Evaluation
 from refl.store.change import now
-from refl.store.database import open_cache, transaction
+from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.layout import Layout
 
 _SCHEMA = """
@@ -28,12 +29,22 @@ def marks_of(piece: Transcript, reader: str) -> list[int]:
 
 class Bookmarks:
     def __init__(self, layout: Layout) -> None:
-        self._db: sqlite3.Connection = open_cache(
-            layout.state / "learn-1.sqlite", _SCHEMA, lambda _: None
-        )
+        file = layout.state / "learn-1.sqlite"
+        written = file.stat().st_mtime if file.exists() else 0
+
+        def note_first_opening(db: sqlite3.Connection) -> None:
+            if not recorded(db, "inherited"):
+                with suppress(sqlite3.OperationalError):  # a read-only one can still be listed
+                    record(db, "inherited", str(written))
+
+        self._db = open_cache(file, _SCHEMA, note_first_opening)
 
     def close(self) -> None:
         self._db.close()
+
+    def inherited_at(self) -> float:
+        """When a version that did not note its purges last wrote here; 0 if none did."""
+        return float(recorded(self._db, "inherited") or 0)
 
     def is_unchanged(self, file: Path, version: str) -> bool:
         query = "SELECT 1 FROM files WHERE path = ? AND version = ?"
@@ -54,7 +65,7 @@ class Bookmarks:
                 self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
 
     def erase(self, is_meant: Callable[[str, str], bool]) -> None:
-        """The marks stay, so that a purged session is not read from its host again."""
+        """The marks stay: they tell how far a session without timestamps was purged."""
         keys = self._db.execute("SELECT session, user FROM sessions").fetchall()
         meant = [key for key in keys if is_meant(*key)]
         with transaction(self._db):

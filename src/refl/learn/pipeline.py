@@ -17,6 +17,7 @@ from refl.learn.budget import Use
 from refl.learn.helpers import Helpers, helpers_for
 from refl.learn.options import Options
 from refl.learn.proposing import Proposer
+from refl.learn.purged import Purged
 from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
 from refl.learn.withholding import Screened
@@ -117,7 +118,9 @@ class _Run:
         self._gate = gate
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
+        self._purged = Purged(workspace.layout, bookmarks, options.dry_run) if resume else None
         self._result = Learning()
+        self._cut_by_purge: set[str | None] = set()
         self._elsewhere: set[str | None] = set()
         self._scripted: set[str | None] = set()
         self._foreign_turns = 0
@@ -176,6 +179,9 @@ class _Run:
         if self._scripted:
             sessions = count(result.scripted, "scripted session")
             result.skipped.append(Skipped(f"{sessions}; --scripted reads those too"))
+        if self._cut_by_purge:
+            sessions = count(len(self._cut_by_purge), "session")
+            result.skipped.append(Skipped(f"what was said before a purge, in {sessions}"))
         if self._foreign_turns:
             turns = count(self._foreign_turns, "turn")
             result.skipped.append(Skipped(f"{turns} not in English, which only a model can read"))
@@ -214,6 +220,9 @@ class _Run:
             replies.forget_quotes_of([clean(turn.text) for turn in screened.originals.values()])
 
     def _read_piece(self, piece: Transcript) -> None:
+        if self._purged and len((rest := self._purged.rest_of(piece)).turns) < len(piece.turns):
+            self._cut_by_purge.add(piece.session)
+            piece = rest
         readers = self._helpers.readers_for(piece.format)
         if not readers and piece.format not in self._result.without_model:
             self._result.without_model.append(piece.format)

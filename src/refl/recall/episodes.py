@@ -101,6 +101,17 @@ def forget(layout: Layout, transcript: Transcript) -> None:
             db.execute("VACUUM")
 
 
+def times_of(layout: Layout, transcript: Transcript) -> dict[str, int]:
+    """When each recorded turn of a session was said, by the id that the transcript gave it."""
+    if not exist(layout):
+        return {}
+    query = f"""SELECT turn, time FROM sessions CROSS JOIN turns ON turns.row
+                BETWEEN sessions.row << {PLACE_BITS} AND (sessions.row + 1 << {PLACE_BITS}) - 1
+                WHERE sessions.id = ? AND user = ?"""
+    with opened(layout) as db:
+        return dict(db.execute(query, _key(transcript)))
+
+
 def drop(db: sqlite3.Connection, rows: list[int]) -> None:
     """Delete turns with their archived text, vectors and words. Call it inside a transaction."""
     if not rows:
