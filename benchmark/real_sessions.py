@@ -12,7 +12,7 @@ from labelled import Repository, repositories
 from refl.learn.detector import classifier
 from refl.store.change import Change
 from replay import unanswered
-from scratch import add_model_options, learn, scratch_store
+from scratch import add_model_options, learn, scratch_store, share
 
 FOLDS = 7
 
@@ -73,10 +73,6 @@ def report(name: str, results: list[Counter[str]]) -> None:
     if n["suggestions"]:
         print(f"  staged or suggested {share(n['offered'], n['rules'])}", end="")
         print(f", with {100 * n['suggestions'] / n['turns']:.1f} suggestions for 100 turns")
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part / whole:.2f} ({part} of {whole})" if whole else "not defined"
 
 
 def main() -> None:

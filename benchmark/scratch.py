@@ -44,3 +44,7 @@ def learn(store: Store, sessions: list[dict], options: argparse.Namespace) -> No
     store.configure("model_reads", "windows")
     store.configure("context_tokens", str(AGENT_WINDOW))
     store.learn(*sessions, model=replay.model_for(options.replay))
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.2f} ({part} of {whole})" if whole else "not defined"

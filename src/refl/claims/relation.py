@@ -8,15 +8,30 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from refl.claims.naming import namings, renamed
 from refl.claims.spelling import plainly
 from refl.claims.terms import Claim, Term, claim_of
-from refl.claims.words import CHANGE, DISTINCT_VERBS, QUALIFIERS, RIVALS, SINGLE_VALUED, UNITS
+from refl.claims.words import (
+    ABOUT_RULES,
+    ADDITIVE,
+    CHANGE,
+    DISTINCT_VERBS,
+    QUALIFIERS,
+    RIVALS,
+    SINGLE_VALUED,
+    UNITS,
+)
 
 Relation = Literal["same", "contradicts"]
 
 
 def relate(old: str, new: str) -> Relation | None:
+    if renamed(old, new):
+        return "contradicts"
     one, other = claim_of(old).core(), claim_of(new).core()
+    if namings(old) and namings(new):  # which are otherwise too alike to tell apart by their words
+        is_restated = {n.key for n in namings(new)} <= {n.key for n in namings(old)}
+        return "same" if is_restated and len(other.keys - one.keys - ABOUT_RULES) < 3 else None
     shared = one.keys & other.keys
     if not shared and not _rivals(one.terms, other.terms):
         return None
@@ -43,11 +58,15 @@ def relate(old: str, new: str) -> Relation | None:
 def changes_a_value(old: str, new: str) -> bool:
     """As opposed to only denying what the other says."""
     one, other = claim_of(old).core(), claim_of(new).core()
-    return _is_new_value(one, other, _only_in(one, other), _only_in(other, one))
+    dropped, added = _only_in(one, other), _only_in(other, one)
+    return bool(renamed(old, new)) or _is_new_value(one, other, dropped, added)
 
 
 def updated(old: str, new: str) -> str | None:
     """`old` with the value that `new` gives it, where that is all that `new` says."""
+    if changed := renamed(old, new):
+        keeps_another = len(namings(old)) > 1 and len(namings(new)) == 1
+        return old.replace(changed[0][0].value, changed[0][1].value) if keeps_another else None
     one, other = claim_of(old), claim_of(new)
     replaced = other.former | (other.denied() - one.denied())
     was = _only_in(one, other) + [term for term in one.terms if term.key in replaced]
@@ -158,6 +177,8 @@ def _is_new_value(one: Claim, other: Claim, dropped: list[Term], added: list[Ter
     if other.announces_change:
         is_another = any(term.exact for term in rest_was) or any(map(_qualifies, rest_now))
         return len(rest_was) <= len(subject) and not is_another
+    if one.words & other.words & ADDITIVE and _class(pairs[0][0]) in ("name", "path"):
+        return False
     rest = [term for term in dropped + added if term not in pairs[0] and not term.exact]
     if any(term.exact for term in rest_was + rest_now):
         return False

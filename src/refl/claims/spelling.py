@@ -47,6 +47,7 @@ _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<=\d)%": " percent",
     r"\b0(?=\d:\d)": "",
     r"\bPRs?\b": "pull request",
+    r"\b(?:function|method)s?'? (?=argument|parameter)": "",
     r"\b(rather (?!than)[^,.]{1,80}?) than ": r"\1, not ",
     r"\b((?:prefer|favou?r)\w* (?!to )[^,.]{1,80}?) (?:over|to) ": r"\1, not ",
     r"^((?:i'd take )?\w+(?: \w+)?) over (?=[a-z]+s\b)": r"\1, not ",

@@ -65,6 +65,16 @@ LIGHT = frozenset(
 LIGHT_NOUNS = ("user", "team", "project", "repo", "company", "name", "time", "policy", "rule")
 # Too light to be terms, yet "run the tests" is not "write the tests".
 DISTINCT_VERBS = {"run", "runs"}, {"write", "add", "include"}
+# After these, another name is one more thing to do, and no replacement.
+ADDITIVE = frozenset(("add", "adding", "include", "including", "import", "install", "cc"))
+# Talk about rules, as opposed to what a rule is about.
+ABOUT_RULES = _stems(
+    """code coding codebases style convention guideline standard practice principle instruction
+    important importance crucial essential key best good consistent consistency consistently
+    maintain follow following adhere adopt implement aspect point topic focus emphasize specific
+    new previous few slight slightly help improve ensure readability maintainability clarity quality
+    mind forget"""
+)
 CHANGE = frozenset(
     """now moved migrated switched changed renamed replaced upgraded raised lowered bumped increased
     reduced relocated went postponed shifted rewrote ported swapped anymore today yesterday nowadays
@@ -86,7 +96,7 @@ SYNONYMS = _groups(
     short brief concise terse; maximum max most limit cap capped; minimum min least; minute mins;
     hour hrs; before prior; ask confirm; postgres postgresql; kubernetes k8s; javascript js;
     typescript ts; email mail; customer client; meeting call; start begin open; allergic allergy;
-    authentication auth; application app; development dev; lint linter; edit modify change touch;
+    authentication auth; argument parameter arg param; application app; development dev; lint linter; edit modify change touch;
     manual hand; deploy deployment ship; own owner; second sec; character char; big large huge; live
     home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
     child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside
@@ -111,7 +121,7 @@ RIVALS = _groups(
     fahrenheit; miles kilometres kilometers; euros dollars pounds yen eur usd gbp; english british
     american french german spanish italian portuguese dutch japanese; utc cet est pst ist; aisle
     window; morning afternoon evening; formal casual informal; daily nightly weekly monthly
-    quarterly hourly yearly; dark light; uppercase lowercase; camelcase snake_case kebab-case
+    quarterly hourly yearly; dark light; uppercase lowercase camelcase snake_case kebab-case
     pascalcase; ascending descending; newest oldest; optional mandatory; north south east west;
     absolute relative; economy business; public private; sync async; synchronous
     asynchronous; third fourth fifth sixth seventh eighth ninth tenth"""

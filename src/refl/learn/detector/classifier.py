@@ -13,14 +13,15 @@ from itertools import repeat
 from typing import Any
 
 from refl.learn.detector import cues, features
-from refl.learn.detector.speech import Speech
+from refl.learn.detector.speech import Speech, without_injections
 
 # Scores are log-odds that a sentence is lasting.
-SURE = 0.8
+SURE = 0.5
 WORTH_SUGGESTING = -0.8
 
-_PLAINLY_LASTING = 1.6  # by `plain`, where no cue says so
-_LEAST_FOR_PLAIN = -0.5  # by `lasting`, for `plain` to overrule it
+_PLAIN_SHARE = 0.15  # of a score
+_PLAINLY_LASTING = 1.4  # by `plain`
+_LEAST_FOR_PLAIN = -1.2  # by `lasting`
 _LONGEST_REMARK = 600  # characters; in a longer turn, "always" is mostly part of a brief
 
 
@@ -28,14 +29,15 @@ def score(speech: Speech, opens_session: bool) -> list[float]:
     """For each of a turn's sentences."""
     texts, scores = [each.text for each in speech.said], []
     turn = features.of_turn(speech.turn.text, len(texts), opens_session)
-    is_a_remark = len(speech.typed) <= _LONGEST_REMARK
+    is_a_remark = len(without_injections(speech.turn.text).strip()) <= _LONGEST_REMARK
     for index, text in enumerate(texts):
         words = features.of_words(texts, index)
-        odds = _log_odds("lasting", [*words, turn])
-        if cues.is_ruled_out(text):
-            odds = min(odds, SURE - 0.1)
-        elif is_a_remark and _is_stated_outright(text, odds, _log_odds("plain", words)):
+        lasting, plain = _log_odds("lasting", [*words, turn]), _log_odds("plain", words)
+        odds = lasting + _PLAIN_SHARE * (plain - lasting)
+        if is_a_remark and _is_stated_outright(text, lasting, plain):
             odds = max(odds, SURE)
+        elif text.endswith("?") and cues.is_ruled_out(text):  # no wording makes a rule of it
+            odds = min(odds, SURE - 0.1)
         scores.append(odds)
     return scores
 
@@ -54,9 +56,8 @@ def weights() -> Any:
 
 
 def _is_stated_outright(sentence: str, lasting: float, plain: float) -> bool:
-    if cues.reasons(sentence):
-        return plain > 0
-    return plain > _PLAINLY_LASTING and lasting > _LEAST_FOR_PLAIN
+    is_plain = plain > _PLAINLY_LASTING and lasting > _LEAST_FOR_PLAIN
+    return bool(cues.reasons(sentence)) or (is_plain and not cues.is_ruled_out(sentence))
 
 
 def _log_odds(task: str, groups: Iterable[features.Group]) -> float:

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 
 from refl.learn.detector.vocabulary import (
+    ASKING,
     FROM_NOW_ON,
     OPENING,
     REMEMBER,
@@ -17,17 +18,14 @@ from refl.learn.detector.vocabulary import (
     none_of,
 )
 
-_START = r"(?:^|[,;:(] ?| ?— ?| -+ |\b(?:and|but|so|then) )(?:please |just |pls )?"  # of a clause
+# Of a clause. After "and", "never" or "we use" mostly goes on with a report or a plan.
+_START = r"(?:^|[,;:] ?(?:and )?| ?— ?| -+ |\b(?:but|so) )(?:please |just |pls )?"
 # Describes the thing being built, not how to work.
 _FEATURE_REQUEST = (
     r"^(?:add|make|build|implement|create|fix|write) (?:an?|the|it)\b.* (?:so|that|which) "
     r"|^the \w+(?: \w+)? (?:should|must|needs to)\b.* and (?:never|always)\b"
 )
 _DONT = r"(?:don'?t|do not)"
-_ASKING = any_of(
-    """(?:can|could|would|will)_you(?:_please)? i_(?:want|need|expect)_you_to i'd_like_you_to
-    (?:make|be)_sure_(?:to|you) (?:we|you)_(?:should|must) we"""
-)
 _SHOULD = any_of("must should shall ha(?:ve|s)_to needs?_to ought_to may_not") + "(?:n'?t)?"
 _MUST = any_of(
     r"""must(?!_have_(?:\w+ed|hit|been)) ha(?:ve|s)_to are_required_to
@@ -47,14 +45,23 @@ _KIND = (
 
 _A_RULE_FOLLOWS = none_of(
     r"""mind would could thought knew seen saw heard had been got was said did understood gonna
-    get end be sent a the again\W*$ forget(?!_to) \w+ed(?<!eed)(?<!embed)"""
+    get end_up be sent a the again\W*$ forget(?!_to) \w+ed(?<!eed)(?<!embed)"""
 )
 _NO_RULE_FOLLOWS = any_of(
-    r"with it i_see i'?m_going i'?ll we'll (?:i|we)_(?:want|plan|hope|would_like)_to"
+    r"""with it i_see i'?m_going i'?ll we'll you_will we_can
+    (?:i|we)_(?:want|plan|hope|would_like)_to"""
 )
 _TEAM_HABIT = any_of(
     """use deploy write keep follow prefer name commit squash rebase store run ship support target
-    pin release indent bill charge call put allow require merge host track offer do"""
+    pin indent bill charge call put allow require merge host track offer"""
+)
+_INSTRUCTION = rf"(?:(?:{_DONT} )?{VERB}|(?:start|keep) \w+ing)\b"
+_NOT_THIS_TASK = none_of(
+    r"(?:\w+_)?(?:changes|edits|fixes|findings|results|thoughts|suggestions|recommendations|steps)"
+)
+_NAMES_OF_A_KIND = (
+    rf"(?:\b(?:in|for|start|begin|end|prefix|suffix) (?:all |our )*{_GENERIC}\w+(?: \w+)? names\b"
+    rf"|\bwhen naming {_GENERIC})"
 )
 _A_TOOL = none_of(
     r"an? so too very really not broken huge big slow down great old new \w+(?:ing|ed)"
@@ -70,7 +77,8 @@ _CUES = {
         rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
     ),
     "always or never": (
-        rf"{_START}(?:{_ASKING} )?(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]",
+        rf"{_START}(?:(?:can|could|would|will) you (?:please )?|(?:we|you) (?:should |must )?)?"
+        rf"(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]\S* \S",
         rf"(?:\b{VERB}|^no)\b[^,]*, (?:always|ever|every time|no exceptions)\W*$",
         rf"^{_DONT} {VERB} {none_of('it that this')}.* ever(?: again)?\W*$",
         rf"{_START}i (?:always|never|only ever) (?:want|use|need|eat|drink|work|read|fly|take)\b",
@@ -78,7 +86,8 @@ _CUES = {
         + none_of(r"\w+ing so too slow broken wrong red flaky"),
     ),
     "preference": (
-        rf"\bi (?:\w+ly |much |always )?prefer {none_of('the this that it your option how [ab]')}",
+        rf"\bi (?:\w+ly |much |always )?prefer "
+        + none_of(r"the this that it your option how [ab] \d+"),
         r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when "
         + none_of("this that it"),
         rf"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t (?:like|want)) "
@@ -110,6 +119,13 @@ _CUES = {
         rf"\b{TOLD_YOU}\b.*, not \w",
         r"\byou (?:always forget|keep forgetting) to\b",
     ),
+    "about all that the agent writes": (
+        rf"{_START}{_INSTRUCTION} (?:.* (?:in|to|for) )?(?:all (?:of )?)?"
+        rf"your (?:code\b(?! \w)|{_NOT_THIS_TASK}{_PLURALS})",
+    ),
+    "naming convention": (
+        rf"^(?=.*{_NAMES_OF_A_KIND}).*?{_START}(?:we )?(?:{_INSTRUCTION}|begin|suffix)",
+    ),
     "one tool over another": (r"^(?:use|stick to) [a-z][\w.+-]*, not [a-z][\w.+-]*\W*$",),
     "general obligation": (rf"{_START}{_KIND} {_MUST}\b",),
 }
@@ -131,6 +147,7 @@ _QUESTION = any_of(
     (?:can|could|would)_(?:we|i|it) when_(?:do|does|did|is|are|should|will)"""
 )
 _POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
+_ASKING = re.compile(rf"(?:^|(?<=, ))(?!can|could|would|will){ASKING} ")
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
 
 
@@ -140,7 +157,8 @@ def normalise(sentence: str) -> str:
     plain = _QUOTED.sub("`x`", sentence.replace("\u2019", "'").replace("**", "")).lower()
     plain = re.sub(r"\b(?:alwyas|alway|allways|alwasy|awlays)\b", "always", plain)
     plain = re.sub(r"\b(?:nevr|nver|neevr|enver)\b", "never", plain)
-    return OPENING.sub("", " ".join(re.sub(SWEARING, "", plain).split()))
+    plain = OPENING.sub("", " ".join(re.sub(SWEARING, "", plain).split()))
+    return _ASKING.sub("", plain)
 
 
 @lru_cache(maxsize=2048)

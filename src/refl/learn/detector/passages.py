@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refl.claims.terms import claim_of
+from refl.claims.words import ABOUT_RULES
 from refl.learn.detector import asides, cues, wording
 from refl.learn.detector.classifier import SURE, WORTH_SUGGESTING
 from refl.learn.detector.pointing import points_elsewhere
@@ -76,7 +78,7 @@ def _passages(
             last += 1
         group, done = said[first : last + 1], said[last].end
         worded = (wording.lesson(asides.trimmed(s.text), s is not group[0]) for s in group)
-        lesson = " ".join(filter(None, worded))
+        lesson = " ".join(each for each in worded if not _only_talks_of_rules(each))
         if group[-1].text.endswith(":"):
             if not (block := _BLOCK.match(text, done)):
                 continue  # half a rule is worse than none
@@ -103,9 +105,10 @@ def _joins_previous(text: str, said: list[Sentence], index: int, scores: list[fl
     if not _adjoins(text, said, index) or scores[index - 1] == -math.inf:
         return False
     lesson = wording.lesson(said[index].text)
-    if not _says_something(lesson) or points_elsewhere(lesson):
+    if not _says_something(lesson) or points_elsewhere(lesson) or _only_talks_of_rules(lesson):
         return not cues.is_ruled_out(said[index - 1].text)
-    return scores[index - 1] > _JOINS_A_LESSON and not _NEW_TOPIC.match(said[index].text)
+    is_new_topic = _NEW_TOPIC.match(said[index].text)
+    return scores[index - 1] > _JOINS_A_LESSON and not is_new_topic and _are_one_rule(said, index)
 
 
 def _joins(text: str, said: list[Sentence], index: int, scores: list[float], full: bool) -> bool:
@@ -117,11 +120,19 @@ def _joins(text: str, said: list[Sentence], index: int, scores: list[float], ful
     if _EXCEPTION.match(words):  # without it, the rule would claim more than was said
         return True
     explains = _EXPLAINS.match(cues.normalise(words)) and not cues.is_ruled_out(words)
-    return (
-        not full
-        and _adjoins(text, said, index)
-        and bool(scores[index] > _JOINS_A_LESSON or explains)
-    )
+    goes_on = scores[index] > _JOINS_A_LESSON and _are_one_rule(said, index)
+    return not full and _adjoins(text, said, index) and bool(goes_on or explains)
+
+
+def _are_one_rule(said: list[Sentence], index: int) -> bool:
+    """Of two lasting sentences in a row: a do with its don't, or a rule and more about it."""
+    texts = said[index - 1].text, said[index].text
+    return any(claim_of(each).negations for each in texts) or points_elsewhere(texts[1])
+
+
+def _only_talks_of_rules(sentence: str) -> bool:
+    """As "This is an important convention." does, which marks a lesson and is no part of it."""
+    return claim_of(sentence).keys <= ABOUT_RULES and not _EXCEPTION.match(sentence)
 
 
 def _says_something(lesson: str) -> bool:

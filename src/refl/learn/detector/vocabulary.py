@@ -33,7 +33,8 @@ _INTERJECTION = any_of(
     nope nah ok(?:ay)? alright wait(?!_for|_until) hold_on hang_on ugh+ argh+ hmm* oh hey dude
     bro yeah yes yep so and but also actually btw by_the_way fyi just_so_you_know omg jesus
     christ seriously come_on please pls plz thanks thank_you sorry one_more_thing for_the_record
-    heads_up scratch_that i_mean(?=,)
+    heads_up scratch_that i_mean(?=,) additionally furthermore moreover honestly firstly secondly
+    (?:now|first|second|finally|lastly|likewise|similarly|however|in_addition)(?=,)
     (?:look|listen|man|well|hell|great|good|perfect|cool|again|stop|wrong)(?=[,.!:])
     (?:note|important|reminder|here's_(?:what_i_want|the_(?:thing|deal|rule)))(?=:)"""
 )
@@ -45,6 +46,12 @@ OPENING = re.compile(
 FROM_NOW_ON = any_of(
     """from_now_on going_forwards? moving_forward in_(?:the_)?future for_future_reference
     for_the_future from_here_on(?:_out)? henceforth (?:for_)?next_time as_a_(?:general_)?rule"""
+)
+# Polite ways into an instruction.
+ASKING = any_of(
+    r"""(?:can|could|would|will)_you i(?:'d|_would)?_(?:want|need|like|expect)_you_to
+    it(?:'s|_is)_(?:important|essential|crucial)_(?:to|that_you)
+    (?:make_sure|be_sure|ensure)_(?:to|(?:that_)?you(?!'))"""
 )
 REMEMBER = any_of(
     """remember(?:_that|_to|_this)? keep_in_mind(?:_that)? bear_in_mind(?:_that)?

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from refl.claims.words import GRAMMAR, RIVALS, is_common, stem
+from refl.claims.words import GRAMMAR, LIGHT, RIVALS, is_common, stem
 from refl.learn.detector.vocabulary import (
+    ASKING,
     FROM_NOW_ON,
     OPENING,
     REMEMBER,
@@ -20,7 +21,7 @@ _REWRITES = [
         (rf"^{TOLD_YOU}[\s,:?]*(?:(?:to|that)\b)?", ""),
         (r"^you (?:always forget|keep forgetting) to\b", "Always"),
         (rf"^(?:{FROM_NOW_ON}|{REMEMBER})\b[\s,:]*|[\s,]*\b{FROM_NOW_ON}(?=[,.!?]|$)", ""),
-        (r"^(?:(?:can|could|would|will) you|i (?:want|need) you to) ", ""),
+        (rf"(?:^|(?<=, )){ASKING} ", ""),
         (r"^(?:stop|quit) (\w+ing)\b", r"Avoid \1"),
         (r"[\s,]*(?<!say )\b(?:please|pls|plz|ok\?|okay\?|(?<=, )thanks)(?=[,.!?]|$)", ""),
         (r"(?<=[,:] )please ", ""),
@@ -76,7 +77,7 @@ def lesson(sentence: str, joined: bool = False) -> str:
 
 
 def _is_plain_word(word: str) -> bool:
-    return word in GRAMMAR or word == "no" or (is_common(word) and stem(word) not in RIVALS)
+    return word in GRAMMAR | LIGHT or word == "no" or (is_common(word) and stem(word) not in RIVALS)
 
 
 class Speller:
