@@ -136,3 +136,12 @@ def test_a_damaged_note_of_purges_stops_learning(store, host):
     (Layout.at(store.root).state / "purged-sessions.json").write_text("[")
     with pytest.raises(Failed, match="damaged"):
         learn(store)
+
+
+def test_a_turn_repeated_in_a_second_file_is_not_taken_for_a_purged_one(store, host):
+    host(user("Send the invoice."), session="s0")
+    learn(store)
+    as_the_first_release_left_it(store)
+    host(user("What time is it?"), file="a")
+    host(user("What time is it?"), user(LATER), file="b")
+    assert learn(store) == [LATER]

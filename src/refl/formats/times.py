@@ -23,6 +23,7 @@ _SPELLINGS = (
     rf"{DAY}[-/.](?P<month>\d\d?)[-/.]{YEAR}",
 )
 _RUN_TOGETHER = r"((?:19|20)\d{6})(\d{4}|\d{6})"  # 20260301090000
+_AS_HOSTS_WRITE_IT = re.compile(r"20[\d-]{8}T[\d:.]{8,15}Z")  # nearly all, so it is tried first
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7}
 
 
@@ -47,6 +48,9 @@ def instant(timestamp: object) -> datetime | None:
 
     It is in the timestamp's own zone, or else in UTC. None if it can mean two days, or none.
     """
+    if isinstance(timestamp, str) and _AS_HOSTS_WRITE_IT.fullmatch(timestamp):
+        with suppress(ValueError):
+            return datetime.fromisoformat(timestamp)
     if (seconds := epoch_seconds(timestamp)) is not None:
         found = datetime.fromtimestamp(seconds, UTC)
     elif not isinstance(timestamp, str):

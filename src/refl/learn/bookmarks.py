@@ -51,18 +51,23 @@ class Bookmarks:
         return bool(self._db.execute(query, (bytes(file), version)).fetchone())
 
     def set_version(self, file: Path, version: str) -> None:
+        self._begin()
         self._db.execute("REPLACE INTO files VALUES (?, ?)", (bytes(file), version))
 
     def already_read(self, marks: list[int]) -> set[int]:
         query = "SELECT mark FROM json_each(?) JOIN turns ON mark = value"
         return {mark for (mark,) in self._db.execute(query, (json.dumps(marks),))}
 
-    def save(self, marks: Iterable[int], evaluations: list[Evaluation]) -> None:
-        with transaction(self._db):
-            self._db.executemany("INSERT OR IGNORE INTO turns VALUES (?)", ((m,) for m in marks))
-            for each in evaluations:
-                row = each.session, each.user or "", now(), json.dumps(each.to_json())
-                self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+    def add(self, marks: Iterable[int], evaluations: list[Evaluation]) -> None:
+        self._begin()
+        self._db.executemany("INSERT OR IGNORE INTO turns VALUES (?)", ((m,) for m in marks))
+        for each in evaluations:
+            row = each.session, each.user or "", now(), json.dumps(each.to_json())
+            self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+
+    def save(self) -> None:
+        """Until this is called, only this run sees what it added and the versions that it set."""
+        self._db.commit()
 
     def erase(self, is_meant: Callable[[str, str], bool]) -> None:
         """The marks stay: they tell how far a session without timestamps was purged."""
@@ -82,3 +87,7 @@ class Bookmarks:
         query = "SELECT evaluation FROM sessions ORDER BY time DESC LIMIT ?"
         rows = self._db.execute(query, (limit or -1,))
         return [Evaluation.from_json(json.loads(row[0])) for row in rows]
+
+    def _begin(self) -> None:
+        if not self._db.in_transaction:
+            self._db.execute("BEGIN IMMEDIATE")

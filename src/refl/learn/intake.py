@@ -71,8 +71,8 @@ class Recorder:
             self.flush()
 
     def flush(self) -> None:
-        waiting, self._waiting, self._characters = self._waiting, [], 0
-        self.new_turns += episodes.record(self._layout, *waiting)
+        self.new_turns += episodes.record(self._layout, *self._waiting)
+        self._waiting, self._characters = [], 0
 
 
 def _as_episode(turn: Turn) -> Turn:

@@ -1,5 +1,6 @@
 """One run of `learn`: read, find, stage, and note how far it got."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,8 @@ from refl.scan.secrets import clean
 from refl.store import project
 from refl.store.change import Change
 from refl.text import count
+
+_SECONDS_BETWEEN_SAVES = 5  # saving waits for the disk, and takes longer than reading a short file
 
 
 @dataclass
@@ -76,6 +79,7 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
             run.from_host(options.host)
         else:
             run.from_sources(sources)
+        run.save()
         result = run.finish()
         # Later lessons of the run may have added evidence or warnings to earlier ones.
         current = {item.id: item.change for item in gate.known.pending() if item.change}
@@ -118,7 +122,10 @@ class _Run:
         self._gate = gate
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
-        self._purged = Purged(workspace.layout, bookmarks, options.dry_run) if resume else None
+        self._purged = None
+        if resume:
+            self._purged = Purged(workspace.layout, bookmarks, self._reader, options.dry_run)
+        self._saved_at = time.monotonic()
         self._result = Learning()
         self._cut_by_purge: set[str | None] = set()
         self._elsewhere: set[str | None] = set()
@@ -165,6 +172,15 @@ class _Run:
                 continue
             if self._stage() and not options.dry_run:
                 self._bookmarks.set_version(file, version)
+            if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+                self.save()
+
+    def save(self) -> None:
+        """The bookmarks go last, so that nothing counts as read before it is kept."""
+        self._reader.record_waiting_turns()
+        self._proposer.save_suggestions()
+        self._bookmarks.save()
+        self._saved_at = time.monotonic()
 
     def finish(self) -> Learning:
         result, helpers = self._result, self._helpers
@@ -215,6 +231,7 @@ class _Run:
     def _retract(self, screened: Screened) -> None:
         if self._options.dry_run:
             return
+        self.save()
         retracting.everywhere(self._workspace, self._gate, screened)
         if replies := self._helpers.replies:
             replies.forget_quotes_of([clean(turn.text) for turn in screened.originals.values()])
@@ -245,8 +262,9 @@ class _Run:
         self._foreign_turns += sum(each.foreign_turns for each in batch.findings)
         is_worded = self._helpers.unanswered == before_wording
         if not self._options.dry_run:
-            self._bookmarks.save(batch.marks if is_worded else (), evaluations)
+            self._bookmarks.add(batch.marks if is_worded else (), evaluations)
         if self._helpers.replies:
+            self.save()  # a model's work costs too much to repeat
             self._helpers.replies.end_batch(is_done=is_worded)
         held_back, self._held_back = self._held_back, False
         return is_worded and batch.is_whole and not held_back

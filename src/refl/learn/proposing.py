@@ -40,6 +40,12 @@ class Proposer:
         self._author, self._skills = author, Skills(workspace)
         self._placer = Placer(gate, self._skills, has_model=bool(helpers.writers))
         self.suggested: list[Suggestion] = []
+        self._unsaved: list[Suggestion] = []
+
+    def save_suggestions(self) -> None:
+        offered, self._unsaved = self._unsaved, []
+        keep = offered and not self._gate.dry_run
+        self.suggested += suggestions.offer(self._workspace, offered) if keep else offered
 
     def propose(self, sessions: list[Findings]) -> Staging:
         found = [
@@ -139,9 +145,7 @@ class Proposer:
                 result += self._followed_up(each, self._gate.merge(twin, each.draft))
             else:
                 offered.append(Suggestion(each.draft, doubt.chance, doubt.before))
-        if offered:
-            keep = not self._gate.dry_run
-            self.suggested += suggestions.offer(self._workspace, offered) if keep else offered
+        self._unsaved += offered
         return result
 
     def _followed_up(self, found: _Found, outcome: Staging) -> Staging:

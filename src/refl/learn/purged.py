@@ -12,6 +12,7 @@ from refl.errors import Failed
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn import intake
 from refl.learn.bookmarks import Bookmarks, marks_of
+from refl.learn.reading import Reader
 from refl.recall import episodes
 from refl.recall.dates import seconds_of
 from refl.store import files
@@ -32,8 +33,9 @@ def note(layout: Layout, times: Mapping[Part, float]) -> None:
 
 
 class Purged:
-    def __init__(self, layout: Layout, bookmarks: Bookmarks, dry_run: bool) -> None:
+    def __init__(self, layout: Layout, bookmarks: Bookmarks, reader: Reader, dry_run: bool) -> None:
         self._layout, self._bookmarks, self._dry_run = layout, bookmarks, dry_run
+        self._reader = reader
         self._times = _load(layout)
 
     def rest_of(self, piece: Transcript) -> Transcript:
@@ -64,6 +66,7 @@ class Purged:
         is_earlier = (turn for turn in piece.turns if (seconds_of(turn.timestamp) or 0) <= before)
         if not (read := self._read_before(replace(piece, turns=list(is_earlier)))):
             return 0
+        self._reader.record_waiting_turns()
         kept = episodes.times_of(self._layout, piece)
         missing = replace(piece, turns=[turn for turn in read if turn.id not in kept])
         if self._bookmarks.evaluation(*part) and not intake.as_episodes(missing).turns:

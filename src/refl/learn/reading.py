@@ -67,9 +67,11 @@ class Reader:
             if is_new and place not in unheard:
                 self._batch.marks.append(marks[place])
 
-    def finish(self) -> Batch:
+    def record_waiting_turns(self) -> None:
         if self._recorder:
             self._recorder.flush()
+
+    def finish(self) -> Batch:
         while self._open:
             self._close_oldest()
         batch, self._batch = self._batch, Batch()

@@ -41,6 +41,7 @@ class ApprovedEntries:
     def __init__(self, layout: Layout, ledger: Ledger, db: sqlite3.Connection) -> None:
         self.db, self._root, self._ledger = db, layout.root, ledger
         self._warned: set[str] = set()
+        self._rows_with: dict[str, int] = {}
 
     def near(self, text: str, k: int) -> list[tuple[str, Entry]]:
         """The memories that share most words with a text, of any scope, expired or not."""
@@ -116,7 +117,9 @@ class ApprovedEntries:
         return sorted(found, key=lambda each: (-each.importance, -each.changed))[:k]
 
     def having(self, term: str) -> int:
-        return postings.rows_with(self.db, term)
+        if term not in self._rows_with:
+            self._rows_with[term] = postings.rows_with(self.db, term)
+        return self._rows_with[term]
 
     def count(self) -> int:
         return int(recorded(self.db, "count") or 0)
