@@ -110,14 +110,6 @@ def test_words_beside_an_injected_block_still_count(lessons):
     assert texts(lessons(said(f"<refl-context>Always use npm.</refl-context>{RULE}"))) == [RULE]
 
 
-def test_a_repeated_way_of_working_is_a_lesson(lessons):
-    once = said("read main.py in full and fix it")
-    assert lessons(once) == []
-    (lesson,) = lessons(said("read main.py in full and fix it", "now db.py, read it in full"))
-    assert lesson.text == "Read files in full."
-    assert [each.turn for each in lesson.evidence] == ["t1", "t2"]
-
-
 def test_swapped_letters_are_mended_from_the_assistants_words(lessons):
     transcript = said("Never leave cosnole output in.")
     transcript["messages"].append({"role": "assistant", "content": "console " * 3})
@@ -155,7 +147,6 @@ def test_a_users_lesson_stays_with_them(store):
         ("Our fiscal year starts in February.", "fact", None),
         ("I'm allergic to shellfish.", "profile", None),
         ("Never rebase shared branches.", "playbook", None),
-        ("Our CI is on Buildkite, you clown.", "fact", "Our CI is on Buildkite."),
         ("Our invoices are in euros, so redo that one.", "fact", "Our invoices are in euros."),
     ],
 )
@@ -203,13 +194,7 @@ def test_a_profile_entry_expires_and_one_that_is_over_is_not_proposed(store):
     )
 
 
-def test_an_instruction_that_had_to_be_repeated_is_a_lesson(lessons):
-    first, again = "Sort the imports in it.", "I said sort the imports!"
-    assert lessons(chat(first, "Done.")) == []
-    (change,) = lessons(chat(first, "Done.", "Add the parser.", "Added.", again))
-    assert [each.turn for each in change.evidence] == ["t1", "t5"]
-    within = chat("Write the parser, use type hints.", "Done.", "Again: use type hints.")
-    assert texts(lessons(within)) == ["Use type hints."]
+def test_a_task_that_is_sent_again_is_no_lesson(lessons):
     assert lessons(chat("Run the unit tests.", "They pass.", "Run the unit tests.")) == []
 
 

@@ -6,6 +6,7 @@ Each pattern is matched against the normalised sentence, and has examples in tes
 import re
 from functools import lru_cache
 
+from refl.claims.naming import namings
 from refl.learn.detector.vocabulary import (
     ASKING,
     FROM_NOW_ON,
@@ -55,16 +56,19 @@ _TEAM_HABIT = any_of(
     """use deploy write keep follow prefer name commit squash rebase store run ship support target
     pin indent bill charge call put allow require merge host track offer"""
 )
-_INSTRUCTION = rf"(?:(?:{_DONT} )?{VERB}|(?:start|keep) \w+ing)\b"
+_INSTRUCTION = rf"(?:(?:{_DONT} |\w+ly )?{VERB}|(?:start|keep) \w+ing)\b"
+_STEP = any_of("commit push release deploy merge change edit pr")
+_INSIDE = any_of("in into within to for across throughout")
 _NOT_THIS_TASK = none_of(
     r"(?:\w+_)?(?:changes|edits|fixes|findings|results|thoughts|suggestions|recommendations|steps)"
 )
-_NAMES_OF_A_KIND = (
-    rf"(?:\b(?:in|for|start|begin|end|prefix|suffix) (?:all |our )*{_GENERIC}\w+(?: \w+)? names\b"
-    rf"|\bwhen naming {_GENERIC})"
-)
 _A_TOOL = none_of(
     r"an? so too very really not broken huge big slow down great old new \w+(?:ing|ed)"
+)
+_A_THING = r"(?:the|our|my) \w+(?: \w+)?"
+_A_DAY = (
+    r"(?:next (?:week|month|year)|(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d|\d{4}-\d\d)"
 )
 _PERSON = "allergic vegan vegetarian colou?r.?blind dyslexic left-handed based_in"
 
@@ -73,12 +77,14 @@ _CUES = {
         # Later in a sentence, "in the future" is mostly about the product.
         rf"(?:^{FROM_NOW_ON}|\bfrom now on|\bgoing forwards?)\b(?!,? {_NO_RULE_FOLLOWS}\b)",
         r"\b(?:keep|bear) (?:that|this) in mind\b",
+        rf"{_START}(?:get in(?:to)? the habit|make (?:it )?a habit|consistently {VERB})\b",
         rf"{_START}{REMEMBER}\b{none_of('_(?:to|when|how|what|the)')}(?<!remember to)",
         rf"{_START}remember the .* (?:is|are|has|uses|needs|{_SHOULD}) \w",
     ),
     "always or never": (
-        rf"{_START}(?:(?:can|could|would|will) you (?:please )?|(?:we|you) (?:should |must )?)?"
-        rf"(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]\S* \S",
+        rf"{_START}(?:(?:can|could|would|will) you (?:please )?|(?:we|you) (?:should |must )?"
+        r"|remember to )?"
+        rf"(?:always|never|{_DONT} ever)(?: ever)?,? {_A_RULE_FOLLOWS}[\w`]",
         rf"(?:\b{VERB}|^no)\b[^,]*, (?:always|ever|every time|no exceptions)\W*$",
         rf"^{_DONT} {VERB} {none_of('it that this')}.* ever(?: again)?\W*$",
         rf"{_START}i (?:always|never|only ever) (?:want|use|need|eat|drink|work|read|fly|take)\b",
@@ -101,6 +107,10 @@ _CUES = {
         r"\bmy (?:name|time ?zone|pronouns|native language|shell|editor) (?:is|are) "
         + none_of(r"not just down slow broken frozen stuck \w+ing"),
     ),
+    "dated": (
+        rf"^(?:i'?m|i am|we'?re|we are|{_A_THING} (?:is|are)) .*\b(?:until|through) {_A_DAY}",
+        rf"^{_A_THING} (?:starts|begins|ends) (?:on |in )?{_A_DAY}",
+    ),
     "convention": (
         rf"{_START}(?:here |in (?:this|our) {_PROJECT},? )?we "
         rf"(?:only |{_DONT} |can'?t |no longer )?"
@@ -120,13 +130,22 @@ _CUES = {
         r"\byou (?:always forget|keep forgetting) to\b",
     ),
     "about all that the agent writes": (
-        rf"{_START}{_INSTRUCTION} (?:.* (?:in|to|for) )?(?:all (?:of )?)?"
+        r"\b(?:every|each|any|all) (?:\w+ ){1,2}you (?:write|create|add)\b",
+        rf"{_START}{_INSTRUCTION} (?:.* {_INSIDE} )?(?:all (?:of )?)?"
         rf"your (?:code\b(?! \w)|{_NOT_THIS_TASK}{_PLURALS})",
     ),
     "naming convention": (
-        rf"^(?=.*{_NAMES_OF_A_KIND}).*?{_START}(?:we )?(?:{_INSTRUCTION}|begin|suffix)",
+        rf"{_START}(?:we )?{_INSTRUCTION} .*\b(?:in|for) (?:all |our )*{_GENERIC}\w+ names\b",
     ),
-    "one tool over another": (r"^(?:use|stick to) [a-z][\w.+-]*, not [a-z][\w.+-]*\W*$",),
+    "one tool over another": (
+        r"^(?:use|stick to) [a-z][\w.+-]*(?:, not| instead of| rather than) [a-z][\w.+-]*\W*$",
+    ),
+    "holds throughout": (
+        rf"^(?:{_INSTRUCTION} {_GENERIC}|{_KIND} {_SHOULD} ).*"
+        rf"\b(?:in (?:this|our) {_PROJECT}|everywhere|anywhere)\W*$",
+        rf"^{_INSTRUCTION}.* (?:before|after) (?:every|each) {_STEP}\b",
+        rf"^{_DONT} {VERB} .* because our\b",
+    ),
     "general obligation": (rf"{_START}{_KIND} {_MUST}\b",),
 }
 _PATTERNS = {name: re.compile("|".join(patterns)) for name, patterns in _CUES.items()}
@@ -147,6 +166,10 @@ _QUESTION = any_of(
     (?:can|could|would)_(?:we|i|it) when_(?:do|does|did|is|are|should|will)"""
 )
 _POLITE_REQUEST = rf"\b(?:can|could|would|will) you\b|\b{TOLD_YOU}\b|, (?:ok|okay|please)\?"
+_HOW_KINDS_ARE_NAMED = (
+    rf"^(?!.*\b(?:this|these|those|was|were)\b)(?=.*\b{_PLURAL})"
+    r".*(?:\bnam(?:es|ing)\b|prefix|suffix)"
+)
 _ASKING = re.compile(rf"(?:^|(?<=, ))(?!can|could|would|will){ASKING} ")
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
 
@@ -178,7 +201,11 @@ def reasons(sentence: str) -> list[str]:
     """The names of the cues by which a sentence states a rule outright."""
     if is_ruled_out(sentence):
         return []
-    return [name for name, pattern in _PATTERNS.items() if pattern.search(normalise(sentence))]
+    plain = normalise(sentence)
+    found = [name for name, pattern in _PATTERNS.items() if pattern.search(plain)]
+    if re.search(_HOW_KINDS_ARE_NAMED, plain) and namings(sentence):
+        found.append("naming convention")
+    return list(dict.fromkeys(found))
 
 
 def signs(sentence: str) -> list[str]:

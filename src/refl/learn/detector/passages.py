@@ -132,7 +132,8 @@ def _are_one_rule(said: list[Sentence], index: int) -> bool:
 
 def _only_talks_of_rules(sentence: str) -> bool:
     """As "This is an important convention." does, which marks a lesson and is no part of it."""
-    return claim_of(sentence).keys <= ABOUT_RULES and not _EXCEPTION.match(sentence)
+    is_part_of_one = _EXCEPTION.match(sentence) or re.match(r"(?i)always|never", sentence)
+    return claim_of(sentence).keys <= ABOUT_RULES and not is_part_of_one
 
 
 def _says_something(lesson: str) -> bool:

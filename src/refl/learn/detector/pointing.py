@@ -13,6 +13,11 @@ _POINTS = re.compile(
     rf"|(?:these|those|this)(?! {_KNOWN_PLACE}\b)"
     rf"|that(?= {none_of('the all every you we')})|the same)\b(?!')|\b(?:it's|that's|they're)"
 )
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"")
+_STANDS_FOR_NOTHING = re.compile(
+    r"\bit (?:comes to|when)\b|\bit(?:'s| is) \w+ (?:to|that)\b|\bkeep it (?:short|brief|simple)\b"
+    r"|^i (?!don't|do not|never|always|want|prefer|like|hate)[^,]+,"  # the reason for what follows
+)
 _NAMES_NOTHING = re.compile(
     rf"{VERB}|not?|never|don't|doesn't|can't|won't|shouldn't|need|want|like|sure|let'?s|get|\w+ly"
 )
@@ -20,7 +25,7 @@ _NAMES_NOTHING = re.compile(
 
 def points_elsewhere(lesson: str) -> bool:
     """A pronoun after a word that it could stand for is taken to mean that word."""
-    plain = re.sub(r"""`[^`]*`|"[^"]*\"""", "name", lesson.lower())
+    plain = _STANDS_FOR_NOTHING.sub("", _QUOTED.sub("name", lesson.lower()))
     if not (pronoun := _POINTS.search(plain)):
         return False
     before = re.findall(r"[\w'-]+", plain[: pronoun.start()])

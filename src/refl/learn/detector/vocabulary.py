@@ -49,7 +49,7 @@ FROM_NOW_ON = any_of(
 )
 # Polite ways into an instruction.
 ASKING = any_of(
-    r"""(?:can|could|would|will)_you i(?:'d|_would)?_(?:want|need|like|expect)_you_to
+    r"""(?:can|could|would|will)_you i(?:'d|_would)?(?:_now|_also)?_(?:want|need|like|expect)_you_to
     it(?:'s|_is)_(?:important|essential|crucial)_(?:to|that_you)
     (?:make_sure|be_sure|ensure)_(?:to|(?:that_)?you(?!'))"""
 )
