@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from fake_reader import Reader
 from fake_servers import serving
 from refl import Store
 from support import SHIP_DOCS, git, write_skill
@@ -126,6 +127,16 @@ def endpoint():
             return f"{address}/v1#m", requests
 
         yield endpoint
+
+
+@pytest.fixture
+def model(store):
+    """A capable model that reads for the store."""
+    store.configure("model_reads", "windows")
+    reader = Reader(store)
+    with serving(reader.answer) as (address, _):
+        reader.name = f"{address}/v1#m"
+        yield reader
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 from fake_servers import completion, serving
 from refl import BadInput
 from refl.learn.helpers import prompt
+from refl.learn.lesson import RULES
 from refl.learn.reword import PROMPT, unfaithful
 from refl.models.command import _words_of
 from support import GITHUB_TOKEN, said
@@ -109,7 +110,7 @@ def test_a_failed_model_is_asked_again_by_the_next_run(store, endpoint, second, 
 def test_the_next_backend_takes_over(store, endpoint, waits, caplog):
     (down, tried), (up, _) = endpoint((503, {}, b"")), endpoint(GOOD)
     result = store.learn(said(TURN, "Always use tabs."), model=f"{down} || {up}")
-    assert [change.evaluator.name for change in result.staged] == [up, "rules-2"]
+    assert [change.evaluator.name for change in result.staged] == [up, RULES]
     assert (result.failed, len(result.failures), len(tried)) == (False, 1, 2)
     assert f"Using {up} instead for 2 inputs" in caplog.text
     assert "its wording of “Always use tabs.”" in caplog.text
@@ -178,10 +179,10 @@ def test_which_model_is_used(store, endpoint, monkeypatch):
     assert (used("c"), used("d", model=flag), used("e", model="rules")) == (
         variable,
         flag,
-        "rules-2",
+        RULES,
     )
     monkeypatch.setenv("REFL_MODEL", "none")
-    assert used("f", model=flag) == "rules-2"
+    assert used("f", model=flag) == RULES
 
 
 @pytest.mark.parametrize("model", [f"http://u:{KEY}@localhost", f"http://localhost/v1?key={KEY}"])

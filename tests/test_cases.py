@@ -173,8 +173,7 @@ def test_a_changed_value_supersedes_its_entry_alone(store, keep, news):
 @pytest.mark.parametrize("reads", ["lessons", "windows"])
 def test_a_half_written_file_and_a_broken_model_are_tried_again(store, home, endpoint, refl, reads):
     rule, worded = "no, we use pnpm, not npm", "Use pnpm, not npm."
-    claim = dict.fromkeys(("when", "do", "avoid", "why"), "")
-    claim |= {"turn": 0, "quote": rule, "type": "playbook", "text": worded}
+    claim = {"turn": 0, "quote": rule, "type": "playbook", "text": worded, "confidence": "high"}
     good = {"lessons": [claim], "outcome": "unknown", "shadows": []}
     broken = completion('{"lesson": ')
     model, requests = endpoint(

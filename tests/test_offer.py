@@ -16,7 +16,6 @@ from terminal import Terminal
 
 QUESTION = "Let it read them"
 TO_CLAUDE, TO_CODEX = "Look at the red page.", "Look at the blue page."
-needs_readers_for = pytest.mark.xfail(reason="`Reader` does not use a host's own reader yet")
 
 
 @pytest.fixture(autouse=True)
@@ -126,7 +125,6 @@ def test_a_host_is_offered_only_its_own_vendor(store, claude, codex):
     assert [offered(store, host) for host in hosts] == [["claude"], ["codex"], [], []]
 
 
-@needs_readers_for
 def test_a_yes_holds_for_that_hosts_sessions_alone(store, home, claude, codex):
     store.configure("claude_code_reader", "claude")
     assert store.learn(host="all").without_model == ["codex"]
@@ -136,7 +134,6 @@ def test_a_yes_holds_for_that_hosts_sessions_alone(store, home, claude, codex):
     assert TO_CODEX not in first + second
 
 
-@needs_readers_for
 def test_a_later_yes_reads_what_only_the_rules_had_read(store, claude):
     store.learn(host="claude-code")
     store.configure("claude_code_reader", "claude")

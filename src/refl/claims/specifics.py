@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from refl.claims.language import is_english
 from refl.claims.occurrence import absent_from
 from refl.claims.spelling import plainly
 from refl.claims.tools import PROGRAMS, SUBCOMMANDS, TOOLS
@@ -10,8 +11,9 @@ from refl.claims.words import NUMBERS, UNITS, stem
 
 _CODE = re.compile(r"`([^`]+)`")
 _COMMAND = re.compile(rf"\b(?:{PROGRAMS}) (?:{SUBCOMMANDS})\b")
-# ASCII alone, since Japanese or Chinese text runs on into a name with no space.
-_TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*|\w+(?:[./:@+-]+\w+)*", re.ASCII)
+# Latin letters alone, since Japanese or Chinese text runs on into a name with no space.
+_LETTER = r"[\w\u00c0-\u024f]"
+_TOKEN = re.compile(rf"(?<![\w-])--?[A-Za-z][\w-]*|{_LETTER}+(?:[./:@+-]+{_LETTER}+)*", re.ASCII)
 _IDENTIFIER = re.compile(r"_|\w[./:@]\w|[a-z][A-Z]")
 _PROSE = {"e.g", "i.e", "and/or", "api", "ci", "cli", "pr", "prs", "ui", "url"}  # no names
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
@@ -28,7 +30,11 @@ def missing_from(source: str, lesson: str) -> list[str]:
         *(code for code in _CODE.findall(lesson) if not _has_code(source, code)),
         *(command for command in _COMMAND.findall(lesson) if _is_another_command(source, command)),
         *(token for token in _tokens(_CODE.sub("x", lesson)) if not _has_token(source, token)),
-        *(number for number in _numbers(plainly(lesson)) if not _has_number(plain, number)),
+        *(
+            number
+            for number in _numbers(plainly(lesson), is_english(lesson))
+            if not _has_number(plain, number)
+        ),
         *_other_units(plain, plainly(lesson)),
     ]
     return list(dict.fromkeys(missing))
@@ -69,9 +75,10 @@ def _has_token(source: str, token: str) -> bool:
     return not absent_from(source, token)
 
 
-def _numbers(plain: str) -> list[str]:
+def _numbers(plain: str, in_words: bool = True) -> list[str]:
     """ "One" is left out, since "one class a file" rewords "each class in its own file"."""
-    spelt = [NUMBERS[word] for word in re.findall("[a-z]+", plain.lower()) if word in NUMBERS]
+    words = re.findall("[a-z]+", plain.lower()) if in_words else []  # Spanish has a "ten" too
+    spelt = [NUMBERS[word] for word in words if word in NUMBERS]
     digits = _NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})|:00\b", "", plain))
     return [number for number in digits + spelt if number not in ("0", "1")]
 

@@ -52,6 +52,8 @@ def doubts_about(lesson: str, quote: str, turn: str, conversation: str) -> list[
         new = absent_from(f"{turn}\n{conversation}", lesson)
         if len(new) > max(len(claim_of(lesson).terms) / 2, 3):
             doubts.append("most of the wording is the model's own")
+        elif len(absent_from(turn, lesson)) == len(claim_of(lesson).terms):
+            doubts.append("none of the wording is from the quoted turn")
     return doubts
 
 

@@ -44,25 +44,26 @@ def compare(
     others: list[Item | int] = [*items, *range(len(lessons))]
     verdicts: dict[int, Verdict] = {}
     for each in answer.value["verdicts"] if answer else ():
+        found, line = int(each["found"]), int(each["line"])  # to the schema, 2.0 is an integer
         if each["verdict"] == "new":
-            verdicts[each["found"]] = Verdict("new")
-        elif 1 <= each["line"] < each["found"] <= len(others):
-            verdicts[each["found"]] = Verdict(each["verdict"], others[each["line"] - 1])
+            verdicts[found] = Verdict("new")
+        elif 1 <= line < found <= len(others):
+            verdicts[found] = Verdict(each["verdict"], others[line - 1])
     return [verdicts.get(len(items) + number) for number in range(1, len(lessons) + 1)]
 
 
 def _nearest(known: Known, lessons: Sequence[Entry], room: int) -> list[Item]:
     """A paraphrase may share no word, so the newest entries fill what room is left."""
     by_rank = zip_longest(*([item for item, _ in known.near(each.text)] for each in lessons))
-    chosen: dict[str, Item] = {}
+    chosen: list[Item] = []
     for item in filter(None, chain(*by_rank, known.newest(_MOST_SHOWN))):
-        if item.entry and item.id not in chosen and _is_comparable(item, lessons[0]):
+        if item.entry and item not in chosen and _is_comparable(item, lessons[0]):
             room -= min(len(item.entry.text), _LONGEST_NOTE) + 30
             if room < 0 or len(chosen) == _MOST_SHOWN:
                 break
-            chosen[item.id] = item
+            chosen.append(item)
     # An approved entry that a pending change replaces comes before that change.
-    return sorted(chosen.values(), key=lambda item: (item.fate, item.entry and item.entry.text))
+    return sorted(chosen, key=lambda item: (item.fate, item.entry and item.entry.text))
 
 
 def _is_comparable(item: Item, lesson: Entry) -> bool:

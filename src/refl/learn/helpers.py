@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from refl.learn.budget import Budget, Metered, Use
+from refl.learn.older_replies import in_todays_shape
 from refl.models import choice
 from refl.models.interface import Backend, Progress, Prompt
 from refl.store.change import Evaluator
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 def prompt(name: str) -> Prompt:
     data = yaml.safe_load((files("refl.learn") / f"prompts/{name}.yaml").read_bytes())
     examples = [(each["input"], each["answer"]) for each in data["examples"]]
-    return Prompt(data["instructions"], data["schema"], examples, data["max_tokens"])
+    mend = in_todays_shape if name.startswith("read-window") else None
+    return Prompt(data["instructions"], data["schema"], examples, data["max_tokens"], mend)
 
 
 def by_model(answer: "Answer", prompt_name: str, result: str) -> Evaluator:

@@ -18,11 +18,12 @@ from refl.learn.windows import Window, windows_of
 from refl.models.chain import Answer
 from refl.notices import notify
 from refl.store.change import Evidence
-from refl.text import one_line
+from refl.text import encodable, one_line
 
 PROMPT = "read-window-2"
 
 _CHANCE_IF_MEDIUM = 0.25  # as measured on real sessions, where none of `low` was a lesson
+_LONGEST_LESSON = 2000  # characters
 _BYTES_IN_A_TOKEN = 3
 _SMALLEST_WINDOW = 500  # tokens
 _QUOTATION_MARKS = "'\"‘’“”"  # noqa: RUF001
@@ -65,10 +66,12 @@ def _room(tokens: int) -> int:
 def _lesson(
     claim: dict[str, Any], speech: Speech | None, window: Window, session: Session, answer: Answer
 ) -> Lesson | None:
-    text = one_line(claim["text"])
+    text = one_line(encodable(claim["text"]))
     quote = speech and _as_typed(claim["quote"], speech)
     if not speech or not quote:
         fault: str | None = "quotes words that the user did not say in that turn"
+    elif len(text) > _LONGEST_LESSON:
+        fault = "is far longer than a sentence"
     else:
         fault = refusal_of(text, one_line(quote), speech.typed, window.words)
     if fault or not speech or not quote:

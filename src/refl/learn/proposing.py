@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import count
 
 from refl.claims.terms import claim_of
 from refl.learn import comparing, insights, sharing
+from refl.learn.found import Found
 from refl.learn.helpers import Helpers
 from refl.learn.lesson import Lesson
+from refl.learn.model_placing import ModelPlacer
 from refl.learn.placing import Placer, awaits_model
 from refl.learn.reword import reword
 from refl.learn.session import Findings
 from refl.learn.skills import Skills
 from refl.review import suggestions
 from refl.review.admission import Admission
-from refl.review.known import Item
 from refl.review.memories import draft_memory
 from refl.review.staging import Skipped, Staging
 from refl.review.suggestions import Suggestion
@@ -23,13 +24,6 @@ from refl.review.workspace import Workspace
 from refl.store.change import Change
 
 _TOPIC_NEIGHBOURS = 40
-_NOT_COMPARED = "no model compared this with the other entries, so it may repeat one"
-
-
-class _Found(NamedTuple):
-    session: Findings
-    lesson: Lesson
-    draft: Change
 
 
 class Proposer:
@@ -39,6 +33,8 @@ class Proposer:
         self._workspace, self._gate, self._helpers = workspace, gate, helpers
         self._author, self._skills = author, Skills(workspace)
         self._placer = Placer(gate, self._skills, has_model=bool(helpers.writers))
+        self._model_placer = ModelPlacer(self._placer, gate.known, helpers)
+        self._numbers = count()
         self.suggested: list[Suggestion] = []
         self._unsaved: list[Suggestion] = []
 
@@ -49,25 +45,22 @@ class Proposer:
 
     def propose(self, sessions: list[Findings]) -> Staging:
         found = [
-            _Found(session, lesson, self._draft(session, lesson))
+            Found(session, lesson, self._draft(session, lesson), next(self._numbers))
             for session in sessions
             for lesson in session.lessons
         ]
         # A later word replaces an earlier one, and files are not always named in that order.
-        found.sort(key=lambda each: each.lesson.entry.created or "")
+        found.sort(key=lambda each: each.day)
         by_model = [each for each in found if each.lesson.evaluator.kind == "model"]
         by_rules = [each for each in found if each.lesson.evaluator.kind != "model"]
-        if read := [(s.evaluation.session, turn) for s in sessions for turn in s.read_by_model]:
+        if read := {(s.evaluation.session, turn) for s in sessions for turn in s.read_by_model}:
             suggestions.withdraw(self._workspace, read)
+            self._placer.end_waits(read)
         result = self._stage_by_words(by_rules)
-        for batch in _batches(sorted(by_model, key=lambda each: bool(each.lesson.unsure))):
+        for batch in _batches(by_model):
             result += self._stage_by_verdicts(batch)
         for session in sessions:
-            for procedure in session.procedures:
-                if draft := self._skills.new(procedure, self._origin(session)):
-                    outcome = self._placer.admit(draft)
-                    _credit(session, outcome, is_focus=False)
-                    result += outcome
+            result += self._stage_procedures(session)
         return result
 
     def insights(self, staged: list[Change]) -> Staging:
@@ -92,7 +85,7 @@ class Proposer:
                 )
         return result
 
-    def _stage_by_words(self, found: list[_Found]) -> Staging:
+    def _stage_by_words(self, found: list[Found]) -> Staging:
         result, unsure = Staging(), []
         for each in self._worded(found):
             if each.lesson.unsure and not self._placer.corrects_an_entry(each.lesson, each.draft):
@@ -101,40 +94,25 @@ class Proposer:
                 result += self._followed_up(each, self._placer.by_words(each.lesson, each.draft))
         return result + self._suggest(unsure)
 
-    def _stage_by_verdicts(self, batch: list[_Found]) -> Staging:
-        """Only a lesson that is not already known by its words costs the model a verdict."""
-        result, unknown = Staging(), []
-        for each in batch:
-            if self._placer.is_known(each.draft):
-                result += self._followed_up(each, self._placer.by_words(each.lesson, each.draft))
+    def _stage_by_verdicts(self, batch: list[Found]) -> Staging:
+        result, unsure = Staging(), []
+        for placed in self._model_placer.place(batch):
+            if placed.outcome:
+                result += self._followed_up(placed.found, placed.outcome)
             else:
-                unknown.append(each)
-        if not unknown:
-            return result
-        entries = [each.lesson.entry for each in unknown]
-        format = batch[0].session.format
-        verdicts = comparing.compare(self._helpers, format, self._gate.known, entries)
-        placed: dict[int, Item | None] = {}
-        unsure: dict[int, _Found] = {}
-        for place, (each, verdict) in enumerate(zip(unknown, verdicts, strict=True)):
-            relation, named = verdict or (None, None)
-            other = placed.get(named) if isinstance(named, int) else named
-            if relation == "same" and isinstance(named, int) and named in unsure:
-                unsure[place] = each._replace(draft=_said_again(unsure[named].draft, each.draft))
-                continue
-            if each.lesson.unsure and not _bears_on(relation, other):
-                unsure[place] = each
-                continue
-            if relation:
-                outcome = self._placer.by_verdict(each.lesson, each.draft, relation, other)
-            else:
-                draft = replace(each.draft, warnings=(*each.draft.warnings, _NOT_COMPARED))
-                outcome = self._placer.by_words(each.lesson, draft)
-            placed[place] = self._placer.item_of(outcome)
-            result += self._followed_up(each, outcome)
-        return result + self._suggest(list(unsure.values()))
+                unsure.append(placed.found)
+        return result + self._suggest(unsure)
 
-    def _suggest(self, unsure: list[_Found]) -> Staging:
+    def _stage_procedures(self, session: Findings) -> Staging:
+        result = Staging()
+        for procedure in session.procedures:
+            if draft := self._skills.new(procedure, self._origin(session)):
+                outcome = self._placer.admit(draft)
+                _credit(session, outcome, is_focus=False)
+                result += outcome
+        return result
+
+    def _suggest(self, unsure: list[Found]) -> Staging:
         """One that repeats a pending lesson is evidence for it, and no suggestion."""
         result, offered = Staging(), []
         for each in unsure:
@@ -148,7 +126,7 @@ class Proposer:
         self._unsaved += offered
         return result
 
-    def _followed_up(self, found: _Found, outcome: Staging) -> Staging:
+    def _followed_up(self, found: Found, outcome: Staging) -> Staging:
         """Credit the session, and offer the lesson to all users if enough of them taught it."""
         entry = found.lesson.entry
         _credit(found.session, outcome, is_focus=entry.type == "focus")
@@ -169,11 +147,11 @@ class Proposer:
         )
         return draft_memory(lesson.entry, origin)
 
-    def _worded(self, found: list[_Found]) -> list[_Found]:
+    def _worded(self, found: list[Found]) -> list[Found]:
         """Only what is new, or was left waiting by a failed model, is worth a model's time."""
         writers = [each for each in self._helpers.writers if each not in self._helpers.readers]
         places: dict[str, int] = {}
-        for place, (_, lesson, draft) in enumerate(found if writers else ()):
+        for place, (_, lesson, draft, _) in enumerate(found if writers else ()):
             if lesson.spoken and not lesson.unsure and not lesson.entry.expired:
                 twin = self._gate.twin(draft)
                 if not twin or awaits_model(twin):
@@ -186,23 +164,15 @@ class Proposer:
         return found
 
 
-def _batches(found: list[_Found]) -> Iterator[list[_Found]]:
+def _batches(found: list[Found]) -> Iterator[list[Found]]:
     """Lessons are compared within one user's and one project's, by the model that read them."""
-    groups: dict[tuple[str | None, ...], list[_Found]] = defaultdict(list)
-    for each in found:
+    groups: dict[tuple[str | None, ...], list[Found]] = defaultdict(list)
+    # The unsure come last, so that each can be evidence for a sure one.
+    for each in sorted(found, key=lambda each: bool(each.lesson.unsure)):
         groups[each.session.format, each.lesson.entry.user, each.lesson.entry.project].append(each)
     for group in groups.values():
         for start in range(0, len(group), comparing.MOST_AT_ONCE):
             yield group[start : start + comparing.MOST_AT_ONCE]
-
-
-def _bears_on(relation: str | None, other: Item | None) -> bool:
-    """An unsure lesson still adds evidence to a known one, and corrects what is in force."""
-    return bool(other and (relation == "same" or other.fate == "approved"))
-
-
-def _said_again(first: Change, again: Change) -> Change:
-    return replace(first, evidence=again.evidence)
 
 
 def _credit(session: Findings, outcome: Staging, is_focus: bool) -> None:

@@ -146,6 +146,7 @@ def _parse(backend: Backend, prompt: Prompt, completion: Completion) -> Answer |
             value, position = decoder.raw_decode(completion.text, opening.start())
         except (ValueError, RecursionError):
             continue
+        value = prompt.mend(value) if prompt.mend else value
         if validator.is_valid(value):
             answer = Answer(value, backend.name, backend.sha256, completion.truncated)
     return answer

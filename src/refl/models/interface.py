@@ -24,6 +24,7 @@ class Prompt:
     schema: dict[str, Any]
     examples: Sequence[tuple[str, Any]] = ()  # an input and its answer
     max_tokens: int = 256
+    mend: Callable[[Any], Any] | None = None  # applied to a reply before the schema checks it
 
     @property
     def sha256(self) -> str:

@@ -120,7 +120,7 @@ class Admission:
             for item, old in self._contradicted(draft, draft.text or "")
             if item.fate == "pending" or item.path not in draft.paths
         ]
-        rivals = list({item.id: (item, old) for item, old in found}.values())[:_MOST_CONFLICTS]
+        rivals = list(dict(found).items())[:_MOST_CONFLICTS]
         notes = tuple(_contradicts(item.fate, item.id, old.text) for item, old in rivals)
         draft = replace(draft, warnings=draft.warnings + notes)
         if self.dry_run:
@@ -152,7 +152,7 @@ class Admission:
         for item, old in self.known.near(said):
             projects = {old.project, new.project} - {None}
             in_scope = item.folder in (_folder(draft), memory.SHARED) and len(projects) < 2
-            stands = item.fate in ("pending", "approved") and not old.expired
+            stands = item.stands and not old.expired
             claims = old.type not in _NO_CLAIM and not old.signature
             if in_scope and stands and claims and relate(old.text, said) == "contradicts":
                 yield item, old

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import zip_longest
 from typing import Literal
@@ -21,17 +21,28 @@ _MOST_NEIGHBOURS = 12
 _MOST_PER_TERM = 40  # keeps the work for one lesson from growing with the queue
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Item:
+    """Known by its id and path, since one change may write several entries."""
+
     fate: Fate
     id: str
     path: str
-    entry: Entry | None  # None for a skill
-    change: Change | None = None  # None for an entry that is in force
+    entry: Entry | None = field(compare=False)  # None for a skill
+    change: Change | None = field(default=None, compare=False)  # None for an entry that is in force
 
     @property
     def folder(self) -> str | None:
         return memory.folder_of(self.path)
+
+    @property
+    def stands(self) -> bool:
+        """It is a memory that is in force, or may come to be."""
+        return bool(self.entry) and self.fate in ("pending", "approved")
+
+    def is_newer_than(self, entry: Entry) -> bool:
+        day = (self.entry.created or "")[:10] if self.entry else ""
+        return bool(entry.created and day > entry.created)
 
 
 class Known:
@@ -61,6 +72,9 @@ class Known:
 
     def remove(self, id: str) -> None:
         self._items.pop(id, None)
+
+    def restore(self, item: Item) -> None:
+        self._items[item.id] = item
 
     def pending(self) -> list[Item]:
         return [item for item in self._items.values() if item.fate == "pending"]
@@ -98,6 +112,26 @@ class Known:
 
     def get(self, id: str) -> Item | None:
         return self._items.get(id)
+
+    def has_entry_at(self, path: str) -> bool:
+        return bool(self._ledger.state(path))
+
+    def is_in_force(self, item: Item) -> bool:
+        """An approved change may have been superseded or forgotten since."""
+        if item.fate != "approved":
+            return False
+        return not item.change or item.change.files[0].after == self._ledger.state(item.path)
+
+    def edits_of(self, item: Item) -> list[Item]:
+        """The pending changes that would supersede an entry in force."""
+        if not self.is_in_force(item):
+            return []
+        return [
+            each
+            for each in self.pending()
+            if each.path == item.path and each.entry and each.change
+            if each.change.supersedes != each.change.text  # a pin leaves the words as they are
+        ]
 
     def _in_force(self, entries: list[tuple[str, Entry]]) -> list[Item]:
         return [Item("approved", self._ledger.heads(p)[-1], p, entry) for p, entry in entries]
