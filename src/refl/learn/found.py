@@ -1,5 +1,6 @@
 """A lesson on its way to the queue, with its session and its draft."""
 
+from datetime import date
 from typing import NamedTuple
 
 from refl.learn.lesson import Lesson
@@ -15,7 +16,7 @@ class Found(NamedTuple):
 
     @property
     def day(self) -> str:
-        return self.lesson.entry.created or ""
+        return self.lesson.entry.created or str(date.today())
 
     def was_said_before(self, other: "Found") -> bool:
         """For lessons that a model found. Within a session, the last saying of each counts."""
