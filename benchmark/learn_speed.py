@@ -26,6 +26,7 @@ from stores import scratch_folder
 from timing import print_machine, report
 
 MOST = 10
+_PARSES = 5  # before each `learn`: one is too short to even out a busy machine
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:
@@ -71,8 +72,8 @@ def main() -> None:
         ways = {"named files": list(map(str, files)), "--from": ["--from", "claude-code"]}
         times: dict[str, list[tuple[float, float]]] = {name: [] for name in ("json", *ways)}
         for _ in range(given.rounds):
-            times["json"].append(timed(partial(parse, files)))
             for name, words in ways.items():
+                times["json"] += (timed(partial(parse, files)) for _ in range(_PARSES))
                 with tempfile.TemporaryDirectory(dir=scratch) as folder:
                     store = refl.Store.init(Path(folder, "store")).root
                     times[name].append(timed(partial(learn, store, words)))

@@ -10,7 +10,7 @@ from refl.recall import terms
 from refl.scan import secrets
 from refl.scan.clues import Searched, sub_at
 
-CLUED = [(clues, pattern) for clues, load in secrets._shapes() if clues for _, pattern in load()]
+CLUED = [(clues, pattern) for clues, load in secrets._shapes() for _, pattern in load()]
 LABELLED = [
     *("password", "PASSWD", "passphrase", "_pass", "_pwd", " pw", "pa\u017f\u017fword", "secret"),
     *("Token", "api key", "ACCESS-KEY", "private_\u212aey", "_key", "sessionId", "session_id"),

@@ -6,8 +6,12 @@ outside ASCII is a `?`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain, repeat
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 # The only letters outside ASCII that match one inside it when case is ignored.
 _ASCII_TWINS = {"\u0130": "i", "\u0131": "i", "\u017f": "s", "\u212a": "k"}
@@ -19,15 +23,22 @@ class Searched:
         if not text.isascii():
             for twin, letter in _ASCII_TWINS.items():
                 text = text.replace(twin, letter)
-        data = text.encode("ascii", "replace")  # a byte for each character, so places agree
-        self._by_case = {True: data, False: data.lower()}
+        self._data = text.encode("ascii", "replace")  # a byte for each character, so places agree
+        self._lower = self._data.lower()
 
     def has_any(self, clues: str) -> bool:
-        return any(clue.search(self._by_case[is_cased]) for clue, is_cased in _compiled(clues))
+        return any(self._each(re.Pattern.search, clues))
 
     def places(self, clues: str) -> list[int]:
-        found = [clue.finditer(self._by_case[is_cased]) for clue, is_cased in _compiled(clues)]
-        return sorted([match.start() for matches in found for match in matches])
+        matches = chain.from_iterable(self._each(re.Pattern.finditer, clues))
+        return sorted(map(re.Match.start, matches))
+
+    def _each(self, search: Callable[[Any, Any], T], clues: str) -> Iterator[T]:
+        """Most texts are short, and a loop in Python would take longer than the searches."""
+        cased, others = _compiled(clues)
+        return chain(
+            map(search, cased, repeat(self._data)), map(search, others, repeat(self._lower))
+        )
 
 
 def sub_at(
@@ -43,5 +54,8 @@ def sub_at(
 
 
 @cache
-def _compiled(clues: str) -> list[tuple[re.Pattern[bytes], bool]]:
-    return [(re.compile(clue.encode()), clue != clue.lower()) for clue in clues.split()]
+def _compiled(clues: str) -> tuple[list[re.Pattern[bytes]], list[re.Pattern[bytes]]]:
+    """Those that have a capital, and the others."""
+    every = clues.encode().split()
+    cased = [re.compile(clue) for clue in every if clue != clue.lower()]
+    return cased, [re.compile(clue) for clue in every if clue == clue.lower()]

@@ -47,9 +47,13 @@ _TOKENS = {
     "secret": r"(?:PASS(?:WORD|WD)?|SECRET|TOKEN|KEY)(?:=|\s?[:=]\s?[\"'])"
     r"(?P<secret>(?=\S{0,99}\d)(?=\S{0,99}[a-z])[\w+/=-]{12,})(?![^\s\"';,])",
 }
-# Clues to those that are slow to search for. The rest are always tried.
 _TOKEN_CLUES = {
+    "private-key": r"-----BEGIN",
+    "api-key": r"sk-[\w?-]{20}",
+    "github-token": r"g(?:ithub_pat_|h[pousr]_\w{20})",
     "google-key": r"AIza ya29\.",
+    "slack": r"x(?:ox[a-z]|app)-",
+    "url-password": r"://\S{4,401}@",
     "token": r"_(?:(?<=hf_)|(?<=npm_|gsk_|sec_|est_|ive_))[a-z0-9]{20}",
     "secret": r"PASS SECRET TOKEN KEY",
 }
@@ -74,8 +78,8 @@ _LABELLED = (
 )
 # Clues: every match of those begins with one of these.
 _LABELS = (
-    "p(?:ass|w|rivate.?key) se(?:cret|ssion_?id) a(?:pi.?key|ccess.?key|uthorization) "
-    "token key bearer mysql curl"
+    r"p(?:ass|w|rivate.?key) se(?:cret|ssion_?id(?![\w,.()])) a(?:pi.?key|ccess.?key|uthorization) "
+    r"token(?![\w,.()]) key bearer mysql curl"
 )
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
 # Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
@@ -116,14 +120,13 @@ def redact(text: str, *, code: bool = False) -> Redacted:
         return f"{match[0][:start]}[REDACTED:{kind}]{match[0][end:]}"
 
     searched = Searched(text)
-    shapes = _shapes() if _MAY_HAVE_A_SHAPE.search(text) else ()
-    has_a_clue = shapes and searched.has_any(_EVERY_CLUE)  # most text has none
-    for clues, load in shapes:
-        if clues is None or (has_a_clue and searched.has_any(clues)):
+    has_a_clue = _MAY_HAVE_A_SHAPE.search(text) and searched.has_any(_EVERY_CLUE)  # most have none
+    for clues, load in _shapes() if has_a_clue else ():
+        if searched.has_any(clues):
             for kind, pattern in load():
                 text = pattern.sub(partial(hide, kind), text)
             if text != searched.text:
-                searched, has_a_clue = Searched(text), True
+                searched = Searched(text)
     starts = [] if code else searched.places(_LABELS)
     for pattern in _labelled() if starts else ():
         if (changed := sub_at(starts, pattern, partial(hide, "secret"), text)) != text:
@@ -177,9 +180,9 @@ def clean(text: str) -> str:
 
 
 @cache
-def _shapes() -> Sequence[tuple[str | None, Callable[[], _Rules]]]:
+def _shapes() -> Sequence[tuple[str, Callable[[], _Rules]]]:
     """The rules in the order in which they apply: their clues, and what loads them."""
-    own = [(_TOKEN_CLUES.get(kind), partial(_own, kind)) for kind in _TOKENS]
+    own = [(_TOKEN_CLUES[kind], partial(_own, kind)) for kind in _TOKENS]
     return own + [(clues, partial(_vendor, name)) for name, (_, clues) in _DETECTORS.items()]
 
 
