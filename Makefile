@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 
-.PHONY: demo test test-local test-hermes test-agents test-install install-hip bench bench-faults bench-agents bench-models bench-recall train docs
+.PHONY: demo test test-local test-hermes test-agents test-install install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -74,11 +74,13 @@ bench-recall: .venv/.bench $(if $(MODELS),.venv/.local)
 	$(BIN)/python benchmark/retention.py $(if $(MODELS),--models) --plot .venv/retention.svg
 	$(BIN)/python benchmark/recall_scale.py
 
-# Rewrites the lesson detector's weights from benchmark/data/training.
-train: .venv/.local
-	$(BIN)/pip install --quiet --editable '.[train]'
-	$(BIN)/refl models pull tiny
-	$(BIN)/python benchmark/train_detector.py
+# make bench-sessions SESSIONS='folder ...'
+bench-sessions: .venv/.train
+	$(BIN)/python benchmark/real_sessions.py --cross-validate $(SESSIONS)
+
+# make train SESSIONS='folder ...' rewrites the lesson detector's weights.
+train: .venv/.train
+	$(BIN)/python benchmark/train_detector.py $(SESSIONS)
 
 docs: .venv/.dev
 	$(BIN)/python docs/generate_picture.py > docs/review.svg
@@ -102,6 +104,10 @@ docs: .venv/.dev
 
 .venv/.bench: .venv/.base
 	$(BIN)/pip install --quiet --editable '.[bench]'
+	@touch $@
+
+.venv/.train: .venv/.base
+	$(BIN)/pip install --quiet --editable '.[train]'
 	@touch $@
 
 # Compiles llama.cpp, which takes minutes; pip keeps the wheel for next time.

@@ -104,7 +104,7 @@ def main() -> None:
     print(f"Current conventions in force: {share(n['current'], n['topics'])}")
     print(f"Changed ones with an old version in force: {share(n['outdated'], n['changed'])}")
     print(f"Entries for each topic that has one: {share(n['on_topics'], n['covered'])}")
-    print(f"All entries, with the mentor's other advice, to topics: {share(n['entries'], n['topics'])}")
+    print(f"All entries, other advice included, to topics: {share(n['entries'], n['topics'])}")
 
 
 if __name__ == "__main__":

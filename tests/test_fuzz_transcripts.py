@@ -17,8 +17,9 @@ from refl.claims.relation import is_alike, relate, updated
 from refl.formats.times import instant, moment
 from refl.formats.transcripts import hermes_text, records
 from refl.formats.transcripts.detect import read_transcripts
+from refl.formats.transcripts.model import Turn
 from refl.learn.detector import classifier, kinds, passages, wording
-from refl.learn.detector.speech import sentences
+from refl.learn.detector.speech import Speech, sentences
 from sessions import Hermes, assistant, insert, user, write
 
 SCALE = int(os.environ.get("FUZZ_SCALE", "1"))  # multiplies the number of examples
@@ -193,9 +194,9 @@ def test_learning_from_any_value(store, data):
 def test_the_detector_on_any_text(text):
     said = sentences(text)
     assert all(0 <= each.start < each.end <= len(text) for each in said)
-    (scores,) = classifier.score([[each.text for each in said]])
+    scores = classifier.score(Speech(Turn("t1", "user", text), said, date(2026, 3, 1)), False)
     for passage in passages.lasting(text, said, [max(score, 1) for score in scores]):
-        assert passage.quote in text
+        assert 0 <= passage.start < passage.end <= len(text)
     for each in said:
         kinds.entry_for(wording.lesson(each.text), date(2026, 3, 1), corrects=False)
 

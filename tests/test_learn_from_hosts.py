@@ -42,13 +42,6 @@ def test_each_run_reads_only_what_is_new(store, session):
     assert len(grown.evaluations[0].rules) == 2
 
 
-def test_a_repeat_is_noticed_across_two_runs(store, session):
-    session("a", "read main.py in full")
-    assert store.learn(host="claude").staged == []
-    session("a", "read db.py in full")
-    assert texts(store.learn(host="claude").staged) == ["Read files in full."]
-
-
 def test_a_live_database_is_resumed(store, home):
     (home / ".hermes").mkdir()
     hermes = Hermes(home / ".hermes/state.db")

@@ -96,7 +96,8 @@ SYNONYMS = _groups(
     short brief concise terse; maximum max most limit cap capped; minimum min least; minute mins;
     hour hrs; before prior; ask confirm; postgres postgresql; kubernetes k8s; javascript js;
     typescript ts; email mail; customer client; meeting call; start begin open; allergic allergy;
-    authentication auth; argument parameter arg param; application app; development dev; lint linter; edit modify change touch;
+    authentication auth; argument parameter arg param;
+    application app; development dev; lint linter; edit modify change touch;
     manual hand; deploy deployment ship; own owner; second sec; character char; big large huge; live
     home based reside; store stored retain; end finish; book reserve; father dad; mother mum mom;
     child children kid; error mistake; whole entire full; idle inactivity; cc copy; beside

@@ -92,7 +92,7 @@ _CUES = {
         + none_of(r"\w+ing so too slow broken wrong red flaky"),
     ),
     "preference": (
-        rf"\bi (?:\w+ly |much |always )?prefer "
+        r"\bi (?:\w+ly |much |always )?prefer "
         + none_of(r"the this that it your option how [ab] \d+"),
         r"\bi (?:really )?(?:hate|dislike|can'?t stand|don'?t like|like|love) (?:it )?when "
         + none_of("this that it"),

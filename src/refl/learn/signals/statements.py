@@ -1,5 +1,6 @@
 """The lessons in what one session's user said."""
 
+import re
 from collections import deque
 from dataclasses import replace
 from heapq import nlargest
@@ -13,6 +14,7 @@ from refl.learn.lesson import Lesson, Unsure, by_rules
 from refl.store.change import Evidence, joined
 
 _MAY_CORRECT = -2.0  # the lowest score at which a sentence may still correct an entry
+_REPORTS_A_CHANGE = re.compile(r"\b(?:moved|switched|migrated|changed|renamed|upgraded)\b.* to\b")
 _SUGGESTIONS_IN_A_TURN = 2
 _MOST_UNSURE = 1000
 
@@ -82,7 +84,8 @@ def _with_a_value(speech: Speech, scores: list[float], found: list[Passage]) -> 
     return [
         Passage(each.start, each.end, wording.lesson(each.text), ("corrects an entry",), score)
         for each, score in zip(speech.said, scores, strict=True)
-        if _MAY_CORRECT < score < classifier.WORTH_SUGGESTING
+        if score < classifier.WORTH_SUGGESTING
+        and (score > _MAY_CORRECT or _REPORTS_A_CHANGE.search(each.text))
         and not any(passage.start <= each.start < passage.end for passage in found)
         and _gives_a_value(each.text)
     ]
