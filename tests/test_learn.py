@@ -49,6 +49,7 @@ def test_a_one_off_turn_gives_nothing(lessons, turn):
         ("Never commit\nto main without a review", ["Never commit to main without a review."]),
         ("Always use tabs. Actually no, scratch that, always use spaces.", ["Always use spaces."]),
         ("Always ask first, you fucking idiot", ["Always ask first."]),
+        ("New house rule: never squash merges.", ["Never squash merges."]),
         ("STOP ADDING COMMENTS", ["Avoid adding comments."]),
         ("Never use npm. Use pnpm instead.", ["Never use npm. Use pnpm instead."]),
         ("Never use npm. Also, I prefer tabs.", ["Never use npm.", "I prefer tabs."]),

@@ -19,7 +19,7 @@ _STANDS_FOR_NOTHING = re.compile(
     r"|^i (?!don't|do not|never|always|want|prefer|like|hate)[^,]+,"  # the reason for what follows
 )
 _NAMES_NOTHING = re.compile(
-    rf"{VERB}|not?|never|don't|doesn't|can't|won't|shouldn't|need|want|like|sure|let'?s|get|\w+ly"
+    rf"{VERB}|not?|never|don't|doesn't|can't|won't|shouldn't|need|want|like|sure|let'?s|get|\w+ly|\w+ing"
 )
 
 

@@ -14,9 +14,11 @@ from refl.learn.detector.vocabulary import (
     TOLD_YOU,
 )
 
+_A_LABEL = r"(?:(?:new|another|important|standing|house|team) )+(?:rules?|orders?|convention)"
 _REWRITES = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (
+        (rf"^(?:per [\w ]{{1,30}}|{_A_LABEL}): (?=\S)", ""),
         (rf"^{TOLD_YOU}[\s,:?]*not to\b", "Do not"),
         (rf"^{TOLD_YOU}[\s,:?]*(?:(?:to|that)\b)?", ""),
         (r"^you (?:always forget|keep forgetting) to\b", "Always"),
