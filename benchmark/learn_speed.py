@@ -77,8 +77,9 @@ def main() -> None:
                 with tempfile.TemporaryDirectory(dir=scratch) as folder:
                     store = refl.Store.init(Path(folder, "store")).root
                     times[name].append(timed(partial(learn, store, words)))
+    # Means, because the median of short runs would miss a busy spell that every long one meets.
     cpu, wall = (
-        {name: statistics.median(each[clock] for each in rounds) for name, rounds in times.items()}
+        {name: statistics.mean(each[clock] for each in rounds) for name, rounds in times.items()}
         for clock in (0, 1)
     )
     print("wall time:", ", ".join(f"{name} {seconds:.2f} s" for name, seconds in wall.items()))
