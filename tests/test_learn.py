@@ -50,6 +50,7 @@ def test_a_one_off_turn_gives_nothing(lessons, turn):
         ("Always use tabs. Actually no, scratch that, always use spaces.", ["Always use spaces."]),
         ("Always ask first, you fucking idiot", ["Always ask first."]),
         ("New house rule: never squash merges.", ["Never squash merges."]),
+        ("Always write e2e tests, anything else is crap", ["Always write e2e tests."]),
         ("STOP ADDING COMMENTS", ["Avoid adding comments."]),
         ("Never use npm. Use pnpm instead.", ["Never use npm. Use pnpm instead."]),
         ("Never use npm. Also, I prefer tabs.", ["Never use npm.", "I prefer tabs."]),

@@ -96,7 +96,7 @@ def test_a_changed_naming_convention_supersedes_its_entry(store, keep, old, new,
         ("Start table names with `t_`.", "Always start temporary table names with `tmp_`."),
         ("Start table names with `t_`.", "Always start table names with `x_` in db/legacy."),
         (
-            "In Go, use camelCase for field names.",
+            "In Go, use camelCase field names.",
             "In Rust, always use snake_case for field names.",
         ),
         ("Always add the `@audit` tag to handlers.", "Always add the `@cache` tag to handlers."),

@@ -55,7 +55,7 @@ ASKING = any_of(
 )
 REMEMBER = any_of(
     """remember(?:_that|_to|_this)? keep_in_mind(?:_that)? bear_in_mind(?:_that)?
-    don'?t_forget_that make_a_note_that note_to_self"""
+    don'?t_forget_that (?:make_a_)?note_that note_to_self"""
 )
 TOLD_YOU = any_of(
     r"""i(?:'ve|_have)?_(?:already_|just_)?(?:told|asked)_you(?:_(?:before|already|\w+_times))*

@@ -39,6 +39,8 @@ _SWEARING = re.compile(
     rf"(?i)(?:\b(?:the (?:fuck|hell)|for (?:fuck|god|christ)'?s? sake)\b"
     rf"|(?:, you )?(?:{SWEARING} ?)+)"
 )
+# Without its swear word, "…, the rest is crap" would end in "is".
+_SWORN_AT = re.compile(rf"(?i), [^,]+ (?:is|are) (?:{SWEARING} ?)+[.!]*$")
 _NAMES_WORDS = re.compile(r"(?i)\b(?:say(?:ing)?|words?|swear\w*) ")
 # Emphasis, unless its neighbour is in capitals too, as in SQL.
 _SHOUTED = re.compile(
@@ -55,6 +57,7 @@ def lesson(sentence: str, joined: bool = False) -> str:
     text = _CODE.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
     text = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", text.replace("\u2019", "'"))
     text = text.lower() if text.isupper() else _SHOUTED.sub(lambda match: match[0].lower(), text)
+    text = _SWORN_AT.sub("", text)
     # After "say" or "the word", a swear word is what the rule is about.
     named = _NAMES_WORDS.search(text)
     cut = named.end() if named else len(text)
