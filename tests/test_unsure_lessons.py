@@ -113,6 +113,25 @@ def test_a_naming_convention_in_other_words_is_no_new_lesson(store, keep):
     assert store.learn(said("When naming tables, always use the prefix `t_`.")).staged == []
 
 
+@pytest.mark.parametrize(
+    ("turn", "second"),
+    [
+        ("Always start view names with `v_` and table names with `t_`.", "table names with `t_`"),
+        ("Always start view names with `v_` and end them with `_x`.", "view names with `_x`"),
+    ],
+)
+def test_two_naming_conventions_in_a_sentence_are_two_changes(store, turn, second):
+    first, other = texts(store.learn(said(turn)).staged)
+    assert first == "Always start view names with `v_`."
+    assert other.endswith(f"{second}.")
+
+
+def test_a_passing_mention_of_another_tool_corrects_nothing(store, keep):
+    keep("Use GitLab for version control.")
+    turn = "I saw that their old scripts moved to some version control thing like GitHub last year."
+    assert store.learn(said(turn)).staged == []
+
+
 def test_a_later_session_changes_a_value_that_is_still_pending(store):
     store.learn(said("Always start table names with `t_`.", session_id="monday"))
     store.learn(said("Always start table names with `tbl_`.", session_id="tuesday"))

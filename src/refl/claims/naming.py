@@ -16,9 +16,14 @@ _VALUE = re.compile(
     r"|(?P<case>(?:upper|lower|camel|pascal|snake|kebab)[ _-]?case))(?![\w/-])"
 )
 _IS_ABOUT_NAMES = re.compile(r"(?i)\b(?:nam(?:e|ing)|prefix|suffix|start|begin|end)")
+_VERB = r"(?:start|begin|end|prefix|suffix) "
+_TWO_AT_ONCE = re.compile(
+    rf"(?i)(?P<first>(?P<opening>(?:always )?{_VERB})(?P<subject>[\w ]+) with [\w ]*\S+?),? and "
+    r"(?P<second>[\w ]+ with [\w ]*\S+)"
+)
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|except)\b")
 _HOW_TO_NAME = """naming prefix suffix start end letter string character create choose update edit
-    switch come"""
+    switch come regarding"""
 _NO_SUBJECT = ABOUT_RULES | {stem(word) for word in (*_HOW_TO_NAME.split(), *CHANGE)}
 
 
@@ -39,9 +44,21 @@ def renamed(old: str, new: str) -> list[tuple[Naming, Naming]]:
     return [(was, now) for was, now in pairs if was[:2] == now[:2] and was.key != now.key]
 
 
+def apart(lesson: str) -> list[str]:
+    """A sentence that gives two conventions as two, so that each can later change alone."""
+    match = _TWO_AT_ONCE.fullmatch(lesson)
+    if not match:
+        return [lesson]
+    second = re.sub(r"\bthem\b", lambda _: match["subject"], match["second"])
+    if not re.match(rf"(?:always )?{_VERB}", second):
+        second = match["opening"] + second
+    both = [f"{match['first']}.", second[0].upper() + second[1:]]
+    return both if all(len(namings(each)) == 1 for each in both) else [lesson]
+
+
 @lru_cache(maxsize=4096)
 def namings(text: str) -> tuple[Naming, ...]:
-    if not _IS_ABOUT_NAMES.search(text):
+    if not _IS_ABOUT_NAMES.search(text) or not _VALUE.search(text):
         return ()
     return tuple(filter(None, map(_naming, _PARTS.split(text))))
 
@@ -55,10 +72,10 @@ def _naming(part: str) -> Naming | None:
         return None
     # A rule for one folder stands beside the wider one, and each language has its letter case.
     terms = claim_of(rest).core().terms
-    is_narrow = any(term.exact or (term.is_name and values[0]["case"]) for term in terms)
-    if is_narrow or _CONDITION.search(part):
+    if any(term.exact for term in terms) or _CONDITION.search(part):
         return None
-    return Naming(subject, values[0].lastgroup or "", values[0][0])
+    language = [term.key for term in terms if term.is_name and values[0]["case"]]
+    return Naming((*language, *subject), values[0].lastgroup or "", values[0][0])
 
 
 def _subject(text: str) -> tuple[str, ...]:

@@ -100,6 +100,11 @@ def overlap(one: str, other: str) -> float:
     return len(alike) / max(min(len(first.keys), len(second.keys)), 1)
 
 
+def is_mostly_about(new: str, old: str) -> bool:
+    said = claim_of(new).core()
+    return bool(renamed(old, new)) or len(_only_in(said, claim_of(old))) <= len(said.keys) / 2
+
+
 def is_mirrored(one: str, other: str) -> bool:
     """As "A before B" is by "B before A", and by "A after B"."""
     first, second = _sides(one), _sides(other)
@@ -133,6 +138,8 @@ def _flipped(one: Claim, other: Claim) -> set[str]:
 
 def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term]) -> bool:
     flipped = _flipped(one, other)
+    if 4 * len(one.keys & other.keys) < max(len(one.keys), len(other.keys)):
+        return False  # a long text has a word in common with many
     is_about_a_value = any(_is_value(t) and t.key in flipped for t in one.terms)
     if is_about_a_value and other.announces_change:
         is_sweeping = all(t.key in RIVALS for t in added) and not any(map(_is_value, dropped))
@@ -177,7 +184,8 @@ def _is_new_value(one: Claim, other: Claim, dropped: list[Term], added: list[Ter
     if other.announces_change:
         is_another = any(term.exact for term in rest_was) or any(map(_qualifies, rest_now))
         return len(rest_was) <= len(subject) and not is_another
-    if one.words & other.words & ADDITIVE and _class(pairs[0][0]) in ("name", "path"):
+    adds = (one.words | other.words) & ADDITIVE or pairs[0][0].key.startswith("@")
+    if adds and _class(pairs[0][0]) in ("name", "path"):
         return False
     rest = [term for term in dropped + added if term not in pairs[0] and not term.exact]
     if any(term.exact for term in rest_was + rest_now):

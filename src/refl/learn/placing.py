@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from refl.claims.relation import is_mostly_about
 from refl.errors import BadInput
 from refl.learn.lesson import Lesson
 from refl.learn.skills import Skills
@@ -100,8 +101,11 @@ class Placer:
         return is_free and may_supersede(old, draft, lesson.entry.text)
 
     def corrects_an_entry(self, lesson: Lesson, draft: Change) -> bool:
-        edit = self._gate.superseding(draft, lesson.entry.text)
-        return bool(edit or self._outdated_by_words(lesson, draft))
+        """A doubtful sentence must be mostly about that entry, and not just mention its value."""
+        said = lesson.entry.text
+        if edit := self._gate.superseding(draft, said):
+            return is_mostly_about(said, edit.supersedes or "")
+        return bool(self._outdated_by_words(lesson, draft))
 
     def item_of(self, outcome: Staging) -> Item | None:
         """The change that a lesson became, or the one that it repeats."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from refl.claims.naming import renamed
 from refl.claims.relation import changes_a_value, overlap, relate, updated
 from refl.claims.terms import claim_of
 from refl.formats import memory
@@ -73,7 +74,7 @@ class Admission:
             for item, old in self._contradicted(draft, said)
             if item.fate == "approved" and may_supersede(item, draft, said)
         ]
-        if not found or any(relate(found[0][1], text) != "same" for _, text in found[1:]):
+        if not found or not all(_are_one_topic(found[0][1], text) for _, text in found[1:]):
             return None  # which of them is meant is for the reviewer to say
         return self.replacing(found[0][0], draft, updated(found[0][1], said))
 
@@ -177,6 +178,10 @@ def may_supersede(item: Item, draft: Change, said: str) -> bool:
     is_personal = item.folder != _folder(draft) and new.type == "profile"
     is_local = old.project != new.project and bool(old.project or _HERE_ONLY.search(said))
     return not is_personal and not is_local
+
+
+def _are_one_topic(one: str, other: str) -> bool:
+    return relate(one, other) == "same" or bool(renamed(one, other))
 
 
 def _folder(draft: Change) -> str | None:

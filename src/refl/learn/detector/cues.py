@@ -62,6 +62,10 @@ _INSIDE = any_of("in into within to for across throughout")
 _NOT_THIS_TASK = none_of(
     r"(?:\w+_)?(?:changes|edits|fixes|findings|results|thoughts|suggestions|recommendations|steps)"
 )
+_YOUR_WORK = rf"(?:all (?:of )?)?your (?:code\b(?! \w)|{_NOT_THIS_TASK}{_PLURALS})"
+_NAMES_OF_A_KIND = (
+    rf"\b(?:(?:in|for|to) (?:all |our )*{_GENERIC}\w+ names\b|when naming {_GENERIC})"
+)
 _A_TOOL = none_of(
     r"an? so too very really not broken huge big slow down great old new \w+(?:ing|ed)"
 )
@@ -131,12 +135,10 @@ _CUES = {
     ),
     "about all that the agent writes": (
         r"\b(?:every|each|any|all) (?:\w+ ){1,2}you (?:write|create|add)\b",
-        rf"{_START}{_INSTRUCTION} (?:.* {_INSIDE} )?(?:all (?:of )?)?"
-        rf"your (?:code\b(?! \w)|{_NOT_THIS_TASK}{_PLURALS})",
+        rf"{_START}{_INSTRUCTION} {_YOUR_WORK}",
+        rf"^(?=.*\b{_INSIDE} {_YOUR_WORK}).*?{_START}{_INSTRUCTION}",
     ),
-    "naming convention": (
-        rf"{_START}(?:we )?{_INSTRUCTION} .*\b(?:in|for) (?:all |our )*{_GENERIC}\w+ names\b",
-    ),
+    "naming convention": (rf"^(?=.*{_NAMES_OF_A_KIND}).*?{_START}(?:we )?{_INSTRUCTION}",),
     "one tool over another": (
         r"^(?:use|stick to) [a-z][\w.+-]*(?:, not| instead of| rather than) [a-z][\w.+-]*\W*$",
     ),

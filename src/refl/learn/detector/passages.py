@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from refl.claims.naming import apart
 from refl.claims.terms import claim_of
 from refl.claims.words import ABOUT_RULES
 from refl.learn.detector import asides, cues, wording
@@ -86,7 +87,8 @@ def _passages(
         retracted = any(_TAKES_BACK.match(each.text) for each in said[last + 1 : last + 2])
         if _says_something(lesson) and not retracted:
             found = tuple(dict.fromkeys(name for each in group for name in cues.reasons(each.text)))
-            yield Passage(group[0].start, done, lesson, found, max(scores[first : last + 1]))
+            best = max(scores[first : last + 1])
+            yield from (Passage(group[0].start, done, each, found, best) for each in apart(lesson))
 
 
 def _mark_list(said: list[Sentence], scores: list[float], heading: int) -> None:
@@ -133,7 +135,9 @@ def _are_one_rule(said: list[Sentence], index: int) -> bool:
 def _only_talks_of_rules(sentence: str) -> bool:
     """As "This is an important convention." does, which marks a lesson and is no part of it."""
     is_part_of_one = _EXCEPTION.match(sentence) or re.match(r"(?i)always|never", sentence)
-    return claim_of(sentence).keys <= ABOUT_RULES and not is_part_of_one
+    keys = claim_of(sentence).keys
+    allowed = len(keys) / 3 if re.match(r"(?i)(?:this|that|it)\b", sentence) else 0
+    return len(keys - ABOUT_RULES) <= allowed and not is_part_of_one
 
 
 def _says_something(lesson: str) -> bool:

@@ -16,12 +16,12 @@ def none_of(words: str) -> str:
 VERB = any_of(
     """add address answer ask assume avoid be bill book branch build bump call capitali[sz]e cc
     charge check cite commit confirm convert copy create default delete deploy document do drop edit
-    email end escalate explain export follow format give go greet handle import include indent
-    install keep label leave link lint list log look make mark mention merge move name offer open
-    pass pin place prefer prefix print push put quote raise read rebase refer remove reply report
-    mock respond return review round run save schedule send set ship show sign skip sort spell
-    squash start state stay stick store suggest summari[sz]e tag talk tell test touch treat try
-    update use validate verify wait wrap write"""
+    email end escalate explain export follow format give go greet handle import include incorporate
+    indent install keep label leave link lint list log look make mark mention merge move name offer
+    open pass pin place prefer prefix print push put quote raise read rebase refer remove reply
+    report mock respond return review round run save schedule send set ship show sign skip sort
+    spell squash start state stay stick store suggest summari[sz]e tag talk tell test touch treat
+    try update use validate verify wait wrap write"""
 )
 _SWEAR_WORD = any_of(
     r"""\w*fuck\w* f\*+\w* fkn fking frigging freaking effing goddamn\w* damn(?:ed|it)? dammit

@@ -6,6 +6,7 @@ from dataclasses import replace
 from heapq import nlargest
 
 from refl.claims.language import is_english
+from refl.claims.naming import namings
 from refl.claims.terms import claim_of
 from refl.learn.detector import classifier, cues, kinds, passages, wording
 from refl.learn.detector.passages import Passage
@@ -85,7 +86,7 @@ def _with_a_value(speech: Speech, scores: list[float], found: list[Passage]) -> 
         Passage(each.start, each.end, wording.lesson(each.text), ("corrects an entry",), score)
         for each, score in zip(speech.said, scores, strict=True)
         if score < classifier.WORTH_SUGGESTING
-        and (score > _MAY_CORRECT or _REPORTS_A_CHANGE.search(each.text))
+        and (score > _MAY_CORRECT or _REPORTS_A_CHANGE.search(each.text) or namings(each.text))
         and not any(passage.start <= each.start < passage.end for passage in found)
         and _gives_a_value(each.text)
     ]
