@@ -34,7 +34,7 @@ WRITTEN_WEIGHT = 0.15  # beside 1 for a real sentence
 # So that the weights hold no name or phrase that is particular to somebody's sessions.
 FEWEST_REPOSITORIES = 3
 RAREST = 4
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.04
 
 
 class Example(NamedTuple):

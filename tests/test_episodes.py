@@ -30,6 +30,19 @@ def test_episodes_come_only_on_request_and_are_labelled(store, refl):
     assert git(store.root, "status", "--porcelain") == ""
 
 
+def test_tool_output_is_found_whenever_it_was_recorded_or_archived(store):
+    def ran(session, output):
+        message = {"id": "t1", "role": "tool", "content": output, "timestamp": LONG_AGO}
+        store.record({"session_id": session, "messages": [message]})
+
+    ran("first", "ECONNRESET in the uploader")
+    assert turns(store, "ECONNRESET") == [("first", "t1")]
+    ran("second", "ECONNRESET in the mailer")
+    assert store.curate().compacted.turns == 2
+    assert sorted(turns(store, "ECONNRESET")) == [("first", "t1"), ("second", "t1")]
+    assert turns(store, "mailer") == [("second", "t1")]
+
+
 def test_no_secret_reaches_the_database(store):
     store.record(said(f"The deploy token is {GITHUB_TOKEN}."))
     stored = (store.root / ".refl/local" / episodes.FILE).read_bytes().lower()

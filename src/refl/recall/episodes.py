@@ -50,6 +50,8 @@ _MIGRATIONS = (
     CREATE INDEX history_by_session ON history (session, user);
     """,
 )
+_Facts = tuple[str, int, int]  # a turn's terms, their number, and its traits
+_TOOLS_WAIT = "tools wait"  # a note, set while some turns have no `length` and no words
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _STRETCH_LENGTH = 100_000
@@ -67,10 +69,15 @@ def record(layout: Layout, *transcripts: Transcript) -> int:
     times: dict[str, float] = {}
     with opened(layout) as db:
         # Finding the terms is most of the work, so other writers do not wait for it.
-        analysed = {id: _analysed(turns[id].role, turns[id].text) for id in _unknown(db, [*turns])}
+        analysed = {
+            id: None if turns[id].role == "tool" else _analysed(turns[id].role, turns[id].text)
+            for id in _unknown(db, [*turns])
+        }
         if not analysed:
             return 0
         with transaction(db):
+            if None in analysed.values():
+                database.record(db, _TOOLS_WAIT, "yes")
             for piece, own in pieces:
                 if not (new := _unknown(db, [id for id in own if id in analysed])):
                     continue
@@ -180,8 +187,7 @@ def _times(turns: dict[str, Turn]) -> dict[str, float]:
     return {id: (last := seconds or last) for id, seconds in given.items()}
 
 
-def _analysed(role: str, text: str) -> tuple[str, int, int]:
-    """A turn's terms, their number, and its traits."""
+def _analysed(role: str, text: str) -> _Facts:
     # In stretches, because a list of a huge text's terms takes many times the text's memory.
     stretches = _STRETCH.findall(text) if len(text) > _STRETCH_LENGTH else [text]
     found, traits = " ".join(filter(None, map(terms.joined_terms, stretches))), 0
@@ -193,13 +199,14 @@ def _analysed(role: str, text: str) -> tuple[str, int, int]:
 
 
 def _insert(
-    db: sqlite3.Connection, row: int, id: str, turn: Turn, at: float, facts: tuple[str, int, int]
+    db: sqlite3.Connection, row: int, id: str, turn: Turn, at: float, facts: _Facts | None
 ) -> None:
-    words, length, traits = facts
+    words, length, traits = facts or ("", None, 0)
     values = row, id, turn.id, turn.role, turn.name, turn.timestamp, int(at), length, traits
     db.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)
     db.execute("INSERT INTO texts VALUES (?, ?)", (row, turn.text))
-    db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+    if facts:
+        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
     if traits & SPOKEN and turn.name and turn.name.lower() not in (*KNOWN_ROLES, "agent"):
         db.execute("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (row >> PLACE_BITS, turn.name))
 
@@ -215,10 +222,28 @@ def _index_for_this_version(db: sqlite3.Connection) -> None:
 
 def index_again(db: sqlite3.Connection) -> None:
     """Call it inside a transaction."""
-    turns, texts = db.execute("SELECT row, role FROM turns").fetchall(), archive.Texts(db)
     db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    _index(db, db.execute("SELECT row, role FROM turns").fetchall())
+    database.record(db, "terms", terms.VERSION)
+
+
+def index_tool_turns(db: sqlite3.Connection) -> None:
+    """They are most of a coding session's text and few people search it, so they wait for that."""
+    if not recorded(db, _TOOLS_WAIT):
+        return
+    try:
+        with transaction(db):
+            _index(db, db.execute("SELECT row, role FROM turns WHERE length IS NULL").fetchall())
+    except sqlite3.OperationalError as error:
+        if database.is_damage(error):
+            raise
+        notify(f"The newest output of tools is not searched, as it cannot be indexed: {error}.")
+
+
+def _index(db: sqlite3.Connection, turns: list[tuple[int, str]]) -> None:
+    texts = archive.Texts(db)
     for row, role in turns:
         words, length, traits = _analysed(role, texts.of(row))
         db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
         db.execute("UPDATE turns SET length = ?, traits = ? WHERE row = ?", (length, traits, row))
-    database.record(db, "terms", terms.VERSION)
+    database.record(db, _TOOLS_WAIT, "")

@@ -114,6 +114,7 @@ def _turns(layout: Layout, view: View | None) -> Iterator["Turns"]:
     from refl.recall.turns import Turns
 
     with episodes.opened(layout) as db:
+        episodes.index_tool_turns(db)
         yield Turns(db, view)
 
 
