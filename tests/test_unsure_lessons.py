@@ -12,6 +12,20 @@ def test_a_rule_that_points_at_something_unnamed_is_suggested_with_the_turn_befo
     assert (suggestion.text, suggestion.before) == ("Always ship there.", "To the Dublin bucket.")
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Never use snapshots in those tests.",
+        "Always ask the owner in cases like this.",
+        "Always go with #2 for caching.",
+        "Always run the linter (if there is one...",
+    ],
+)
+def test_a_rule_that_makes_no_sense_alone_is_only_suggested(store, turn):
+    result = store.learn(said(turn))
+    assert (result.staged, result.suggested) == ([], 1)
+
+
 def test_the_sentence_before_can_name_what_a_rule_points_at(store):
     turn = "Releases go to the Dublin bucket. Always ship there."
     assert texts(store.learn(said(turn)).staged) == [turn]

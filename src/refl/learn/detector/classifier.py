@@ -16,7 +16,7 @@ from refl.learn.detector import cues, features
 from refl.learn.detector.speech import Speech, without_injections
 
 # Scores are log-odds that a sentence is lasting.
-SURE = 0.35
+SURE = 0.3
 WORTH_SUGGESTING = -0.8
 
 _PLAIN_SHARE = 0.15  # of a score

@@ -10,7 +10,7 @@ from refl.claims.terms import claim_of
 from refl.claims.words import ABOUT_RULES
 from refl.learn.detector import asides, cues, wording
 from refl.learn.detector.classifier import SURE, WORTH_SUGGESTING
-from refl.learn.detector.pointing import points_elsewhere
+from refl.learn.detector.pointing import points_elsewhere, stands_alone
 from refl.learn.detector.speech import Sentence
 
 _JOINS_A_LESSON = 0.0
@@ -50,7 +50,7 @@ class Passage(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return self.score >= SURE and not points_elsewhere(self.lesson)
+        return self.score >= SURE and stands_alone(self.lesson)
 
 
 def lasting(text: str, said: list[Sentence], scores: list[float]) -> list[Passage]:
