@@ -41,6 +41,7 @@ def test_a_dry_run_counts_suggestions_and_keeps_none(store):
     [
         "No quiero que uses npm en este proyecto, usa siempre pnpm.",
         "Bitte never use tabs, das ist bei uns nicht erlaubt und wir wollen das nie.",
+        "Ve\u0301rifie la se\u0301curite\u0301 a\u0300 chaque e\u0301tape.",
         "mainブランチには絶対にpushしないでください。",
     ],
 )

@@ -1,6 +1,7 @@
 """Whether a text is English, which is the only language that refl's word lists know."""
 
 import re
+import unicodedata
 
 from refl.claims.words import GRAMMAR
 
@@ -22,7 +23,8 @@ _LAST_LATIN_LETTER = "\u024f"
 
 def is_english(text: str) -> bool:
     """A text with no sign either way, such as "pnpm only", counts as English."""
-    words = _WORD.findall(_CODE.sub(" ", text[:2000]).lower())
+    opening = unicodedata.normalize("NFC", text[:2000])  # macOS can store an accent apart
+    words = _WORD.findall(_CODE.sub(" ", opening).lower())
     english = sum(word in _ENGLISH for word in words)
     return sum(map(_foreignness, words)) <= english / 2
 
