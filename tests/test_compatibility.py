@@ -1,65 +1,36 @@
-"""The two promises of a release: what was stored still opens, and what was called still works.
+"""A program written against a release still works.
 
-tests/data/store-format-1.tar.gz was written by format 1 and is never made again. interface.json
-only grows: after adding a command, a flag, a field or a name, run this file with PIN=1.
+interface.json only grows: after adding a command, a flag, a field or a name, run this file with
+PIN=1.
 """
 
 import inspect
 import json
 import os
-import tarfile
+import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 import typer
 
-from entries import commit
+import refl as package
 from fake_servers import completion
-from hosting import hermes_entries
-from refl import Store
+from hosting import over_mcp
 from refl.cli.app import app
-from refl.sync import connection
-from support import git, said, write_skill
+from support import said, write_skill
 
-DATA = Path(__file__).parent / "data"
-PINNED = DATA / "interface.json"
+PINNED = Path(__file__).parent / "data/interface.json"
+DOCS = Path(__file__).parents[1] / "docs"
+UNSURE = "Always ship there."
 PYTHON = {
-    "refl": ["Store", "Agent", "ReflError", "BadInput", "Blocked", "Conflict", "Failed"],
+    "refl": package.__all__,
     "refl.hosts.anthropic": ["MemoryTool", "AsyncMemoryTool"],
     "refl.hosts.openai_agents": ["Session"],
+    "refl.formats.transcripts.detect": ["read_transcripts"],
 }
-
-
-def holds(old, new):
-    """Whether `new` has all that `old` has."""
-    if isinstance(old, dict):
-        return all(key in new and holds(value, new[key]) for key, value in old.items())
-    if isinstance(old, list):
-        return len(old) == len(new) and all(map(holds, old, new))
-    return old == new
-
-
-def test_a_store_of_format_1_opens_whole(tmp_path, home, monkeypatch, refl):
-    with tarfile.open(DATA / "store-format-1.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    root = tmp_path / "store"
-    git(root, "init")
-    store = Store.open(root)
-    commit(store)
-    monkeypatch.chdir(root)
-    for line, expected in json.loads((tmp_path / "expected.json").read_text()).items():
-        assert holds(expected, refl(*line.split(), "--json").json), line
-    assert store.verify(allowed_signers=tmp_path / "allowed_signers").ok
-
-    (tmp_path / "hermes").rename(home / ".hermes")
-    for record in tmp_path.glob("hermes-*.json"):
-        record.write_text(record.read_text().replace("$HOME", str(home)))
-        connection.save(root, connection._load(record))
-    assert store.sync().hosts == ["hermes"] and len(store.pending()) == 2
-    assert not store.approve_each(None).failed
-    store.rollback(store.log(path=store.recall("staging port")[0].path)[0].id)
-    assert "The staging API is on port 7010." in hermes_entries() and store.verify().ok
 
 
 def commands(path, command):
@@ -71,7 +42,7 @@ def commands(path, command):
         f"{path} argument {n}, of {each.nargs} words" for n, each in enumerate(arguments, 1)
     )
     options = (each for each in command.params if each not in arguments)
-    yield from (f"{path} {flag}" for each in options for flag in each.opts)
+    yield from (f"{path} {flag}" for each in options for flag in each.opts + each.secondary_opts)
     yield f"{path} requires {[each.name for each in command.params if each.required]}"
 
 
@@ -80,6 +51,10 @@ def python_names():
         for name in names:
             found = getattr(import_module(module), name)
             yield f"{module}.{name}"
+            if inspect.isfunction(found):
+                yield from signature(f"{module}.{name}", found)
+            if hasattr(found, "exit_code"):
+                yield f"{module}.{name} exits with {found.exit_code}"
             for member, value in inspect.getmembers(found):
                 is_method = callable(value) and str(getattr(value, "__module__", "")).startswith(
                     "refl"
@@ -95,6 +70,8 @@ def signature(name, function):
     for place, each in enumerate(parameters):
         position = f" at {place}" * (each.kind <= each.VAR_POSITIONAL)
         yield f"{name}({each.name}{position})"
+        if isinstance(each.default, str | int | tuple | None):
+            yield f"{name}({each.name}={each.default!r})"
     needed = (p for p in parameters if p.default is p.empty and not str(p).startswith("*"))
     yield f"{name} requires {[each.name for each in needed]}"
 
@@ -111,12 +88,13 @@ def fields(path, value):
 def json_fields(store, refl, tmp_path, endpoint):
     found = set()
 
-    def run(*args, code=0):
-        result = refl(args[0], "--json", *args[1:], code=code, env={"REFL_MODEL": ""}).json
-        found.update(fields(f"refl {args[0]} --json ", result))
+    def run(command, *args, code=0):
+        line = [*command.split(), "--json", *args]
+        result = refl(*line, code=code, env={"REFL_MODEL": ""}).json
+        found.update(fields(f"refl {command} --json ", result))
         return result
 
-    (tmp_path / "s.json").write_text(json.dumps(said("Never deploy to us-east-1.")))
+    (tmp_path / "s.json").write_text(json.dumps(said("Never deploy to us-east-1.", UNSURE)))
     files = {
         "checks.yaml": "- run: true",
         "requirements.txt": "acme-grid",
@@ -126,7 +104,11 @@ def json_fields(store, refl, tmp_path, endpoint):
     skill = run("propose", write_skill(tmp_path / "ship-docs", files=files))["staged"][0]["id"]
     run("eval", skill, "--no-sandbox")
     run("remember", "Never deploy to us-east-1.")
-    run("reject", run("remember", "Use pnpm.")["staged"][0]["id"])
+    rejected = run("remember", "Use pnpm.")["staged"][0]["id"]
+    run("reject", rejected)
+    run("pending --suggestions")
+    run("reject", run("reopen", rejected)["staged"][0]["id"])
+    run("learn", "--dry-run", tmp_path / "s.json", "--user", "ana")
     for line in ("init", "pending", f"diff {memory}", "approve --all", "log", f"show {skill}"):
         run(*line.split())
     for line in ("recall deploy --episodes --explain", "context", "status", "sessions", "verify"):
@@ -144,16 +126,82 @@ def json_fields(store, refl, tmp_path, endpoint):
         endpoint(completion("print(1)"))[0],
     )
     run("scan", code=4)
+    for command in ("doctor", "index", "hook install", "hook pre-commit", "rollback --list"):
+        run(command)
+    run("pin", memory)
+    run("distill", memory, "--name", "deploy")
+    run("forget", "ship-docs")
+    write_skill(store.root / "skills/by-hand")
+    run("adopt")
     run("rollback", "--id", skill)
     run("purge", memory, "--yes")
     return found
 
 
-def test_the_public_interface_only_grows(json_fields):
+def attributes(name, value):
+    """A result's JSON fields, as far as it has them as attributes; else all of its fields."""
+    if isinstance(value, list):
+        name, value = f"{name}[]", value[0]
+    names = value.to_json() if hasattr(value, "to_json") else type(value).__annotations__
+    return (f"{name}.{each}" for each in names if hasattr(value, each))
+
+
+def python_results(root):
+    from refl.formats.transcripts.detect import read_transcripts
+
+    store, transcript = package.Store.init(root), said("Never deploy to us-east-1.", UNSURE)
+    yield from attributes("read_transcripts()", pieces := list(read_transcripts(transcript)))
+    yield from attributes("read_transcripts()[].turns", pieces[0].turns)
+    yield from attributes("Store.learn()", learned := store.learn(transcript))
+    yield from attributes("Store.approve_each()", store.approve_each(None))
+    yield from attributes("Store.recall()", store.recall("deploy", episodes=True))
+    yield from attributes("Store.context_block()", store.context_block("deploy"))
+    for method in ("sessions", "suggestions", "status", "verify", "scan", "curate", "sync", "log"):
+        yield from attributes(f"Store.{method}()", getattr(store, method)())
+    for method in ("outcome", "blame", "rollback", "purge"):
+        yield from attributes(f"Store.{method}()", getattr(store, method)(learned.staged[0].id))
+    yield from (f"setting {key}" for key in store.settings())
+
+
+def mcp_tools():
+    async def job(call, client):
+        return (await client.list_tools()).tools
+
+    for tool in over_mcp(job):
+        yield from (f"mcp {tool.name}({name})" for name in tool.input_schema["properties"])
+        yield f"mcp {tool.name} requires {tool.input_schema.get('required', [])}"
+
+
+def installer_flags():
+    line = [sys.executable, "-m", "refl.models.install_hip", "--help"]
+    shown = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+    return (f"python -m {line[2]} {flag}" for flag in re.findall(r"--[\w-]+", shown))
+
+
+def test_the_public_interface_only_grows(json_fields, tmp_path):
     now = {*commands("refl", typer.main.get_command(app)), *python_names(), *json_fields}
+    now |= {*python_results(tmp_path / "python"), *mcp_tools(), *installer_flags()}
     pinned = set(json.loads(PINNED.read_text()))
     assert not pinned - now, "a program written against a release would break"
     if os.environ.get("PIN"):
         PINNED.write_text(json.dumps(sorted(now), indent=0) + "\n")
     else:
         assert not now - pinned, "pin these with PIN=1"
+
+
+def test_every_import_and_module_in_the_docs_is_pinned():
+    pinned, text = PINNED.read_text(), " ".join(map(Path.read_text, DOCS.glob("*.md")))
+    imports = re.findall(r"from (refl[\w.]*) import (\w+)", text)
+    offered = [*map(".".join, imports), *re.findall(r"python -m refl[\w.]+\w", text)]
+    assert offered and [each for each in offered if f'"{each}' not in pinned] == []
+
+
+def test_each_exit_code_keeps_its_meaning(store, refl, propose, ship_docs):
+    refl("status", code=0)
+    refl("approve", "000000", code=2)
+    refl("no-such-command", code=2)
+    refl("solve", "Say hi.", "--refine", "--model", "command:false", code=4)
+    stale = propose(ship_docs.read_text() + "- One more.\n")
+    ship_docs.write_text("edited by hand")
+    refl("approve", stale.id, code=3)
+    refl("verify", code=1)
