@@ -12,7 +12,7 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/test_hermes.py
+	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/hosts/test_hermes.py
 
 # Downloads 450 MB once, into .venv/models.
 test-local: .venv/.local .venv/.dev .venv/.server
@@ -21,12 +21,12 @@ test-local: .venv/.local .venv/.dev .venv/.server
 
 # Hermes pins its dependencies, so it gets an environment of its own.
 test-hermes: .venv/.dev .venv/.hermes
-	$(BIN)/pytest -q tests/test_hermes.py
+	$(BIN)/pytest -q tests/hosts/test_hermes.py
 
 # The real `claude` and `codex` as models, in a scratch home, against a stand-in on loopback.
 test-agents: .venv/.dev
 	npm install --silent --prefix .venv/agents @anthropic-ai/claude-code @openai/codex
-	REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin" $(BIN)/pytest -q tests/test_agent_commands.py
+	REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin" $(BIN)/pytest -q tests/hosts/test_agent_commands.py
 
 # make test-install [PYTHONS='python3.11 python3.13']
 test-install:

@@ -11,9 +11,9 @@ import random
 from pathlib import Path
 
 from refl import Store
-from refl.agent import attempts
-from refl.agent.sandbox import Sandbox, text_file
+from refl.evaluate.sandbox import Sandbox, text_file
 from refl.models.interface import Style
+from refl.solve import attempts
 from refl.store.files import sha256
 from refl.store.layout import Layout
 from stores import scratch_folder

@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 
 from refl import Store
-from refl.agent import knowledge
+from refl.evaluate import knowledge
 from refl.models.interface import Style
 from scratch import DATA_PARTS, rows
 from stores import scratch_folder

@@ -12,7 +12,7 @@ for name in ("fork", "killpg", "setsid", "geteuid", "nice", "O_DIRECTORY", "posi
 for name in ("SIGKILL", "SIGALRM", "SIGWINCH"):
     delattr(signal, name)
 import refl
-NEEDS_THE_EXTRA = ("refl.models.llama", "refl.models.convert", "refl.review.lock_child")
+NEEDS_THE_EXTRA = ("refl.models.llama", "refl.models.convert", "refl.propose.lock_child")
 for module in pkgutil.walk_packages(refl.__path__, "refl.", onerror=lambda _: None):
     if not module.name.startswith(NEEDS_THE_EXTRA):
         importlib.import_module(module.name)

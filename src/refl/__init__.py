@@ -1,24 +1,22 @@
 """Review, trace and undo the memories and skills that AI agents write."""
 
 from refl.errors import BadInput, Blocked, Conflict, Failed, ReflError
+from refl.version import __version__ as __version__
 
 TYPE_CHECKING = False  # importing typing would slow the git hook by a sixth
 if TYPE_CHECKING:
+    from refl.agent.agent import Agent
     from refl.api import Store
-    from refl.chat.agent import Agent
+    from refl.api.proposer import Proposer
 
-__version__ = "0.1.0"
-__all__ = ["Agent", "BadInput", "Blocked", "Conflict", "Failed", "ReflError", "Store"]
+__all__ = ["Agent", "BadInput", "Blocked", "Conflict", "Failed", "Proposer", "ReflError", "Store"]
+_MODULES = {"Agent": "refl.agent.agent", "Proposer": "refl.api.proposer", "Store": "refl.api"}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that importing one submodule stays cheap.
-    if name == "Store":
-        from refl.api import Store
+    if name in _MODULES:
+        from importlib import import_module
 
-        return Store
-    if name == "Agent":
-        from refl.chat.agent import Agent
-
-        return Agent
+        return getattr(import_module(_MODULES[name]), name)
     raise AttributeError(f"module 'refl' has no attribute {name!r}")

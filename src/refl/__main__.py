@@ -10,14 +10,14 @@ def main() -> None:
         options = dict(zip(sys.argv[3::2], sys.argv[4::2], strict=False))
         if len(sys.argv) % 2 and options.keys() <= {"--store", "--user"}:
             gc.disable()
-            from refl.hosts.claude_code import hook
+            from refl.adapters.hook import dispatch
 
-            hook.run(options.get("--store"), options.get("--user"))
+            dispatch.run(options.get("--store"), options.get("--user"))
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(0)  # all is closed, and every prompt would wait for Python to tidy up
     if sys.argv[1:] == ["hook", "pre-commit"]:
-        from refl.guard.early import nothing_to_check
+        from refl.githook.early import nothing_to_check
 
         if nothing_to_check():
             return

@@ -1,1 +1,1 @@
-"""What runs code or talks to a model: the sandbox, evaluators, bisect, solve and chat."""
+"""`Agent`: a conversation with a model, on top of approved memory."""

@@ -3,42 +3,46 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 from refl.errors import BadInput
-from refl.review.workspace import Workspace
-from refl.store import journal
+from refl.propose.workspace import Workspace
+from refl.store import settings
 from refl.store.layout import Layout
 from refl.text import encodable
 
 AnyPath = str | os.PathLike[str]
+T = TypeVar("T")
 
 
 class Base:
     def __init__(self, layout: Layout) -> None:
-        """Use `Store.init` or `Store.open`."""
+        """Use `open`, or `Store.init`."""
         self._layout = layout
 
     @property
     def root(self) -> Path:
         return self._layout.root
 
+    def settings(self) -> dict[str, Any]:
+        return settings.load(self.root)
+
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
         with Workspace(self._layout) as workspace:
-            journal.recover(self._layout)
             yield workspace
 
-    def _tell_hosts(self, workspace: Workspace) -> None:
-        """After a decision, so that an approval or an undo reaches every connected agent."""
-        from refl.sync.connection import folder_for
+    def _with_caches(self, job: Callable[[Workspace], T]) -> T:
+        from refl.recall.index import with_sound_caches
 
-        if any(folder_for(self.root).glob("*.json")):
-            from refl.sync.run import after_decision
+        def attempt() -> T:
+            with self._workspace() as workspace:
+                return job(workspace)
 
-            after_decision(workspace)
+        return with_sound_caches(self._layout, attempt)
 
 
 def user_name(user: str | None) -> str | None:

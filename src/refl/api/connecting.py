@@ -5,16 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, user_name
+from refl.api.base import AnyPath, user_name
+from refl.api.deciding import Deciding
 from refl.formats.transcripts.homes import host_named
 
 if TYPE_CHECKING:
-    from refl.review.staging import Staging
+    from refl.propose.staging import Staging
     from refl.sync.connect import Confirm, Connecting
-    from refl.sync.report import Synced
 
 
-class Hosts(Base):
+class Hosts(Deciding):
     def connect(
         self,
         host: str,
@@ -55,10 +55,3 @@ class Hosts(Base):
         with self._workspace() as workspace:
             name = host_named(host)
             return importing.import_host(workspace, name, folder, user_name(user), all_projects)
-
-    def sync(self, host: str | None = None) -> Synced:
-        """Export approved content to connected hosts, and stage what they wrote by themselves."""
-        from refl.sync import connect
-
-        with self._workspace() as workspace:
-            return connect.sync_hosts(workspace, host_named(host) if host else None)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, user_name
-from refl.review import places
+from refl.api.base import AnyPath, user_name
+from refl.api.deciding import Deciding
+from refl.propose import places
 from refl.store.change import Change
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from refl.store.verify import Verification
 
 
-class History(Base):
+class History(Deciding):
     def log(self, limit: int | None = None, path: AnyPath | None = None) -> list[Change]:
         """Approved changes, newest first."""
         from refl.review import listing
@@ -51,11 +52,9 @@ class History(Base):
         """
         from refl.review import rollback, undo
 
-        with self._workspace() as workspace:
+        with self._deciding() as workspace:
             ids = undo.select(workspace, id, session, author, to)
-            result = rollback.roll_back(workspace, ids, reviewer, yes, confirm)
-            self._tell_hosts(workspace)
-            return result
+            return rollback.roll_back(workspace, ids, reviewer, yes, confirm)
 
     def rollback_candidates(
         self,
@@ -91,10 +90,10 @@ class History(Base):
 
         with self._workspace() as workspace:
             result = purge(workspace, (target, session, user_name(user)), reviewer, confirm)
-        if result.applied:
-            with self._workspace() as workspace:
-                self._tell_hosts(workspace)
-        return result
+        if not result.applied:
+            return result
+        with self._deciding():  # a new workspace, since a purge starts the caches again
+            return result
 
     def verify(
         self, *, base: str | None = None, allowed_signers: AnyPath | None = None
@@ -104,7 +103,7 @@ class History(Base):
         Receipts may only have been added since `base`, and each must be signed by one of
         `allowed_signers`. With both, a list that git tracks is read from the base.
         """
-        from refl.guard.audit import audit
+        from refl.githook.audit import audit
 
         with self._workspace() as workspace:
             return audit(

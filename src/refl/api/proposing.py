@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, user_name
-from refl.review import people, places
+from refl.propose import places
+from refl.propose.origin import stated
 
 if TYPE_CHECKING:
     from refl.formats.transcripts.detect import Source
     from refl.learn.pipeline import Learning
     from refl.learn.signals.outcome import Evaluation
     from refl.models.interface import Progress
-    from refl.review.staging import Staging
+    from refl.propose.outcome import Outcome
+    from refl.propose.staging import Staging
 
 
 class Proposing(Base):
@@ -101,21 +103,21 @@ class Proposing(Base):
         derived_from: Sequence[str] = (),
     ) -> Staging:
         """Stage a memory: for one user's recall, or shared. `project` is a folder in it."""
-        from refl.review import remember
+        from refl.propose import remember
 
         entry = remember.checked(text, user_name(user), type, fix, expires, importance, project)
         with self._workspace() as workspace:
-            origin = people.origin(workspace, "memory", author, session, quote, derived_from)
+            origin = stated(workspace, author, session, quote, derived_from)
             return remember.remember(workspace, entry, supersedes, origin)
 
     def distill(
         self, *ids: str, name: str, when: str | None = None, author: str | None = None
     ) -> Staging:
         """Stage a new skill made of these approved memories."""
-        from refl.review.distill import distill
+        from refl.propose.distill import distill
 
         with self._workspace() as workspace:
-            return distill(workspace, ids, name, when, people.origin(workspace, "skill", author))
+            return distill(workspace, ids, name, when, stated(workspace, author))
 
     def propose(
         self,
@@ -130,15 +132,12 @@ class Proposing(Base):
         derived_from: Sequence[str] = (),
     ) -> Staging:
         """Stage a folder as the new content of a skill. `tested` is kept as a claim."""
-        from refl.review import adopt, skills
+        from refl.propose import adopt, skills
 
         source = Path(folder)
         source = source.parent if source.name == "SKILL.md" and source.is_file() else source
         with self._workspace() as workspace:
-            origin = people.origin(
-                workspace, "skill", author, session, quote, derived_from, summary
-            )
-            origin = people.claiming(origin, tested)
+            origin = stated(workspace, author, session, quote, derived_from, summary, tested)
             if source.resolve().is_relative_to(self.root / "skills"):
                 return adopt.adopt(workspace, places.resolve(workspace, source), origin)
             return skills.propose(workspace, source, name, origin)
@@ -147,15 +146,23 @@ class Proposing(Base):
         self, target: str, *, author: str | None = None, session: str | None = None
     ) -> Staging:
         """Stage the removal of a memory (by id or path) or a skill (by name)."""
-        from refl.review.forget import forget
+        from refl.propose.forget import forget
 
         with self._workspace() as workspace:
-            return forget(workspace, target, people.origin(workspace, "forget", author, session))
+            return forget(workspace, target, stated(workspace, author, session))
 
     def adopt(self, path: AnyPath | None = None, *, author: str | None = None) -> Staging:
         """Stage hand edits, one change for each memory or skill."""
-        from refl.review.adopt import adopt
+        from refl.propose.adopt import adopt
 
         with self._workspace() as workspace:
             place = places.resolve(workspace, path) if path else None
-            return adopt(workspace, place, people.origin(workspace, "adopt", author))
+            return adopt(workspace, place, stated(workspace, author))
+
+    def outcome(self, id: str) -> Outcome:
+        """What became of a proposal, followed through a reviewer's edits and refreshes."""
+        from refl.propose.outcome import Outcomes
+
+        with self._workspace() as workspace:
+            is_past = id in workspace.inbox.ids("replaced") + workspace.inbox.ids("purged")
+            return Outcomes(workspace).of(id if is_past else workspace.any_id(id))

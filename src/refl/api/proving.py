@@ -7,20 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, user_name
+from refl.api.base import AnyPath, user_name
+from refl.api.deciding import Deciding
 from refl.errors import BadInput
-from refl.review import people
+from refl.propose.origin import stated
 from refl.text import encodable
 
 if TYPE_CHECKING:
-    from refl.agent.attempts import Attempt
-    from refl.agent.bisection import Bisection, Step
-    from refl.agent.evaluate import Evaluated
-    from refl.agent.solve import Solving
+    from refl.evaluate.bisection import Bisection, Step
+    from refl.evaluate.evaluate import Evaluated
     from refl.models.interface import Backend
+    from refl.solve.attempts import Attempt
+    from refl.solve.solve import Solving
 
 
-class Proving(Base):
+class Proving(Deciding):
     def evaluate(
         self,
         id: str,
@@ -35,11 +36,11 @@ class Proving(Base):
 
         A memory is evaluated on `tasks`, a YAML file, or on one `task` with its `check`.
         """
-        from refl.agent import evaluate
-        from refl.agent.sandbox import Sandbox
+        from refl.evaluate import evaluate
+        from refl.evaluate.sandbox import Sandbox
         from refl.formats.checks import Check, Task, read_tasks
         from refl.models.talk import talking
-        from refl.review.checks import stale_reason, validated
+        from refl.propose.checks import stale_reason, validated
 
         if task and not check:
             raise BadInput("A task needs a check", "Add --check COMMAND; it reads the answer.")
@@ -65,7 +66,7 @@ class Proving(Base):
         on_step: Callable[[Step], None] = lambda _: None,
     ) -> Bisection:
         """Find the approved change after which a command fails. It runs on copies of the store."""
-        from refl.agent.bisection import bisect
+        from refl.evaluate.bisection import bisect
 
         with self._workspace() as workspace:
             return bisect(
@@ -93,12 +94,12 @@ class Proving(Base):
 
         With `refine` and no check, the model judges its own work, which is staged only if named.
         """
-        from refl.agent import solve
-        from refl.agent.sandbox import Sandbox
+        from refl.evaluate.sandbox import Sandbox
         from refl.models.interface import Style
         from refl.models.talk import talking
-        from refl.review.skill_files import new_folder
-        from refl.scan.secrets import clean
+        from refl.propose.skill_files import new_folder
+        from refl.secrets import redact
+        from refl.solve import solve
 
         if bool(check) == refine:
             raise BadInput("Say how the work is judged", "Give either --check COMMAND or --refine.")
@@ -107,7 +108,7 @@ class Proving(Base):
         if name:
             new_folder(name)
         job = solve.Job(
-            task=clean(task).strip(),
+            task=redact(task).strip(),
             check=check and encodable(check),
             file=file,
             given=solve.given_files(check, file, list(map(str, files))),
@@ -119,5 +120,5 @@ class Proving(Base):
         )
         with self._workspace() as workspace, talking(workspace.settings, model) as talk:
             box = None if refine else Sandbox(workspace.settings, self._layout, off=not sandbox)
-            origin = people.origin(workspace, "skill", "solve:refl")
+            origin = stated(workspace, "solve:refl")
             return solve.solve(workspace, job, talk, box, origin)

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from refl.api.base import Base, user_name
-from refl.review import people
+from refl.api.base import user_name
+from refl.api.deciding import Deciding
+from refl.propose import people
 from refl.store.change import Change
 
 if TYPE_CHECKING:
+    from refl.propose.staging import Staging
+    from refl.propose.suggestions import Suggestion
     from refl.review.approve import Approvals
-    from refl.review.outcome import Outcome
-    from refl.review.staging import Staging
-    from refl.review.suggestions import Suggestion
+    from refl.review.status import Status
 
 
-class Reviewing(Base):
+class Reviewing(Deciding):
     def pending(
         self, *, user: str | None = None, kind: str | None = None, session: str | None = None
     ) -> list[Change]:
@@ -40,14 +41,6 @@ class Reviewing(Base):
 
         with self._workspace() as workspace:
             return listing.show(workspace, id)
-
-    def outcome(self, id: str) -> Outcome:
-        """What became of a proposal, followed through a reviewer's edits and refreshes."""
-        from refl.review.outcome import Outcomes
-
-        with self._workspace() as workspace:
-            is_past = id in workspace.inbox.ids("replaced") + workspace.inbox.ids("purged")
-            return Outcomes(workspace).of(id if is_past else workspace.any_id(id))
 
     def diff(self, id: str) -> str:
         """A change as a unified diff, with invisible characters spelled out."""
@@ -78,22 +71,15 @@ class Reviewing(Base):
         """Like `approve`, but refusals are returned. None stands for every pending change."""
         from refl.review.approve import approve
 
-        with self._workspace() as workspace:
-            try:
-                return approve(workspace, ids, reviewer, via, reason)
-            finally:
-                self._tell_hosts(workspace)  # some may have landed before an error
+        with self._deciding() as workspace:
+            return approve(workspace, ids, reviewer, via, reason)
 
     def reject(self, *ids: str, reason: str | None = None) -> list[str]:
         """Set changes aside. `learn` does not propose them again; `reopen` brings one back."""
-        from refl.scan.secrets import clean
+        from refl.review.reject import reject
 
-        with self._workspace() as workspace:
-            full_ids = list(dict.fromkeys([workspace.pending_id(id) for id in ids]))
-            for id in full_ids:
-                workspace.inbox.reject(id, clean(reason) if reason else None)
-            self._tell_hosts(workspace)
-            return full_ids
+        with self._deciding() as workspace:
+            return reject(workspace, ids, reason)
 
     def reopen(self, id: str) -> Staging:
         """Make a rejected or rolled-back change pending again."""
@@ -106,11 +92,8 @@ class Reviewing(Base):
         """Roll approved changes back as one commit, and stage each again under a new id."""
         from refl.review.take_back import take_back
 
-        with self._workspace() as workspace:
-            try:
-                return take_back(workspace, list(ids), reviewer)
-            finally:
-                self._tell_hosts(workspace)
+        with self._deciding() as workspace:
+            return take_back(workspace, list(ids), reviewer)
 
     def editable(self, id: str, file: str | None = None) -> tuple[str, str]:
         """The path and text that `edit` would replace."""
@@ -155,7 +138,7 @@ class Reviewing(Base):
 
     def drop_suggestion(self, id: str) -> Suggestion:
         """Delete a suggestion. It is not offered again."""
-        from refl.review.suggestions import drop
+        from refl.propose.suggestions import drop
 
         with self._workspace() as workspace:
             return drop(workspace, id)
@@ -166,3 +149,12 @@ class Reviewing(Base):
 
         with self._workspace() as workspace:
             restore(workspace, suggestion, staged_as)
+
+    def status(self, *, clear: bool = False) -> Status:
+        """The store's size, queue and problems. `clear` first dismisses recorded failures."""
+        from refl.review.status import status
+        from refl.store import failures
+
+        if clear:
+            failures.clear(self._layout)
+        return self._with_caches(status)

@@ -6,26 +6,26 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from refl.api.base import Base
-from refl.review import people
+from refl.propose.origin import stated
 from refl.store.paths import SKILL_FILE
 
 if TYPE_CHECKING:
-    from refl.review.skill_files import SkillInfo
-    from refl.review.staging import Staging
+    from refl.propose.skill_files import SkillInfo
+    from refl.propose.staging import Staging
 
 
 class Skills(Base):
     def skills(self) -> list[SkillInfo]:
         """The approved skills, each with its description and the names of its files."""
-        from refl.review import skill_files
+        from refl.propose import skill_files
 
         with self._workspace() as workspace:
             return skill_files.listed(workspace)
 
     def read_skill(self, name: str, file: str = SKILL_FILE) -> str:
         """The approved text of a skill's SKILL.md, or of another of its files."""
+        from refl.propose import skill_files
         from refl.recall import usage
-        from refl.review import skill_files
 
         with self._workspace() as workspace:
             text = skill_files.read(workspace, name, file)
@@ -43,10 +43,10 @@ class Skills(Base):
         quote: str | None = None,
     ) -> Staging:
         """Stage these texts as files of a new or an approved skill. None removes a file."""
-        from refl.review import skill_files
+        from refl.propose import skill_files
 
         with self._workspace() as workspace:
-            origin = people.origin(workspace, "skill", author, session, quote, summary=summary)
+            origin = stated(workspace, author, session, quote, summary=summary)
             return skill_files.write(workspace, name, files, origin)
 
     def patch_skill(
@@ -63,7 +63,7 @@ class Skills(Base):
         quote: str | None = None,
     ) -> Staging:
         """Stage the replacement of a passage that occurs once in a file of an approved skill."""
-        from refl.review.skill_files import patched
+        from refl.propose.skill_files import patched
 
         text = patched(self.read_skill(name, file), old, new, replace_all)
         return self.write_skill(

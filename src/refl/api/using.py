@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, user_name
+from refl.api.base import AnyPath, Base, T, user_name
 from refl.errors import BadInput
-from refl.review import people
-from refl.review.workspace import Workspace
+from refl.formats.transcripts.homes import host_named
+from refl.propose.origin import stated
 from refl.text import encodable
 
 if TYPE_CHECKING:
     from refl.curate.curator import Curation
+    from refl.propose.staging import Staging
     from refl.recall.context import Block
     from refl.recall.hits import Hit
     from refl.recall.service import Recall
-    from refl.review.staging import Staging
-    from refl.review.status import Status
-
-T = TypeVar("T")
+    from refl.sync.report import Synced
 
 
 class Using(Base):
@@ -111,16 +109,14 @@ class Using(Base):
         from refl.curate.pins import pin
 
         with self._workspace() as workspace:
-            return pin(workspace, target, pinned, people.origin(workspace, "memory", author))
+            return pin(workspace, target, pinned, stated(workspace, author))
 
-    def status(self, *, clear: bool = False) -> Status:
-        """The store's size, queue and problems. `clear` first dismisses recorded failures."""
-        from refl.review.status import status
-        from refl.store import failures
+    def sync(self, host: str | None = None) -> Synced:
+        """Export approved content to connected hosts, and stage what they wrote by themselves."""
+        from refl.sync import connect
 
-        if clear:
-            failures.clear(self._layout)
-        return self._with_caches(status)
+        with self._workspace() as workspace:
+            return connect.sync_hosts(workspace, host_named(host) if host else None)
 
     def _recalling(
         self, user: str | None, project: AnyPath | None, job: Callable[[Recall], T]
@@ -133,12 +129,3 @@ class Using(Base):
             raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
         view = View(self.root, user_name(user), folder)
         return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))
-
-    def _with_caches(self, job: Callable[[Workspace], T]) -> T:
-        from refl.recall.index import with_sound_caches
-
-        def attempt() -> T:
-            with self._workspace() as workspace:
-                return job(workspace)
-
-        return with_sound_caches(self._layout, attempt)

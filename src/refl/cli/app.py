@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from refl import __version__
 from refl.cli.output import complain
 from refl.errors import Failed, ReflError
+from refl.version import __version__
 
 # module: (heading in --help, commands)
 GROUPS = {

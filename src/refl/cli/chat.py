@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+from refl.agent.agent import Agent
 from refl.api import Store
-from refl.chat.agent import Agent
+from refl.api.proposer import Proposer
 from refl.cli.options import AgentUser, Model, StoreDir, open_for_writing
 from refl.cli.output import complain, interactive, print_changes, say
 from refl.cli.recalled import print_hits
@@ -33,7 +34,9 @@ def chat(
     Example: `refl chat --model small`
     """
     opened, status = open_for_writing(store), 0
-    agent = Agent(opened, user=user, model=" || ".join(model or []), session=session)
+    agent = Agent(
+        Proposer.open(opened.root), user=user, model=" || ".join(model or []), session=session
+    )
     if interactive():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its line editing)

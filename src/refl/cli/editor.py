@@ -11,7 +11,7 @@ from pathlib import Path
 from refl.api import Store
 from refl.cli.output import interactive
 from refl.errors import BadInput, ReflError
-from refl.review.staging import Staging
+from refl.propose.staging import Staging
 
 
 def edit_change(store: Store, id: str, file: str | None) -> Staging:

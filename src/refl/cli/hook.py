@@ -32,7 +32,7 @@ def install(store: StoreDir = None, as_json: AsJson = False) -> None:
 @hook.command("pre-commit")
 def pre_commit(store: StoreDir = None, as_json: AsJson = False) -> None:
     """Check what is staged, in every store of the repository. Exits 1 to stop the commit."""
-    from refl.guard.commit import check_commit
+    from refl.githook.commit import check_commit
 
     result = check_commit(store)
     if as_json:
@@ -56,6 +56,6 @@ def claude_code(user: AgentUser = None, store: StoreDir = None) -> None:
 
     `refl connect claude-code` sets this up.
     """
-    from refl.hosts.claude_code.hook import run
+    from refl.adapters.hook.dispatch import run
 
     run(store, user)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from refl.api import Store
+from refl.api.proposer import Proposer
 from refl.cli.offer import offer_after_connecting
 from refl.cli.options import AgentUser, AsJson, Author, StoreDir, open_for_writing
 from refl.cli.output import (
@@ -127,9 +128,9 @@ def mcp(user: AgentUser = None, author: Author = None, store: StoreDir = None) -
 
     Example: `refl mcp --user alice --author my-agent`
     """
-    from refl.hosts.mcp import build
+    from refl.adapters.mcp import build
 
-    build(Store.open(store), user, author).run()
+    build(Proposer.open(Store.open(store).root), user, author).run()
 
 
 def _print_plan(plan: "Connecting", undo: bool) -> None:

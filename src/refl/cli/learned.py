@@ -8,7 +8,7 @@ from refl.text import count
 
 if TYPE_CHECKING:
     from refl.learn.pipeline import Learning
-    from refl.review.staging import Skipped
+    from refl.propose.staging import Skipped
     from refl.store.change import Change
 
 _MOST_CHANGES = 8

@@ -15,8 +15,8 @@ from refl.errors import ReflError
 from refl.text import age, count, one_line, visible
 
 if TYPE_CHECKING:
-    from refl.review.staging import Skipped, Staging
-    from refl.review.suggestions import Suggestion
+    from refl.propose.staging import Skipped, Staging
+    from refl.propose.suggestions import Suggestion
     from refl.store.change import Change
 
 _MOST_REPEATS = 8

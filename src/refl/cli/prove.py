@@ -12,9 +12,9 @@ from refl.errors import BadInput
 from refl.text import count, one_line, visible_lines
 
 if TYPE_CHECKING:
-    from refl.agent.attempts import Attempt
-    from refl.agent.bisection import Step
-    from refl.agent.evaluate import Evaluated
+    from refl.evaluate.bisection import Step
+    from refl.evaluate.evaluate import Evaluated
+    from refl.solve.attempts import Attempt
 
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run unreviewed code with all your rights.")

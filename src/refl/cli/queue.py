@@ -29,7 +29,7 @@ from refl.errors import BadInput
 from refl.text import count
 
 if TYPE_CHECKING:
-    from refl.review.suggestions import Suggestion
+    from refl.propose.suggestions import Suggestion
 
 Suggestions = Annotated[
     bool, typer.Option("--suggestions", help="The lessons that were too unsure to stage.")

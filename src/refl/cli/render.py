@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from refl.cli.screen import wrap
+from refl.propose.merge import common_ends
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
-from refl.review.merge import common_ends
 from refl.store.change import Change, Evaluator, Evidence
 from refl.text import count, one_line, visible
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from refl.api import Store
 from refl.errors import Conflict, ReflError
-from refl.review.staging import Staging
+from refl.propose.staging import Staging
 from refl.store.change import Change
 from refl.text import count, one_line, visible
 

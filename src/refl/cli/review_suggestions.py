@@ -16,8 +16,8 @@ from refl.cli.review_screen import Page
 from refl.cli.review_session import ReviewSession, describe
 from refl.cli.screen import wrap
 from refl.errors import ReflError
+from refl.propose.suggestions import Suggestion
 from refl.review import glance
-from refl.review.suggestions import Suggestion
 from refl.text import count, one_line, visible
 
 _MOST_QUOTES = 5

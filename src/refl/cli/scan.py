@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from refl import __version__
 from refl.cli.options import AsJson, StoreDir
 from refl.cli.output import complain
 from refl.cli.scan_table import print_table
 from refl.errors import BadInput
+from refl.version import __version__
 
 if TYPE_CHECKING:
     pass

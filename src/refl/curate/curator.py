@@ -9,12 +9,12 @@ from refl.curate import overlaps, promotion, removals
 from refl.curate.proposals import Proposals
 from refl.learn import insights
 from refl.learn.helpers import helpers_for
+from refl.propose.admission import admission
+from refl.propose.staging import Staging
+from refl.propose.workspace import Workspace
 from refl.recall import archive, episodes, tiers, usage
 from refl.recall.index import approved_entries
 from refl.recall.turns import Turns
-from refl.review.admission import admission
-from refl.review.staging import Staging
-from refl.review.workspace import Workspace
 
 _INSIGHT_REACH = 1000  # entries
 
@@ -56,7 +56,7 @@ def curate(workspace: Workspace, on_progress: Callable[[int, int], None]) -> Cur
 
 def _insights(workspace: Workspace, proposals: Proposals) -> Staging:
     with admission(workspace) as gate, helpers_for(workspace.settings, None) as helpers:
-        if any(item.entry and item.entry.type == "insight" for item in gate.known.pending()):
+        if any(item.entry and item.entry.traits.is_derived for item in gate.known.pending()):
             return Staging()  # a large store has topics without end, so a few wait at a time
         newest = gate.known.approved.newest(_INSIGHT_REACH)
         staying = [(path, entry) for path, entry in newest if not proposals.is_busy(path)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from refl.claims.relation import relate
 from refl.claims.terms import claim_of
 from refl.curate.frontmatter import with_field
-from refl.curate.proposals import Proposals, origin
+from refl.curate.proposals import CURATOR, Proposals
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
 from refl.store.change import Edits, Evidence
@@ -88,11 +88,10 @@ def _merge(proposals: Proposals, kept: Indexed, text: str, repeats: dict[Indexed
         data = with_field(data, "importance", str(importance))
     edits: Edits = {each.path: (ledger.content(each.path), None) for each in repeats}
     edits[kept.path] = old, Content(data, old.mode)
-    draft = replace(
-        origin("memory", f"Merge {len(edits)} entries into: {text}"),
-        evidence=tuple(Evidence(None, None, each) for each in (text, *repeats.values())),
-    )
-    proposals.offer("merge", "they say the same", draft.with_edits(edits))
+    evidence = tuple(Evidence(None, None, each) for each in (text, *repeats.values()))
+    summary = f"Merge {len(edits)} entries into: {text}"
+    draft = replace(CURATOR, evidence=evidence).draft("memory", edits, summary)
+    proposals.offer("merge", "they say the same", draft)
 
 
 def _description(skill: str) -> str:

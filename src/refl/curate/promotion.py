@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from refl.claims.relation import relate
-from refl.curate.proposals import Proposals, origin
+from refl.curate.proposals import CURATOR, Proposals
 from refl.formats.memory import SHARED, folder_for, folder_of
+from refl.propose.memories import draft_memory
 from refl.recall import usage
 from refl.recall.index import ApprovedEntries
 from refl.recall.turns import Recorded, Turns
-from refl.review.memories import draft_memory
 from refl.store.change import Evidence
 from refl.store.entry import Entry
 from refl.text import count
@@ -50,7 +50,7 @@ def promote(proposals: Proposals, entries: ApprovedEntries, recalled: list[Recal
         if _is_settled(entries, entry):
             continue
         evidence = (Evidence(turn.session, turn.turn, quote),)
-        source = replace(origin("memory"), session=turn.session, evidence=evidence)
+        source = replace(CURATOR, session=turn.session, evidence=evidence)
         why = f"recalled {count(times, 'time')}"
         proposals.offer("promote", why, draft_memory(entry, source), subject=turn.id)
 

@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 from refl.errors import BadInput
-from refl.review.staging import Skipped, Staging, stage
-from refl.review.workspace import Workspace
+from refl.propose.origin import Origin
+from refl.propose.staging import Skipped, Staging, stage
+from refl.propose.workspace import Workspace
 from refl.store.change import Change, Evaluator
 from refl.store.files import sha256
 
+CURATOR = Origin("curator")
 _MOST_OF_A_KIND = 50  # in the queue at once; more would not be read
 _MOST_NOTES = 20
 
@@ -64,7 +66,3 @@ class Proposals:
             skipped.append(Skipped(f"{len(rest)} more like these, shown once these are settled"))
         for rule, number in self._held_back.items():
             skipped.append(Skipped(f"{number} more to {rule}; review these, then curate again"))
-
-
-def origin(kind: str, summary: str = "") -> Change:
-    return Change(kind=kind, summary=summary, author="curator")

@@ -1,13 +1,12 @@
 """Proposing to take out what has expired or gone unused. A rollback brings either back."""
 
-from dataclasses import replace
 from datetime import date
 
-from refl.curate.proposals import Proposals, origin
+from refl.curate.proposals import CURATOR, Proposals
+from refl.propose.forget import removal
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.tiers import Activity
-from refl.review.forget import removal
 from refl.text import count
 
 
@@ -29,6 +28,8 @@ def _remove(
     if proposals.is_busy(entry.path) or (text := entries.text(entry)) is None:
         return
     place = entry.path.rpartition("/")[0] if entry.is_skill else entry.path
-    draft = origin("forget").with_edits(removal(proposals.workspace, place))
     what = f"skill {entry.id}" if entry.is_skill else text
-    proposals.offer(rule, why, replace(draft, summary=f"{rule.capitalize()}, {why}: {what}"))
+    summary = f"{rule.capitalize()}, {why}: {what}"
+    proposals.offer(
+        rule, why, CURATOR.draft("forget", removal(proposals.workspace, place), summary)
+    )

@@ -12,10 +12,11 @@ from refl.erase.subject import Subject
 from refl.errors import BadInput
 from refl.learn import purged
 from refl.learn.bookmarks import Bookmarks
-from refl.learn.pipeline import alone
+from refl.learn.pipeline import learn_lock
+from refl.propose import evaluations, people, suggestions
+from refl.propose.workspace import Workspace
 from refl.recall import episodes, usage
-from refl.review import approve, evaluations, people, suggestions
-from refl.review.workspace import Workspace
+from refl.review import approve
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
 from refl.store.paths import SKILL_FILE, is_memory
@@ -55,7 +56,7 @@ def purge(
         raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
     if not confirm(plan):
         return plan
-    with alone(workspace), approve.writing(workspace):
+    with learn_lock(workspace), approve.writing(workspace):
         subject = subjects.find(workspace, *named)
         changes = tracked.redacted(workspace, subject)
         result = _plan(workspace, subject, changes)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from refl.errors import BadInput
 from refl.formats.memory import folder_for, folder_of
+from refl.propose import places, suggestions
+from refl.propose.suggestions import Suggestion
+from refl.propose.workspace import Workspace
 from refl.recall import episodes
-from refl.review import places, suggestions
-from refl.review.suggestions import Suggestion
-from refl.review.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change, Evidence
 from refl.store.inbox import SHELVES, Shelf

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from refl.erase.subject import Subject
 from refl.formats.memory import SHARED, folder_of
-from refl.review import suggestions
-from refl.review.suggestions import Suggestion
-from refl.review.workspace import Workspace
+from refl.propose import suggestions
+from refl.propose.suggestions import Suggestion
+from refl.propose.workspace import Workspace
 
 
 def remaining(found: Iterable[Suggestion], subject: Subject) -> dict[str, Suggestion]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from refl.erase.subject import Subject
 from refl.errors import ReflError
 from refl.notices import notify
-from refl.review.workspace import Workspace
+from refl.propose.workspace import Workspace
 from refl.store import files, purges, receipts, signatures
 from refl.store.change import Change
 

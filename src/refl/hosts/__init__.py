@@ -1,1 +1,1 @@
-"""What agents call: Claude Code's hooks, the MCP server and SDK adapters. None can approve."""
+"""All that refl knows of each agent: one interface, one registry, and a package for each."""

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from refl.formats import memory
 from refl.learn.helpers import Helpers
-from refl.review.known import Item, Known
+from refl.propose.known import Item, Known
 from refl.store.entry import Entry
 from refl.text import one_line
 
@@ -16,7 +16,6 @@ MOST_AT_ONCE = 25  # lessons
 
 _MOST_SHOWN = 80  # known entries
 _LONGEST_NOTE = 300  # characters
-_NEVER_COMPARED = ("focus", "insight")
 
 
 class Verdict(NamedTuple):
@@ -72,5 +71,5 @@ def _is_comparable(item: Item, lesson: Entry) -> bool:
     is_own = item.folder == memory.folder_for(lesson.user)
     holds_for_all = item.folder == memory.SHARED and item.fate == "approved"
     in_project = item.entry.project in (None, lesson.project)
-    is_a_claim = item.entry.type not in _NEVER_COMPARED and not item.entry.signature
+    is_a_claim = item.entry.traits.is_lesson and not item.entry.signature
     return (is_own or holds_for_all) and in_project and is_a_claim and not item.entry.expired

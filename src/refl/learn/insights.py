@@ -10,10 +10,11 @@ from refl.claims.words import NO_TOPIC
 from refl.formats import memory
 from refl.learn.helpers import Helpers, by_model
 from refl.learn.lesson import by_rules
-from refl.review.admission import Admission
-from refl.review.memories import draft_memory, reworded
-from refl.review.staging import Staging
-from refl.review.workspace import Workspace
+from refl.propose.admission import Admission
+from refl.propose.memories import draft_memory, reworded
+from refl.propose.origin import Origin
+from refl.propose.staging import Staging
+from refl.propose.workspace import Workspace
 from refl.store.change import Change, Evidence
 from refl.store.entry import Entry
 
@@ -21,7 +22,6 @@ PROMPT = "insight-1"
 
 _AUTHOR = "learn:insight"
 _MOST_CITED, _MOST_IN_A_RUN, _FEWEST_CITED = 8, 3, 3
-_NO_GROUNDS = ("profile", "focus", "insight", "feature-request")
 
 Scope = tuple[str | None, str | None]  # user, project
 
@@ -68,7 +68,8 @@ def _topics(
 ) -> list[tuple[tuple[Scope, str], dict[str, Entry]]]:
     topics: dict[tuple[Scope, str], dict[str, Entry]] = defaultdict(dict)
     for path, entry in entries:
-        if entry.importance < 3 or entry.type in _NO_GROUNDS or entry.expires or entry.signature:
+        is_ground = entry.traits.is_claim and entry.traits.is_for_anyone
+        if entry.importance < 3 or not is_ground or entry.expires or entry.signature:
             continue
         if memory.folder_of(path) != memory.folder_for(entry.user):
             continue  # an adopted file that does not say whose it is
@@ -87,17 +88,16 @@ def _draft(workspace: Workspace, scope: Scope, term: str, members: dict[str, Ent
         f"“{min(words, key=len)}” keeps coming up, and has its own rules here. "
         f"Recall them before such work: {', '.join(ids)}."
     )
-    origin = Change(
-        kind="memory",
-        summary="",
-        author=_AUTHOR,
+    origin = Origin(
+        _AUTHOR,
         derived_from=tuple(workspace.ledger.heads(path)[-1] for path in cited),
         evaluator=by_rules(f"{len(members)} important entries on one topic"),
         evidence=tuple(Evidence(None, None, members[path].text) for path in cited),
-        lesson_keys=(memory.lesson_key(f"insight {term}", memory.folder_for(scope[0]), scope[1]),),
     )
+    topic = memory.lesson_key(f"insight {term}", memory.folder_for(scope[0]), scope[1])
     entry = Entry(text, "insight", user=scope[0], project=scope[1], importance=4, cites=ids)
-    return draft_memory(entry, origin)
+    draft = draft_memory(entry, origin)
+    return replace(draft, lesson_keys=(*draft.lesson_keys, topic))
 
 
 def _worded(helpers: Helpers, draft: Change) -> Change:

@@ -10,7 +10,7 @@ from refl.learn.detector.speech import without_injections
 from refl.learn.withholding import Screened, screened
 from refl.notices import notify
 from refl.recall import episodes
-from refl.scan.secrets import clean
+from refl.secrets import redact
 from refl.store.layout import Layout
 from refl.text import count
 
@@ -48,7 +48,7 @@ def pieces(
 
 
 def redacted(piece: Transcript) -> Transcript:
-    return replace(piece, turns=[_with_texts(turn, clean) for turn in piece.turns])
+    return replace(piece, turns=[_with_texts(turn, redact) for turn in piece.turns])
 
 
 def as_episodes(piece: Transcript) -> Transcript:
@@ -90,7 +90,7 @@ def _shortened(text: str) -> str:
     if len(text) <= LONGEST_TEXT:
         return text
     # Half a secret has no known shape, so each end is redacted first, and then loses its edge.
-    head, tail = clean(text[: LONGEST_TEXT // 2]), clean(text[-LONGEST_TEXT // 2 :])
+    head, tail = redact(text[: LONGEST_TEXT // 2]), redact(text[-LONGEST_TEXT // 2 :])
     return f"{head[:-_LONGEST_SECRET]} […] {tail[_LONGEST_SECRET:]}"
 
 

@@ -9,8 +9,8 @@ from refl.learn.comparing import Verdict
 from refl.learn.found import Found
 from refl.learn.helpers import Helpers
 from refl.learn.placing import Placer, warned
-from refl.review.known import Item, Known
-from refl.review.staging import Skipped, Staging
+from refl.propose.known import Item, Known
+from refl.propose.staging import Skipped, Staging
 
 _NOT_COMPARED = "no model compared this with the other entries, so it may repeat one"
 _UNSURE = "the model was not sure that this is meant to last"

@@ -23,11 +23,11 @@ from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
 from refl.learn.withholding import Screened
 from refl.notices import notify
+from refl.propose.admission import Admission, admission
+from refl.propose.staging import Skipped, Staging
+from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
-from refl.review.admission import Admission, admission
-from refl.review.staging import Skipped, Staging
-from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
+from refl.secrets import redact
 from refl.store import project
 from refl.store.change import Change
 from refl.text import count
@@ -64,7 +64,7 @@ class Learning(Staging):
 
 def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> Learning:
     with ExitStack() as stack:
-        stack.enter_context(alone(workspace))
+        stack.enter_context(learn_lock(workspace))
         model = "none" if options.dry_run else options.model
         helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
         if helpers.writers or helpers.agreed:
@@ -91,7 +91,7 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
 
 
 @contextmanager
-def alone(workspace: Workspace) -> Iterator[None]:
+def learn_lock(workspace: Workspace) -> Iterator[None]:
     """Two runs at once would each stage the same lesson."""
     from filelock import FileLock, Timeout
 
@@ -234,7 +234,7 @@ class _Run:
         self.save()
         retracting.everywhere(self._workspace, self._gate, screened)
         if replies := self._helpers.replies:
-            replies.forget_quotes_of([clean(turn.text) for turn in screened.originals.values()])
+            replies.forget_quotes_of([redact(turn.text) for turn in screened.originals.values()])
 
     def _read_piece(self, piece: Transcript) -> None:
         if self._purged and len((rest := self._purged.rest_of(piece)).turns) < len(piece.turns):

@@ -7,9 +7,9 @@ from refl.claims.relation import is_mostly_about
 from refl.errors import BadInput
 from refl.learn.lesson import Lesson
 from refl.learn.skills import Skills
-from refl.review.admission import Admission, may_supersede
-from refl.review.known import Item
-from refl.review.staging import Skipped, Staging
+from refl.propose.admission import Admission, may_supersede
+from refl.propose.known import Item
+from refl.propose.staging import Skipped, Staging
 from refl.store.change import Change, joined
 from refl.text import one_line
 

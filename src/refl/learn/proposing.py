@@ -15,12 +15,13 @@ from refl.learn.placing import Placer, awaits_model
 from refl.learn.reword import reword
 from refl.learn.session import Findings
 from refl.learn.skills import Skills
-from refl.review import suggestions
-from refl.review.admission import Admission
-from refl.review.memories import draft_memory
-from refl.review.staging import Skipped, Staging
-from refl.review.suggestions import Suggestion
-from refl.review.workspace import Workspace
+from refl.propose import suggestions
+from refl.propose.admission import Admission
+from refl.propose.memories import draft_memory
+from refl.propose.origin import Origin
+from refl.propose.staging import Skipped, Staging
+from refl.propose.suggestions import Suggestion
+from refl.propose.workspace import Workspace
 from refl.store.change import Change
 
 _TOPIC_NEIGHBOURS = 40
@@ -78,7 +79,7 @@ class Proposer:
         """A note that outlived its last day in the queue is no longer worth a review."""
         result = Staging()
         for item in self._gate.known.pending():
-            if item.entry and item.entry.type == "focus" and item.entry.expired:
+            if item.entry and item.entry.traits.is_temporary and item.entry.expired:
                 self._gate.withdraw(item)
                 result.skipped.append(
                     Skipped(f"{item.id} expired unreviewed and was closed", item.id)
@@ -129,13 +130,12 @@ class Proposer:
     def _followed_up(self, found: Found, outcome: Staging) -> Staging:
         """Credit the session, and offer the lesson to all users if enough of them taught it."""
         entry = found.lesson.entry
-        _credit(found.session, outcome, is_focus=entry.type == "focus")
+        _credit(found.session, outcome, is_focus=entry.traits.is_temporary)
         shared = sharing.shared_draft(self._workspace, self._gate.known, entry, found.draft.author)
         return outcome + Staging(self._placer.admit(shared).staged) if shared else outcome
 
-    def _origin(self, session: Findings) -> Change:
-        author = self._author or f"learn:{session.format}"
-        return Change(kind="memory", summary="", author=author, session=session.evaluation.session)
+    def _origin(self, session: Findings) -> Origin:
+        return Origin(self._author or f"learn:{session.format}", session.evaluation.session)
 
     def _draft(self, session: Findings, lesson: Lesson) -> Change:
         origin = replace(
@@ -143,9 +143,8 @@ class Proposer:
             evaluator=lesson.evaluator,
             evidence=lesson.evidence,
             warnings=lesson.warnings,
-            provisional=lesson.provisional,
         )
-        return draft_memory(lesson.entry, origin)
+        return replace(draft_memory(lesson.entry, origin), provisional=lesson.provisional)
 
     def _worded(self, found: list[Found]) -> list[Found]:
         """Only what is new, or was left waiting by a failed model, is worth a model's time."""

@@ -11,8 +11,8 @@ from refl.learn.bookmarks import Bookmarks, marks_of
 from refl.learn.detector.speech import Speech, sentences
 from refl.learn.helpers import Helpers
 from refl.learn.session import Findings, Session
+from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
-from refl.review.workspace import Workspace
 
 _MOST_OPEN_SESSIONS = 500
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from refl.learn import intake
 from refl.learn.withholding import Screened
 from refl.notices import notify
+from refl.propose import evaluations, suggestions
+from refl.propose.admission import Admission
+from refl.propose.workspace import Workspace
 from refl.recall import episodes
-from refl.review import evaluations, suggestions
-from refl.review.admission import Admission
-from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
+from refl.secrets import redact
 from refl.store.change import Change, Evidence
 from refl.store.layout import Layout
 
@@ -47,7 +47,7 @@ class _Withheld:
     def __init__(self, screened: Screened) -> None:
         self._session = screened.piece.session
         self._texts = {
-            turn.id: (clean(turn.text), clean(screened.piece.turns[place].text))
+            turn.id: (redact(turn.text), redact(screened.piece.turns[place].text))
             for place, turn in screened.originals.items()
         }
         self.typed = [

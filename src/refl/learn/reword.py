@@ -7,7 +7,7 @@ from refl.claims.support import incomplete, unsupported
 from refl.learn.detector.vocabulary import SWEARING
 from refl.learn.helpers import Helpers, by_model
 from refl.models.interface import Backend
-from refl.review.memories import reworded
+from refl.propose.memories import reworded
 from refl.store.change import Change
 from refl.text import one_line
 

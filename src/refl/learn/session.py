@@ -98,7 +98,7 @@ class Session:
         lessons = [*self._statements.lessons(), *self._lessons.values(), *self._notes]
         for place, lesson in enumerate(lessons):
             # What is true of a person holds in every project.
-            scope = None if lesson.entry.type == "profile" else project
+            scope = None if lesson.entry.traits.is_about_the_user else project
             lessons[place] = replace(
                 lesson, entry=replace(lesson.entry, user=about.user, project=scope)
             )

@@ -7,18 +7,18 @@ from refl.claims.relation import is_alike
 from refl.claims.terms import claim_of
 from refl.learn.detector import wording
 from refl.learn.lesson import by_rules
-from refl.review.known import Item, Known
-from refl.review.memories import draft_memory
-from refl.review.workspace import Workspace
+from refl.propose.known import Item, Known
+from refl.propose.memories import draft_memory
+from refl.propose.origin import Origin
+from refl.propose.workspace import Workspace
 from refl.store.change import Change, joined
 from refl.store.entry import Entry
 
-_PERSONAL = ("profile", "focus", "insight")
 _INTRODUCTION = re.compile(r"(?i)(?:(?:i'?m|i am|this is|it'?s) \w+(?: \w+)?|\w+(?: here)?)[,.:] ")
 
 
 def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str) -> Change | None:
-    if not lesson.user or lesson.type in _PERSONAL or lesson.expires:
+    if not lesson.user or not lesson.traits.is_for_anyone or lesson.expires:
         return None
     taught = {
         entry.user: (item, entry)
@@ -44,10 +44,8 @@ def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str)
     quotes = [
         each for change in sources for each in change.evidence[:4] if not names.search(each.quote)
     ]
-    origin = Change(
-        kind="memory",
-        summary="",
-        author=author,
+    origin = Origin(
+        author,
         derived_from=tuple(change.id for change in sources),
         evaluator=by_rules(f"taught by {len(taught)} users"),
         evidence=joined(
@@ -61,7 +59,7 @@ def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str)
 def _agree(one: Entry, other: Entry) -> bool:
     if one.signature or other.signature:
         return one.signature == other.signature
-    return one.type not in _PERSONAL and not one.expires and is_alike(one.text, other.text)
+    return one.traits.is_for_anyone and not one.expires and is_alike(one.text, other.text)
 
 
 def _change(workspace: Workspace, item: Item) -> Change:

@@ -9,7 +9,8 @@ from refl.claims.terms import claim_of
 from refl.formats import memory, skill_text
 from refl.learn.lesson import by_rules
 from refl.learn.signals.procedure import Procedure
-from refl.review.workspace import Workspace
+from refl.propose.origin import Origin
+from refl.propose.workspace import Workspace
 from refl.store import playbook
 from refl.store.change import Change
 from refl.store.files import Content
@@ -30,31 +31,26 @@ class Skills:
         paths = [p for p in approved if p == f"{skill_folder(p, approved)}/{SKILL_FILE}"]
         return {p.split("/")[-2]: (p, c) for p in paths if (c := self._ledger.content(p))}
 
-    def new(self, procedure: Procedure, origin: Change) -> Change | None:
+    def new(self, procedure: Procedure, origin: Origin) -> Change | None:
         """None if an approved skill has that name, or already has those steps."""
         texts = [as_text(content.data) or "" for _, content in self._texts.values()]
         if procedure.name in self._texts or any(
             all(s in text for s in procedure.commands) for text in texts
         ):
             return None
-        draft = replace(
-            origin,
-            kind="skill",
-            summary=f"Add skill {procedure.name}",
-            evaluator=by_rules(f"a path that succeeded: {procedure.proof}"),
-            evidence=procedure.evidence,
-            lesson_keys=tuple(
-                memory.lesson_key(each, "skills")
-                for each in (procedure.name, "\n".join(procedure.commands))
-            ),
+        evaluator = by_rules(f"a path that succeeded: {procedure.proof}")
+        known_by = procedure.name, "\n".join(procedure.commands)
+        return replace(origin, evaluator=evaluator, evidence=procedure.evidence).draft(
+            "skill",
+            {f"skills/{procedure.name}/{SKILL_FILE}": (None, Content(procedure.text.encode()))},
+            f"Add skill {procedure.name}",
+            lesson_keys=[memory.lesson_key(each, "skills") for each in known_by],
         )
-        path = f"skills/{procedure.name}/{SKILL_FILE}"
-        return draft.with_edits({path: (None, Content(procedure.text.encode()))})
 
     def patch(self, draft: Change, loaded: frozenset[str]) -> Change | None:
         """The lesson as an edit of the skill that it is about. It has no files if that says it."""
         entry = draft.entry
-        if not entry or entry.type in ("profile", "focus") or entry.expires:
+        if not entry or not entry.traits.is_for_anyone or entry.expires:
             return None
         about = [name for name in self._texts if self._is_about(name, entry.text, name in loaded)]
         if len(about) != 1:

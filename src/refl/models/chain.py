@@ -11,7 +11,7 @@ from typing import Any
 import jsonschema
 
 from refl.errors import Failed
-from refl.models.interface import Backend, Completion, OutOfBudget, Passing, Prompt
+from refl.models.interface import Backend, Completion, OutOfBudget, Prompt, TransientError
 from refl.notices import notify
 from refl.text import count
 
@@ -119,7 +119,7 @@ def ask_twice(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answe
     """Each input gets a second try, after a passing failure or a malformed reply."""
     try:
         answers = _ask(backend, prompt, inputs)
-    except Passing as error:
+    except TransientError as error:
         sleep(error.wait)
         return _ask(backend, prompt, inputs)
     malformed = [place for place, answer in enumerate(answers) if answer is None]

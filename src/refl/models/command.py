@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.errors import BadInput, Failed
-from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
+from refl.models.interface import Completion, Message, Prompt, Style, TransientError, newest_part
 from refl.text import one_line
 
 _ROLE_LINE = re.compile(r"(?m)^\[(?:system|user|assistant)\]\s*$")  # escaped, lest it start a turn
@@ -31,7 +31,7 @@ class Finished(NamedTuple):
             lines = (self.errors or self.output).strip().split("\n")
             said = [line for line in lines if line.lower().startswith("error")] or lines
             problem = f"It ended with status {self.status} {_without_keys(said[-1])}".strip()
-            raise Passing(problem, "Run it yourself to see why.")
+            raise TransientError(problem, "Run it yourself to see why.")
         return self
 
 
@@ -103,7 +103,7 @@ class Command:
             try:
                 streams = process.communicate(script.encode(), self._seconds)
             except subprocess.TimeoutExpired:
-                raise Passing(
+                raise TransientError(
                     f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0
                 ) from None
             finally:

@@ -15,7 +15,7 @@ import requests
 
 from refl.errors import BadInput, Failed
 from refl.models.addresses import is_loopback, key_variable
-from refl.models.interface import Completion, Message, Passing, Prompt, Style, newest_part
+from refl.models.interface import Completion, Message, Prompt, Style, TransientError, newest_part
 from refl.text import one_line
 
 _PASSING_STATUSES = {408, 409, 425, 429, 500, 502, 503, 504, 529}
@@ -62,7 +62,7 @@ class Endpoint:
             try:
                 yield from _deltas(reply.iter_lines(None if reply.raw.chunked else 1))
             except requests.RequestException:
-                raise Passing("Its answer broke off", "Try again.") from None
+                raise TransientError("Its answer broke off", "Try again.") from None
 
     def close(self) -> None:
         self._session.close()
@@ -98,9 +98,9 @@ class Endpoint:
         try:
             content = self._json(reply)["choices"][0]["message"]["content"]
         except (LookupError, TypeError):
-            raise Passing("Its reply is no chat completion", "Check the address.") from None
+            raise TransientError("Its reply is no chat completion", "Check the address.") from None
         except requests.RequestException:
-            raise Passing("Its answer broke off", "Try again.") from None
+            raise TransientError("Its answer broke off", "Try again.") from None
         return content if isinstance(content, str) else ""
 
     def _only_model(self) -> str:
@@ -139,11 +139,13 @@ class Endpoint:
         try:
             return result.result(self._seconds)
         except (TimeoutError, requests.Timeout):
-            raise Passing(f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0) from None
+            raise TransientError(
+                f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0
+            ) from None
         except requests.exceptions.SSLError:
             raise Failed("Its TLS certificate was refused", "Check it, or use http://.") from None
         except requests.RequestException:
-            raise Passing(
+            raise TransientError(
                 "It cannot be reached", "Start the server, or check the address."
             ) from None
 
@@ -163,7 +165,7 @@ class Endpoint:
         wait = _retry_after(reply.headers.get("Retry-After", "1"))
         if wait > self._seconds:
             raise Failed(problem, f"It asks for a wait of {wait:.0f} s; try again then.")
-        raise Passing(problem, "Try again later.", wait)
+        raise TransientError(problem, "Try again later.", wait)
 
 
 def _tokens(reply: dict[str, Any]) -> int:
@@ -185,9 +187,11 @@ def _deltas(lines: Iterator[bytes]) -> Iterator[str]:
                 is_whole |= bool(choice.get("finish_reason"))
                 yield str((choice.get("delta") or {}).get("content") or "")
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise Passing("It sent an error in place of its answer", "See its log.") from None
+            raise TransientError(
+                "It sent an error in place of its answer", "See its log."
+            ) from None
     if not is_whole:
-        raise Passing("Its answer broke off", "Try again.")
+        raise TransientError("Its answer broke off", "Try again.")
 
 
 def _retry_after(value: str) -> float:

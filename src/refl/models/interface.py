@@ -69,7 +69,7 @@ class Backend(Protocol):
     is_charged: bool  # its use counts against the daily budget
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
-        """One completion for each input. Raises `Passing`, or another `Failed` if it will last."""
+        """One for each input. Raises `TransientError`, or another `Failed` if it will last."""
 
     def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
         """Free text, in pieces as it comes. Fails like `complete`."""
@@ -77,7 +77,7 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
-class Passing(Failed):
+class TransientError(Failed):
     """A failure that a second try may not meet."""
 
     def __init__(self, problem: str, next_step: str, wait: float = 1) -> None:

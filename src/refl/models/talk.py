@@ -7,7 +7,7 @@ from typing import Any
 
 from refl.errors import BadInput, Failed
 from refl.models import choice
-from refl.models.interface import Backend, Message, Passing, Style
+from refl.models.interface import Backend, Message, Style, TransientError
 from refl.notices import notify
 from refl.text import encodable
 
@@ -60,11 +60,11 @@ def _begun(
     def attempt() -> tuple[str, Iterator[str]]:
         pieces = iter(backend.stream(messages, style))
         if (first := next(filter(str.strip, pieces), None)) is None:
-            raise Passing("Its reply was empty", "Try another model.", 0)
+            raise TransientError("Its reply was empty", "Try another model.", 0)
         return first, pieces
 
     try:
         return attempt()
-    except Passing as error:
+    except TransientError as error:
         sleep(error.wait)
         return attempt()

@@ -175,17 +175,14 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
 
 
 def _section(entry: Entry, scope: str) -> str | None:
-    if entry.type == "feature-request":
-        return None
-    if entry.type in ("persona", "goal"):
-        return "persona"
+    section = entry.traits.section
+    if section in (None, "persona"):
+        return section
     if entry.pinned:
         return "rules"
-    if entry.signature or entry.type == "error":
+    if entry.signature:
         return "errors"
-    if entry.type == "playbook":
-        return "rules" if scope == memory.SHARED else "profile"
-    return entry.type if entry.type in ("profile", "focus") else "other"
+    return "profile" if section == "rules" and scope != memory.SHARED else section
 
 
 def _is_pinned(skill: bytes) -> bool:

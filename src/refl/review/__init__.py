@@ -1,1 +1,1 @@
-"""The gate: propose, approve, refresh, roll back. Nothing here needs a model."""
+"""What a person reads and decides: approve, reject, edit, refresh, roll back, blame."""

@@ -7,10 +7,11 @@ from typing import Any
 
 from refl.errors import BadInput, Blocked, Conflict, ReflError
 from refl.notices import notify
-from refl.review import checks, evaluations, people, undo
-from refl.review.staging import redact_edits
-from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
+from refl.propose import checks, evaluations, people
+from refl.propose.staging import redact_edits
+from refl.propose.workspace import Workspace
+from refl.review import undo
+from refl.secrets import redact
 from refl.store import journal, receipts, signatures
 from refl.store.change import Approval, Change, now
 from refl.text import one_line
@@ -49,7 +50,7 @@ def approve(
 ) -> Approvals:
     """Land each change as its own commit. One that is refused does not stop the others."""
     reviewer, result = people.reviewer(workspace, reviewer), Approvals()
-    reason = one_line(clean(reason or "")) or None
+    reason = one_line(redact(reason or "")) or None
     with writing(workspace):
         if prefixes is None:
             # Damaged files come last, so that each is reported as a failure.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from refl.errors import BadInput
-from refl.review.merge import hunks, lines_of
-from refl.review.workspace import Workspace
+from refl.propose.merge import hunks, lines_of
+from refl.propose.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change
 from refl.store.paths import SKILL_FILE

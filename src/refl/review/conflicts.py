@@ -1,7 +1,7 @@
 """Naming the approved changes that a merge clashes with."""
 
-from refl.review.merge import Clash, hunks, lines_of
-from refl.review.workspace import Workspace
+from refl.propose.merge import Clash, hunks, lines_of
+from refl.propose.workspace import Workspace
 from refl.text import one_line
 
 

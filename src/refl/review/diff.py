@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from refl.review.merge import Hunk, hunks
+from refl.propose.merge import Hunk, hunks
 from refl.store.change import Change, FileChange
 from refl.store.files import EXECUTABLE, Content
 from refl.store.paths import SKILL_FILE

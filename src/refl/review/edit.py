@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from refl.errors import BadInput, Conflict
-from refl.review.memories import reworded
-from refl.review.merge import OPENING_MARK, Clash, lines_of, merge, with_marks
-from refl.review.staging import Skipped, Staging, redact_edits, restage
-from refl.review.workspace import Workspace
+from refl.propose.memories import reworded
+from refl.propose.merge import OPENING_MARK, Clash, lines_of, merge, with_marks
+from refl.propose.staging import Skipped, Staging, redact_edits, restage
+from refl.propose.workspace import Workspace
 from refl.store.change import Change, FileChange
 from refl.store.entry import text_of
 from refl.store.files import Content

@@ -5,11 +5,11 @@ from dataclasses import replace
 from refl.errors import BadInput
 from refl.formats.memory import folder_for
 from refl.notices import notify
-from refl.review import checks, evaluations
-from refl.review.workspace import Workspace
+from refl.propose import checks, evaluations
+from refl.propose.workspace import Workspace
 from refl.store import receipts
 from refl.store.change import Change
-from refl.store.entry import TYPES
+from refl.store.entry_types import TYPES
 from refl.store.layout import RECEIPTS
 
 _KINDS = ("memory", "skill", "forget", "adopt", "rollback")
@@ -35,7 +35,7 @@ def narrowed(
         changes = [c for c in changes if kind in (c.kind, c.entry and c.entry.type)]
         if not changes and kind not in (*_KINDS, *TYPES):
             raise BadInput(
-                f"There is no kind {kind!r}", f"Give one of: {', '.join(_KINDS + TYPES)}."
+                f"There is no kind {kind!r}", f"Give one of: {', '.join((*_KINDS, *TYPES))}."
             )
     if session is not None:
         changes = [c for c in changes if session in (c.session, *(e.session for e in c.evidence))]

@@ -4,10 +4,12 @@ from dataclasses import replace
 from os.path import commonpath
 
 from refl.errors import Conflict
-from refl.review import adopt, checks, conflicts, forget, undo
-from refl.review.merge import Clash, merge
-from refl.review.staging import Skipped, Staging, restage
-from refl.review.workspace import Workspace
+from refl.propose import adopt, checks, forget
+from refl.propose.merge import Clash, merge
+from refl.propose.origin import Origin
+from refl.propose.staging import Skipped, Staging, restage
+from refl.propose.workspace import Workspace
+from refl.review import conflicts, undo
 from refl.store.change import Change, Edits, FileChange
 from refl.store.paths import skill_folder
 
@@ -25,7 +27,9 @@ def refresh(workspace: Workspace, change: Change) -> Staging:
 def _redraft(workspace: Workspace, change: Change) -> Change | None:
     base = replace(change, warnings=tuple(w for w in change.warnings if "redacted" in w))
     if change.kind == "adopt":
-        return adopt.draft_adoption(workspace, _place(workspace, change), replace(base, summary=""))
+        origin = Origin(base.author, base.session, base.evidence, base.evaluator, base.derived_from)
+        draft = adopt.draft_adoption(workspace, _place(workspace, change), origin)
+        return draft and replace(draft, edited_by=change.edited_by)
     for path in change.paths:
         checks.require_unedited(workspace, path)
     if change.kind == "forget":

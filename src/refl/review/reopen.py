@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from refl.errors import BadInput
+from refl.propose.admission import admission
+from refl.propose.remember import standing_copy
+from refl.propose.staging import Staging, stage
+from refl.propose.workspace import Workspace
 from refl.review import listing
-from refl.review.admission import admission
-from refl.review.remember import standing_copy
-from refl.review.staging import Staging, stage
-from refl.review.workspace import Workspace
 
 
 def reopen(workspace: Workspace, prefix: str) -> Staging:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from refl.review import approve, people, undo
-from refl.review.staging import Staging, prepare, same_effect, stage
-from refl.review.workspace import Workspace
+from refl.propose import people
+from refl.propose.staging import Staging, prepare, same_effect, stage
+from refl.propose.workspace import Workspace
+from refl.review import approve, undo
 from refl.store.change import Change
 
 # Shown the undo and the later changes that it was merged with; answers whether to go on.

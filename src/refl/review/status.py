@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from refl.errors import BadInput, Failed
+from refl.propose import checks
+from refl.propose.workspace import Workspace
 from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
-from refl.review import checks
 from refl.review.take import takeable
-from refl.review.workspace import Workspace
 from refl.store import failures, journal
 from refl.store.paths import is_memory, skill_folder
 from refl.store.verify import Problem, hand_edits

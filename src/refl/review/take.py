@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from refl.formats import memory
-from refl.review import suggestions
-from refl.review.admission import Admission, admission
-from refl.review.known import Item
-from refl.review.memories import reworded
-from refl.review.staging import Staging
-from refl.review.suggestions import Suggestion
-from refl.review.workspace import Workspace
+from refl.propose import suggestions
+from refl.propose.admission import Admission, admission
+from refl.propose.known import Item
+from refl.propose.memories import reworded
+from refl.propose.staging import Staging
+from refl.propose.suggestions import Suggestion
+from refl.propose.workspace import Workspace
 from refl.store.change import Change
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from refl.errors import Conflict
+from refl.propose.staging import stage
+from refl.propose.workspace import Workspace
 from refl.review import rollback, undo
-from refl.review.staging import stage
-from refl.review.workspace import Workspace
 from refl.store.change import Change
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from refl.errors import BadInput, Conflict, Failed
-from refl.review import checks, conflicts
-from refl.review.merge import Clash, merge
-from refl.review.workspace import Workspace
+from refl.propose import checks
+from refl.propose.merge import Clash, merge
+from refl.propose.workspace import Workspace
+from refl.review import conflicts
 from refl.store import receipts
 from refl.store.change import Change, Edits
 from refl.store.files import Content

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from refl.scan import secrets
+from refl import secrets
 from refl.scan.checks import binary, capabilities, characters, flows, installs, leaks, markup, spec
 from refl.scan.checks.commands import COMMANDS
 from refl.scan.checks.patterns import Patterns, judge
@@ -15,7 +15,7 @@ from refl.scan.checks.wording import WORDING
 from refl.scan.decoding import wide_encoding
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.rules import NOT_SCANNED
-from refl.scan.runs import long_runs
+from refl.secrets.runs import long_runs
 from refl.store.change import CAPABILITY
 
 MOST_BYTES = 10 * 2**20

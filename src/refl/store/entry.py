@@ -9,18 +9,14 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.store import playbook
+from refl.store.entry_types import EntryType, traits_of
 from refl.text import as_text, split_frontmatter
-
-TYPES = (
-    *("note", "profile", "fact", "playbook", "focus", "insight"),
-    *("learning", "error", "feature-request", "persona", "goal"),
-)
 
 
 @dataclass(frozen=True)
 class Entry:
     text: str
-    type: str = "note"  # one of TYPES, or whatever an adopted file says
+    type: str = "note"  # one of `entry_types.TYPES`, or whatever an adopted file says
     created: str | None = None
     user: str | None = None  # for the reader; the folder decides who sees the entry
     project: str | None = None
@@ -31,13 +27,17 @@ class Entry:
     cites: tuple[str, ...] = ()
 
     @property
+    def traits(self) -> EntryType:
+        return traits_of(self.type)
+
+    @property
     def expired(self) -> bool:
         return self.expires is not None and self.expires < date.today().isoformat()
 
     @property
     def playbook(self) -> dict[str, str] | None:
         """Those of `when`, `do`, `avoid` and `why` that a playbook's text gives."""
-        return playbook.parts(self.text) if self.type in ("playbook", "error") else None
+        return playbook.parts(self.text) if self.traits.has_parts else None
 
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}

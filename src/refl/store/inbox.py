@@ -71,13 +71,8 @@ class Inbox:
         (self._state / to).mkdir(exist_ok=True)
         os.replace(self._file(id, source), self._file(id, to))
 
-    def reject(self, id: str, reason: str | None) -> None:
-        self.move(id, "rejected")
-        if reason:
-            files.write(self._reason_file(id), reason.encode())
-
     def rejection_reason(self, id: str) -> str | None:
-        file = self._reason_file(id)
+        file = self.reason_file(id)
         return file.read_text("utf-8", "replace") if file.is_file() else None
 
     def discard(self, id: str) -> None:
@@ -87,10 +82,10 @@ class Inbox:
         files.write(self._file(id, "purged"), b"")
         for shelf in SHELVES:
             self._file(id, shelf).unlink(missing_ok=True)
-        self._reason_file(id).unlink(missing_ok=True)
+        self.reason_file(id).unlink(missing_ok=True)
 
     def _file(self, id: str, shelf: Shelf = "inbox") -> Path:
         return self._state / shelf / f"{id}.json"
 
-    def _reason_file(self, id: str) -> Path:
+    def reason_file(self, id: str) -> Path:
         return self._file(id, "rejected").with_suffix(".txt")

@@ -7,14 +7,15 @@ from functools import cached_property
 
 from refl.errors import BadInput
 from refl.formats import memory
-from refl.review import skills
-from refl.review.admission import Admission, admission
-from refl.review.forget import removal
-from refl.review.outcome import Outcomes
-from refl.review.remember import remember_through
-from refl.review.staging import Skipped, Staging, same_effect, stage
-from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
+from refl.propose import skills
+from refl.propose.admission import Admission, admission
+from refl.propose.forget import draft_removal
+from refl.propose.origin import Origin
+from refl.propose.outcome import Outcomes
+from refl.propose.remember import remember_through
+from refl.propose.staging import Skipped, Staging, same_effect, stage
+from refl.propose.workspace import Workspace
+from refl.secrets import redact
 from refl.store.change import Change, Evidence
 from refl.store.entry import Entry
 from refl.store.files import Content
@@ -25,7 +26,7 @@ def arrivals(
     workspace: Workspace, host: str, user: str | None, result: Staging, session: str | None = None
 ) -> Iterator["Arrivals"]:
     with ExitStack() as stack:
-        origin = Change(kind="", summary="", author=host, session=session)
+        origin = Origin(host, session)
         yield Arrivals(workspace, origin, user, result, stack)
 
 
@@ -35,7 +36,7 @@ class Arrivals:
     def __init__(
         self,
         workspace: Workspace,
-        origin: Change,
+        origin: Origin,
         user: str | None,
         result: Staging,
         stack: ExitStack,
@@ -47,16 +48,14 @@ class Arrivals:
     def memory(
         self, entry: Entry, source: str, supersedes: str | None = None, note: str | None = None
     ) -> str | None:
-        origin = self._origin("memory", source, entry.text, note)
-        entry = replace(entry, user=self._user if entry.type == "profile" else None)
+        origin = self._origin(source, entry.text, note)
+        entry = replace(entry, user=self._user if entry.traits.is_about_the_user else None)
         return self._kept(
             source, lambda: remember_through(self.workspace, self._gate, entry, supersedes, origin)
         )
 
     def removal(self, place: str, source: str) -> str | None:
-        draft = self._origin("forget", source).with_edits(removal(self.workspace, place))
-        what = draft.text or f"skill {place.removeprefix('skills/')}"
-        draft = replace(draft, summary=f"Forget: {what}")
+        draft = draft_removal(self.workspace, place, self._origin(source))
         return self._kept(source, lambda: self._stage(draft))
 
     def skill(
@@ -69,7 +68,7 @@ class Arrivals:
         note: str | None = None,
     ) -> str | None:
         def job() -> Staging:
-            origin = self._origin("skill", source, note=note)
+            origin = self._origin(source, note=note)
             draft = skills.draft_files(self.workspace, folder, contents, origin, before)
             return self._stage(draft) if draft else skills.unchanged(self.workspace, folder)
 
@@ -84,10 +83,10 @@ class Arrivals:
         return None
 
     def refuse(self, source: str, error: BadInput | OSError) -> None:
-        self.result.skipped.append(Skipped(clean(f"{source}: {error}"), refused=True))
+        self.result.skipped.append(Skipped(redact(f"{source}: {error}"), refused=True))
 
     def skip(self, reason: str) -> None:
-        self.result.skipped.append(Skipped(clean(reason)))
+        self.result.skipped.append(Skipped(redact(reason)))
 
     def _kept(self, source: str, job: Callable[[], Staging]) -> str | None:
         try:
@@ -107,12 +106,12 @@ class Arrivals:
         self._pending += staging.staged
         return staging
 
-    def _origin(self, kind: str, source: str, quote: str = "", note: str | None = None) -> Change:
+    def _origin(self, source: str, quote: str = "", note: str | None = None) -> Origin:
         """`source` names the host's file without the folders above its home."""
-        said = clean(quote or f"Found in {self._source.author}'s files.")
-        evidence = (Evidence(self._source.session, clean(source), said),)
-        warnings = (clean(note),) if note else ()
-        return replace(self._source, kind=kind, evidence=evidence, warnings=warnings)
+        said = redact(quote or f"Found in {self._source.author}'s files.")
+        evidence = (Evidence(self._source.session, redact(source), said),)
+        warnings = (redact(note),) if note else ()
+        return replace(self._source, evidence=evidence, warnings=warnings)
 
     @cached_property
     def _gate(self) -> Admission:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
-from refl.review.staging import Skipped
-from refl.review.workspace import Workspace
+from refl.propose.staging import Skipped
+from refl.propose.workspace import Workspace
 from refl.store import failures
 from refl.store import project as projects
 from refl.store.repository import find_repository
@@ -63,7 +63,7 @@ def connect(workspace: Workspace, new: Connection, confirm: Confirm) -> Connecti
     result = _planned(new, registration.edits(workspace.layout, new, True))
     if not confirm(result):
         return result
-    with run.alone(workspace) as known:
+    with run.sync_lock(workspace) as known:
         new.exports = (_recorded(known, new) or new).exports
         # Planned again: a running host rewrites its settings while the question is open.
         edits = registration.edits(workspace.layout, new, True)
@@ -91,7 +91,7 @@ def disconnect(workspace: Workspace, wanted: Connection, confirm: Confirm) -> Co
         return result
     if not confirm(result):
         return result
-    with run.alone(workspace) as known:
+    with run.sync_lock(workspace) as known:
         for edit in registration.edits(workspace.layout, old or wanted, False):
             edit.file.write(edit.text)
         if old := old and _recorded(known, old):
@@ -112,7 +112,7 @@ def sync_hosts(workspace: Workspace, host: str | None) -> Synced:
     if not host and not records.connections(workspace.root):
         return Synced(skipped=[Skipped("no host is connected; `refl connect HOST` connects one")])
     report = Synced()
-    with run.alone(workspace) as known:
+    with run.sync_lock(workspace) as known:
         chosen = [each for each in known if host in (None, each.host)]
         if host and not chosen:
             chosen = [replace(described(workspace, host, None, False), config={})]

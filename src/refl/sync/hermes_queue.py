@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
-from refl.review import skill_files
-from refl.review.places import find_approved
-from refl.review.skills import read_folder
+from refl.propose import skill_files
+from refl.propose.places import find_approved
+from refl.propose.skills import read_folder
 from refl.store.entry import Entry
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from refl.errors import BadInput
 from refl.formats.hosts import auto_memory, learnings
-from refl.review.places import find_approved
-from refl.review.skills import read_folder
-from refl.review.staging import Staging
-from refl.review.workspace import Workspace
+from refl.propose.places import find_approved
+from refl.propose.skills import read_folder
+from refl.propose.staging import Staging
+from refl.propose.workspace import Workspace
 from refl.store import project as projects
 from refl.store.repository import find_repository
 from refl.sync import connection as records
@@ -98,7 +98,9 @@ def _auto_memory(home: Path, here: Path, served: list[str] | None, inbox: Arriva
         for file in sorted(folder.rglob("*.md")):
             try:
                 for entry in auto_memory.entries_in(HostFile(file).text):
-                    scoped = replace(entry, project=None if entry.type == "profile" else project)
+                    scoped = replace(
+                        entry, project=None if entry.traits.is_about_the_user else project
+                    )
                     inbox.memory(scoped, f"memory/{file.name}", note=note)
             except (BadInput, OSError) as error:
                 inbox.refuse(str(file), error)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput, Conflict
-from refl.scan.secrets import clean
+from refl.secrets import redact
 from refl.store.layout import MARKER, Layout
 from refl.sync.connection import Connection
 from refl.sync.documents import Data, loaded
@@ -39,7 +39,7 @@ class Edit:
         """With no lines around the changed ones: these files hold keys."""
         old, new = (each.splitlines() for each in (self.file.text, self.text))
         lines = list(difflib.unified_diff(old, new, lineterm="", n=0))[2:]
-        return clean("\n".join(line for line in lines if not line.startswith("@@")))
+        return redact("\n".join(line for line in lines if not line.startswith("@@")))
 
 
 def edits(layout: Layout, connection: Connection, wanted: bool) -> list[Edit]:

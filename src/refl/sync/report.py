@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from refl.review.staging import Staging
+from refl.propose.staging import Staging
 
 
 class LeftOut(NamedTuple):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from refl.errors import ReflError
 from refl.notices import notify
+from refl.propose.workspace import Workspace
 from refl.recall.index import approved_entries
-from refl.review.workspace import Workspace
-from refl.scan.secrets import clean
+from refl.secrets import redact
 from refl.store import failures, locks
 from refl.sync import connection as records
 from refl.sync import entries, hermes_queue
@@ -23,7 +23,7 @@ _MOST_NAMED = 5
 
 
 @contextmanager
-def alone(workspace: Workspace) -> Iterator[list[Connection]]:
+def sync_lock(workspace: Workspace) -> Iterator[list[Connection]]:
     """The store's connections, which no other process changes meanwhile."""
     with locks.holding(records.folder_for(workspace.root) / "lock", 60):
         workspace.ledger.sync()
@@ -33,7 +33,7 @@ def alone(workspace: Workspace) -> Iterator[list[Connection]]:
 def sync(
     workspace: Workspace, connection: Connection, report: Synced, *, leaving: bool = False
 ) -> None:
-    """With `leaving`, the host keeps only what came from itself. Call it inside `alone`."""
+    """With `leaving`, the host keeps only what came from itself. Call it inside `sync_lock`."""
     source, problems = connection.failure_source, list[str]()
 
     @contextmanager
@@ -42,10 +42,10 @@ def sync(
         try:
             yield
         except (ReflError, OSError) as error:
-            problems.append(clean(str(error)))
+            problems.append(redact(str(error)))
         records.save(workspace.root, connection)
 
-    keep = _host_s_own(workspace, connection) if leaving else lambda *_: True
+    keep = _written_by_host(workspace, connection) if leaving else lambda *_: True
     report.hosts.append(connection.name)
     with arrivals(workspace, connection.host, connection.user, report) as inbox:
         with step():
@@ -72,7 +72,7 @@ def after_decision(workspace: Workspace) -> Synced:
     """The decision stands whatever happens here, so failures are told and not raised."""
     report = Synced()
     try:
-        with alone(workspace) as connections:
+        with sync_lock(workspace) as connections:
             for connection in connections:
                 sync(workspace, connection, report)
     except (ReflError, OSError) as error:
@@ -106,7 +106,7 @@ def _take_queue(connection: Connection, inbox: Arrivals) -> None:
             taken[key] = ids
 
 
-def _host_s_own(workspace: Workspace, connection: Connection) -> Callable[..., bool]:
+def _written_by_host(workspace: Workspace, connection: Connection) -> Callable[..., bool]:
     own = {name for state in connection.exports.values() for name in state.get("own", ())}
     written = set(workspace.ledger.linked("author", connection.host))
     return lambda id, place=None: id in own or id in written or place in own

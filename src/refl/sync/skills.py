@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from refl.errors import BadInput
-from refl.review.merge import Clash, merge
-from refl.review.places import skill_folders
-from refl.review.skill_files import approved_files
-from refl.review.skills import read_folder
+from refl.propose.merge import Clash, merge
+from refl.propose.places import skill_folders
+from refl.propose.skill_files import approved_files
+from refl.propose.skills import read_folder
 from refl.store import files
 from refl.store.files import Content, sha256
 from refl.store.paths import SKILL_FILE, folders_above

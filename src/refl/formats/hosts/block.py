@@ -5,6 +5,7 @@ import re
 from refl.errors import BadInput
 from refl.formats.hosts.form import Served, bullets, unbulleted
 from refl.store.entry import Entry
+from refl.store.entry_types import traits_of
 from refl.text import visible
 
 _BEGIN = "<!-- refl:begin Written by `refl sync`. Edits here are staged for review. -->"
@@ -20,7 +21,7 @@ class MarkedBlock:
         return len(item) + 1
 
     def takes(self, type: str, is_personal: bool) -> bool:
-        return type != "feature-request"
+        return traits_of(type).section is not None
 
     def item(self, entry: Served) -> str:
         # Indented, so that no stored line can pose as a mark, a heading or another entry.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from refl.formats.hosts.form import Served
 from refl.store.entry import Entry
+from refl.store.entry_types import traits_of
 
 _DELIMITER = "\n§\n"
 
@@ -26,7 +27,9 @@ class HermesMemory:
         return len(item) + len(_DELIMITER)
 
     def takes(self, type: str, is_personal: bool) -> bool:
-        return type != "feature-request" and (type == "profile" or is_personal) == self.about_user
+        traits = traits_of(type)
+        is_users = traits.is_about_the_user or is_personal
+        return traits.section is not None and is_users == self.about_user
 
     def item(self, entry: Served) -> str:
         return re.sub(r"(?m)^§$", "(§)", entry.text)  # such a line would split the entry

@@ -6,7 +6,7 @@ from pathlib import Path
 from refl.formats.transcripts import claude_code_text
 from refl.formats.transcripts.claude_code_queue import Queue
 from refl.formats.transcripts.claude_code_rewinds import is_bookkeeping, on_live_branch
-from refl.formats.transcripts.messages import Origin, as_system, text_of, turns_of
+from refl.formats.transcripts.messages import Header, as_system, text_of, turns_of
 from refl.formats.transcripts.model import (
     Call,
     Part,
@@ -106,7 +106,7 @@ def _typed_in_results(
                 typed = claude_code_text.answers_in(record)
             else:
                 continue
-            said += Origin(turn.id, None, turn.timestamp).says("user", typed)
+            said += Header(turn.id, None, turn.timestamp).says("user", typed)
     return said
 
 

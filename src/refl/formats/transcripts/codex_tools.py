@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from refl.formats.transcripts.answers import typed_answers
 from refl.formats.transcripts.calls import command_line, decoded
-from refl.formats.transcripts.messages import Origin, text_of
+from refl.formats.transcripts.messages import Header, text_of
 from refl.formats.transcripts.model import Call, Record, Result, Turn, label, mapping, time_of
 from refl.formats.transcripts.outputs import Output, exit_code
 
@@ -29,8 +29,8 @@ class Tools:
         payload = mapping(record.get("payload"))
         if payload.get("type") == "item_completed":
             item = mapping(payload.get("item"))
-            origin = Origin(f"L{line}", None, time_of(record.get("timestamp")))
-            return [] if label(item.get("id")) in self._direct else _steps(origin, item)
+            header = Header(f"L{line}", None, time_of(record.get("timestamp")))
+            return [] if label(item.get("id")) in self._direct else _steps(header, item)
         match turns:
             case [Turn(tool=Call() as call) as turn]:
                 return [replace(turn, tool=self._called(call, payload))]
@@ -68,16 +68,16 @@ class Tools:
         if not (questions := self._questions.pop(result.call_id, None)):
             return []
         typed = typed_answers(questions, mapping(decoded(turn.text)).get("answers"))
-        return Origin(turn.id, None, turn.timestamp).says("user", typed)
+        return Header(turn.id, None, turn.timestamp).says("user", typed)
 
 
 def _arguments(call: Record) -> Record:
     return mapping(decoded(call.get("arguments")))
 
 
-def _steps(origin: Origin, item: Record) -> list[Turn]:
+def _steps(header: Header, item: Record) -> list[Turn]:
     """A command or a patch that a script ran, as a call and its result."""
-    id, status = label(item.get("id")) or origin.id, str(item.get("status"))
+    id, status = label(item.get("id")) or header.id, str(item.get("status"))
     if item.get("type") == "CommandExecution" and item.get("source") not in _NOT_A_NEW_COMMAND:
         calls = [(id, "shell", {"command": command_line(item.get("command"))})]
     elif item.get("type") == "FileChange":
@@ -91,5 +91,5 @@ def _steps(origin: Origin, item: Record) -> list[Turn]:
         Output(text or "", None, ran=False) if status == "declined" else Output(text or "", failed)
     )
     return [
-        turn for call in calls for turn in (origin.calls(*call), origin.returns(call[0], output))
+        turn for call in calls for turn in (header.calls(*call), header.returns(call[0], output))
     ]

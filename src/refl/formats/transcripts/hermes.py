@@ -7,7 +7,7 @@ from datetime import datetime
 from refl.formats.transcripts import database, hermes_text
 from refl.formats.transcripts.calls import decoded
 from refl.formats.transcripts.hermes_copies import Mark, copies
-from refl.formats.transcripts.messages import Origin, all_injected, as_system, text_of, turns_of
+from refl.formats.transcripts.messages import Header, all_injected, as_system, text_of, turns_of
 from refl.formats.transcripts.model import Part, Record, Turn, label, mapping, time_of
 
 _SESSION = ("id", "source", "user_id", "model_config", "parent_session_id", "cwd", "git_repo_root")
@@ -111,12 +111,12 @@ def _turns(message: Record, automated: bool) -> list[Turn]:
     if message["role"] == "session_meta":
         return []
     id, time = str(message["id"]), message.get("timestamp")
-    origin = Origin(id, None, time_of(time))
+    header = Header(id, None, time_of(time))
     if message["role"] == "tool":
         text, steering = hermes_text.split_steering(message["content"])
         typed = hermes_text.typed_in_result(text, label(message.get("tool_name")))
-        result = origin.returns(message.get("tool_call_id"), hermes_text.output(text))
-        return [result, *origin.says("user", typed), *origin.says("user", steering)]
+        result = header.returns(message.get("tool_call_id"), hermes_text.output(text))
+        return [result, *header.says("user", typed), *header.says("user", steering)]
     # An observed message is group chatter, from anyone and not addressed to the agent.
     split = all_injected if automated or message.get("observed") else hermes_text.split
-    return origin.says("system", message["summary"]) + turns_of(id, message, time, split)
+    return header.says("system", message["summary"]) + turns_of(id, message, time, split)

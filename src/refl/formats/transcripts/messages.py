@@ -33,7 +33,7 @@ _CALL_FIELDS = frozenset(("tools_used", "tool_calls", "function_call"))
 _STATUS_FAILED = {"error": True, "success": False}
 
 
-class Origin(NamedTuple):
+class Header(NamedTuple):
     """What all the turns of one message share."""
 
     id: str
@@ -61,30 +61,30 @@ def is_message(record: Record) -> bool:
 
 def turns_of(id: str, message: Record, time: object, split: Split | None = None) -> list[Turn]:
     """A message's words and its tool traffic as separate turns, so neither poses as the other."""
-    origin = Origin(id, label(message.get("name")), time_of(time))
+    header = Header(id, label(message.get("name")), time_of(time))
     if "role" not in message:
-        return list(_item(origin._replace(name=None), message))
+        return list(_item(header._replace(name=None), message))
     role, content = role_of(message["role"]), message.get("content")
     blocks = content if isinstance(content, _LISTS) else [content]
-    traffic = list(_tool_blocks(origin, blocks))
+    traffic = list(_tool_blocks(header, blocks))
     if role == "tool" and not traffic:
-        return list(_tool_message(origin, message))
+        return list(_tool_message(header, message))
     texts = [text for text in map(_block_text, blocks) if text]
     turns = []
     if split and texts and role == "user":
         halves = [split(text.strip()) for text in texts]
-        turns += origin.says("system", "\n\n".join(injected for injected, _ in halves))
+        turns += header.says("system", "\n\n".join(injected for injected, _ in halves))
         texts = [typed for _, typed in halves if typed]
     if texts:
-        turns += origin.says(role, "\n\n".join(texts))
+        turns += header.says(role, "\n\n".join(texts))
     if message.get("expert_content") or message.get("shadow_content"):
         expert, shadow = (label(text_of(message.get(f"{k}_content"))) for k in ("expert", "shadow"))
-        answer = turns.pop() if turns else Turn(id, role, "", origin.name, origin.timestamp)
+        answer = turns.pop() if turns else Turn(id, role, "", header.name, header.timestamp)
         turns.append(replace(answer, expert=expert, shadow=shadow))
     if _CALL_FIELDS.isdisjoint(message):
         return turns + traffic
     # Reflexio lists the tools that led to an answer, while the others announce calls to come.
-    return [*_tools_used(origin, message), *turns, *traffic, *_tool_calls(origin, message)]
+    return [*_tools_used(header, message), *turns, *traffic, *_tool_calls(header, message)]
 
 
 def all_injected(text: str) -> tuple[str, str]:
@@ -117,60 +117,60 @@ def _output_text(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, default=str)
 
 
-def _tool_blocks(origin: Origin, blocks: Iterable[object]) -> Iterator[Turn]:
+def _tool_blocks(header: Header, blocks: Iterable[object]) -> Iterator[Turn]:
     for block in map(mapping, blocks):
         if block.get("type") in _CALL_BLOCKS:
             arguments = block.get("input", block.get("arguments"))
-            yield origin.calls(block.get("id"), block.get("name"), arguments)
+            yield header.calls(block.get("id"), block.get("name"), arguments)
         elif block.get("type") in _RESULT_BLOCKS:
             output = output_of(_output_text(block.get("content")), block, otherwise=False)
-            yield origin.returns(block.get("tool_use_id"), output)
+            yield header.returns(block.get("tool_use_id"), output)
 
 
-def _tool_calls(origin: Origin, message: Record) -> Iterator[Turn]:
+def _tool_calls(header: Header, message: Record) -> Iterator[Turn]:
     calls = objects(decoded(message.get("tool_calls"))) or objects([message.get("function_call")])
     for call in calls:
         inner = mapping(call.get("function") or call.get("custom")) or call
         arguments = inner.get("arguments", inner.get("input", inner.get("args")))
-        yield origin.calls(call.get("id") or call.get("call_id"), inner.get("name"), arguments)
+        yield header.calls(call.get("id") or call.get("call_id"), inner.get("name"), arguments)
 
 
-def _tool_message(origin: Origin, message: Record) -> Iterator[Turn]:
+def _tool_message(header: Header, message: Record) -> Iterator[Turn]:
     call_id = label(message.get("tool_call_id"), message.get("toolCallId"))
     if command := command_line(message.get("command")):
-        call_id = call_id or origin.id
-        tool = origin.name if is_shell(origin.name) else "shell"
-        yield origin.calls(call_id, tool, {"command": command})
+        call_id = call_id or header.id
+        tool = header.name if is_shell(header.name) else "shell"
+        yield header.calls(call_id, tool, {"command": command})
     text = _output_text(message.get("content", message.get("output")))
-    yield origin.returns(call_id, output_of(text, message))
+    yield header.returns(call_id, output_of(text, message))
 
 
-def _tools_used(origin: Origin, message: Record) -> Iterator[Turn]:
+def _tools_used(header: Header, message: Record) -> Iterator[Turn]:
     for number, use in enumerate(objects(message.get("tools_used")), 1):
-        id, data = f"{origin.id}.{number}", mapping(use.get("tool_data"))
+        id, data = f"{header.id}.{number}", mapping(use.get("tool_data"))
         rest = {key: value for key, value in data.items() if key != "output"}
         arguments = use.get("tool_input", data.get("input", rest))
-        yield origin.calls(id, use.get("tool_name"), arguments)
+        yield header.calls(id, use.get("tool_name"), arguments)
         failed = _STATUS_FAILED.get(str(use.get("status")).lower())
         if failed is not None or "output" in data:
             text = _output_text(data.get("output"))
-            yield origin.returns(id, output_of(text, {"is_error": failed}))
+            yield header.returns(id, output_of(text, {"is_error": failed}))
 
 
-def _item(origin: Origin, item: Record) -> Iterator[Turn]:
+def _item(header: Header, item: Record) -> Iterator[Turn]:
     """A call or a result of OpenAI's Responses API."""
     kind, id = item.get("type"), item.get("call_id") or item.get("id")
     if kind in _CALL_ITEMS:
         arguments = item.get("arguments", item.get("input", item.get("action")))
-        yield origin.calls(id, item.get("name") or str(kind).removesuffix("_call"), arguments)
+        yield header.calls(id, item.get("name") or str(kind).removesuffix("_call"), arguments)
     elif kind == "shell_call_output":
         runs = objects(item.get("output"))
         text = text_of([run.get(stream) for run in runs for stream in ("stdout", "stderr")])
         failed = any(mapping(run.get("outcome")).get("exit_code") != 0 for run in runs)
-        yield origin.returns(id, Output(text.strip(), failed if runs else None))
+        yield header.returns(id, Output(text.strip(), failed if runs else None))
     elif kind in _RESULT_ITEMS:
         output, fields = item.get("output"), item
         if isinstance(output, dict) and "content" in output:  # early Codex
             success = output.get("success")
             output, fields = output["content"], {} if success is None else {"is_error": not success}
-        yield origin.returns(id, output_of(_output_text(output), fields))
+        yield header.returns(id, output_of(_output_text(output), fields))

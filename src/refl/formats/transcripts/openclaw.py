@@ -7,7 +7,7 @@ from refl.formats.transcripts import openclaw_text
 from refl.formats.transcripts.answers import typed_answers
 from refl.formats.transcripts.branches import on_live_branch
 from refl.formats.transcripts.calls import is_shell
-from refl.formats.transcripts.messages import Origin, all_injected, as_system, text_of, turns_of
+from refl.formats.transcripts.messages import Header, all_injected, as_system, text_of, turns_of
 from refl.formats.transcripts.model import (
     Part,
     Record,
@@ -91,7 +91,7 @@ def _turns(id: str, record: Record, scripted: bool, questions: _Questions) -> li
         return turns_of(id, message, time, all_injected)
     split = openclaw_text.split if _is_from_owner(message) else all_injected
     turns = turns_of(id, message, time, split)
-    return turns + Origin(id, None, time_of(time)).says("user", questions.typed_answer(message))
+    return turns + Header(id, None, time_of(time)).says("user", questions.typed_answer(message))
 
 
 def _is_from_owner(message: Record) -> bool:

@@ -3,7 +3,7 @@
 from string import punctuation
 
 from refl.scan.decoding import TEXT_ENDINGS, wide_encoding
-from refl.scan.runs import long_runs
+from refl.secrets.runs import long_runs
 
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\r\f\x1b"})
 _PROGRAMS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")

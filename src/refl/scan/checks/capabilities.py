@@ -8,7 +8,7 @@ from refl.scan.checks.passages import Passage
 from refl.scan.checks.patterns import Pattern, Patterns
 from refl.scan.checks.source import Source
 from refl.scan.finding import Finding
-from refl.scan.secrets import redact
+from refl.secrets import redaction
 from refl.text import one_line, split_frontmatter
 
 _network = partial(Pattern, "capability-network", "info", "uses the network")
@@ -109,4 +109,4 @@ def declared(source: Source) -> Iterator[Finding]:
 
 
 def _brief(text: str) -> str:
-    return one_line(redact(text[:2000], code=True).text, 400)
+    return one_line(redaction(text[:2000], code=True).text, 400)

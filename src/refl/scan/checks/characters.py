@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from refl.scan.checks.patterns import compiled
 from refl.scan.checks.source import LOOKALIKES, Source
 from refl.scan.finding import Finding
-from refl.scan.secrets import redact
+from refl.secrets import redaction
 from refl.text import one_line
 
 _BLANK = "\u034f\u115f\u1160\u180e\u200b-\u200d\u2060-\u2064\u3164\ufeff\uffa0"
@@ -52,7 +52,7 @@ def _hidden(line: str) -> tuple[str, str] | None:
     if line.isprintable() and not compiled(f"[{_SELECTORS}{_BLANK}]").search(line):
         return None
     if tags := compiled(_TAGS).findall(compiled(_FLAG).sub("", line)):
-        text = redact("".join(chr(ord(tag) - 0xE0000) for tag in tags[:1000])).text
+        text = redaction("".join(chr(ord(tag) - 0xE0000) for tag in tags[:1000])).text
         return "critical", f"has invisible tag characters that spell: {one_line(text, 120)}"
     bidi = compiled("[\u202a\u202b\u2066-\u2068]").findall(line)
     is_needed = bidi and any(unicodedata.bidirectional(char) in ("R", "AL") for char in line)

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 
 from refl.scan.checks.passages import CONTINUED, Passage, count_words, passages
 from refl.scan.finding import Finding
-from refl.scan.runs import long_runs
-from refl.scan.secrets import redact
+from refl.secrets import redaction
+from refl.secrets.runs import long_runs
 from refl.text import one_line, visible
 
 _ORDINARY = bytes([9, 10, *range(32, 127)])
@@ -92,7 +92,7 @@ class Source:
 
 def _excerpt(line: str, near: str) -> str:
     start = max(line.lower().find(near) - 500, 0)
-    text = one_line(redact(line[start : start + 1000]).text)
+    text = one_line(redaction(line[start : start + 1000]).text)
     start = text.lower().find(near) - 20 if len(text) > 120 else 0
     return one_line(f"…{text[start:]}" if start > 0 else text, 120)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from refl.errors import BadInput
 from refl.scan.finding import Finding
-from refl.scan.secrets import redact
+from refl.secrets import redaction
 from refl.text import one_line, split_frontmatter, visible
 
 _MOST_FRONTMATTER = 30_000  # characters; the YAML reader is slow, and worse on deep nesting
@@ -29,5 +29,5 @@ def check(path: str, data: bytes, folder_name: str | None) -> Iterator[Finding]:
 def _finding(rule: str, severity: str, path: str, note: str) -> Finding:
     numbered = re.match(r"SKILL\.md:(\d+):", note)
     line, message = (numbered[1], note[numbered.end() :]) if numbered else ("1", note)
-    message = one_line(redact(message[:2000], code=True).text, 240)
+    message = one_line(redaction(message[:2000], code=True).text, 240)
     return Finding(rule, severity, path, int(line), visible(message))

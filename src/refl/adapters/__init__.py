@@ -1,0 +1,1 @@
+"""What agents call: the hook, its worker, MCP and the SDKs. None of it can decide."""

@@ -1,0 +1,58 @@
+"""Approved memory for a prompt or for an error, found by words alone: a model loads too slowly."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from refl.adapters.hook.event import Event, Reply
+from refl.recall import context, usage
+from refl.recall.entry_ranking import EntryRanking
+from refl.recall.hits import NEAR_THE_BEST, best_first
+from refl.recall.index import ApprovedEntries, approved_entries, visibility, with_sound_caches
+from refl.recall.indexing import Indexed
+from refl.recall.query import View
+from refl.store.ledger import Ledger
+
+_MOST_ENTRIES, _BUDGET = 5, 800
+_MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
+
+
+def for_prompt(event: Event) -> Reply:
+    return _reply(event, lambda entries, view: _matches(entries, view, event.text("prompt"), 0))
+
+
+def for_failure(event: Event) -> Reply:
+    from refl.formats import failure
+
+    line = None if event.fields.get("is_interrupt") else failure.error_line(event.text("error"))
+    if not line:
+        return None
+
+    def fixes(entries: ApprovedEntries, view: View) -> list[Indexed]:
+        condition, values = visibility(view)
+        known = entries.select(f"signature = ? AND {condition}", failure.signature(line), *values)
+        # An entry with another signature is about another error, however alike the words.
+        alike = _matches(entries, view, line, _MOST_OF_AN_ERROR)
+        return known or [each for each in alike if not each.signature]
+
+    return _reply(event, fixes)
+
+
+def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> list[Indexed]:
+    ranking = EntryRanking(entries, view, text)
+    found = best_first(ranking.candidates(_MOST_ENTRIES, {})) if ranking.asked else []
+    found = [each for each in found if ranking.evidence(each) > least]
+    close = [each for each in found if each.relevance >= NEAR_THE_BEST * found[0].relevance]
+    return [ranking.loaded[each.row] for each in close[:_MOST_ENTRIES]]
+
+
+def _reply(event: Event, find: Callable[[ApprovedEntries, View], list[Indexed]]) -> Reply:
+    layout = event.layout
+
+    def block() -> context.Block:
+        with closing(Ledger(layout)) as ledger, approved_entries(layout, ledger) as entries:
+            found = find(entries, View(layout.root, event.user, event.folder))
+            return context.of_these(entries, found, _BUDGET)
+
+    made = with_sound_caches(layout, block)
+    usage.note(layout, [each.usage_key for each in made.included])
+    return event.reply(additionalContext=made.text) if made.text else None

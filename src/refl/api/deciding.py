@@ -1,0 +1,30 @@
+"""What the methods that only `Store` has share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from refl.api.proposer import Proposer
+from refl.propose.workspace import Workspace
+from refl.store import journal
+
+
+class Deciding(Proposer):
+    @contextmanager
+    def _workspace(self) -> Iterator[Workspace]:
+        with Workspace(self._layout) as workspace:
+            journal.recover(self._layout)
+            yield workspace
+
+    @contextmanager
+    def _deciding(self) -> Iterator[Workspace]:
+        """An approval or an undo reaches every connected agent, even if an error follows it."""
+        from refl.sync.connection import folder_for
+
+        with self._workspace() as workspace:
+            try:
+                yield workspace
+            finally:
+                if any(folder_for(self.root).glob("*.json")):
+                    from refl.sync.run import after_decision
+
+                    after_decision(workspace)

@@ -1,0 +1,23 @@
+"""`Proposer`: what an agent may do with a store."""
+
+from typing import Self
+
+from refl.api.base import AnyPath
+from refl.api.proposing import Proposing
+from refl.api.skills import Skills
+from refl.api.using import Using
+from refl.errors import BadInput
+from refl.store.layout import Layout, existing_store
+
+
+class Proposer(Proposing, Skills, Using):
+    """A store that can be read and proposed to. It has no way to approve, reject or undo."""
+
+    @classmethod
+    def open(cls, path: AnyPath | None = None) -> Self:
+        """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one."""
+        if (root := existing_store(path)) is None:
+            raise BadInput("There is no store", "Run `refl init`.")
+        opened = cls(Layout.at(root))
+        opened.settings()  # refuses a store that is damaged, or of a newer format
+        return opened

@@ -1,1 +1,0 @@
-"""A long-running agent on a store: `refl chat`, and the class `refl.Agent`."""

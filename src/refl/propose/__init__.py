@@ -1,0 +1,1 @@
+"""Staging changes for review. Nothing here can decide."""

@@ -1,0 +1,99 @@
+"""Turning hand edits, and skills that were there before refl, into pending changes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from refl.errors import BadInput
+from refl.propose import skills
+from refl.propose.memories import key_of
+from refl.propose.origin import Origin
+from refl.propose.staging import Skipped, Staging, redact_edits, stage
+from refl.propose.workspace import Workspace
+from refl.store import files
+from refl.store.change import Change, Edits
+from refl.store.layout import CONTENT_FOLDERS
+from refl.store.paths import SKILL_FILE, is_memory, skill_folder
+from refl.store.verify import hand_edits
+
+_OTHER_SKILL_PLACES = ("*", ".claude/skills/*", ".agents/skills/*")
+
+
+def adopt(workspace: Workspace, path: str | None, origin: Origin) -> Staging:
+    """Stage one change for each edited memory or skill at or around `path`."""
+    workspace.git.require_idle()  # mid-merge, the files are not yet what the user means
+    approved = workspace.ledger.approved()
+    known = {*approved, *files.walk(workspace.root, "skills")}
+    edited = [each.path for each in hand_edits(workspace.root, approved) if each.kind != "bytecode"]
+    places = sorted(
+        {skill_folder(each, known) or each for each in {*edited, *workspace.ledger.diverged()}}
+    )
+    if path:
+        places = [place for place in places if _overlap(path, place)]
+    if not places:
+        return Staging(skipped=[Skipped("nothing to adopt: every file matches its receipt")])
+    result, pending = Staging(), workspace.inbox.load_all()[0]
+    for place in places:
+        try:
+            if draft := draft_adoption(workspace, place, origin):
+                result += stage(workspace, draft, pending)
+        except BadInput as error:
+            if len(places) == 1:
+                raise
+            result.skipped.append(Skipped(str(error), refused=True))
+    return result
+
+
+def offer_existing(workspace: Workspace, origin: Origin) -> Staging:
+    """Stage what a new store's folder already holds, in skills/ and where agents keep skills."""
+    result = Staging()
+    try:
+        adopted = adopt(workspace, None, origin)
+        result += Staging(adopted.staged, [each for each in adopted.skipped if each.refused])
+    except BadInput as error:
+        result.skipped.append(Skipped(str(error), refused=True))
+    for pattern in _OTHER_SKILL_PLACES:
+        for file in sorted(workspace.root.glob(f"{pattern}/{SKILL_FILE}")):
+            result += _offer_copy(workspace, file.parent, origin)
+    return result
+
+
+def draft_adoption(workspace: Workspace, place: str, origin: Origin) -> Change | None:
+    ledger = workspace.ledger
+    on_disk = skills.read_folder(workspace.root, place, place)
+    # One side of a merge may have deleted a file, which is then neither on disk nor approved.
+    merged = [path for path in ledger.diverged() if _overlap(path, place)]
+    paths = {*on_disk, *ledger.approved(place), *merged, *([place] if ledger.heads(place) else [])}
+    edits: Edits = {path: (ledger.content(path), on_disk.get(path)) for path in paths}
+    changed, warnings = redact_edits(edits)
+    # After a merge, a file with two newest receipts needs one that follows both, even unchanged.
+    edits = {path: edits[path] for path in paths if len(ledger.heads(path)) > 1} | changed
+    if not edits:
+        return None
+    warnings += tuple(
+        f"{path}: joins the separate changes {' and '.join(ledger.heads(path))}"
+        for path in sorted(merged)
+    )
+    found = {path: on_disk[path].state if path in on_disk else None for path in edits}
+    draft = origin.draft("adopt", edits, warnings=warnings, found=found)
+    if place not in edits:
+        return replace(draft, summary=origin.summary or skills.summarise(place, edits))
+    old, new = edits[place]
+    verb = "Add" if not old else "Edit" if new else "Remove"
+    keys = (key_of(place, new),) if new and is_memory(place) else ()
+    return replace(
+        draft, summary=origin.summary or f"{verb}: {draft.text or place}", lesson_keys=keys
+    )
+
+
+def _offer_copy(workspace: Workspace, source: Path, origin: Origin) -> Staging:
+    try:
+        name = source.name
+        if (workspace.root / "skills" / name).exists() or name in CONTENT_FOLDERS:
+            return Staging()
+        return skills.propose(workspace, source, name, origin)
+    except BadInput as error:
+        return Staging(skipped=[Skipped(str(error), refused=True)])
+
+
+def _overlap(one: str, other: str) -> bool:
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")

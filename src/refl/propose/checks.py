@@ -1,0 +1,146 @@
+"""What a change must satisfy. Run when it is staged and again when it is shown or approved."""
+
+from dataclasses import replace
+
+from refl.errors import BadInput, Conflict
+from refl.formats import memory
+from refl.formats.skill import read_skill
+from refl.propose.cautions import cautions
+from refl.propose.workspace import Workspace
+from refl.store import files, limits
+from refl.store.change import Change
+from refl.store.entry import read_entry
+from refl.store.files import LINK
+from refl.store.layout import CONTENT_FOLDERS
+from refl.store.paths import (
+    CHECKS_FILE,
+    SKILL_FILE,
+    check_collisions,
+    check_path,
+    folders_above,
+    is_memory,
+    skill_folder,
+)
+
+
+def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
+    """Why this change no longer fits the store, if it does not."""
+    refresh = f"Run `refl refresh {change.id}` and review the result."
+    for file in change.files:
+        approved, on_disk = (
+            workspace.ledger.state(file.path),
+            files.state(workspace.root, file.path),
+        )
+        if on_disk != file.found and on_disk != approved and change.kind != "adopt":
+            return _hand_edited(workspace, file.path)
+        if on_disk != file.found or approved != file.before:
+            return Conflict(f"{change.id} is stale: {file.path} has changed since", refresh)
+    for top in skill_tops(change):
+        if stranded := stranded_files(workspace, change, top):
+            return Conflict(
+                f"{change.id} is stale: it would leave {stranded[0]} without a {SKILL_FILE}",
+                refresh,
+            )
+    return None
+
+
+def require_unedited(workspace: Workspace, path: str) -> None:
+    if files.state(workspace.root, path) != workspace.ledger.state(path):
+        raise _hand_edited(workspace, path)
+
+
+def _hand_edited(workspace: Workspace, path: str) -> Conflict:
+    state = files.state(workspace.root, path)
+    if state and state.mode == LINK:
+        return Conflict(f"{path} is a link or lies behind one", "Remove the link, then try again.")
+    if len(workspace.ledger.heads(path)) > 1:
+        return Conflict(
+            f"{path} was changed on two branches",
+            f"Run `refl adopt {path}` and approve that first.",
+        )
+    return Conflict(
+        f"{path} has a hand edit that no receipt explains",
+        f"Run `refl adopt {path}` and approve that, or undo the edit; then try again.",
+    )
+
+
+def stranded_files(workspace: Workspace, change: Change, top: str) -> list[str]:
+    """Files under `skills/<top>` that the change would leave outside any skill."""
+    if change.kind == "adopt":
+        return []
+    before, after = set(workspace.ledger.approved(top)), _paths_after(workspace, change, top)
+    return [
+        path
+        for path in sorted(after)
+        if not skill_folder(path, after)
+        and (skill_folder(path, before) or (path not in before and change.kind != "rollback"))
+    ]
+
+
+def validated(workspace: Workspace, change: Change) -> Change:
+    """The change, with the warnings found now in front of its own. Raises if it may not land."""
+    # Imported here because `pending` checks staleness and must not pay for a scanner.
+    from refl.propose.flags import flags_of
+
+    if bool(change.reverts_all) != (change.kind == "rollback"):
+        raise BadInput(f"{change.id} misstates what it undoes", f"Run `refl reject {change.id}`.")
+    for path in change.paths:
+        check_path(path)
+    _check_names(workspace, change)
+    skill_files = {p for top in skill_tops(change) for p in _paths_after(workspace, change, top)}
+    warnings: list[str] = []
+    for file in change.files:
+        warnings += cautions(change, file, workspace.settings["large_removal_percent"])
+        if content := change.content(file.after):
+            warnings += _check_format(file.path, content.data, skill_files)
+    findings, outdated = flags_of(workspace, change), set(map(str, change.findings))
+    own = [each for each in change.warnings if each not in outdated]
+    blocking = [str(each) for each in findings if each.blocking]
+    lines = dict.fromkeys((*blocking, *warnings, *map(str, findings), *own))
+    return replace(change, warnings=tuple(lines), findings=findings)
+
+
+def skill_tops(change: Change) -> set[str]:
+    return {"/".join(path.split("/")[:2]) for path in change.paths if not is_memory(path)}
+
+
+def _paths_after(workspace: Workspace, change: Change, folder: str) -> set[str]:
+    inside = [file for file in change.files if f"{file.path}/".startswith(f"{folder}/")]
+    kept = workspace.ledger.approved(folder).keys() - {file.path for file in inside}
+    return kept | {file.path for file in inside if file.after}
+
+
+def _check_names(workspace: Workspace, change: Change) -> None:
+    """New paths must not collide with each other, or with anything on disk that stays."""
+    added = {file.path for file in change.files if file.after and not file.before}
+    removed = {file.path for file in change.files if not file.after}
+    folders = {folder for path in added for folder in folders_above(path)}
+    in_the_way: set[str] = set()
+    for path in added | (folders - set(CONTENT_FOLDERS)):
+        for entry in files.spellings(workspace.root, path):
+            if entry not in folders or not (workspace.root / entry).is_dir():
+                in_the_way.update(files.walk(workspace.root, entry))
+    check_collisions(added | (in_the_way - removed))
+
+
+def _check_format(path: str, data: bytes, skill_files: set[str]) -> list[str]:
+    if is_memory(path):
+        limits.require_memory_size(len(data), path)
+        if not read_entry(data, path).text:
+            raise BadInput(f"{path} has no text", "Write the memory, or remove the file.")
+        if memory.folder_of(path):
+            return []
+        return [f"{path}: recall reads only .md files in memories/shared or memories/users/NAME"]
+    folder = skill_folder(path, skill_files)
+    if folder is None:
+        return [f"{path}: is not part of any skill, so no agent loads it"]
+    if path == f"{folder}/{SKILL_FILE}":
+        return read_skill(data, path, folder.rpartition("/")[2]).warnings
+    if path == f"{folder}/{CHECKS_FILE}":
+        from refl.formats.checks import read_checks
+
+        try:
+            read_checks(data, path)
+        except BadInput as error:
+            return [f"`refl eval` cannot run: {error}"]
+    return []

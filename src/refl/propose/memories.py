@@ -1,0 +1,79 @@
+"""Drafting a change to one memory, and the keys by which it is recognised later."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from refl.errors import BadInput
+from refl.formats import memory
+from refl.propose.origin import Origin
+from refl.propose.staging import redact_edits
+from refl.propose.workspace import Workspace
+from refl.secrets import redaction
+from refl.store import limits, playbook
+from refl.store.change import OWN_ID, Change, Edits
+from refl.store.entry import Entry, read_entry
+from refl.store.files import Content
+from refl.text import BOM, encodable
+
+
+def tidy(text: str) -> tuple[str, tuple[str, ...]]:
+    """A memory's text as it is stored, and a warning if a secret was taken out."""
+    limits.require_memory_size(len(text))
+    text, kinds = redaction(encodable(text).replace("\0", "").removeprefix(BOM).strip())
+    if not text:
+        raise BadInput("The memory is empty", "Give it some text.")
+    return text, (f"a secret was redacted ({', '.join(dict.fromkeys(kinds))})",) if kinds else ()
+
+
+def draft_memory(entry: Entry, origin: Origin) -> Change:
+    text, warnings = tidy(entry.text)
+    path, data = memory.new_entry(replace(entry, text=text))
+    keys = key_of(path, Content(data)), *([signature_key(entry)] if entry.signature else [])
+    edits: Edits = {path: (None, Content(data))}
+    summary = playbook.as_sentence(text)
+    return origin.draft("memory", edits, summary, warnings=warnings, lesson_keys=keys)
+
+
+def draft_edit(
+    workspace: Workspace, contents: Mapping[str, bytes | None], origin: Origin
+) -> Change:
+    """These memory files with these bytes, at the paths that they are given. None removes one."""
+    edits, warnings = redact_edits(
+        {
+            path: (workspace.ledger.content(path), None if data is None else Content(data))
+            for path, data in contents.items()
+        }
+    )
+    if not edits:
+        raise BadInput("That is already the approved text", "There is nothing to do.")
+    keys = tuple(key_of(path, new) for path, (_, new) in edits.items() if new)
+    draft = origin.draft("memory" if keys else "forget", edits, warnings=warnings, lesson_keys=keys)
+    names = ", ".join(path.rpartition("/")[2] for path in edits)
+    verb = "Forget: " if not keys else "" if draft.text else "Move: "
+    return replace(draft, summary=verb + (draft.text or names))
+
+
+def reworded(change: Change, text: str) -> Change:
+    """A change to one memory, with other words. It keeps the keys of its earlier ones."""
+    ((path, (old, new)),) = change.edits().items()
+    assert new
+    text, warnings = tidy(text)
+    new = Content(memory.with_text(new.data, text), new.mode)
+    keys = tuple(dict.fromkeys((key_of(path, new), *change.lesson_keys)))
+    found = {path: change.files[0].found}
+    if path.endswith(f"-{change.id or OWN_ID}.md"):  # a new entry, named after its text
+        path = memory.path_for(text, path.rpartition("/")[0])
+    draft = replace(change, summary=text, lesson_keys=keys, warnings=warnings)
+    return draft.with_edits({path: (old, new)}, found)
+
+
+def signature_key(entry: Entry) -> str:
+    """Equal for two entries in one scope that answer the same error."""
+    return memory.lesson_key(
+        f"error {entry.signature}", memory.folder_for(entry.user), entry.project
+    )
+
+
+def key_of(path: str, content: Content) -> str:
+    entry = read_entry(content.data, path)
+    return memory.lesson_key(entry.text, memory.folder_of(path), entry.project)

@@ -1,0 +1,53 @@
+"""What became of a proposal, followed through edits and refreshes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from refl.propose.workspace import Workspace
+
+State = Literal["pending", "approved", "rolled back", "rejected", "closed", "purged", "unknown"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: str  # of its newest version
+    state: State
+    reason: str | None = None  # for a rejection
+
+    @property
+    def is_decided(self) -> bool:
+        return self.state not in ("pending", "unknown")
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self)
+
+
+class Outcomes:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def of(self, id: str) -> Outcome:
+        inbox, ledger = self._workspace.inbox, self._workspace.ledger
+        while inbox.has(id, "replaced") and (newer := self._successor(id)):
+            id = newer
+        if inbox.has(id):
+            return Outcome(id, "pending")
+        if inbox.has(id, "purged"):
+            return Outcome(id, "purged")
+        if id in ledger:
+            return Outcome(id, "rolled back" if id in ledger.undone() else "approved")
+        if inbox.has(id, "rejected"):
+            return Outcome(id, "rejected", inbox.rejection_reason(id))
+        return Outcome(id, "closed" if inbox.has(id, "replaced") else "unknown")
+
+    def _successor(self, id: str) -> str | None:
+        return self._replaced_by.get(id) or next(
+            iter(self._workspace.ledger.linked("replaces", id)), None
+        )
+
+    @cached_property
+    def _replaced_by(self) -> dict[str, str]:
+        load = self._workspace.inbox.load_all
+        changes = load("replaced")[0] + load("rejected")[0] + load()[0]
+        return {change.replaces: change.id for change in changes if change.replaces}

@@ -1,0 +1,101 @@
+"""Putting changes in the inbox. Every proposal passes through here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from refl.errors import BadInput
+from refl.propose import checks
+from refl.propose.merge import hunks
+from refl.propose.workspace import Workspace
+from refl.secrets import redact, redaction
+from refl.store import limits
+from refl.store.change import Change, Edits
+from refl.store.files import Content
+from refl.store.paths import is_memory
+from refl.text import as_text, one_line, split_lines
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: str
+    id: str | None = None  # the existing change that made this one unnecessary
+    refused: bool = False
+
+
+@dataclass
+class Staging:
+    staged: list[Change] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def __add__(self, other: "Staging") -> "Staging":
+        return Staging(self.staged + other.staged, self.skipped + other.skipped)
+
+    def __iadd__(self, other: "Staging") -> Self:
+        self.staged += other.staged
+        self.skipped += other.skipped
+        return self
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "staged": [change.to_json() for change in self.staged],
+            "skipped": [vars(each) for each in self.skipped],
+        }
+
+
+def prepare(workspace: Workspace, draft: Change) -> Change:
+    """Give a draft its id and warnings. Its own warnings are kept as notes from the proposer."""
+    change = replace(draft, summary=one_line(redact(draft.summary), 200)).sealed()
+    return checks.validated(workspace, change)
+
+
+def same_effect(one: Change, other: Change) -> bool:
+    return (one.files, one.reverts_all) == (other.files, other.reverts_all)
+
+
+def stage(workspace: Workspace, draft: Change, pending: Iterable[Change] | None = None) -> Staging:
+    """Stage a draft, unless one of the `pending` changes already does the same."""
+    change = prepare(workspace, draft)
+    for other in workspace.inbox.load_all()[0] if pending is None else pending:
+        if same_effect(other, change):
+            return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
+    if not (change.replaces or change.reverts) and len(workspace.inbox.ids()) >= limits.QUEUE:
+        raise BadInput(
+            f"{limits.QUEUE:,} changes are pending, which is the limit",
+            "Review some, or set a batch aside with `refl reject --all --session ID`.",
+        )
+    workspace.inbox.add(change)
+    return Staging([replace(change, stale=checks.stale_reason(workspace, change) is not None)])
+
+
+def restage(workspace: Workspace, old: Change, draft: Change) -> Staging:
+    """Replace a pending change by a new version of it."""
+    result = stage(workspace, replace(draft, replaces=old.id))
+    if all(each.id != old.id for each in result.skipped):
+        workspace.inbox.move(old.id, "replaced")
+    return result
+
+
+def redact_edits(edits: Edits) -> tuple[Edits, tuple[str, ...]]:
+    """The edits that change anything, with secrets taken out of their new lines, and warnings."""
+    result, warnings = {}, []
+    for path, (old, new) in edits.items():
+        text = as_text(new.data) if new and new != old else None
+        if new and text:
+            lines = split_lines(text)
+            for start, added in reversed(_additions(old, lines)):
+                hidden = redaction("".join(added), code=not is_memory(path))
+                lines[start : start + len(added)] = [hidden.text]
+                if hidden.kinds:
+                    line = start + hidden.text.partition("[REDACTED:")[0].count("\n") + 1
+                    kinds = ", ".join(dict.fromkeys(hidden.kinds))
+                    warnings.append(f"{path}:{line}: a secret was redacted ({kinds})")
+            new = Content("".join(lines).encode(), new.mode)
+        if new != old:
+            result[path] = old, new
+    return result, tuple(warnings)
+
+
+def _additions(old: Content | None, lines: list[str]) -> list[tuple[int, list[str]]]:
+    old_lines = split_lines((as_text(old.data) if old else None) or "")
+    return [(start, lines[start:end]) for start, end, _ in hunks(lines, old_lines) if end > start]

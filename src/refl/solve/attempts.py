@@ -1,0 +1,80 @@
+"""Reflexion's loop and Self-Refine's, as conversations with a model. Nothing here is stored."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from refl.evaluate.process import Ran
+from refl.models.interface import Message, Style
+from refl.models.talk import Talk
+from refl.secrets import redact
+from refl.text import one_line
+
+KEPT_REFLECTIONS = 3
+RETRY_TEMPERATURE = 0.8  # at 0, a small model writes its failed attempt again
+_FAILURE_CHARACTERS, _REFLECTION_CHARACTERS, _REFLECTION_TOKENS = 1200, 400, 96
+_REFLECT = "In one or two sentences and no code, say what was wrong and what to do instead."
+_RETRY = "Write the whole corrected file, in one code block."
+_CRITIQUE = "List what is wrong or missing in that answer. If nothing is, reply with OK alone."
+_REWRITE = "Rewrite the answer so that it meets the critique. Reply with the answer alone."
+
+
+class Attempt(NamedTuple):
+    text: str
+    passed: bool | None  # None where no check judged it
+    output: str | None = None  # of the check
+    reflection: str | None = None  # on its failure; or the critique of a draft
+
+
+def with_reflection(
+    talk: Talk, opening: list[Message], check: Callable[[str], Ran], most: int, style: Style
+) -> Iterator[Attempt]:
+    """Attempts until one passes. A retry sees the last one, its failure and the reflections."""
+    messages, reflections = opening, list[str]()
+    for number in range(most):
+        sampling = style._replace(temperature=RETRY_TEMPERATURE, seed=style.seed + number)
+        code = code_in(talk.say(messages, sampling if number else style))
+        ran = check(code)
+        output = redact(ran.output).strip()[-_FAILURE_CHARACTERS:]
+        if ran.ok or number == most - 1:
+            yield Attempt(code, ran.ok, output or ran.verdict)
+            return
+        failure = f"The check failed ({ran.verdict}):\n{output}"
+        tried = [*opening, _said("assistant", f"```\n{code}```")]
+        asked = [*tried, _said("user", f"{failure}\n\n{_REFLECT}")]
+        reflection = _prose(talk.say(asked, Style(_REFLECTION_TOKENS, seed=style.seed)))
+        reflections = [*reflections, reflection][-KEPT_REFLECTIONS:] if reflection else reflections
+        yield Attempt(code, False, output or ran.verdict, reflection or None)
+        notes = "".join(f"- {each}\n" for each in reflections)
+        notes = notes and f"Your reflections so far:\n{notes}\n"
+        messages = [*tried, _said("user", f"{failure}\n\n{notes}{_RETRY}")]
+
+
+def with_critique(talk: Talk, opening: list[Message], most: int, style: Style) -> Iterator[Attempt]:
+    draft = talk.say(opening, style)
+    for _ in range(most - 1):
+        asked = [*opening, _said("assistant", draft), _said("user", _CRITIQUE)]
+        critique = talk.say(asked, style)
+        if re.fullmatch(r"(?i)\W*(?:ok(?:ay)?|nothing|none|no (?:issues|changes))\W*", critique):
+            break
+        yield Attempt(draft, None, None, critique)
+        draft = talk.say([*asked, _said("assistant", critique), _said("user", _REWRITE)], style)
+    yield Attempt(draft, None)
+
+
+def code_in(reply: str) -> str:
+    """The longest fenced block, even one that was cut off; without any, the whole reply."""
+    reply = re.sub(r"(?s)<think>.*?</think>", "", reply)
+    blocks = re.findall(r"(?ms)^(`{3,})[^\n`]*\n(.*?)(?:^\1|\Z)", reply)
+    return max((code for _, code in blocks), key=len, default=reply).strip("\n") + "\n"
+
+
+def _prose(reply: str) -> str:
+    """Without code, and without a last sentence that the token limit cut."""
+    text = one_line(redact(re.sub(r"(?s)```.*?(?:```|\Z)", "", reply)))[:_REFLECTION_CHARACTERS]
+    whole = re.match(r".*[.!?](?=\s|$)", text)
+    return whole[0] if whole else text
+
+
+def _said(role: str, content: str) -> Message:
+    return {"role": role, "content": content}
