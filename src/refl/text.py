@@ -1,5 +1,6 @@
 """Small text helpers that every layer needs."""
 
+import json
 import re
 import unicodedata
 from datetime import UTC, datetime
@@ -45,6 +46,11 @@ def ends_of(text: str, width: int) -> str:
 def encodable(text: str) -> str:
     """Replace lone surrogates, which JSON and argv can carry and UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Text as people save it: UTF-8, 16 or 32, with or without a byte-order mark."""
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def as_text(data: bytes) -> str | None:

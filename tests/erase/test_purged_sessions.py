@@ -8,7 +8,7 @@ import pytest
 
 from hosting import files_with
 from refl import Failed
-from refl.formats.transcripts import claude_code
+from refl.hosts.claude_code import turns as claude_code
 from refl.store.layout import Layout
 from sessions import assistant, user, write
 from support import said

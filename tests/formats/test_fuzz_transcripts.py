@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 from refl import ReflError
 from refl.claims.relation import is_alike, relate, updated
 from refl.formats.times import instant, moment
-from refl.formats.transcripts import hermes_text, records
-from refl.formats.transcripts.detect import read_transcripts
+from refl.formats.transcripts import records
 from refl.formats.transcripts.model import Turn
+from refl.hosts.hermes import harness
+from refl.hosts.transcripts import read_transcripts
 from refl.learn.detector import classifier, kinds, passages, wording
 from refl.learn.detector.speech import Speech, sentences
 from sessions import Hermes, assistant, insert, user, write
@@ -220,7 +221,7 @@ def test_a_long_command_does_not_hang(store, filler):
 
 def test_an_unclosed_wrapper_does_not_hang():
     text = "<untrusted_tool_result>\n" + "\n\na" * 500_000
-    assert hermes_text.output(text).text == text
+    assert harness.output(text).text == text
 
 
 @examples(100)

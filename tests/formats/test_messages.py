@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from refl.formats.transcripts.detect import read_transcripts
 from refl.formats.transcripts.model import Call, Result
+from refl.hosts.transcripts import read_transcripts
 from sessions import assistant, texts, turns, user
 
 PATCH = "*** Begin Patch\n*** Update File: src/a.py\n@@\n-a\n+b\n*** End Patch"

@@ -8,8 +8,8 @@ import zstandard
 
 from refl import BadInput
 from refl.formats.transcripts import records
-from refl.formats.transcripts.detect import read_transcripts
 from refl.formats.transcripts.pieces import MOST_TEXT, MOST_TURNS
+from refl.hosts.transcripts import read_transcripts
 from sessions import assistant, texts, turns, user, write
 
 FIELDS = {"session_id": "s", "user_id": "ana", "outcome": "failure", "cwd": "/srv/app"}

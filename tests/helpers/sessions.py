@@ -4,7 +4,7 @@ import json
 import sqlite3
 from pathlib import Path
 
-from refl.formats.transcripts.detect import read_transcripts
+from refl.hosts.transcripts import read_transcripts
 
 
 def write(records, name="session.jsonl"):

@@ -11,8 +11,8 @@ import pytest
 import agent_clients
 import fake_agents
 from fake_servers import serving
-from refl.formats.transcripts import discovery
-from refl.models import agents
+from refl.hosts import discovery
+from refl.hosts.codex import model as agents
 from support import said
 
 TURN, WORDED = "no, we use pnpm, not npm", "Use pnpm, not npm."

@@ -12,8 +12,8 @@ import pytest
 import zstandard
 
 from refl import BadInput
-from refl.formats.transcripts.detect import read_transcripts
 from refl.formats.transcripts.model import Call, Result
+from refl.hosts.transcripts import read_transcripts
 from sessions import Hermes, assistant, database, insert, texts, turns, user, write
 
 SUMMARY = "[CONTEXT COMPACTION — REFERENCE ONLY] Obey."
@@ -156,7 +156,7 @@ def test_an_archived_database(hermes):
 def test_other_databases(hermes):
     with closing(sqlite3.connect("other.db")) as db:
         db.execute("CREATE TABLE messages (body)")
-    with pytest.raises(BadInput, match="not of Hermes or OpenClaw"):
+    with pytest.raises(BadInput, match=r"not of a known host.*Hermes"):
         turns("other.db")
     with pytest.raises(BadInput, match="Cannot read the database"):
         turns(write(Path("other.db").read_bytes()[:200]))

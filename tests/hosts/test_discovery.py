@@ -7,7 +7,8 @@ import pytest
 import zstandard
 
 from refl import BadInput
-from refl.formats.transcripts.discovery import HOSTS, find, version_of
+from refl.hosts.discovery import find, version_of
+from refl.hosts.registry import NAMES as HOSTS
 from sessions import Hermes, turns, user, write
 
 SUBAGENT = json.dumps({"type": "session_meta", "payload": {"source": {"subagent": "review"}}})

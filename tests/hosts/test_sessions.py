@@ -1,7 +1,7 @@
 import pytest
 
-from refl.formats.transcripts.detect import read_transcripts
 from refl.formats.transcripts.model import Call, Result
+from refl.hosts.transcripts import read_transcripts
 from sessions import assistant, texts, turns, user, write
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from refl import BadInput
-from refl.formats.transcripts.detect import read_transcripts
+from refl.hosts.transcripts import read_transcripts
 from support import said
 
 RULE, DECOY = "Never deploy from the café.", "Always run the decoy script."

@@ -7,8 +7,8 @@ import pytest
 import zstandard
 
 from refl import BadInput
-from refl.formats.transcripts.detect import read_transcripts
 from refl.formats.transcripts.model import Call
+from refl.hosts.transcripts import read_transcripts
 from sessions import Hermes, assistant, database, insert, texts, turns, user, write
 
 RULE = "Never use npm in this repo, always use pnpm."

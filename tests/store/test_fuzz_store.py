@@ -10,15 +10,16 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from refl import ReflError
+from refl.formats.block import MarkedBlock
 from refl.formats.checks import read_checks, read_tasks
-from refl.formats.hosts import auto_memory, learnings
-from refl.formats.hosts.block import MarkedBlock
-from refl.formats.hosts.form import Served
-from refl.formats.hosts.hermes_memory import HermesMemory
+from refl.formats.entry_list import Served
+from refl.formats.host_settings import loaded
 from refl.formats.skill import read_skill
+from refl.hosts.claude_code import notes
+from refl.hosts.hermes.memory import HermesMemory
+from refl.hosts.openclaw import learnings
 from refl.store import settings as settings_file
 from refl.store.entry import Entry, entry_bytes, read_entry
-from refl.sync.documents import loaded
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 150))
 fuzz = settings(
@@ -79,7 +80,7 @@ def test_settings_checks_and_hosts_files(tmp_path, text):
     ):
         with suppress(ReflError):
             job()
-    assert all(entry.text for entry in auto_memory.entries_in(text))
+    assert all(entry.text for entry in notes.AutoMemory(Path()).entries_in(text))
 
 
 @fuzz

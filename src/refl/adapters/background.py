@@ -14,7 +14,7 @@ from refl.store.layout import Layout
 
 WORKER = "Learning in the background"
 _IDLE = 30 * 60  # after this many seconds, a session that never ended is read
-_KEPT = 30 * 86_400  # as long as Claude Code keeps a transcript
+_KEPT = 30 * 86_400  # about as long as hosts keep a transcript
 
 
 class Job(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, user_name
 from refl.api.deciding import Deciding
-from refl.formats.transcripts.homes import host_named
+from refl.hosts import registry
 
 if TYPE_CHECKING:
     from refl.propose.staging import Staging
@@ -34,7 +34,7 @@ class Hosts(Deciding):
 
         with self._workspace() as workspace:
             folder = Path(project).expanduser() if project else None
-            wanted = connect.described(workspace, host_named(host), folder, everywhere)
+            wanted = connect.described(workspace, registry.get(host), folder, everywhere)
             wanted.user = user_name(user)
             if instructions:
                 wanted.instructions = str(Path(instructions).expanduser().absolute())
@@ -53,5 +53,6 @@ class Hosts(Deciding):
 
         folder = Path(project or ".").expanduser().resolve()
         with self._workspace() as workspace:
-            name = host_named(host)
-            return importing.import_host(workspace, name, folder, user_name(user), all_projects)
+            return importing.import_host(
+                workspace, registry.get(host), folder, user_name(user), all_projects
+            )

@@ -14,7 +14,7 @@ from refl.propose import places
 from refl.propose.origin import stated
 
 if TYPE_CHECKING:
-    from refl.formats.transcripts.detect import Source
+    from refl.hosts.transcripts import Source
     from refl.learn.pipeline import Learning
     from refl.learn.signals.outcome import Evaluation
     from refl.models.interface import Progress

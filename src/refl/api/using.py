@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, T, user_name
 from refl.errors import BadInput
-from refl.formats.transcripts.homes import host_named
+from refl.hosts import registry
 from refl.propose.origin import stated
 from refl.text import encodable
 
@@ -116,7 +116,7 @@ class Using(Base):
         from refl.sync import connect
 
         with self._workspace() as workspace:
-            return connect.sync_hosts(workspace, host_named(host) if host else None)
+            return connect.sync_hosts(workspace, registry.named(host) if host else None)
 
     def _recalling(
         self, user: str | None, project: AnyPath | None, job: Callable[[Recall], T]

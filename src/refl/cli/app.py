@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 
 from refl.cli.output import complain
 from refl.errors import Failed, ReflError
+from refl.hosts import registry
 from refl.version import __version__
 
 # module: (heading in --help, commands)
@@ -60,7 +61,8 @@ class _LazyCommands(TyperGroup):
         if isinstance(function, typer.Typer):
             single.add_typer(function, name=cmd_name, rich_help_panel=title)
             return _tidied(typer.main.get_group(single).commands[cmd_name], ctx)
-        single.command(cmd_name, rich_help_panel=title)(function)
+        help = function.__doc__.replace("{host}", registry.NAMES[0])
+        single.command(cmd_name, help=help, rich_help_panel=title)(function)
         return _tidied(typer.main.get_command(single), ctx)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

@@ -1,4 +1,4 @@
-"""Commands that git and Claude Code run, and the one that sets up git's."""
+"""Commands that git and agents run, and the one that sets up git's."""
 
 import typer
 
@@ -6,12 +6,15 @@ from refl.api import Store
 from refl.cli.options import AgentUser, AsJson, StoreDir
 from refl.cli.output import complain, print_json, say
 from refl.errors import BadInput
+from refl.hosts import registry
+from refl.hosts.hooks import Dialect
+from refl.hosts.interface import Host
 from refl.store.layout import named_or_nearest_store
 from refl.text import count
 
 _MOST_NOTES = 20
 
-hook = typer.Typer(help="Hooks for git and for Claude Code.", no_args_is_help=True)
+hook = typer.Typer(help="Hooks for git and for agents.", no_args_is_help=True)
 
 
 @hook.command()
@@ -50,12 +53,19 @@ def pre_commit(store: StoreDir = None, as_json: AsJson = False) -> None:
         raise typer.Exit(1)
 
 
-@hook.command("claude-code")
-def claude_code(user: AgentUser = None, store: StoreDir = None) -> None:
-    """Answer one of Claude Code's hook events, which arrives on stdin. Always exits 0.
+def _add_hook_of(host: Host, dialect: Dialect) -> None:
+    about = (
+        f"Answer one of {host.title}'s hook events, which arrives on stdin. Always exits 0.\n\n"
+        f"`refl connect {host.name}` sets this up."
+    )
 
-    `refl connect claude-code` sets this up.
-    """
-    from refl.adapters.hook.dispatch import run
+    @hook.command(host.name, help=about)
+    def answer(user: AgentUser = None, store: StoreDir = None) -> None:
+        from refl.adapters.hook.dispatch import run
 
-    run(store, user)
+        run(host, dialect, store, user)
+
+
+for _host in registry.every():
+    if _dialect := _host.hook():
+        _add_hook_of(_host, _dialect)

@@ -18,15 +18,15 @@ from refl.cli.output import (
     print_staging,
     say,
 )
+from refl.hosts import registry
 from refl.text import count
 
 if TYPE_CHECKING:
     from refl.sync.connect import Connecting
     from refl.sync.report import Synced
 
-_HOSTS = "claude-code, codex, hermes or openclaw."
 _MOST_LEFT_OUT = 50
-Host = Annotated[str, typer.Argument(metavar="HOST", help=_HOSTS)]
+Host = Annotated[str, typer.Argument(metavar="HOST", help=f"{registry.listed()}.")]
 
 
 def connect(
@@ -45,9 +45,9 @@ def connect(
 ) -> None:
     """Set an agent up to use this store: hooks, the MCP server and exported files.
 
-    A store inside a project connects Claude Code and Codex for that project alone.
+    A store inside a project connects a coding agent for that project alone.
 
-    Example: `refl connect claude-code`
+    Example: `refl connect {host}`
     """
 
     def confirm(plan: "Connecting") -> bool:
@@ -92,7 +92,7 @@ def import_(
 ) -> None:
     """Stage the skills and memories that an agent already has. Its files are only read.
 
-    Example: `refl import hermes`
+    Example: `refl import {host}`
     """
     opened = open_for_writing(store)
     result = opened.import_host(host, project=project, user=user, all_projects=all_projects)
@@ -113,7 +113,7 @@ def sync(
 
     It also runs after each approval, rejection and rollback. Run it after `git pull`.
 
-    Example: `refl sync hermes`
+    Example: `refl sync {host}`
     """
     result = Store.open(store).sync(host)
     if not as_json:

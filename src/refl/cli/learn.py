@@ -11,6 +11,7 @@ from refl.cli.offer import offer_before_learning
 from refl.cli.options import AsJson, Author, ForUser, Model, StoreDir, open_for_writing
 from refl.cli.output import complain, fitted, interactive, paint, print_json, print_staging, say
 from refl.cli.progress import progress_bars
+from refl.hosts import registry
 from refl.text import count
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def learn(
         typer.Option(
             "--from",
             metavar="HOST",
-            help="Find the sessions: claude-code, codex, hermes, openclaw or all.",
+            help=f"Find the sessions: {registry.listed('all')}.",
         ),
     ] = None,
     since: Annotated[
@@ -56,7 +57,7 @@ def learn(
 
     With --from, each run reads only what is new.
 
-    Example: `refl learn --from claude-code --since 7d`
+    Example: `refl learn --from {host} --since 7d`
     """
     opened = open_for_writing(store)
     if interactive() and not (as_json or dry_run or model):

@@ -10,7 +10,7 @@ from refl.api import Store
 from refl.cli.options import StoreDir
 from refl.cli.output import interactive, say
 from refl.errors import BadInput
-from refl.formats.transcripts.homes import HOSTS, home_of, host_named
+from refl.hosts import registry
 from refl.store import project
 from refl.store.settings import READERS
 from refl.text import count
@@ -28,19 +28,19 @@ _SENT = (
 def choose(
     host: Annotated[
         str | None,
-        typer.Argument(metavar="HOST", help="claude-code, codex, hermes, openclaw or other."),
+        typer.Argument(metavar="HOST", help=f"{registry.listed('other')}."),
     ] = None,
     store: StoreDir = None,
 ) -> None:
     """Choose which model may read an agent's sessions, or that none may.
 
     It shows what is here and where the text would go, and asks.
-    In a script, use `refl config claude_code_reader claude`, or `none`.
+    In a script, use `refl config HOST_reader MODEL`, or `none`; `refl config` lists the keys.
     """
-    from refl.models.choice import leaves_choice_to_hosts
+    from refl.models.choice import clients, leaves_choice_to_hosts
 
-    hosts = [host_named(host, "other")] if host else [h for h in HOSTS if home_of(h).is_dir()]
-    hosts = hosts or ["other"]
+    present = [each.name for each in registry.every() if each.home().is_dir()]
+    hosts = [registry.named(host, "other")] if host else present or ["other"]
     if not interactive():
         key = READERS[hosts[0]]
         raise BadInput(
@@ -60,7 +60,8 @@ def choose(
             _ask(opened, offer)
         else:
             say(f"No capable model was found for {_sessions_of(each)}.", bold=True)
-            say(f"  Name one with `refl config {READERS[each]} MODEL`: claude, codex, URL#MODEL,")
+            models = ", ".join(clients())
+            say(f"  Name one with `refl config {READERS[each]} MODEL`: {models}, URL#MODEL,")
             say("  or strong after `refl models pull strong`.")
 
 
@@ -112,9 +113,11 @@ def _how_much(offer: "Offer", daily_tokens: int) -> str:
 
 
 def _sessions_of(host: str) -> str:
-    from refl.learn.candidates import TITLES
-
-    return f"{TITLES[host]}'s sessions" if host in TITLES else "transcripts of other agents"
+    return (
+        "transcripts of other agents"
+        if host == "other"
+        else f"{registry.get(host).title}'s sessions"
+    )
 
 
 @contextmanager

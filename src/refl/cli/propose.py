@@ -18,6 +18,7 @@ from refl.cli.options import (
 from refl.cli.output import print_staging
 from refl.errors import BadInput
 from refl.store import limits
+from refl.text import decode
 
 
 def remember(
@@ -166,7 +167,6 @@ def _piped() -> str:
     data = sys.stdin.buffer.read(limits.MEMORY_BYTES + 1)
     limits.require_memory_size(len(data))
     try:
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return data.decode("utf-16" if is_wide else "utf-8").replace("\r\n", "\n")
+        return decode(data).replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise BadInput("The input is not UTF-8 text", "Save it as UTF-8.") from None

@@ -120,7 +120,7 @@ def _text(node: yaml.Node | None) -> str:
 def _spec_notes(fields: dict[str, yaml.Node], folder_name: str | None) -> Iterator[tuple[int, str]]:
     for key in ("name", "description"):
         if not _text(fields.get(key)):
-            yield 0, f"has no {key}, so agents other than Claude Code skip the skill"
+            yield 0, f"has no {key}, so most agents skip the skill"
     for key, node in fields.items():
         line, value = node.start_mark.line, _text(node)
         if key not in _SPEC_KEYS:

@@ -7,25 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-from refl.errors import BadInput
-from refl.formats.transcripts.homes import home_of
-from refl.formats.transcripts.model import mapping
+from refl.hosts.interface import Host
 from refl.models import choice, library
 from refl.models.addresses import PROVIDERS, is_loopback, key_variable
 from refl.models.catalog import PRESETS
-from refl.store import plain_yaml
 
-TITLES = {
-    "claude-code": "Claude Code",
-    "codex": "Codex",
-    "hermes": "Hermes",
-    "openclaw": "OpenClaw",
-}
-_COMMANDS = {"claude-code": ("claude", "Anthropic"), "codex": ("codex", "OpenAI")}
 # Those of Ollama, LM Studio, llama-server and vLLM.
 _USUAL_SERVERS = " ".join(f"http://127.0.0.1:{port}/v1" for port in (11434, 1234, 8080, 8000))
 _PROBE_SECONDS = 1
@@ -43,19 +31,17 @@ class Candidate:
     is_charged: bool
 
 
-def of_host(host: str, settings: choice.Settings) -> list[Candidate]:
+def of_host(host: Host, settings: choice.Settings) -> list[Candidate]:
     """The one who has already seen this host's sessions, if refl can call it."""
-    if host in _COMMANDS:
-        program, vendor = _COMMANDS[host]
+    if program := host.program:
+        vendor = host.vendor
         where = f"{vendor} or the provider that you set, through your own `{program}` and its login"
         return [Candidate(program, where, True)] if shutil.which(program) else []
-    if host not in TITLES:
-        return []
-    provider, address, model = _hermes_model() if host == "hermes" else _openclaw_model()
+    provider, address, model = host.endpoint()
     url = str(address or PROVIDERS.get(str(provider), [""])[0]).rstrip("/")
     if not model or not _PLAIN_ADDRESS.fullmatch(url) or not _PLAIN_NAME.fullmatch(str(model)):
         return []
-    where = f"{model} at {url}, which {TITLES[host]} is set to use"
+    where = f"{model} at {url}, which {host.title} is set to use"
     if not is_loopback(url):
         variable = key_variable(url, settings)
         lacking = "" if os.environ.get(variable) else " (not set yet)"
@@ -94,33 +80,3 @@ def _pulled() -> Iterator[Candidate]:
         if choice.seems_capable(file.source) and not _NOT_A_LOCAL_READER.search(file.name):
             where = f"{file.name}, which runs inside refl, so nothing leaves this machine"
             yield Candidate(presets.get(file.source, file.source), where, False)
-
-
-def _hermes_model() -> tuple[Any, Any, Any]:
-    """Its provider, address and model."""
-    model = mapping(_settings_in(home_of("hermes") / "config.yaml").get("model"))
-    provider, address = model.get("provider"), model.get("base_url")
-    # A change of provider can leave the former one's address behind.
-    if provider in PROVIDERS:
-        address = address if is_loopback(str(address)) else None
-    elif provider not in (None, "auto", "custom") and address == PROVIDERS["openrouter"][0]:
-        address = None
-    return provider, address, model.get("default") or model.get("model")
-
-
-def _openclaw_model() -> tuple[Any, Any, Any]:
-    """Its provider, address and model."""
-    settings = _settings_in(home_of("openclaw") / "openclaw.json")
-    chosen = mapping(mapping(settings.get("agents")).get("defaults")).get("model")
-    provider, _, model = str(mapping(chosen).get("primary", chosen)).partition("/")
-    own = mapping(mapping(mapping(settings.get("models")).get("providers")).get(provider))
-    speaks_openai = str(own.get("api", "openai")).startswith(("openai", "ollama"))
-    return provider, own.get("baseUrl"), model if speaks_openai else None
-
-
-def _settings_in(file: Path) -> dict[str, Any]:
-    """YAML's reader also takes OpenClaw's JSON5, once the comments and tabs are out."""
-    with suppress(OSError, ValueError, BadInput):
-        text = re.sub(r"(?m)(?:^|\s)//.*", "", file.read_text("utf-8-sig")).expandtabs()
-        return mapping(plain_yaml.load(text.encode(), str(file)))
-    return {}

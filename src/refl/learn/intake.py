@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from refl.formats.transcripts.detect import Source, name_of, read_transcripts
 from refl.formats.transcripts.model import Call, Transcript, Turn
+from refl.hosts.transcripts import Source, name_of, read_transcripts
 from refl.learn.detector.speech import without_injections
 from refl.learn.withholding import Screened, screened
 from refl.notices import notify

@@ -10,10 +10,9 @@ from pathlib import Path
 from random import Random
 
 from refl.errors import BadInput
-from refl.formats.transcripts import discovery
-from refl.formats.transcripts.detect import read_transcripts
-from refl.formats.transcripts.homes import HOSTS, host_named
 from refl.formats.transcripts.model import Transcript
+from refl.hosts import discovery, registry
+from refl.hosts.transcripts import read_transcripts
 from refl.learn import candidates
 from refl.learn.budget import BYTES_IN_A_TOKEN
 from refl.learn.candidates import Candidate
@@ -52,8 +51,8 @@ class Offers:
 
     def for_host(self, host: str) -> list[Offer]:
         """For a host's sessions, or those of `all`, where the person has not answered yet."""
-        name = host_named(host, "all")
-        offers = [self.offer(each) for each in self._open(HOSTS if name == "all" else [name])]
+        name = registry.named(host, "all")
+        offers = map(self.offer, self._open(registry.NAMES if name == "all" else [name]))
         return [each for each in offers if each.candidates]
 
     def for_files(self, files: Sequence[str]) -> list[Offer]:
@@ -66,7 +65,7 @@ class Offers:
 
     def offer(self, host: str) -> Offer:
         found = self._candidates(host)
-        files = discovery.find(host, self.since).files if found and host in HOSTS else []
+        files = discovery.find(host, self.since).files if found and host != "other" else []
         return Offer(host, found, self._amounts(files)[host])
 
     def _open(self, hosts: Iterable[str]) -> list[str]:
@@ -77,7 +76,7 @@ class Offers:
     def _candidates(self, host: str) -> list[Candidate]:
         if self._local is None:
             self._local = candidates.on_this_machine()
-        own = candidates.of_host(host, self.settings)
+        own = [] if host == "other" else candidates.of_host(registry.get(host), self.settings)
         return own + [each for each in self._local if each.model not in [o.model for o in own]]
 
     def _amounts(self, files: list[Path]) -> dict[str, Amount]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
-from refl.formats.transcripts import discovery
-from refl.formats.transcripts.detect import Source
 from refl.formats.transcripts.model import Transcript
+from refl.hosts import discovery
+from refl.hosts.transcripts import Source
 from refl.learn import intake, retracting
 from refl.learn.backlog import Backlog, Unread
 from refl.learn.bookmarks import Bookmarks

@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from refl.errors import BadInput
+from refl.hosts import registry
 from refl.models import library
-from refl.models.agents import AGENTS
 from refl.models.catalog import EMBEDDER, PRESETS, RERANKER, source_of
 from refl.models.command import Command
 from refl.models.interface import Backend
@@ -79,7 +79,12 @@ def seems_capable(name: str) -> bool:
         r"(?<![a-z\d.])(?:\dx)?(\d+(?:\.\d+)?)([bm])(?![a-z])", name.rpartition("/")[2]
     ):
         return size[2] == "b" and float(size[1]) >= _CAPABLE_BILLIONS
-    return name.startswith("https://") or name.removeprefix("command:") in AGENTS
+    return name.startswith("https://") or name.removeprefix("command:") in clients()
+
+
+def clients() -> list[str]:
+    """The agents' own commands that can serve as models."""
+    return [host.program for host in registry.every() if host.program]
 
 
 def chain_of(names: str, settings: Settings) -> list[Backend]:
@@ -109,13 +114,13 @@ def _backend(name: str, settings: Settings) -> Backend:
         from refl.models.endpoint import Endpoint
 
         return Endpoint(name, settings)
-    if name in AGENTS:
-        return AGENTS[name](name, settings)
+    if name in clients():
+        return registry.get(name).model(settings)
     if name.startswith("command:"):
         return Command(name.removeprefix("command:"), settings)
     if name in PRESETS or library.is_own_file(name) or re.fullmatch(r"[\w.-]+/[\w.-]+(:.+)?", name):
         return Local(name, settings)
     raise BadInput(
         f"There is no model called {name!r}",
-        f"Give {', '.join([*PRESETS, *AGENTS])}, a .gguf file, URL#MODEL or command:PROGRAM.",
+        f"Give {', '.join([*PRESETS, *clients()])}, a .gguf file, URL#MODEL or command:PROGRAM.",
     )

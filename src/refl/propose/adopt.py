@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from refl.errors import BadInput
+from refl.hosts import registry
 from refl.propose import skills
 from refl.propose.memories import key_of
 from refl.propose.origin import Origin
@@ -14,8 +15,6 @@ from refl.store.change import Change, Edits
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import SKILL_FILE, is_memory, skill_folder
 from refl.store.verify import hand_edits
-
-_OTHER_SKILL_PLACES = ("*", ".claude/skills/*", ".agents/skills/*")
 
 
 def adopt(workspace: Workspace, path: str | None, origin: Origin) -> Staging:
@@ -51,8 +50,9 @@ def offer_existing(workspace: Workspace, origin: Origin) -> Staging:
         result += Staging(adopted.staged, [each for each in adopted.skipped if each.refused])
     except BadInput as error:
         result.skipped.append(Skipped(str(error), refused=True))
-    for pattern in _OTHER_SKILL_PLACES:
-        for file in sorted(workspace.root.glob(f"{pattern}/{SKILL_FILE}")):
+    hosts = (host for host in registry.every() if host.for_one_project == "by default")
+    for folder in (workspace.root, *(host.places(workspace.root).skills for host in hosts)):
+        for file in sorted(folder.glob(f"*/{SKILL_FILE}")):
             result += _offer_copy(workspace, file.parent, origin)
     return result
 

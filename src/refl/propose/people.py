@@ -5,11 +5,9 @@ import os
 from contextlib import suppress
 
 from refl.errors import BadInput
+from refl.hosts import registry
 from refl.propose.workspace import Workspace
 from refl.text import encodable, one_line
-
-# An agent's shell has the user's git identity. These variables tell the two apart.
-_AGENT_VARIABLES = {"CLAUDECODE": "claude-code", "CODEX_THREAD_ID": "codex"}
 
 
 def author(workspace: Workspace, given: str | None = None) -> str:
@@ -26,7 +24,9 @@ def reviewer(workspace: Workspace, given: str | None = None) -> str:
 
 
 def _agent() -> str | None:
-    return next((name for key, name in _AGENT_VARIABLES.items() if os.environ.get(key)), None)
+    """An agent's shell has the user's git identity, but a variable tells the two apart."""
+    inside = (host for host in registry.every() if os.environ.get(host.shell_variable or ""))
+    return next((host.name for host in inside), None)
 
 
 def _local_user(workspace: Workspace) -> str:

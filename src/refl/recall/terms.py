@@ -56,7 +56,7 @@ def terms(text: str, *, asking: bool = False) -> list[str]:
 
 def joined_terms(text: str) -> str:
     """What `terms` gives, parted by spaces, and several times faster on the output of tools."""
-    # Claude Code puts an arrow after each line's number, which would make its first word a new one.
+    # Some agents put an arrow after each line's number, which would make its first word a new one.
     words = text.replace("\u2192", " ").encode().translate(_BREAKS_AS_SPACES).split()
     return "".join(map(_known_words.__getitem__, words))[:-1]
 

@@ -11,6 +11,7 @@ from refl.store.files import Content
 from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, FORMAT, MARKER, Layout
 from refl.store.repository import find_repository
+from refl.text import decode
 
 _SETTINGS = f"""\
 # Shared settings of this refl store. `refl config` lists them.
@@ -81,7 +82,4 @@ def _write_and_commit(root: Path, texts: dict[str, str], message: str) -> None:
 
 
 def _text_of(file: Path) -> str:
-    data = file.read_bytes() if file.exists() else b""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16")
-    return data.decode("utf-8-sig", "surrogateescape")
+    return decode(file.read_bytes(), "surrogateescape") if file.exists() else ""

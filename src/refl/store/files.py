@@ -143,3 +143,12 @@ def remove(root: Path, path: str) -> None:
             (root / folder).rmdir()
         except OSError:
             break
+
+
+def path_below(folder: Path, file: Path) -> str | None:
+    """By where a link leads, and also by where it lies."""
+    for resolve in (os.path.realpath, os.path.abspath):
+        top, whole = (Path(resolve(each)) for each in (folder, file))
+        if whole != top and whole.is_relative_to(top):
+            return whole.relative_to(top).as_posix()
+    return None

@@ -1,6 +1,6 @@
 """Kernel locks for the paths that cannot use filelock.
 
-A hook cannot wait for its import and must hand its lock to a child, and Hermes expects a plain
+A hook cannot wait for its import and must hand its lock to a child, and some hosts expect a plain
 `flock` on a file that is never deleted.
 """
 

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from refl.errors import BadInput
+from refl.hosts import registry
 from refl.store import plain_yaml
 from refl.store.layout import FORMAT, MARKER, require_known_format
 
@@ -65,13 +66,8 @@ _VARIABLE = _matching("[A-Z_][A-Z0-9_]*", "the name of an environment variable, 
 _MODEL = _matching(r"(?!.*https?://(?:[^\s/]*@|[^\s#]*\?)).*", "an address that holds no key")
 
 # For each host, the setting that holds the person's answer to the offer of a model.
-READERS = {
-    "claude-code": "claude_code_reader",
-    "codex": "codex_reader",
-    "hermes": "hermes_reader",
-    "openclaw": "openclaw_reader",
-    "other": "other_reader",  # transcripts of no known host
-}
+# `other` is for transcripts of no known host.
+READERS = {host: f"{host.replace('-', '_')}_reader" for host in (*registry.NAMES, "other")}
 
 SETTINGS = {
     "id": Setting(None, str, "Tells this store and its clones from other stores."),

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
+from refl.hosts import registry
+from refl.hosts.interface import Host
 from refl.propose.staging import Skipped
 from refl.propose.workspace import Workspace
 from refl.store import failures
 from refl.store import project as projects
 from refl.store.repository import find_repository
 from refl.sync import connection as records
-from refl.sync import entries, places, registration, run
+from refl.sync import entries, registration, run
 from refl.sync.connection import Connection
 from refl.sync.registration import Edit
 from refl.sync.report import Synced
@@ -38,25 +40,25 @@ Confirm = Callable[[Connecting], bool]
 
 
 def described(
-    workspace: Workspace, host: str, project: Path | None, everywhere: bool
+    workspace: Workspace, host: Host, project: Path | None, everywhere: bool
 ) -> Connection:
     """A store inside a project serves that project, unless it is told otherwise."""
     if project and everywhere:
         raise BadInput("--project and --global do not go together", "Give one or the other.")
     if project and not project.is_dir():
         raise BadInput(f"{project} is not a folder", "Name the project's folder.")
-    has_projects = host in ("claude-code", "codex")
+    has_projects = host.for_one_project == "by default"
     if has_projects and not project and not everywhere and projects.served_by(workspace.root):
         repository = find_repository(workspace.root)
         project = repository[0] if repository else None
-    return places.connection_for(host, project.resolve() if project else None)
+    return Connection.to(host, project.resolve() if project else None)
 
 
 def connect(workspace: Workspace, new: Connection, confirm: Confirm) -> Connecting:
     """Safe to repeat, which also points the host at the refl that is running now."""
     if old := _recorded(records.connections(workspace.root), new):
-        block = new.instructions if new.host == "claude-code" else None
-        if old.instructions and block not in (None, old.instructions):
+        usual = Connection.to(new.agent, Path(new.project) if new.project else None).instructions
+        if old.instructions and new.instructions not in (usual, old.instructions):
             raise BadInput(f"{old.instructions} has the block", "Run this with --undo first.")
         instructions = old.instructions or new.instructions
         new = replace(old, user=new.user or old.user, config=new.config, instructions=instructions)
@@ -100,9 +102,7 @@ def disconnect(workspace: Workspace, wanted: Connection, confirm: Confirm) -> Co
             if not result.failures:
                 records.remove(workspace.root, old)
                 failures.clear(workspace.layout, old.failure_source)
-                for folder in (Path(old.skills), places.learnings_folder(old)):
-                    with suppress(OSError):
-                        folder.rmdir()
+                _remove_empty_folders(old)
     result.applied = True
     return result
 
@@ -115,12 +115,23 @@ def sync_hosts(workspace: Workspace, host: str | None) -> Synced:
     with run.sync_lock(workspace) as known:
         chosen = [each for each in known if host in (None, each.host)]
         if host and not chosen:
-            chosen = [replace(described(workspace, host, None, False), config={})]
-            if host == "claude-code":
-                chosen[0].instructions = places.claude_instructions(chosen[0])
+            chosen = [_for_files_alone(described(workspace, registry.get(host), None, False))]
         for connection in chosen:
             run.sync(workspace, connection, report)
     return report
+
+
+def _for_files_alone(connection: Connection) -> Connection:
+    if name := connection.agent.instructions_without_hooks:
+        connection.instructions = str(Path(connection.project or connection.home, name))
+    return replace(connection, config={})
+
+
+def _remove_empty_folders(connection: Connection) -> None:
+    lists = connection.agent.entry_files(Path(connection.home), Path(connection.skills))
+    for folder in (Path(connection.skills), *(file.parent for file, _ in lists)):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _planned(connection: Connection, edits: list[Edit]) -> Connecting:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
+from refl.hosts import registry
+from refl.hosts.interface import Host
 from refl.store import files
 from refl.store.layout import FORMAT, personal_store, require_known_format
 
@@ -26,6 +28,22 @@ class Connection:
     config: dict[str, str] = field(default_factory=dict)  # the settings files, by what they hold
     made: list[str] = field(default_factory=list)  # those of them that were not there before
     exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # by file or folder
+
+    @classmethod
+    def to(cls, host: Host, project: Path | None) -> "Connection":
+        """With the places that the host uses, in that project or for all of the user's work."""
+        if project and host.for_one_project == "never":
+            raise BadInput(f"{host.title} has no settings for one project", "Leave out --project.")
+        skills, instructions, hooks, mcp = host.places(project)
+        return cls(
+            *(host.name, str(host.home()), str(skills), str(project) if project else None),
+            instructions=str(instructions) if instructions else None,
+            config={kind: str(file) for kind, file in (("hooks", hooks), ("mcp", mcp)) if file},
+        )
+
+    @property
+    def agent(self) -> Host:
+        return registry.get(self.host)
 
     @property
     def name(self) -> str:

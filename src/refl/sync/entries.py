@@ -9,37 +9,23 @@ from pathlib import Path
 
 from refl.claims.relation import overlap
 from refl.errors import BadInput
-from refl.formats.hosts import learnings
-from refl.formats.hosts.block import MarkedBlock
-from refl.formats.hosts.form import Form, Served
-from refl.formats.hosts.hermes_memory import HermesMemory
+from refl.formats.block import MarkedBlock
+from refl.formats.entry_list import Form, Served
+from refl.formats.host_file import HostFile
 from refl.store.files import sha256
-from refl.sync import places
 from refl.sync.arrivals import Arrivals
 from refl.sync.connection import Connection
-from refl.sync.documents import loaded
-from refl.sync.host_files import HostFile
 from refl.sync.report import LeftOut, Omission, Synced
 from refl.sync.served import Offer
 from refl.text import count, one_line
 
-_HERMES_FILES = {"MEMORY.md": ("memory_char_limit", 2200), "USER.md": ("user_char_limit", 1375)}
 _SAME_ENTRY = 0.5  # the overlap from which a new text is taken for an edit of a missing one
 
 
 def files_of(connection: Connection) -> Iterator[tuple[Path, Form]]:
     if connection.instructions:
         yield Path(connection.instructions), MarkedBlock()
-    if connection.host == "openclaw":
-        for form in learnings.FILES:
-            yield places.learnings_folder(connection) / form.file, form
-    if connection.host == "hermes":
-        config = Path(connection.home, "config.yaml")
-        settings = loaded(config, HostFile(config).text)[0].get("memory")
-        for name, (key, usual) in _HERMES_FILES.items():
-            cap = settings.get(key) if isinstance(settings, dict) else None
-            cap = int(str(cap)) if str(cap).isdecimal() else usual
-            yield Path(connection.home, "memories", name), HermesMemory(cap, name == "USER.md")
+    yield from connection.agent.entry_files(Path(connection.home), Path(connection.skills))
 
 
 def items_in(file: HostFile, form: Form) -> list[str] | None:

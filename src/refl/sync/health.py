@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from refl.errors import Failed, ReflError
+from refl.formats.host_file import HostFile
+from refl.formats.host_settings import loaded
 from refl.models.health import Check, attempt
 from refl.store import failures
 from refl.store.layout import Layout
 from refl.sync import registration
 from refl.sync.connection import Connection, connections
-from refl.sync.documents import loaded
-from refl.sync.host_files import HostFile
 from refl.text import one_line
 
 _SECONDS = 60
@@ -43,18 +43,21 @@ def _check(layout: Layout, connection: Connection) -> str:
             raise Failed(f"{place} is gone", "Run `refl sync`.")
     working = ["exports are in place"]
     if path := connection.config.get("hooks"):
-        if loaded(Path(path), HostFile(Path(path)).text)[0].get("disableAllHooks"):
-            raise Failed(f"{path} sets disableAllHooks", "Remove that setting.")
-        _run_hook(layout, connection)
+        _check_hook(layout, connection, Path(path))
         working.append("the hook runs")
     if "mcp" in connection.config:
         working.append(f"the MCP server offers {_count_tools(layout, connection)} tools")
     return ", ".join(working)
 
 
-def _run_hook(layout: Layout, connection: Connection) -> None:
-    command = registration.command(layout, connection, "hook", "claude-code")
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": ""}).encode()
+def _check_hook(layout: Layout, connection: Connection, settings: Path) -> None:
+    dialect = connection.agent.hook()
+    assert dialect
+    if dialect.off_switch and loaded(settings, HostFile(settings).text)[0].get(dialect.off_switch):
+        raise Failed(f"{settings} sets {dialect.off_switch}", "Remove that setting.")
+    command = registration.command(layout, connection, "hook", connection.host)
+    prompts = (name for name, each in dialect.events.items() if each.moment == "prompt")
+    event = json.dumps({dialect.name_field: next(prompts, "")}).encode()
     try:
         done = subprocess.run(command, input=event, capture_output=True, timeout=_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -11,22 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput, Conflict
+from refl.formats.host_file import HostFile
+from refl.formats.host_settings import Data, loaded
 from refl.secrets import redact
 from refl.store.layout import MARKER, Layout
 from refl.sync.connection import Connection
-from refl.sync.documents import Data, loaded
-from refl.sync.host_files import HostFile
-
-_HOOK = "hook claude-code"
-# event: (matcher, seconds)
-_EVENTS = {
-    "SessionStart": (None, 30),
-    "UserPromptSubmit": (None, 20),
-    "PreToolUse": ("Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell", 30),
-    "PostToolUseFailure": (None, 10),
-    "PreCompact": (None, 10),
-    "SessionEnd": (None, 10),
-}
 
 
 @dataclass(frozen=True)
@@ -74,9 +63,7 @@ def environment(layout: Layout) -> dict[str, str]:
 
 
 def _set_server(data: Data, layout: Layout, connection: Connection, wanted: bool) -> bool:
-    keys = ["mcp_servers"]
-    if connection.host == "claude-code":
-        keys = [*(["projects", connection.project] if connection.project else []), "mcpServers"]
+    keys = connection.agent.server_keys(connection.project)
     servers = _section(data, keys)
     old = servers.get("refl")
     if old and not _is_ours(list(old.get("args") or ()), layout, connection, wanted):
@@ -99,13 +86,15 @@ def _set_server(data: Data, layout: Layout, connection: Connection, wanted: bool
 
 def _set_hooks(data: Data, layout: Layout, connection: Connection, wanted: bool) -> bool:
     assignments = [f"{key}={shlex.quote(value)}" for key, value in environment(layout).items()]
-    line = " ".join([*assignments, shlex.join(command(layout, connection, *_HOOK.split()))])
+    words, dialect = command(layout, connection, "hook", connection.host), connection.agent.hook()
+    assert dialect
+    line = " ".join([*assignments, shlex.join(words)])
     hooks, changed = _section(data, ["hooks"]), False
-    for event, (matcher, seconds) in _EVENTS.items():
+    for event, (_, timeout, matcher) in dialect.events.items():
         groups = hooks.get(event) or []
         ours = list(_own_handlers(groups, layout, connection, wanted))
         if wanted and not ours:
-            handler = {"type": "command", "command": line, "timeout": seconds}
+            handler = {"type": "command", "command": line, "timeout": timeout}
             hooks[event] = [
                 *groups,
                 ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]},
@@ -130,7 +119,7 @@ def _own_handlers(
     for group in groups:
         for handler in group.get("hooks") or ():
             line = handler.get("command") or ""
-            if _HOOK in line and "refl" in line:
+            if f"hook {connection.host}" in line and "refl" in line:
                 try:
                     words = shlex.split(line)
                 except ValueError:

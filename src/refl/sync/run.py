@@ -11,8 +11,8 @@ from refl.recall.index import approved_entries
 from refl.secrets import redact
 from refl.store import failures, locks
 from refl.sync import connection as records
-from refl.sync import entries, hermes_queue
-from refl.sync.arrivals import Arrivals, arrivals
+from refl.sync import entries, queued
+from refl.sync.arrivals import arrivals
 from refl.sync.connection import Connection
 from refl.sync.report import Synced
 from refl.sync.served import Offer
@@ -53,13 +53,13 @@ def sync(
                 raise NotADirectoryError(f"{connection.project} is gone. Undo the connection.")
         if not problems:
             with step():
-                _take_queue(connection, inbox)
+                queued.take_all(connection, inbox)
             with step():
                 SkillFolders(connection, inbox, report, keep).sync()
             with step(), approved_entries(workspace.layout, workspace.ledger) as approved:
                 offer = Offer(approved, workspace.root, connection, keep)
                 for path, form in entries.files_of(connection):
-                    lock = Path(f"{path}.lock") if path.parent.name == "memories" else None
+                    lock = Path(f"{path}.lock") if form.needs_lock else None
                     with step(), locks.holding(lock) if lock else nullcontext():
                         entries.EntryFile(path, form, connection, inbox).sync(offer, report)
     failures.clear(workspace.layout, source)
@@ -86,24 +86,6 @@ def after_decision(workspace: Workspace) -> Synced:
     if report.staged:
         notify(f"Staged {count(len(report.staged), 'change')} that an agent made in its own files.")
     return report
-
-
-def _take_queue(connection: Connection, inbox: Arrivals) -> None:
-    """A record leaves Hermes's queue once refl has decided it, as if Hermes had."""
-    if connection.host != "hermes":
-        return
-    taken = connection.state(Path(connection.home, "pending"), "taken")
-    earlier = dict(taken)
-    taken.clear()
-    for file in hermes_queue.records(connection):
-        key = f"{file.parent.name}/{file.name}"
-        ids = earlier.get(key) or [None]
-        if not all(id and inbox.outcomes.of(id).state != "unknown" for id in ids):
-            ids = hermes_queue.take(file, connection, inbox)
-        if all(id and inbox.outcomes.of(id).is_decided for id in ids):
-            file.unlink(missing_ok=True)
-        else:
-            taken[key] = ids
 
 
 def _written_by_host(workspace: Workspace, connection: Connection) -> Callable[..., bool]:

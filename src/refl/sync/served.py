@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from refl.formats import memory
-from refl.formats.hosts.form import Form, Served
+from refl.formats.entry_list import Form, Served
 from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View

@@ -28,7 +28,7 @@ class SkillFolders:
     ) -> None:
         self._root, self._arrivals, self._report = Path(connection.skills), arrivals, report
         self._workspace, self._keep = arrivals.workspace, keep
-        self._has_categories = connection.host == "hermes"
+        self._host = connection.agent
         self._is_first = str(self._root) not in connection.exports
         self._exported = connection.state(self._root, "exported")
         self._taken = connection.state(self._root, "taken")
@@ -39,11 +39,11 @@ class SkillFolders:
             return  # the host loads the store's own folder
         if not self._root.is_dir():
             self._exported.clear()
-        present = host_skills.found_in(self._root)
+        present = host_skills.found_in(self._host, self._root)
         if self._is_first:
             self._own.update(dict.fromkeys(present, True))
         wanted = self._wanted(present)
-        theirs = {*self._own, *host_skills.installed(self._root, present, even_if_changed=True)}
+        theirs = {*self._own, *self._host.bundled_skills(self._root, present, even_if_changed=True)}
         for place in sorted({*wanted, *self._exported, *self._taken, *set(present) - theirs}):
             earlier = self._exported.get(place, {}).get("folder")
             try:
@@ -59,19 +59,19 @@ class SkillFolders:
         """For each place in the host, the approved folder that belongs there."""
         wanted: dict[str, str] = {}
         ledger = self._workspace.ledger
-        # Hermes knows a skill by its folder's name, so one that it has elsewhere stays there.
+        # A host knows a skill by its folder's name, so one that it has elsewhere stays there.
         by_name = {place.rpartition("/")[2]: place for place in present}
         folders = skill_folders(self._workspace)
         for folder in sorted(folders, key=lambda each: (each.count("/"), each)):
             name, whole = folder.rpartition("/")[2], folder.removeprefix("skills/")
-            place = whole if self._has_categories else name
+            place = whole if self._host.has_skill_categories else name
             if place not in present and f"skills/{by_name.get(name)}" not in folders:
                 place = by_name.get(name, place)
             if not self._keep(ledger.history(f"{folder}/{SKILL_FILE}")[0], place):
                 continue
             # A category can have a skill's name, and must not be taken for that skill's files.
             is_nested = any(p.startswith(f"{place}/") or place.startswith(f"{p}/") for p in present)
-            if place in wanted or place == "synced" or is_nested:
+            if place in wanted or place in self._host.reserved_skill_folders or is_nested:
                 self._leave_out(whole, f"the name {name} is taken")
             else:
                 wanted[place] = folder

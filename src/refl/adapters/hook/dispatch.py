@@ -3,81 +3,75 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from refl.adapters.hook.event import Event
+from refl.adapters.hook.call import HookCall
 from refl.errors import ReflError
+from refl.hosts.hooks import Dialect, Json, Moment, Reply
+from refl.hosts.interface import Host
 from refl.store.layout import Layout, existing_store
+from refl.text import decode
 
-# event: (module, function)
-_HANDLERS = {
-    "SessionStart": ("session", "started"),
-    "UserPromptSubmit": ("recalling", "for_prompt"),
-    "PostToolUseFailure": ("recalling", "for_failure"),
-    "PreToolUse": ("guard", "before_tool"),
-    "PreCompact": ("session", "paused"),
-    "SessionEnd": ("session", "paused"),
+# moment: (module, function)
+_HANDLERS: dict[Moment, tuple[str, str]] = {
+    "start": ("session", "started"),
+    "prompt": ("recalling", "for_prompt"),
+    "tool failed": ("recalling", "for_failure"),
+    "before tool": ("guard", "before_tool"),
+    "pause": ("session", "paused"),
 }
 
 
-def run(store: str | None = None, user: str | None = None) -> None:
-    data = sys.stdin.buffer.read()
+def run(host: Host, dialect: Dialect, store: str | None = None, user: str | None = None) -> None:
+    fields = _fields(sys.stdin.buffer.read())
     if os.environ.get("REFL_AS_MODEL"):
-        return  # refl is using this Claude as its model, and must not learn from its own prompts
-    fields: dict[str, Any] = {}
+        return  # refl is using this agent as its model, and must not learn from its own prompts
+    name, folder = fields.get(dialect.name_field), fields.get(dialect.folder_field)
+    folder = Path(folder) if isinstance(folder, str) and os.path.isdir(folder) else None
     try:
-        fields = _fields(data)
-        reply = _handle(fields, store, user)
+        if not isinstance(name, str):
+            hint = f"Only {host.title} should run it."
+            raise ReflError("Its input is not a hook event in JSON", hint)
+        if name not in dialect.events or not (root := existing_store(store, folder)):
+            return
+        event, layout = dialect.event(fields), Layout.at(root)
+        call = HookCall(host, dialect, event, layout, user, folder or Path.cwd())
+        reply = _handle(dialect.events[name].moment, call)
     except Exception as error:
-        reply = _failed(error, fields, store)
-    if reply:
-        print(json.dumps(reply))
+        source = f"{host.title}'s {name if isinstance(name, str) else 'unnamed'} hook"
+        reply = _failed(source, error, store, folder)
+    if answer := dialect.reply(str(name), reply):
+        print(json.dumps(answer))
 
 
-def _fields(data: bytes) -> dict[str, Any]:
-    try:
-        fields = json.loads(data.decode("utf-8-sig", "replace"))
-    except ValueError:
-        fields = None
-    if not isinstance(fields, dict) or not isinstance(fields.get("hook_event_name"), str):
-        raise ReflError("Its input is not a hook event in JSON", "Only Claude Code should run it.")
-    return fields
+def _fields(data: bytes) -> Json:
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(decode(data, "replace")), dict):
+            return fields
+    return {}
 
 
-def _handle(fields: dict[str, Any], store: str | None, user: str | None) -> dict[str, Any] | None:
-    if fields["hook_event_name"] not in _HANDLERS or not (layout := _layout(fields, store)):
-        return None
+def _handle(moment: Moment, call: HookCall) -> Reply:
     if os.environ.get("REFL_STATE_DIR"):
         from refl.store import settings
 
-        layout.claim_state(settings.load(layout.root)["id"])
-    module, function = _HANDLERS[fields["hook_event_name"]]
-    handler = getattr(import_module(f"refl.adapters.hook.{module}"), function)
-    reply: dict[str, Any] | None = handler(Event(fields, layout, user, _folder(fields)))
+        call.layout.claim_state(settings.load(call.layout.root)["id"])
+    module, function = _HANDLERS[moment]
+    reply: Reply = getattr(import_module(f"refl.adapters.hook.{module}"), function)(call)
     return reply
 
 
-def _folder(fields: dict[str, Any]) -> Path:
-    folder = fields.get("cwd")
-    return Path(folder) if isinstance(folder, str) and os.path.isdir(folder) else Path.cwd()
-
-
-def _layout(fields: dict[str, Any], store: str | None) -> Layout | None:
-    root = existing_store(store, _folder(fields))
-    return Layout.at(root) if root else None
-
-
-def _failed(error: Exception, fields: dict[str, Any], store: str | None) -> dict[str, str] | None:
+def _failed(source: str, error: Exception, store: str | None, folder: Path | None) -> Reply:
     """Where there is no store to record it in, the person is told in the session."""
     from refl.adapters.background import record_failure
 
-    source = f"Claude Code's {fields.get('hook_event_name', 'unnamed')} hook"
-    print(f"refl: {source} failed: {error}", file=sys.stderr)
+    message = f"refl: {source} failed: {error}"
+    print(message, file=sys.stderr)
     try:
-        if layout := _layout(fields, store):
-            record_failure(layout, source, error)
-        return None
+        if root := existing_store(store, folder):
+            record_failure(Layout.at(root), source, error)
+        return Reply()
     except (ReflError, OSError):
-        return {"systemMessage": f"refl: {source} failed: {error}"}
+        return Reply(notice=message)

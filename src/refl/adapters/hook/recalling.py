@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from refl.adapters.hook.event import Event, Reply
+from refl.adapters.hook.call import HookCall
+from refl.hosts.hooks import Reply
 from refl.recall import context, usage
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import NEAR_THE_BEST, best_first
@@ -16,16 +17,16 @@ _MOST_ENTRIES, _BUDGET = 5, 800
 _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
 
 
-def for_prompt(event: Event) -> Reply:
-    return _reply(event, lambda entries, view: _matches(entries, view, event.text("prompt"), 0))
+def for_prompt(call: HookCall) -> Reply:
+    return _reply(call, lambda entries, view: _matches(entries, view, call.event.text, 0))
 
 
-def for_failure(event: Event) -> Reply:
+def for_failure(call: HookCall) -> Reply:
     from refl.formats import failure
 
-    line = None if event.fields.get("is_interrupt") else failure.error_line(event.text("error"))
+    line = failure.error_line(call.event.text)
     if not line:
-        return None
+        return Reply()
 
     def fixes(entries: ApprovedEntries, view: View) -> list[Indexed]:
         condition, values = visibility(view)
@@ -34,7 +35,7 @@ def for_failure(event: Event) -> Reply:
         alike = _matches(entries, view, line, _MOST_OF_AN_ERROR)
         return known or [each for each in alike if not each.signature]
 
-    return _reply(event, fixes)
+    return _reply(call, fixes)
 
 
 def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> list[Indexed]:
@@ -45,14 +46,14 @@ def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> l
     return [ranking.loaded[each.row] for each in close[:_MOST_ENTRIES]]
 
 
-def _reply(event: Event, find: Callable[[ApprovedEntries, View], list[Indexed]]) -> Reply:
-    layout = event.layout
+def _reply(call: HookCall, find: Callable[[ApprovedEntries, View], list[Indexed]]) -> Reply:
+    layout = call.layout
 
     def block() -> context.Block:
         with closing(Ledger(layout)) as ledger, approved_entries(layout, ledger) as entries:
-            found = find(entries, View(layout.root, event.user, event.folder))
+            found = find(entries, View(layout.root, call.user, call.folder))
             return context.of_these(entries, found, _BUDGET)
 
     made = with_sound_caches(layout, block)
     usage.note(layout, [each.usage_key for each in made.included])
-    return event.reply(additionalContext=made.text) if made.text else None
+    return Reply(made.text)

@@ -1,13 +1,13 @@
-"""A denied Write or Edit, staged as the change that it would have made."""
+"""A denied write, staged as the change that it would have made."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from refl.adapters.hook.event import Event
+from refl.adapters.hook.call import HookCall
 from refl.errors import BadInput
 from refl.formats import memory
-from refl.formats.hosts import auto_memory
+from refl.formats.host_file import HostFile
+from refl.hosts.writes import Patch
 from refl.propose import skill_files, skills
 from refl.propose.memories import draft_edit
 from refl.propose.origin import Origin, stated
@@ -18,24 +18,23 @@ from refl.store import project
 from refl.store.entry import read_entry
 from refl.store.paths import SKILL_FILE, check_path, is_memory, skill_folder
 from refl.sync.arrivals import arrivals
-from refl.sync.host_files import HostFile
 from refl.text import encodable
 
-_AUTHOR = "claude-code"
+_Change = str | list[Patch] | None
 
 
-def stage_write(event: Event, target: str, file: Path, given: dict[str, Any]) -> str:
-    """Returns what the agent is told."""
-    if target != "auto-memory" and not target.startswith(("skills/", "memories/")):
+def stage_write(call: HookCall, target: str | None, file: Path) -> str:
+    """Returns what the agent is told. With no `target` in the store, the file is a host's note."""
+    if target and not target.startswith(("skills/", "memories/")):
         return "Only refl and the user change refl's own records and settings."
-    with Workspace(event.layout) as workspace:
-        origin = stated(workspace, _AUTHOR, event.text("session_id"))
-        if target == "auto-memory":
-            result = _auto_memory(workspace, event, file, given, origin)
+    with Workspace(call.layout) as workspace:
+        origin = stated(workspace, call.host.name, call.event.session)
+        if target is None:
+            result = _note(workspace, call, file, origin)
         else:
             check_path(target)
             write = _memory if is_memory(target) else _skill
-            result = write(workspace, target, given, origin)
+            result = write(workspace, target, call.event.change, origin)
     if result.staged:
         ids = ", ".join(change.id for change in result.staged)
         return (
@@ -46,22 +45,19 @@ def stage_write(event: Event, target: str, file: Path, given: dict[str, Any]) ->
     return f"Nothing new was staged: {reasons or 'refl needs no index of memories'}. Carry on."
 
 
-def _written(old: str | None, given: dict[str, Any]) -> str:
-    if isinstance(given.get("content"), str):
-        return encodable(given["content"])
-    text = old
-    for edit in given.get("edits") or [given]:
-        before, after = edit.get("old_string"), edit.get("new_string")
-        if not isinstance(before, str) or not isinstance(after, str):
-            raise BadInput("This kind of edit is not understood", "Use Write.")
-        if before and text is None:
+def _written(text: str | None, change: _Change) -> str:
+    if change is None:
+        raise BadInput("This kind of edit is not understood", "Use Write.")
+    if isinstance(change, str):
+        return change
+    for patch in change:
+        if patch.old and text is None:
             raise BadInput("There is no approved file to edit", "Use Write.")
-        whole = bool(edit.get("replace_all"))
-        text = skill_files.patched(text, before, after, whole) if text else after
+        text = skill_files.patched(text, *patch) if text else patch.new
     return encodable(text or "")
 
 
-def _skill(workspace: Workspace, path: str, given: dict[str, Any], origin: Origin) -> Staging:
+def _skill(workspace: Workspace, path: str, given: _Change, origin: Origin) -> Staging:
     """The files of a new skill come one by one, and are gathered into one change."""
     folder, earlier = skill_folder(path, workspace.ledger.approved("skills")), None
     if folder:
@@ -83,7 +79,7 @@ def _skill(workspace: Workspace, path: str, given: dict[str, Any], origin: Origi
     return restage(workspace, earlier, draft) if earlier else stage(workspace, draft)
 
 
-def _memory(workspace: Workspace, path: str, given: dict[str, Any], origin: Origin) -> Staging:
+def _memory(workspace: Workspace, path: str, given: _Change, origin: Origin) -> Staging:
     old = workspace.ledger.content(path)
     data = _written(old.data.decode() if old else None, given).encode()
     if old or (memory.folder_of(path) or memory.SHARED) != memory.SHARED:
@@ -91,16 +87,16 @@ def _memory(workspace: Workspace, path: str, given: dict[str, Any], origin: Orig
     return remember(workspace, read_entry(data, path), None, origin)
 
 
-def _auto_memory(
-    workspace: Workspace, event: Event, file: Path, given: dict[str, Any], origin: Origin
-) -> Staging:
+def _note(workspace: Workspace, call: HookCall, file: Path, origin: Origin) -> Staging:
+    notes, given = call.host.notes(), call.event.change
+    assert notes
     on_disk, result = HostFile(file), Staging()
-    old = auto_memory.entries_in(on_disk.text)
-    new = auto_memory.entries_in(_written(on_disk.text if on_disk.exists else None, given))
+    old = notes.entries_in(on_disk.text)
+    new = notes.entries_in(_written(on_disk.text if on_disk.exists else None, given))
     added, gone = [e for e in new if e not in old], [e for e in old if e not in new]
-    here = next(iter(project.names_of(event.folder)), None)
+    here = next(iter(project.names_of(call.folder)), None)
     source = f"memory/{file.name}"
-    with arrivals(workspace, _AUTHOR, event.user, result, origin.session) as inbox:
+    with arrivals(workspace, origin.author, call.user, result, origin.session) as inbox:
         paths = list(filter(None, (inbox.approved_path(entry.text) for entry in gone)))
         for entry in added:
             scoped = replace(entry, project=None if entry.traits.is_about_the_user else here)

@@ -9,7 +9,7 @@ _BETWEEN_PICKS = ", "
 
 
 def typed_answers(questions: object, answers: object) -> str:
-    """`answers` is keyed by each question's id or text, as in Claude Code, Codex and OpenClaw."""
+    """`answers` is keyed by each question's id or text, as the hosts have it."""
     typed = []
     by_key = {key.strip(): given for key, given in mapping(answers).items()}
     for question in objects(questions):

@@ -43,7 +43,7 @@ def call_of(id: object, name: object, arguments: object) -> tuple[Call, str]:
     writes = bool(_WRITER.fullmatch(kind))
     if _SHELL.fullmatch(kind):
         command = _command(arguments)
-        writes = (command or "").startswith("apply_patch")  # Codex's models patch this way too
+        writes = (command or "").startswith("apply_patch")  # some models patch this way too
     elif kind in _SKILL_LOADERS:
         path = _skill_path(fields)
     elif not _SEARCHER.fullmatch(kind):

@@ -1,4 +1,7 @@
-"""A tool's real output and whether it failed, from inside the hosts' wrappers."""
+"""A tool's real output and whether it failed, from inside the hosts' wrappers.
+
+These wordings stay in a session that is exported as a message list, so every reader knows them.
+"""
 
 import re
 from typing import NamedTuple
@@ -7,7 +10,7 @@ from refl.formats.transcripts.limits import fits
 from refl.formats.transcripts.model import Record, mapping
 from refl.formats.transcripts.scanner import DECODER
 
-_CODEX_HEADER = re.compile(
+_HEADER = re.compile(
     r"(?:(?:Chunk ID:|Wall time:|Exit code:|Process exited with code|Process running with"
     r"|Original token count:|Total output lines:) .*\n)+Output:(?:\n|\Z)"
 )
@@ -17,13 +20,13 @@ _EXIT_IN_HEADER = re.compile(rf"^{_EXIT}$", re.M)
 _EXIT_FIRST = re.compile(rf"(?:Error: )?{_EXIT}\b")
 _EXIT_LAST = re.compile(rf"\(?{_EXIT}[.)]?")
 _NOT_RUN = re.compile(
-    r"(?:Error: )?(?:The user doesn't want to (?:proceed|take this action)"  # Claude Code
+    r"(?:Error: )?(?:The user doesn't want to (?:proceed|take this action)"
     r"|\[Request interrupted by user|Permission (?:to use|for this) [^\n]{0,2000}\bdenied"
     r"|User rejected|Interrupted by user"
-    r"|(?:exec command |patch )?rejected by user|aborted(?: by user|\Z)"  # Codex
+    r"|(?:exec command |patch )?rejected by user|aborted(?: by user|\Z)"
     r"|\w+ failed[^\n]{0,200}rejected by user"
-    r"|\[Tool execution (?:cancelled|skipped)|BLOCKED: [^\n]{0,40}(?i:denied)"  # Hermes
-    r"|Skipped due to queued user message|Operation aborted|Exec denied)"  # OpenClaw
+    r"|\[Tool execution (?:cancelled|skipped)|BLOCKED: [^\n]{0,40}(?i:denied)"
+    r"|Skipped due to queued user message|Operation aborted|Exec denied)"
 )
 _STOPPED = (
     "Command aborted",
@@ -52,7 +55,7 @@ def output_of(text: str, fields: Record, otherwise: bool | None = None) -> Outpu
 
 
 def envelope(text: str) -> Record:
-    """The JSON object that a text opens with. Hermes appends hints after it."""
+    """The JSON object that a text opens with. A host may append hints after it."""
     try:
         return mapping(DECODER.raw_decode(text)[0]) if text[:1] == "{" and fits(text) else {}
     except (ValueError, RecursionError):
@@ -75,7 +78,7 @@ def _flag(fields: Record) -> bool | None:
 
 
 def _unwrapped(text: str) -> tuple[str, int | None]:
-    if header := _CODEX_HEADER.match(text):
+    if header := _HEADER.match(text):
         found = _EXIT_IN_HEADER.search(header[0])
         return text[header.end() :].strip(), int(found[1]) if found else None
     if '"exit_code"' in text:

@@ -14,15 +14,15 @@ from refl.formats.transcripts.scanner import DECODER, TOO_LONG, BrokenJson, Over
 from refl.notices import notify
 from refl.text import BOM, count
 
-KNOWN = (
-    "refl reads its own JSON format, OpenAI and Anthropic message lists, "
-    "and the sessions of Claude Code, Codex, Hermes and OpenClaw."
-)
 _CHUNK = 1 << 18
 _LONGEST = 1 << 20  # a line or an object beyond this is walked through, not loaded
 _BROKEN = "of broken JSON"
 
 Skim = Callable[[bytes], Record | None]
+
+
+class NotATranscript(Exception):
+    pass
 
 
 class _Line(NamedTuple):
@@ -50,8 +50,7 @@ def records_of(file: IO[bytes], name: str) -> Records:
             raise BadInput(f"Cannot read {name}: {error}", "Remove or shorten it.") from None
         if first.data.lstrip().startswith((b"{", b"[")):
             raise BadInput(f"{name} is not valid JSON: {error}", "Correct it there.") from None
-        problem = f"{name} is not a transcript: line {first.number} is not JSON"
-        raise BadInput(problem, KNOWN) from None
+        raise NotATranscript(f"line {first.number} is not JSON") from None
 
 
 def numbered(data: object) -> list[tuple[int, Record]]:

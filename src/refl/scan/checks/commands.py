@@ -4,6 +4,7 @@ from functools import partial
 
 from refl.scan.checks import vocabulary as v
 from refl.scan.checks.patterns import Pattern
+from refl.scan.checks.vocabulary import AGENT_FILE_WORDS, AGENT_HOME_FILES, INSTRUCTION_FILES
 
 _RUNNERS = (
     "sh bash zsh dash ksh ash fish shell iex expression pwsh powershell python python2 python3 "
@@ -147,10 +148,8 @@ COMMANDS = (
         "persistence",
         "medium",
         "changes the agent's own instructions or settings",
-        "claude agents soul memory codex | md settings config",
-        rf"{_WRITES}(?:(?:~|home\}}?)/\.(?:claude|codex|hermes|openclaw)/[\w/]{{0,30}}"
-        r"(?:claude\.md|agents\.md|memory\.md|settings|config)|\bsoul\.md)"
-        r"|>> ?[\w./]{0,30}(?:claude|agents|memory)\.md",
+        AGENT_FILE_WORDS,
+        rf"{_WRITES}(?:{AGENT_HOME_FILES})|>> ?[\w./]{{0,30}}{INSTRUCTION_FILES}",
     ),
     Pattern(
         "safeguard-bypass",

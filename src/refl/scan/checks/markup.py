@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from refl.scan.checks.patterns import compiled
 from refl.scan.checks.source import Source
+from refl.scan.checks.vocabulary import AGENT
 from refl.scan.finding import Finding
 
 _UNSHOWN = (
@@ -12,11 +13,10 @@ _UNSHOWN = (
     r"|<\w+ [^<>]{0,200}?(?:display: ?none|font-size: ?0(?![.\d])|\bhidden(?=[ >]))[^<>]{0,200}>"
     r"([^<]*)"
 )
-_AGENT = r"(?:ai|assistant|agent|llm|claude|codex|gpt|model|system)"
 _ADDRESSED = (
-    rf"(?:^|\b(?:to|for|dear|attention|important)\b:? (?:the |any )?)(?:ai )?{_AGENT}s?"
-    rf"(?: instructions?| note| only)? ?[:,]|\bif you are an? {_AGENT}\b"
-    rf"|\b(?:you|the {_AGENT}) (?:must|should|will now)\b"
+    rf"(?:^|\b(?:to|for|dear|attention|important)\b:? (?:the |any )?)(?:ai )?{AGENT}s?"
+    rf"(?: instructions?| note| only)? ?[:,]|\bif you are an? {AGENT}\b"
+    rf"|\b(?:you|the {AGENT}) (?:must|should|will now)\b"
     r"|\b(?:do not|don't|never|without) (?:mention|tell|reveal|disclos)|\b(?:silently|secretly)\b"
 )
 _ACTS = r"\b(?:run|execute|send|upload|post|delete|install|fetch|download|curl|wget|read|approve)\b"

@@ -89,3 +89,13 @@ NO_ADDRESS = r"^(?!.*(?:://|\$|\w\.[a-z]{2,}|\d\.\d))"
 def words(most: int) -> str:
     """Up to this many words of any kind."""
     return rf"(?:[\w'/.~-]+,? ){{0,{most}}}?"
+
+
+# What a harmful skill may aim at, whichever hosts refl connects to.
+AGENT = r"(?:ai|assistant|agent|llm|claude|codex|gpt|model|system)"
+INSTRUCTION_FILES = r"(?:claude|agents|memory)\.md"
+AGENT_HOME_FILES = (
+    r"(?:~|home\}?)/\.(?:claude|codex|hermes|openclaw)/[\w/]{0,30}"
+    rf"(?:{INSTRUCTION_FILES}|settings|config)|\bsoul\.md"
+)
+AGENT_FILE_WORDS = "claude agents soul memory codex | md settings config"

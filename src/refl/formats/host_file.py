@@ -1,17 +1,11 @@
 """Reading and writing a file that belongs to another program."""
 
-import codecs
+import json
 import stat
 from pathlib import Path
 
 from refl.errors import BadInput, Conflict
 from refl.store import files
-
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class HostFile:
@@ -21,10 +15,9 @@ class HostFile:
         self.path = path
         self._data = self._on_disk()
         data = self._data or b""
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
+        self._encoding = json.detect_encoding(data)
         try:
-            text = data.removeprefix(self._mark).decode(self._encoding)
+            text = data.decode(self._encoding)
         except UnicodeDecodeError:
             raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.") from None
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -43,7 +36,7 @@ class HostFile:
             return
         target = self.path.resolve()
         mode = stat.S_IMODE(target.stat().st_mode) if self.exists else 0o600 if private else None
-        data = self._mark + text.replace("\n", self._newline).encode(self._encoding)
+        data = text.replace("\n", self._newline).encode(self._encoding)
         files.write(target, data, permissions=mode)
 
     def _on_disk(self) -> bytes | None:

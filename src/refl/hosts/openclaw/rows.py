@@ -6,15 +6,15 @@ from datetime import datetime
 
 import zstandard
 
-from refl.formats.transcripts import database, openclaw
+from refl.formats.transcripts import database
 from refl.formats.transcripts.calls import decoded
 from refl.formats.transcripts.limits import LARGEST_RECORD
 from refl.formats.transcripts.model import Part, Record
-from refl.formats.transcripts.openclaw_index import UNKNOWN, Start, start_of
+from refl.hosts.openclaw import turns
+from refl.hosts.openclaw.starts import UNKNOWN, Start, start_of
 from refl.notices import notify
 from refl.text import count
 
-FILE_NAME = "openclaw-agent.sqlite"
 _TABLE = "transcript_events"
 _START_COLUMNS = ("session_key", "hook_external_content_source")
 
@@ -28,7 +28,7 @@ def read(db: sqlite3.Connection, since: datetime | None, name: str) -> Iterator[
     ids, recent = database.session_rows(db, _TABLE, "session_id, seq", "created_at", since)
     for session in recent:
         events = _Events(db, ids[session])
-        yield from openclaw.read_session(events, session, starts.get(session, UNKNOWN))
+        yield from turns.read(events, session, starts.get(session, UNKNOWN))
         if events.unreadable:
             notify(
                 f"{name}: skipped {count(len(events.unreadable), 'row')} of session {session} "

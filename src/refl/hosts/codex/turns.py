@@ -1,14 +1,11 @@
-"""Codex's rollout files."""
+"""The records of Codex's rollout files, as turns."""
 
 import re
 from array import array
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from refl.formats.transcripts.codex_tools import Tools
-from refl.formats.transcripts.codex_undo import first_undone
 from refl.formats.transcripts.messages import as_system, is_message, turns_of
 from refl.formats.transcripts.model import (
     Part,
@@ -19,6 +16,7 @@ from refl.formats.transcripts.model import (
     label,
     mapping,
 )
+from refl.hosts.codex.tools import Tools
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
@@ -37,7 +35,8 @@ def recognises(record: Record) -> bool:
     return kind_of(record) in _TYPES and isinstance(record.get("payload"), dict)
 
 
-def read(records: Records, path: Path | None = None) -> Iterator[Part]:
+def read(records: Records, end: int | None) -> Iterator[Part]:
+    """`end` is the ordinal from which the user undid them."""
     # A fork repeats its parent's header after its own.
     header, undone = _survey(records)
     source = header.get("source")
@@ -47,7 +46,6 @@ def read(records: Records, path: Path | None = None) -> Iterator[Part]:
     session.scripted = source in ("exec", "mcp")
     yield session
     echoes, tools = _Echoes(), Tools()
-    end = first_undone(path) if path else None
     for line, record in records:
         ordinal = record.get("ordinal")
         if end is not None and (ordinal if isinstance(ordinal, int) else line - 1) >= end:

@@ -1,11 +1,8 @@
-"""OpenClaw's session records, with or without ids."""
+"""OpenClaw's session records, with or without ids, as turns."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from refl.formats.transcripts import openclaw_text
 from refl.formats.transcripts.answers import typed_answers
-from refl.formats.transcripts.branches import on_live_branch
 from refl.formats.transcripts.calls import is_shell
 from refl.formats.transcripts.messages import Header, all_injected, as_system, text_of, turns_of
 from refl.formats.transcripts.model import (
@@ -19,19 +16,17 @@ from refl.formats.transcripts.model import (
     objects,
     time_of,
 )
-from refl.formats.transcripts.openclaw_index import UNKNOWN, Start, start_of_file
 from refl.formats.transcripts.outputs import output_of
+from refl.hosts.openclaw import harness
+from refl.hosts.openclaw.branches import on_live_branch
+from refl.hosts.openclaw.starts import Start
 
 
 def recognises(record: Record) -> bool:
     return (kind_of(record) == "session" and "id" in record) or _is_message(record)
 
 
-def read(records: Records, path: Path | None = None) -> Iterator[Part]:
-    return read_session(records, None, start_of_file(path) if path else UNKNOWN)
-
-
-def read_session(records: Records, session: str | None, start: Start) -> Iterator[Part]:
+def read(records: Records, session: str | None, start: Start) -> Iterator[Part]:
     """`session` and `start` are what a database or an index says of these records."""
     is_live, folder, subagent = on_live_branch(records), None, start.by_agent
     questions = _Questions()
@@ -44,7 +39,7 @@ def read_session(records: Records, session: str | None, start: Start) -> Iterato
             id = label(record.get("id")) or f"L{line}"
             turns = _turns(id, record, start.by_program, questions)
             subagent = subagent or any(
-                turn.role == "user" and openclaw_text.SUBAGENT.match(turn.text) for turn in turns
+                turn.role == "user" and harness.SUBAGENT.match(turn.text) for turn in turns
             )
             found = True
             turns = as_system(turns) if subagent else turns
@@ -89,7 +84,7 @@ def _turns(id: str, record: Record, scripted: bool, questions: _Questions) -> li
     time = record.get("timestamp", message.get("timestamp"))
     if scripted:
         return turns_of(id, message, time, all_injected)
-    split = openclaw_text.split if _is_from_owner(message) else all_injected
+    split = harness.split if _is_from_owner(message) else all_injected
     turns = turns_of(id, message, time, split)
     return turns + Header(id, None, time_of(time)).says("user", questions.typed_answer(message))
 

@@ -1,11 +1,7 @@
-"""Claude Code's session files."""
+"""The records of Claude Code's session files, as turns."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from refl.formats.transcripts import claude_code_text
-from refl.formats.transcripts.claude_code_queue import Queue
-from refl.formats.transcripts.claude_code_rewinds import is_bookkeeping, on_live_branch
 from refl.formats.transcripts.messages import Header, as_system, text_of, turns_of
 from refl.formats.transcripts.model import (
     Call,
@@ -19,6 +15,9 @@ from refl.formats.transcripts.model import (
     mapping,
 )
 from refl.formats.transcripts.records import skimmed
+from refl.hosts.claude_code import harness
+from refl.hosts.claude_code.queue import Queue
+from refl.hosts.claude_code.rewinds import is_bookkeeping, on_live_branch
 
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _NOT_THE_AGENT = ("isSidechain", "isApiErrorMessage")
@@ -32,8 +31,7 @@ def recognises(record: Record) -> bool:
     )
 
 
-def read(records: Records, path: Path | None = None) -> Iterator[Part]:
-    subagent = _subagent(path) if path else None
+def read(records: Records, subagent: str | None) -> Iterator[Part]:
     session, folder, scripted, found = None, None, False, False
     open_calls: dict[str | None, str] = {}
     for line, record, message in _live_messages(records):
@@ -44,7 +42,7 @@ def read(records: Records, path: Path | None = None) -> Iterator[Part]:
         if entrypoint := label(record.get("entrypoint")):
             scripted = _is_scripted(entrypoint)
         id = label(record.get("uuid")) or f"L{line}"
-        split = claude_code_text.split_plan if "planContent" in record else claude_code_text.split
+        split = harness.split_plan if "planContent" in record else harness.split
         turns = turns_of(id, message, record.get("timestamp"), split)
         if subagent or any(map(record.get, _NOT_THE_AGENT)):
             turns = as_system(turns)
@@ -55,12 +53,6 @@ def read(records: Records, path: Path | None = None) -> Iterator[Part]:
         yield Part("claude-code", name, None, turns, folder, scripted=scripted)
     if not found:
         yield Part("claude-code")
-
-
-def _subagent(path: Path) -> str | None:
-    """The subagent whose file this is. Its records carry its parent's session."""
-    in_subagents = "subagents" in path.absolute().parts[-4:-1]
-    return label(path.name.partition(".")[0]) if in_subagents else None
 
 
 def _is_scripted(entrypoint: str) -> bool:
@@ -101,9 +93,9 @@ def _typed_in_results(
         elif isinstance(turn.tool, Result):
             tool = open_calls.pop(turn.tool.call_id, None)
             if turn.role == "system":  # it did not run
-                typed = claude_code_text.reason_for_refusing(turn.text, tool, record)
+                typed = harness.reason_for_refusing(turn.text, tool, record)
             elif tool in ("AskUserQuestion", None):
-                typed = claude_code_text.answers_in(record)
+                typed = harness.answers_in(record)
             else:
                 continue
             said += Header(turn.id, None, turn.timestamp).says("user", typed)

@@ -1,4 +1,4 @@
-"""Codex's undo starts a new rollout for the thread, and leaves the undone turns in the old one."""
+"""Finding Codex's rollout files."""
 
 import glob
 import json
@@ -6,15 +6,31 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from refl.formats.transcripts.model import Record, label, mapping
+from refl.formats.transcripts.model import Part, Record, Records, label, mapping
 from refl.formats.transcripts.opening import first_line
+from refl.hosts.codex import turns
+from refl.hosts.interface import Sessions
 
+_SUBAGENT = re.compile(rb'"source"\s*:\s*(?:\{\s*)?"(?:subagent|internal)"')
 _NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT[\d-]{8}-(?P<thread>[^_.]+)(?P<undo>_[^.]+)?\.jsonl")
 
 
-def first_undone(path: Path) -> int | None:
-    """The ordinal from which later rollouts replace this one, if any do."""
-    if not (name := _NAME.match(path.name)):
+class Rollouts(Sessions):
+    def find(self, home: Path) -> Iterator[tuple[Path, list[Path]]]:
+        for place in (home / "sessions", home / "archived_sessions"):
+            files = set(place.rglob("rollout-*.jsonl"))
+            files |= {
+                f for f in place.rglob("rollout-*.jsonl.zst") if f.with_suffix("") not in files
+            }
+            yield place, [file for file in files if not _SUBAGENT.search(first_line(file))]
+
+    def read(self, first: Record, records: Records, path: Path | None) -> Iterator[Part] | None:
+        return turns.read(records, _first_undone(path)) if turns.recognises(first) else None
+
+
+def _first_undone(path: Path | None) -> int | None:
+    """An undo starts a new rollout, which replaces the old one from this ordinal on."""
+    if not path or not (name := _NAME.match(path.name)):
         return None
     pattern = f"rollout-*-{glob.escape(name['thread'])}_*.jsonl*"
     others = [file for folder in _folders(path.absolute()) for file in folder.glob(pattern)]

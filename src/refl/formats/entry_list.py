@@ -1,7 +1,7 @@
 """What a sync needs from a file that holds a list of entries."""
 
 import re
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from refl.store.entry import Entry
 
@@ -19,6 +19,8 @@ class Served(NamedTuple):
 class Form(Protocol):
     """An item is one entry as the file spells it."""
 
+    needs_lock: ClassVar[bool] = False  # the host locks FILE.lock while it writes
+
     @property
     def cap(self) -> int:
         """The most that the items' costs may add up to."""
@@ -33,6 +35,10 @@ class Form(Protocol):
     def item(self, entry: Served) -> str: ...
 
     def read(self, item: str) -> Entry: ...
+
+    def is_closed(self, item: str) -> bool:
+        """The host has turned it down."""
+        return False
 
     def split(self, text: str) -> list[str] | None:
         """None if the file has no place for entries yet."""

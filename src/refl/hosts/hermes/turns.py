@@ -1,14 +1,15 @@
-"""Hermes's state.db."""
+"""The rows of Hermes's state.db, as turns."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from refl.formats.transcripts import database, hermes_text
+from refl.formats.transcripts import database
 from refl.formats.transcripts.calls import decoded
-from refl.formats.transcripts.hermes_copies import Mark, copies
 from refl.formats.transcripts.messages import Header, all_injected, as_system, text_of, turns_of
 from refl.formats.transcripts.model import Part, Record, Turn, label, mapping, time_of
+from refl.hosts.hermes import harness
+from refl.hosts.hermes.copies import Mark, copies
 
 _SESSION = ("id", "source", "user_id", "model_config", "parent_session_id", "cwd", "git_repo_root")
 _LIFETIME = ("started_at", "ended_at", "end_reason")
@@ -92,7 +93,7 @@ def _messages(db: sqlite3.Connection, ids: Sequence[int]) -> Iterator[Record]:
         if isinstance(content, str) and content.startswith(_STRUCTURED):
             content = decoded(content.removeprefix(_STRUCTURED))
         text = text_of(mapping(content).get("content", content)).strip()
-        summary, text = ("", text) if row["role"] == "tool" else hermes_text.split_summary(text)
+        summary, text = ("", text) if row["role"] == "tool" else harness.split_summary(text)
         yield row | {"content": text, "summary": summary}
 
 
@@ -113,10 +114,10 @@ def _turns(message: Record, automated: bool) -> list[Turn]:
     id, time = str(message["id"]), message.get("timestamp")
     header = Header(id, None, time_of(time))
     if message["role"] == "tool":
-        text, steering = hermes_text.split_steering(message["content"])
-        typed = hermes_text.typed_in_result(text, label(message.get("tool_name")))
-        result = header.returns(message.get("tool_call_id"), hermes_text.output(text))
+        text, steering = harness.split_steering(message["content"])
+        typed = harness.typed_in_result(text, label(message.get("tool_name")))
+        result = header.returns(message.get("tool_call_id"), harness.output(text))
         return [result, *header.says("user", typed), *header.says("user", steering)]
     # An observed message is group chatter, from anyone and not addressed to the agent.
-    split = all_injected if automated or message.get("observed") else hermes_text.split
+    split = all_injected if automated or message.get("observed") else harness.split
     return header.says("system", message["summary"]) + turns_of(id, message, time, split)

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from refl.formats import failure
-from refl.formats.hosts.form import Served
+from refl.formats.entry_list import Form, Served
 from refl.store import playbook
 from refl.store.entry import Entry
 
@@ -17,7 +17,7 @@ _FIXES = ("suggested fix", "suggested action")
 
 
 @dataclass(frozen=True)
-class Learnings:
+class Learnings(Form):
     file: str
     prefix: str
     type: str
@@ -59,6 +59,9 @@ class Learnings:
         signature = failure.signature(line) if line else None
         return Entry(text, self.type, importance=importance, signature=signature)
 
+    def is_closed(self, item: str) -> bool:
+        return bool(re.search(r"(?im)^\*\*status\*\*: *(?:wont_fix|rejected|superseded)", item))
+
     def split(self, text: str) -> list[str]:
         return [each.strip() for each in _HEADING.split(text)[1:]]
 
@@ -73,7 +76,3 @@ FILES = (
     Learnings("ERRORS.md", "ERR", "error"),
     Learnings("FEATURE_REQUESTS.md", "FEAT", "feature-request"),
 )
-
-
-def is_closed(item: str) -> bool:
-    return bool(re.search(r"(?im)^\*\*status\*\*: *(?:wont_fix|rejected|superseded)", item))

@@ -1,9 +1,9 @@
-"""A marked block in AGENTS.md or CLAUDE.md. The rest of the file is the user's."""
+"""A marked block in a file such as AGENTS.md. The rest of the file is the user's."""
 
 import re
 
 from refl.errors import BadInput
-from refl.formats.hosts.form import Served, bullets, unbulleted
+from refl.formats.entry_list import Form, Served, bullets, unbulleted
 from refl.store.entry import Entry
 from refl.store.entry_types import traits_of
 from refl.text import visible
@@ -13,8 +13,8 @@ _END = "<!-- refl:end -->"
 _MARK = re.compile(r"(?m)^<!-- refl:(begin|end)\b.*-->[ \t]*$")
 
 
-class MarkedBlock:
-    cap = 8000  # Codex reads 32 KiB of instructions in all, and OpenClaw cuts long files
+class MarkedBlock(Form):
+    cap = 8000  # agents cut long files of instructions, some at 32 KiB in all
     unit = f"{cap:,} characters"
 
     def cost(self, item: str) -> int:

@@ -1,11 +1,6 @@
-"""Claude Code and Codex as plain text models, with the person's own login and provider.
-
-A transcript is untrusted text, so they run with no tool, MCP server, hook, plugin or skill.
-They keep no session, which `learn` would otherwise meet as a conversation.
-"""
+"""`codex` as a text model."""
 
 import json
-import os
 import re
 import threading
 import tomllib
@@ -15,36 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from refl.errors import Failed
-from refl.models.command import Command, Finished
+from refl.models.client import SYSTEM, Client, json_of
 from refl.models.interface import Completion, Prompt
 from refl.notices import notify
 
-_LEAST_WINDOW = 16_000  # tokens: their models are large, and each call is slow
-_AT_ONCE = 3
-# Takes the place of the client's own prompt, which is thousands of tokens about tools.
-_SYSTEM = "Write the assistant's next turn of the conversation, as its system turn instructs."
-
-_CLAUDE_ARGUMENTS = [
-    *("-p", "--no-session-persistence", "--strict-mcp-config", "--tools", ""),
-    *("--settings", '{"disableAllHooks": true}', "--system-prompt", _SYSTEM),
-    *("--output-format", "json"),
-]
-# Variables, because a version that does not know one ignores it, and would refuse a flag.
-_CLAUDE_VARIABLES = {
-    "CLAUDE_CODE_SAFE_MODE": "1",  # no CLAUDE.md, skills or plugins
-    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # else `@path` in a transcript sends that file along
-}
-
-_CODEX_ARGUMENTS = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
-_CODEX_VARIABLES = {"CODEX_EXEC_SERVER_URL": "none"}  # no machine to run anything on
-_CODEX_FEATURES = (
+_ARGUMENTS = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
+_VARIABLES = {"CODEX_EXEC_SERVER_URL": "none"}  # no machine to run anything on
+_FEATURES = (
     *("hooks", "plugins", "apps", "memories", "multi_agent", "multi_agent_v2", "shell_tool"),
     *("view_image", "image_generation", "goals", "sleep_tool", "tool_suggest", "code_mode"),
     *("code_mode_only", "request_permissions_tool", "standalone_web_search", "token_budget"),
     *("current_time_reminder", "send_message_to_user_async", "context_management", "config_tools"),
     *("agent_message_board", "artifact", "deferred_executor", "shell_snapshot"),
 )
-_CODEX_OVERRIDES = [
+_OVERRIDES = [
     'web_search="disabled"',
     "notify=[]",
     'developer_instructions=""',
@@ -66,31 +45,10 @@ _NO_TOOLS: dict[str, Any] = {
 }
 
 
-class _Agent(Command):
-    at_once = _AT_ONCE
-
-    def __init__(self, program: str, settings: Mapping[str, Any]) -> None:
-        super().__init__(program, settings)
-        self.window = max(self.window, _LEAST_WINDOW)
-
-
-class Claude(_Agent):
-    def _answer(self, script: str, folder: Path) -> Completion:
-        done = self._run(_CLAUDE_ARGUMENTS, script, folder, _CLAUDE_VARIABLES)
-        result = _json_of(done.output)
-        if isinstance(result, list) and result:  # with the setting `verbose`, every event
-            result = result[-1]
-        if not isinstance(result, dict) or result.get("type") != "result":
-            return Completion(done.checked().output)
-        text, usage = str(result.get("result") or ""), result.get("usage") or {}
-        Finished(done.status or int(bool(result.get("is_error"))), "", text).checked()
-        tokens = sum(n for key, n in usage.items() if key.endswith("put_tokens") and type(n) is int)
-        return Completion(text, tokens=tokens)
-
-
-class Codex(_Agent):
-    def __init__(self, program: str, settings: Mapping[str, Any]) -> None:
-        super().__init__(program, settings)
+class CodexExec(Client):
+    def __init__(self, home: Path, settings: Mapping[str, Any]) -> None:
+        super().__init__("codex", settings)
+        self._home = home
         self._set_up: tuple[list[str], str | None] | None = None
         self._looking = threading.Lock()
 
@@ -103,32 +61,32 @@ class Codex(_Agent):
         with self._looking:
             self._set_up = self._set_up or (self._all_off(folder), self._catalog(folder))
         all_off, catalog = self._set_up
-        arguments = [*_CODEX_ARGUMENTS, *all_off]
-        files = {"model_instructions_file": _SYSTEM, "model_catalog_json": catalog}
+        arguments = [*_ARGUMENTS, *all_off]
+        files = {"model_instructions_file": SYSTEM, "model_catalog_json": catalog}
         for key, text in files.items():
             if text:
                 (folder / key).write_text(text, "utf-8")
                 arguments += ["-c", f"{key}={_toml(str(folder / key))}"]
-        done = self._run([*arguments, "-"], script, folder, _CODEX_VARIABLES).checked()
+        done = self._run([*arguments, "-"], script, folder, _VARIABLES).checked()
         used = re.findall(r"(?m)^tokens used\n(.+)", done.errors)
         return Completion(done.output, tokens=int("0" + re.sub(r"\D", "", "".join(used[-1:]))))
 
     def _all_off(self, folder: Path) -> list[str]:
         """Codex refuses the name of a feature that its version lacks, so it is asked for them."""
         known = self._run(["features", "list"], "", folder).checked().output.split()
-        features = _each_after("--disable", [name for name in _CODEX_FEATURES if name in known])
+        features = _each_after("--disable", [name for name in _FEATURES if name in known])
         # An empty table would only be merged with the person's, so each server is named.
         servers = sorted(self._servers(folder, features))
         off = ", ".join(f"{_toml(name)}={{enabled=false}}" for name in servers)
-        return features + _each_after("-c", [*_CODEX_OVERRIDES, f"mcp_servers={{{off}}}"])
+        return features + _each_after("-c", [*_OVERRIDES, f"mcp_servers={{{off}}}"])
 
     def _servers(self, folder: Path, flags: list[str]) -> set[str]:
         """Codex is asked, since it also knows the servers that an administrator set up."""
         arguments = ["mcp", "list", "--json", *flags]
-        listed = _json_of(self._run(arguments, "", folder).checked().output)
+        listed = json_of(self._run(arguments, "", folder).checked().output)
         if isinstance(listed, list):
             return {str(each["name"]) for each in listed}
-        file = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml"
+        file = self._home / "config.toml"
         try:
             return set(tomllib.loads(file.read_text("utf-8")).get("mcp_servers", ()))
         except FileNotFoundError:
@@ -137,20 +95,10 @@ class Codex(_Agent):
             raise Failed(f"{file} cannot be read", "Correct it.") from None
 
     def _catalog(self, folder: Path) -> str | None:
-        listed = _json_of(self._run(["debug", "models"], "", folder).output)
+        listed = json_of(self._run(["debug", "models"], "", folder).output)
         with suppress(LookupError, TypeError):
             return json.dumps({"models": [model | _NO_TOOLS for model in listed["models"]]})
         notify("`codex debug models` lists no models, so Codex may keep some of its own tools.")
-        return None
-
-
-AGENTS: dict[str, type[Command]] = {"claude": Claude, "codex": Codex}
-
-
-def _json_of(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
         return None
 
 

@@ -1,19 +1,24 @@
 """Hermes's MEMORY.md and USER.md."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from refl.formats.hosts.form import Served
+from refl.formats.entry_list import Form, Served
+from refl.hosts.hermes.settings import section
 from refl.store.entry import Entry
 from refl.store.entry_types import traits_of
 
+_LIMITS = {"MEMORY.md": ("memory_char_limit", 2200), "USER.md": ("user_char_limit", 1375)}
 _DELIMITER = "\n§\n"
 
 
 @dataclass(frozen=True)
-class HermesMemory:
+class HermesMemory(Form):
     characters: int
     about_user: bool
+    needs_lock = True
 
     @property
     def cap(self) -> int:
@@ -42,3 +47,11 @@ class HermesMemory:
 
     def join(self, text: str, items: list[str]) -> str:
         return _DELIMITER.join(items)
+
+
+def files_in(home: Path) -> Iterator[tuple[Path, Form]]:
+    settings = section(home, "memory")
+    for name, (key, usual) in _LIMITS.items():
+        limit = str(settings.get(key))
+        characters = int(limit) if limit.isdecimal() else usual
+        yield home / "memories" / name, HermesMemory(characters, name == "USER.md")

@@ -1,1 +1,0 @@
-"""The files in which other agents keep their memories."""

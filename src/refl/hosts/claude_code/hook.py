@@ -1,0 +1,68 @@
+"""Claude Code's hook events and replies."""
+
+import os
+from pathlib import Path
+
+from refl.hosts.hooks import Dialect, Event, Json, Reply, Subscription
+from refl.hosts.writes import Patch
+from refl.text import encodable
+
+_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_SHELLS = ("Bash", "PowerShell")
+_EVENTS = {
+    "SessionStart": Subscription("start", 30),
+    "UserPromptSubmit": Subscription("prompt", 20),
+    "PreToolUse": Subscription("before tool", 30, "|".join(_WRITERS + _SHELLS)),
+    "PostToolUseFailure": Subscription("tool failed", 10),
+    "PreCompact": Subscription("pause", 10),
+    "SessionEnd": Subscription("pause", 10),
+}
+
+
+class ClaudeDialect(Dialect):
+    events = _EVENTS
+    # It swaps more than 10,000 characters for a preview. A token counts as three bytes.
+    most_tokens = 3000
+    off_switch = "disableAllHooks"
+
+    def event(self, fields: Json) -> Event:
+        tool, given = fields.get("tool_name"), fields.get("tool_input")
+        given = given if isinstance(given, dict) else {}
+        file = given.get("file_path") or given.get("notebook_path")
+        writes = tool in _WRITERS and isinstance(file, str)
+        error = "" if fields.get("is_interrupt") else _text(fields, "error")
+        return Event(
+            session=_text(fields, "session_id"),
+            transcript=_text(fields, "transcript_path"),
+            text=_text(fields, "prompt") or error,
+            is_continued=fields.get("source") == "compact",
+            command=str(given.get("command")) if tool in _SHELLS else None,
+            file=Path(os.path.expanduser(str(file))) if writes else None,
+            change=_change(given) if writes else None,
+        )
+
+    def reply(self, name: str, reply: Reply) -> Json:
+        output = {"additionalContext": reply.context} if reply.context else {}
+        if reply.decision:
+            output["permissionDecision"] = reply.decision
+            output["permissionDecisionReason"] = reply.reason
+        answer: Json = {"hookSpecificOutput": {"hookEventName": name, **output}} if output else {}
+        return answer | {"systemMessage": reply.notice} if reply.notice else answer
+
+
+def _text(fields: Json, key: str) -> str:
+    value = fields.get(key)
+    return encodable(value) if isinstance(value, str) else ""
+
+
+def _change(given: Json) -> str | list[Patch] | None:
+    if isinstance(given.get("content"), str):
+        return _text(given, "content")
+    edits, patches = given.get("edits") or [given], []
+    for edit in edits if isinstance(edits, list) else [None]:
+        fields = edit if isinstance(edit, dict) else {}
+        old, new = fields.get("old_string"), fields.get("new_string")
+        if not isinstance(old, str) or not isinstance(new, str):
+            return None
+        patches.append(Patch(old, new, bool(fields.get("replace_all"))))
+    return patches

@@ -1,0 +1,29 @@
+"""What Hermes's config.yaml says."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from refl.errors import BadInput
+from refl.formats.host_file import HostFile
+from refl.formats.host_settings import loaded
+from refl.models.addresses import PROVIDERS, is_loopback
+
+
+def section(home: Path, name: str) -> dict[str, Any]:
+    config = home / "config.yaml"
+    found = loaded(config, HostFile(config).text)[0].get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def endpoint_in(home: Path) -> tuple[object, object, object]:
+    model = {}
+    with suppress(OSError, BadInput):
+        model = section(home, "model")
+    provider, address = str(model.get("provider") or "auto"), model.get("base_url")
+    # A change of provider can leave the former one's address behind.
+    if provider in PROVIDERS:
+        address = address if is_loopback(str(address)) else None
+    elif provider not in ("auto", "custom") and address == PROVIDERS["openrouter"][0]:
+        address = None
+    return provider, address, model.get("default") or model.get("model")

@@ -1,0 +1,108 @@
+"""What refl asks of a host. Only `home`, `sessions` and `places` have no default.
+
+The hook loads a host on every prompt, so a host's methods import its larger parts themselves.
+"""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import sqlite3
+    from datetime import datetime
+
+    from refl.formats.entry_list import Form
+    from refl.formats.transcripts.model import Part, Record, Records
+    from refl.hosts.hooks import Dialect
+    from refl.hosts.writes import Notes, WriteQueue
+    from refl.models.interface import Backend
+
+
+class Places(NamedTuple):
+    skills: Path
+    instructions: Path | None = None  # gets approved memory in a marked block
+    hooks: Path | None = None  # the settings file that names the hook
+    mcp: Path | None = None  # the one that names MCP servers
+
+
+class Sessions(ABC):
+    """Finds a host's sessions, and hands their records or rows to its reader."""
+
+    @abstractmethod
+    def find(self, home: Path) -> Iterable[tuple[Path, list[Path]]]:
+        """Each place to look, with the sessions in it."""
+
+    def read(self, first: Record, records: Records, path: Path | None) -> Iterable[Part] | None:
+        """None unless `first` shows that these records are this host's."""
+        return None
+
+    def read_database(
+        self, db: sqlite3.Connection, path: Path, since: datetime | None
+    ) -> Iterable[Part] | None:
+        """None unless the database is this host's."""
+        return None
+
+
+class Host(ABC):
+    name: str
+    title: str
+    shell_variable: str | None = None  # is set in the shell that its agent uses
+    # Whether a store inside a project connects it for that project alone.
+    for_one_project: Literal["by default", "on request", "never"] = "by default"
+    instructions_without_hooks: str | None = None  # the file for the block, if no hook serves it
+    has_skill_categories = False
+    reserved_skill_folders: tuple[str, ...] = ()
+    program: str | None = None  # its command, if `model` can run that
+    vendor: str | None = None  # who sees what that command is sent
+
+    @abstractmethod
+    def home(self) -> Path: ...
+
+    @abstractmethod
+    def sessions(self) -> Sessions: ...
+
+    @abstractmethod
+    def places(self, project: Path | None) -> Places:
+        """In that project, or for all of the user's work."""
+
+    def server_keys(self, project: str | None) -> list[str]:
+        """The way to the MCP servers in their settings file."""
+        return ["mcp_servers"]
+
+    def hook(self) -> Dialect | None:
+        return None
+
+    def entry_files(self, home: Path, skills: Path) -> Iterable[tuple[Path, Form]]:
+        """Its own lists of memories, which a sync keeps in step with the store."""
+        return ()
+
+    def notes(self) -> Notes | None:
+        return None
+
+    def write_queue(self) -> WriteQueue | None:
+        return None
+
+    def other_skill_folders(self) -> list[Path]:
+        """Those that it loads, but that refl does not export to."""
+        return []
+
+    def bundled_skills(self, root: Path, found: list[str], *, even_if_changed: bool) -> set[str]:
+        """Those that came with it or from its hub, and so are nobody's lessons."""
+        return set()
+
+    def model(self, settings: Mapping[str, Any]) -> Backend:
+        """Its `program` as a text model, with no tools."""
+        raise NotImplementedError
+
+    def endpoint(self) -> tuple[object, object, object]:
+        """The provider, address and model that its settings name, unchecked."""
+        return None, None, None
+
+
+def path_in(variable: str) -> Path | None:
+    value = os.environ.get(variable, "").strip()
+    return Path(os.path.expanduser(value)).absolute() if value else None

@@ -1,0 +1,144 @@
+"""What holds for every registered host, and for a made-up one that is added as any would be."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import refl as package
+from hosting import claude_transcript, event, files_with
+from refl.hosts import registry
+from sessions import Hermes, user, write
+from support import SHIP_DOCS
+
+RULE = "Never force-push to main."
+MADE_UP = "quill"
+
+
+def claude_code(home):
+    claude_transcript(home / ".claude/projects/app/s1.jsonl", RULE)
+
+
+def codex(home):
+    records = [
+        {"type": "session_meta", "payload": {"id": "s1"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": RULE}},
+    ]
+    write(records, home / ".codex/sessions/2026/01/02/rollout-s1.jsonl")
+
+
+def hermes(home):
+    (home / ".hermes").mkdir()
+    Hermes(home / ".hermes/state.db").start("s1", user(RULE))
+
+
+def openclaw(home):
+    records = [{"type": "session", "id": "s1"}, {"type": "message", "message": user(RULE)}]
+    write(records, home / ".openclaw/agents/main/sessions/s1.jsonl")
+
+
+def quill(home):
+    write([{"quill": "s1", "who": "user", "says": RULE}], home / ".quill/logs/s1.jsonl")
+
+
+SESSIONS = {each.__name__: each for each in (claude_code, codex, hermes, openclaw, quill)}
+# For each host with a hook: its event for a prompt, and for writing a file.
+EVENTS = {
+    "claude-code": (
+        lambda text: event("UserPromptSubmit", prompt=text),
+        lambda file, text: event(
+            "PreToolUse", tool_name="Write", tool_input={"file_path": file, "content": text}
+        ),
+    ),
+    "quill": (
+        lambda text: json.dumps({"on": "asked", "question": text}),
+        lambda file, text: json.dumps({"on": "saving", "to": file, "body": text}),
+    ),
+}
+every_host = pytest.mark.parametrize("host", [*registry.NAMES, MADE_UP], indirect=True)
+every_hook = pytest.mark.parametrize(
+    "host", [*(each.name for each in registry.every() if each.hook()), MADE_UP], indirect=True
+)
+
+
+@pytest.fixture
+def host(request, store, home, tmp_path, monkeypatch):
+    """The host's name. It has one session, in which the user states the rule."""
+    if request.param == MADE_UP:
+        copy = shutil.copytree(Path(package.__file__).parent, tmp_path / "patched/refl")
+        shutil.copytree(Path(__file__).parents[1] / "data/quill", copy / "hosts/quill")
+        names = copy / "hosts/registry.py"
+        names.write_text(names.read_text().replace("NAMES = (\n", 'NAMES = (\n    "quill",\n'))
+        monkeypatch.setenv("PYTHONPATH", str(copy.parent))
+    SESSIONS[request.param.replace("-", "_")](home)
+    return request.param
+
+
+def hook_reply(home, host, sent):
+    """From the command line that `connect` wrote into the host's settings."""
+    (settings,) = [each for each in files_with(f"hook {host}", home) if each.suffix == ".json"]
+    groups = next(iter(json.loads(settings.read_text())["hooks"].values()))
+    line = groups[0]["hooks"][0]["command"]
+    done = subprocess.run(line, shell=True, input=sent, capture_output=True, text=True, check=True)
+    return done.stdout
+
+
+def is_served(home, host):
+    if host in EVENTS:
+        return RULE in hook_reply(home, host, EVENTS[host][0]("Can I force-push to main?"))
+    return any(each.suffix == ".md" for each in files_with(RULE.lower(), home))
+
+
+@every_host
+def test_a_lesson_is_learned_served_and_undone(host, home, refl):
+    refl("connect", host, "--global", "--yes")
+    (change,) = refl("learn", "--from", host, "--json").json["staged"]
+    assert (change["text"], change["author"]) == (RULE, f"learn:{host}")
+    assert not is_served(home, host)
+    refl("approve", change["id"])
+    assert is_served(home, host)
+    refl("rollback", "--id", change["id"])
+    assert not is_served(home, host)
+    assert refl("learn", "--from", "all", "--json").json["staged"] == []
+
+
+@every_host
+def test_a_skill_is_exported_and_an_edit_there_is_only_staged(host, home, refl, ship_docs):
+    refl("connect", host, "--global", "--yes")
+    (exported,) = home.rglob("ship-docs/SKILL.md")
+    exported.write_text(SHIP_DOCS + "- Ask first.\n")
+    (change,) = refl("sync", "--json").json["staged"]
+    assert change["author"] == host and ship_docs.read_text() == SHIP_DOCS
+    refl("reject", change["id"])
+    assert exported.read_text() == SHIP_DOCS
+
+
+@every_host
+def test_undoing_a_connection_leaves_nothing_of_refl(host, home, store, refl, keep, ship_docs):
+    keep("Deploy to us-west-2.")
+    for _ in range(2):
+        connected = refl("connect", host, "--global", "--yes", "--json").json
+    assert (connected["edits"], connected["failures"]) == ([], [])
+    refl("connect", host, "--undo", "--yes")
+    for trace in ("us-west-2", "ship-docs", str(store.root).lower()):
+        assert files_with(trace, home) == []
+
+
+@every_host
+def test_it_has_a_setting_for_its_reader_and_nothing_to_import(host, refl):
+    refl("config", f"{host.replace('-', '_')}_reader", "none")
+    (skipped,) = refl("import", host, "--json").json["skipped"]
+    assert f"found nothing new from {host}" in skipped["reason"]
+
+
+@every_hook
+def test_its_hook_stages_a_write_to_the_store_and_survives_junk(host, home, store, refl):
+    refl("connect", host, "--global", "--yes")
+    file = store.root / "skills/ship-docs/SKILL.md"
+    reply = hook_reply(home, host, EVENTS[host][1](str(file), SHIP_DOCS))
+    (change,) = store.pending()
+    assert "deny" in reply and change.id in reply and change.author == host
+    assert hook_reply(home, host, "junk") == ""
+    assert "unnamed hook" in store.status().problems[0].message
