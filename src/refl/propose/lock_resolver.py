@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from refl.errors import BadInput, Failed, ReflError
-from refl.scan.addresses import without_credentials
+from refl.http import without_credentials
 from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found
 from refl.scan.dependencies.requirements import read_requirements
 from refl.text import one_line

@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 import requests
 
-from refl.scan.addresses import without_credentials
-from refl.scan.advisories import http
-from refl.scan.advisories.lookup import Data, Lookup, Query
+from refl import http
+from refl.scan.advisories.lookup import WAIT, Data, Lookup, Query
 from refl.scan.advisories.record import Advisory, Package, read_record
 
 _ADDRESS = "https://api.osv.dev"
@@ -28,7 +27,7 @@ def look_up(queries: Collection[Query]) -> Lookup:
         if len(failures) > 8:  # the service is down: do not wait for each of the rest
             return None
         try:
-            record = _json(session.get(f"{address}/v1/vulns/{quote(id, '')}", timeout=http.WAIT))
+            record = _json(session.get(f"{address}/v1/vulns/{quote(id, '')}", timeout=WAIT))
             if record["id"] != id:
                 raise ValueError("another record")
             return read_record(record)
@@ -36,7 +35,7 @@ def look_up(queries: Collection[Query]) -> Lookup:
             failures.append(error)
             return None
 
-    with http.session() as session, ThreadPoolExecutor(8) as pool:
+    with http.session(address, retries=2) as session, ThreadPoolExecutor(8) as pool:
         try:
             ids = _ids(session, address, queries)
         except _ERRORS as error:
@@ -47,7 +46,7 @@ def look_up(queries: Collection[Query]) -> Lookup:
             for found in records.values():
                 result.add([each for each in found or () if each.package in ids])
             result.complete = {p for p in ids if all(records[id] is not None for id in ids[p])}
-            result.data = Data(without_credentials(address), datetime.now(UTC).date())
+            result.data = Data(http.without_credentials(address), datetime.now(UTC).date())
     if failures:
         result.problems.append(
             f"The OSV API failed at {http.explain(address, failures[0])}. "
@@ -67,7 +66,7 @@ def _ids(
     for _ in range(_MOST_PAGES + len(waiting) // _BATCH):
         batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
         body = {"queries": [query for _, query in batch]}
-        answer = _json(session.post(f"{address}/v1/querybatch", json=body, timeout=http.WAIT))
+        answer = _json(session.post(f"{address}/v1/querybatch", json=body, timeout=WAIT))
         for (package, query), page in zip(batch, answer["results"], strict=True):
             ids[package].update(each["id"].strip() for each in page.get("vulns") or ())
             if token := page.get("next_page_token"):

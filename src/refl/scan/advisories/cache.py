@@ -10,8 +10,9 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import IO
 
+from refl import http
 from refl.errors import BadInput, Failed
-from refl.scan.advisories.lookup import GET_DATA, Data, Lookup, Query
+from refl.scan.advisories.lookup import GET_DATA, WAIT, Data, Lookup, Query
 from refl.scan.advisories.record import Advisory, Event, Package, ecosystem_named
 
 _ADDRESS = "https://osv-vulnerabilities.storage.googleapis.com"
@@ -80,12 +81,10 @@ def download(ecosystems: Sequence[str]) -> Data:
 def _fetch(ecosystem: str, archive: IO[bytes]) -> None:
     import requests
 
-    from refl.scan.advisories import http
-
     address = (os.environ.get("REFL_OSV_DOWNLOADS") or _ADDRESS).rstrip("/")
     try:
-        with http.session() as session:
-            answer = session.get(f"{address}/{ecosystem}/all.zip", stream=True, timeout=http.WAIT)
+        with http.session(address, retries=2) as session:
+            answer = session.get(f"{address}/{ecosystem}/all.zip", stream=True, timeout=WAIT)
             answer.raise_for_status()
             archive.writelines(answer.iter_content(2**20))
     except requests.RequestException as error:

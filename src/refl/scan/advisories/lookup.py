@@ -8,6 +8,7 @@ from refl.scan.advisories.record import Advisory, Package
 from refl.text import count
 
 GET_DATA = "Run `refl scan --update-advisories`, or give --advisories DIR or --online."
+WAIT = 30  # seconds without an answer from a server
 
 
 class Query(NamedTuple):

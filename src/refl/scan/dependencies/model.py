@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from refl.scan.addresses import without_credentials
+from refl.http import without_credentials
 from refl.scan.advisories.record import Package
 from refl.text import one_line
 

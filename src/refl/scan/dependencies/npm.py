@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from refl.scan.addresses import without_credentials
+from refl.http import without_credentials
 from refl.scan.advisories.record import NPM, Package
 from refl.scan.advisories.semver import Range
 from refl.scan.dependencies.model import LONGEST, Dependency, Found, Place, Places

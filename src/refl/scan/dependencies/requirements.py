@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from refl.scan.addresses import without_credentials
+from refl.http import without_credentials
 from refl.scan.advisories.record import PYPI, Package, package
 from refl.scan.dependencies.model import LONGEST, Dependency, Found, Place
 
