@@ -81,4 +81,5 @@ def test_a_long_turn_loses_its_middle_and_no_half_secret_stays(store, monkeypatc
     assert len(piece.turns[0].text) < 60_000
     assert "QUJD" not in piece.turns[0].text
     assert "the middle of 1 turn of over 60,000 characters, from turn t7" in caplog.text
-    assert [change.text for change in store.learn(source).staged] == [RULE]
+    store.learn(source)
+    assert [each.text for each in store.suggestions()] == [RULE]

@@ -153,3 +153,9 @@ def test_a_later_session_changes_a_value_that_is_still_pending(store):
     (change,) = store.pending()
     assert change.text == "Always start table names with `tbl_`."
     assert "replaces what was pending" in change.warnings[0]
+
+
+def test_a_rule_after_a_long_paste_is_not_lost(store):
+    log = "\n".join(f"worker {n} exited with status 137 after {n} seconds" for n in range(300))
+    store.learn(said(f"It broke again.\n\n```\n{log}\n```\n\nNever deploy on Fridays."))
+    assert texts([*store.pending(), *store.suggestions()]) == ["Never deploy on Fridays."]

@@ -36,6 +36,8 @@ def score(speech: Speech, opens_session: bool) -> list[float]:
         odds = lasting + _PLAIN_SHARE * (plain - lasting)
         if is_a_remark and _is_stated_outright(text, lasting, plain):
             odds = max(odds, SURE)
+        elif len(speech.typed) <= _LONGEST_REMARK and cues.reasons(text):  # beside a long paste
+            odds = max(odds, WORTH_SUGGESTING)
         elif text.endswith("?") and cues.is_ruled_out(text):  # no wording makes a rule of it
             odds = min(odds, SURE - 0.1)
         scores.append(odds)
