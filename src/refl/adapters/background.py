@@ -80,15 +80,15 @@ def start_worker(layout: Layout) -> None:
         return
     import subprocess
 
-    inherits = os.name == "posix"
+    inherited = [lock] if os.name == "posix" else []
     command = [sys.executable, "-P", "-m", "refl.adapters.worker", str(layout.root)]
     try:
         subprocess.Popen(
-            [*command, *[str(lock)] * inherits],
+            [*command, *map(str, inherited)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            pass_fds=[lock] * inherits,
+            pass_fds=inherited,
             start_new_session=True,
         )
     finally:

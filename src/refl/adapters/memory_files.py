@@ -44,8 +44,9 @@ class MemoryFiles:
             if name and not inside:
                 raise self._missing(workspace, name)
             rows = [f"{files[each].size}B\t{_ROOT}/{each}" for each in inside[:_MOST_LISTED]]
-            more = [f"and {len(inside) - _MOST_LISTED} more"] * (len(inside) > _MOST_LISTED)
-            return "\n".join([f"The approved files in {path}:", *rows, *more])
+            if unlisted := inside[_MOST_LISTED:]:
+                rows.append(f"and {len(unlisted)} more")
+            return "\n".join([f"The approved files in {path}:", *rows])
 
     def create(self, path: str, text: str) -> str:
         name = _name(path)
@@ -150,7 +151,7 @@ def _name(path: str) -> str:
 
 def _stored(scope: str, name: str) -> str:
     """Recall reads .md files only, so any other name gets a suffix that is not shown."""
-    return f"{scope}/{name}" + "~.md" * (not name.endswith(".md"))
+    return f"{scope}/{name}" if name.endswith(".md") else f"{scope}/{name}~.md"
 
 
 def _shown(row: Indexed) -> str:

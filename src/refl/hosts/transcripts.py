@@ -97,10 +97,10 @@ def _read_records(records: Records, name: str, path: Path | None = None) -> Iter
 
 def _parts(records: Records, path: Path | None) -> Iterable[Part]:
     """The first record that any reader knows decides."""
-    of_hosts = [host.sessions() for host in registry.every()]
+    hosts = registry.every()
     for _, record in records:
-        for sessions in of_hosts:
-            if (parts := sessions.read(record, records, path)) is not None:
+        for host in hosts:
+            if (parts := host.sessions().read(record, records, path)) is not None:
                 return parts
         if native.recognises(record):
             return native.read(records, path)

@@ -81,7 +81,7 @@ def after_decision(workspace: Workspace) -> Synced:
         notify(f"{failure} Then run `refl sync`: until that, the agent has the old version.")
     for omission in (each for each in report.omissions if each.is_new):
         ids = [each.id for each in omission.entries]
-        more = ", …; `refl sync` lists them" * (len(ids) > _MOST_NAMED)
+        more = ", …; `refl sync` lists them" if len(ids) > _MOST_NAMED else ""
         notify(f"{omission} ({', '.join(ids[:_MOST_NAMED])}{more}).")
     if report.staged:
         notify(f"Staged {count(len(report.staged), 'change')} that an agent made in its own files.")

@@ -27,11 +27,14 @@ def before_tool(call: HookCall) -> Reply:
     if call.event.file is None:
         return Reply()
     file = call.folder / call.event.file
-    target = _in_store(call, file)
-    notes = None if target else call.host.notes()
-    is_note = notes is not None and notes.holds(file, call.folder)
-    if not is_note and not (target := target or _exported(call, file)):
-        return Reply()
+    if target := _in_store(call, file):
+        return _denied(call, target, file)
+    if (notes := call.host.notes()) and notes.holds(file, call.folder):
+        return _denied(call, None, file)
+    return _denied(call, target, file) if (target := _exported(call, file)) else Reply()
+
+
+def _denied(call: HookCall, target: str | None, file: Path) -> Reply:
     try:
         from refl.adapters.hook.writes import stage_write
 

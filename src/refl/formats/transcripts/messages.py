@@ -170,9 +170,7 @@ def _item(header: Header, item: Record) -> Iterator[Turn]:
         yield header.returns(id, Output(text.strip(), failed if runs else None))
     elif kind in _RESULT_ITEMS:
         output, fields = item.get("output"), item
-        if (
-            isinstance(output, dict) and "content" in output
-        ):  # in early versions of the API's clients
+        if isinstance(output, dict) and "content" in output:  # as older clients wrote it
             success = output.get("success")
             output, fields = output["content"], {} if success is None else {"is_error": not success}
         yield header.returns(id, output_of(_output_text(output), fields))

@@ -70,9 +70,8 @@ def _only_the_id(line: bytes) -> Record | None:
 
 def _is_prompt(record: Record) -> bool:
     if record.get("type") != "user":
-        return mapping(record.get("attachment")).get("type") == "queued_command" and not record.get(
-            "isSidechain"
-        )
+        is_queued = mapping(record.get("attachment")).get("type") == "queued_command"
+        return is_queued and not record.get("isSidechain")
     blocks = objects(mapping(record.get("message")).get("content"))
     is_result = any(block.get("type") == "tool_result" for block in blocks)
     return not is_result and not any(map(record.get, _NOT_A_PROMPT))

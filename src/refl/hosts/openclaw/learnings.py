@@ -32,7 +32,7 @@ class Learnings(Form):
 
     def item(self, entry: Served) -> str:
         when = time.gmtime(entry.changed)
-        category = " best_practice" * (self.type == "learning")
+        category = " best_practice" if self.type == "learning" else ""
         text = re.sub(r"(?m)^(?=#|---)", " ", entry.text)  # no stored line may start a section
         return (
             f"## [{self.prefix}-{time.strftime('%Y%m%d', when)}-{entry.id[:6]}]{category}\n\n"

@@ -64,9 +64,8 @@ class _Questions:
             self._owner_is_asked = _is_from_owner(message)
         for block in objects(message.get("content")):
             if block.get("name") == "ask_user" and self._owner_is_asked:
-                self._asked[label(block.get("id"))] = mapping(block.get("arguments")).get(
-                    "questions"
-                )
+                arguments = mapping(block.get("arguments"))
+                self._asked[label(block.get("id"))] = arguments.get("questions")
         if message["role"] != "toolResult":
             return ""
         answers = mapping(mapping(message.get("details")).get("answers")).get("answers")
