@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
+
+from refl.http import is_loopback as is_loopback
 
 # Under the names that hosts use: the address, and the usual variable for its key.
 PROVIDERS = {
@@ -13,13 +13,6 @@ PROVIDERS = {
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
 }
-
-
-def is_loopback(url: str) -> bool:
-    with suppress(ValueError):
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ip_address(host).is_loopback
-    return False
 
 
 def key_variable(url: str, settings: Mapping[str, Any]) -> str:

@@ -48,8 +48,9 @@ def ask(
     on_answer: Callable[[int, Answer], None] = lambda *_: None,
 ) -> Outcome:
     outcome = Outcome([None] * len(inputs), [], set(range(len(inputs))))
-    for backend, successor in zip(backends, [*backends[1:], None], strict=False):
-        instead = f"Using {successor.name if successor else 'the built-in rules'} instead"
+    successors = [*(each.name for each in backends[1:]), "the built-in rules"]
+    for backend, successor in zip(backends, successors, strict=False):
+        instead = f"Using {successor} instead"
         waiting = [place for place, answer in enumerate(outcome.answers) if answer is None]
         problems: list[Failed] = []
         refusals: list[str] = []
@@ -76,7 +77,7 @@ def ask(
             done += len(places)
             on_progress(done, len(inputs))
         if refusals:
-            more = f", and {len(refusals) - 1} more were refused" if refusals[1:] else ""
+            more = f", and {len(refusals) - 1} more were refused" if len(refusals) > 1 else ""
             notify(f"{backend.name}: {refusals[0]}{more}. {instead}.")
         if problems:
             missed = sum(outcome.answers[place] is None for place in waiting)
@@ -101,7 +102,7 @@ def _replies(
     batches = [places[start : start + size] for start in range(0, len(places), size)]
     while batches and not is_down:  # one that is down would cost its time limit for every input
         some, batches = batches[: backend.at_once], batches[backend.at_once :]
-        for reply in _side_by_side(call, some) if some[1:] else map(call, some):
+        for reply in _side_by_side(call, some) if len(some) > 1 else map(call, some):
             is_down |= isinstance(reply[1], Failed)
             yield reply
 
@@ -117,21 +118,20 @@ def _side_by_side(
 
 def ask_twice(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | None]:
     """Each input gets a second try, after a passing failure or a malformed reply."""
+    answers: list[Answer | None] = [None] * len(inputs)
+
+    def ask_for_missing() -> None:
+        if missing := [place for place, answer in enumerate(answers) if answer is None]:
+            completions = backend.complete(prompt, [inputs[place] for place in missing])
+            for place, completion in zip(missing, completions, strict=True):
+                answers[place] = _parse(backend, prompt, completion)
+
     try:
-        answers = _ask(backend, prompt, inputs)
+        ask_for_missing()
     except TransientError as error:
         sleep(error.wait)
-        return _ask(backend, prompt, inputs)
-    malformed = [place for place, answer in enumerate(answers) if answer is None]
-    if malformed:
-        again = _ask(backend, prompt, [inputs[place] for place in malformed])
-        for place, answer in zip(malformed, again, strict=True):
-            answers[place] = answer
+    ask_for_missing()
     return answers
-
-
-def _ask(backend: Backend, prompt: Prompt, inputs: list[str]) -> list[Answer | None]:
-    return [_parse(backend, prompt, each) for each in backend.complete(prompt, inputs)]
 
 
 def _parse(backend: Backend, prompt: Prompt, completion: Completion) -> Answer | None:

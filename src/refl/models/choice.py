@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from refl.errors import BadInput
@@ -22,19 +22,26 @@ Settings = Mapping[str, Any]
 
 _OFF = ("none", "rules")
 _CAPABLE_BILLIONS = 7  # of parameters
+_SIZE = re.compile(r"(?<![a-z\d.])(?:\dx)?(\d+(?:\.\d+)?)([bm])(?![a-z])")  # 135m, 1.7b, 8x7b
+
+
+def for_reflection(
+    settings: Settings, given: str | None = None
+) -> AbstractContextManager[list[Backend]]:
+    """The backends that `learn` tries, in order. Empty for the built-in rules alone."""
+    if library.all_are_off():
+        if given and given not in _OFF:
+            notify("REFL_MODEL=none turns every model off, so the built-in rules are used.")
+        return opened(None, settings)
+    named = given or library.named_by_variable()
+    return opened(named or settings["reflection_model"] or settings["model"], settings)
 
 
 @contextmanager
-def for_reflection(settings: Settings, given: str | None = None) -> Iterator[list[Backend]]:
-    """The backends that `learn` tries, in order. Empty for the built-in rules alone."""
-    if library.all_are_off() and given and given not in _OFF:
-        notify("REFL_MODEL=none turns every model off, so the built-in rules are used.")
-    names = (
-        given or library.named_by_variable() or settings["reflection_model"] or settings["model"]
-    )
+def opened(names: str | None, settings: Settings) -> Iterator[list[Backend]]:
+    """`chain_of`, closed afterwards."""
     with ExitStack() as stack:
-        backends = chain_of(names, settings) if names and not library.all_are_off() else []
-        yield [stack.enter_context(closing(backend)) for backend in backends]
+        yield [stack.enter_context(closing(each)) for each in chain_of(names or "", settings)]
 
 
 def agreed_readers(settings: Settings, given: str | None = None) -> dict[str, str]:
@@ -50,15 +57,8 @@ def leaves_choice_to_hosts(settings: Settings, given: str | None = None) -> bool
         return False
     if not (names := settings["reflection_model"] or settings["model"]):
         return True
-    return any(not reads_windows(first, settings) for first in chain_of(names, settings)[:1])
-
-
-def for_talking(settings: Settings, given: str | None) -> list[Backend]:
-    """The backends for `chat`, `solve` and replays. The caller closes them."""
-    names = given or library.named_by_variable() or settings["model"]
-    if library.all_are_off():
-        raise BadInput("This needs a text model, and REFL_MODEL=none turns all off", "Unset it.")
-    return chain_of(names, settings) if names else []
+    backends = chain_of(names, settings)
+    return bool(backends) and not reads_windows(backends[0], settings)
 
 
 def is_off(given: str | None = None) -> bool:
@@ -75,9 +75,7 @@ def reads_windows(backend: Backend, settings: Settings) -> bool:
 
 def seems_capable(name: str) -> bool:
     name = source_of(name).lower()
-    if size := re.search(
-        r"(?<![a-z\d.])(?:\dx)?(\d+(?:\.\d+)?)([bm])(?![a-z])", name.rpartition("/")[2]
-    ):
+    if size := _SIZE.search(name.rpartition("/")[2]):
         return size[2] == "b" and float(size[1]) >= _CAPABLE_BILLIONS
     return name.startswith("https://") or name.removeprefix("command:") in clients()
 

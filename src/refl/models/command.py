@@ -72,13 +72,13 @@ class Command:
         with self._starting:
             self._is_closed = True
             for process in list(self._running):
-                _stop(process)
+                kill_group(process)
 
     def _reply(self, messages: Sequence[Message]) -> Completion:
-        texts = (_ROLE_LINE.sub(r"\\\g<0>", turn["content"]) for turn in messages)
-        script = "".join(
-            f"[{m['role']}]\n{text}\n\n" for m, text in zip(messages, texts, strict=True)
-        )
+        script = ""
+        for turn in messages:
+            text = _ROLE_LINE.sub(r"\\\g<0>", turn["content"])
+            script += f"[{turn['role']}]\n{text}\n\n"
         with tempfile.TemporaryDirectory() as empty:
             reply = self._answer(f"{script}[assistant]\n", Path(empty))
         # An echo of the prompt holds the examples' answers, which must not pass for a reply.
@@ -97,17 +97,15 @@ class Command:
         program = shutil.which(self._words[0])
         if program is None:
             raise Failed(f"{self._words[0]} was not found", "Install it, or give its full path.")
-        with self._start(
-            [os.path.abspath(program), *arguments], folder, variables or {}
-        ) as process:
+        words = [os.path.abspath(program), *arguments]
+        with self._start(words, folder, variables or {}) as process:
             try:
                 streams = process.communicate(script.encode(), self._seconds)
             except subprocess.TimeoutExpired:
-                raise TransientError(
-                    f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0
-                ) from None
+                problem = f"No answer in {self._seconds} s"
+                raise TransientError(problem, "Raise `model_seconds`.", wait=0) from None
             finally:
-                _stop(process)
+                kill_group(process)
                 self._running.discard(process)
         return Finished(process.returncode, *(each.decode(errors="replace") for each in streams))
 
@@ -143,7 +141,8 @@ def _words_of(line: str) -> list[str]:
     return list(lexer)
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def kill_group(process: subprocess.Popen[bytes]) -> None:
+    """End a process that has a session of its own, and all that it started."""
     if sys.platform == "win32":
         process.kill()
         return

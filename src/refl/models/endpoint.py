@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 
 import requests
 
+from refl import http
 from refl.errors import BadInput, Failed
-from refl.models.addresses import is_loopback, key_variable
+from refl.models.addresses import key_variable
 from refl.models.interface import Completion, Message, Prompt, Style, TransientError, newest_part
 from refl.text import one_line
 
@@ -44,9 +45,8 @@ class Endpoint:
         self._seconds, self.window = settings["model_seconds"], settings["context_tokens"]
         self._key_variable = key_variable(self._url, settings)
         self._key = os.environ.get(self._key_variable, "").strip()
-        self.is_charged = not is_loopback(url)
-        self._session = requests.Session()
-        self._session.trust_env = not is_loopback(url)
+        self.is_charged = not http.is_loopback(url)
+        self._session = http.session(url)
         self._refused: set[str] = set()  # optional request fields that this server does not take
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
@@ -139,9 +139,8 @@ class Endpoint:
         try:
             return result.result(self._seconds)
         except (TimeoutError, requests.Timeout):
-            raise TransientError(
-                f"No answer in {self._seconds} s", "Raise `model_seconds`.", 0
-            ) from None
+            problem = f"No answer in {self._seconds} s"
+            raise TransientError(problem, "Raise `model_seconds`.", wait=0) from None
         except requests.exceptions.SSLError:
             raise Failed("Its TLS certificate was refused", "Check it, or use http://.") from None
         except requests.RequestException:

@@ -11,7 +11,7 @@ from refl.models import chain, choice, library, rocm
 from refl.models.catalog import EMBEDDER, PRESETS, RERANKER
 from refl.models.choice import Settings
 from refl.models.devices import Device, choose
-from refl.models.interface import Backend, Prompt
+from refl.models.interface import Prompt
 from refl.models.local import Local
 
 _QUESTION = "What is the capital of France?"
@@ -111,7 +111,7 @@ def _runtime(settings: Settings) -> Iterator[Check]:
 
 
 def gives_known_answer(name: str, settings: Settings) -> str:
-    backend: Backend = choice.chain_of(name, settings)[0]
+    backend = choice.chain_of(name, settings)[0]
     with closing(backend):
         if isinstance(backend, Local):
             library.find(name, rehash=True)
@@ -119,9 +119,10 @@ def gives_known_answer(name: str, settings: Settings) -> str:
             (answer,) = chain.ask_twice(backend, _CAPITALS, [_QUESTION])
         except Failed as error:
             raise Failed(f"{backend.name}: {error.problem}", error.next_step) from None
-        generator = backend.generator if isinstance(backend, Local) else None
-        where = f"{backend.name} ({generator.model.placement})" if generator else backend.name
-        return _judge(where, answer is not None and "paris" in answer.value["city"].lower())
+        is_right = answer is not None and "paris" in answer.value["city"].lower()
+        if isinstance(backend, Local) and backend.generator:
+            return _judge(f"{backend.name} ({backend.generator.model.placement})", is_right)
+        return _judge(backend.name, is_right)
 
 
 def _embeds(name: str, settings: Settings) -> str:

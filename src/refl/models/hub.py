@@ -3,16 +3,15 @@
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 
+from refl import http
 from refl.errors import BadInput, Failed
 from refl.models.interface import Progress
 from refl.models.library import hash_file
-
-# Told a step's name, the bytes done, and the bytes in all if that is known.
 
 _SECONDS = 120
 
@@ -29,9 +28,9 @@ class Repository:
     def __init__(self, name: str) -> None:
         self.name = name
         self._hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-        token = os.environ.get("HF_TOKEN", "").strip()
         self._headers = {"Accept-Encoding": "identity"}
-        self._headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        if token := os.environ.get("HF_TOKEN", "").strip():
+            self._headers["Authorization"] = f"Bearer {token}"
         try:
             listing = self._request("GET", f"{self._hub}/api/models/{name}").json()
             self.revision: str = listing["sha"]
@@ -48,9 +47,8 @@ class Repository:
             if following == url or urlsplit(following).netloc != urlsplit(url).netloc:
                 break
             url = following
-        tag = (
-            (headers.get("X-Linked-Etag") or headers.get("ETag", "")).removeprefix("W/").strip('"')
-        )
+        tag = headers.get("X-Linked-Etag") or headers.get("ETag", "")
+        tag = tag.removeprefix("W/").strip('"')
         size = int(headers.get("X-Linked-Size") or headers.get("Content-Length", "0"))
         return RemoteFile(name, size, tag if re.fullmatch("[0-9a-f]{64}", tag) else None)
 
@@ -70,7 +68,7 @@ class Repository:
         if target.stat().st_size < file.size:
             raise Failed(f"The download of {file.name} broke off", "Pull again; it resumes.")
         digest = hash_file(target)
-        if digest != (file.sha256 or digest):
+        if file.sha256 and digest != file.sha256:
             target.unlink()
             raise Failed(f"{file.name} does not match its published sha256", "Pull it again.")
         return digest
@@ -89,23 +87,12 @@ class Repository:
         return f"{self._hub}/{self.name}/resolve/{self.revision}/{quote(name)}"
 
     def _request(
-        self,
-        method: str,
-        url: str,
-        headers: dict[str, str] | None = None,
-        *,
-        stream: bool = False,
-        allow_redirects: bool = True,
+        self, method: str, url: str, headers: dict[str, str] | None = None, **options: Any
     ) -> requests.Response:
+        headers = self._headers | (headers or {})
         try:
-            reply = requests.request(
-                method,
-                url,
-                headers=self._headers | (headers or {}),
-                timeout=_SECONDS,
-                stream=stream,
-                allow_redirects=allow_redirects,
-            )
+            with http.session(url) as session:
+                reply = session.request(method, url, headers=headers, timeout=_SECONDS, **options)
         except requests.RequestException:
             raise Failed(
                 f"{self._hub} cannot be reached", "Check the network, then pull again."

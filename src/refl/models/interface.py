@@ -15,6 +15,12 @@ WINDOW_KEY = "refl.window"  # the longest input that an embedder was trained on
 Progress = Callable[[str, int, int | None], None]  # a step, how much is done, and of how much
 Message = dict[str, str]  # a role and a content
 
+_DEMAND = "Reply with one JSON value of this schema, and nothing else"
+
+
+def message(role: str, content: str) -> Message:
+    return {"role": role, "content": content}
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -30,22 +36,17 @@ class Prompt:
     def sha256(self) -> str:
         return sha256(json.dumps([self.messages(""), self.schema]).encode())
 
-    def messages(self, text: str) -> list[dict[str, str]]:
-        messages = [{"role": "system", "content": self.instructions}]
+    def messages(self, text: str) -> list[Message]:
+        messages = [message("system", self.instructions)]
         for question, answer in self.examples:
-            messages.append({"role": "user", "content": question})
-            messages.append(
-                {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
-            )
-        return [*messages, {"role": "user", "content": text}]
+            messages.append(message("user", question))
+            messages.append(message("assistant", json.dumps(answer, ensure_ascii=False)))
+        return [*messages, message("user", text)]
 
-    def messages_with_schema(self, text: str) -> list[dict[str, str]]:
+    def messages_with_schema(self, text: str) -> list[Message]:
         """For a backend that cannot enforce the schema and has to be told it."""
-        system, *rest = self.messages(text)
-        demand = (
-            f"Reply with one JSON value of this schema, and nothing else: {json.dumps(self.schema)}"
-        )
-        return [{"role": "system", "content": f"{system['content']}\n\n{demand}"}, *rest]
+        system = f"{self.instructions}\n\n{_DEMAND}: {json.dumps(self.schema)}"
+        return [message("system", system), *self.messages(text)[1:]]
 
 
 class Completion(NamedTuple):

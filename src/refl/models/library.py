@@ -53,9 +53,8 @@ def all_are_off() -> bool:
 
 def is_own_file(name: str) -> bool:
     on_hub = re.match(r"[\w.-]+/[\w.-]+:", name)
-    return os.path.isfile(os.path.expanduser(name)) or (
-        name.lower().endswith(".gguf") and not on_hub
-    )
+    looks_like_file = name.lower().endswith(".gguf") and not on_hub
+    return looks_like_file or os.path.isfile(os.path.expanduser(name))
 
 
 def stem_for(source: str) -> Path:
@@ -84,12 +83,12 @@ def find(name: str, *, rehash: bool = False) -> ModelFile:
     source = str(Path(name).expanduser().resolve()) if own else source_of(name)
     record = stem_for(source).with_suffix(".json")
     model = _load(record) if record.exists() else None
-    if own and not os.path.isfile(source):
-        raise Failed(f"The model file {name} is missing", "Check its path.")
     if own:
-        return (
-            model if model and not rehash and _unchanged(model) else register(source, Path(source))
-        )
+        if not os.path.isfile(source):
+            raise Failed(f"The model file {name} is missing", "Check its path.")
+        if model is None or rehash or not _unchanged(model):
+            return register(source, Path(source))
+        return model
     if model is None or not os.path.isfile(model.path):
         raise Failed(f"The model {name} is not on this machine", f"Run `refl models pull {name}`.")
     if rehash or not _unchanged(model):
@@ -120,9 +119,7 @@ def _load(file: Path) -> ModelFile:
         record = records.load(file.read_bytes(), file)
         del record["format"]
         model = ModelFile(**record)
+        if model.source == model.path:
+            return model
         # A pulled file lies beside its record, wherever the folder has been moved to.
-        return (
-            model
-            if model.source == model.path
-            else replace(model, path=str(file.with_suffix(".gguf")))
-        )
+        return replace(model, path=str(file.with_suffix(".gguf")))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from refl.models import library
-from refl.models.extra import require_local
 from refl.models.interface import Completion, Message, Prompt, Style
 
 if TYPE_CHECKING:
@@ -24,18 +23,16 @@ class Local:
 
     def complete(self, prompt: Prompt, inputs: Sequence[str]) -> list[Completion]:
         if self.generator is None:
-            file = self._file()
             from refl.models.llama.generator import Generator
 
-            self.generator = Generator(file, self._settings)
+            self.generator = Generator(self._file(), self._settings)
         return self.generator.complete(prompt, inputs)
 
     def stream(self, messages: Sequence[Message], style: Style) -> Iterator[str]:
         if self.talker is None:
-            file = self._file()
             from refl.models.llama.talker import Talker
 
-            self.talker = Talker(file, self._settings)
+            self.talker = Talker(self._file(), self._settings)
         return self.talker.stream(messages, style)
 
     def close(self) -> None:
@@ -44,7 +41,6 @@ class Local:
                 loaded.close()
 
     def _file(self) -> library.ModelFile:
-        require_local("llama_cpp")
         file = library.find(self._given)
         self.name, self.sha256 = file.name, file.sha256
         return file

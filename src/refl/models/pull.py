@@ -52,19 +52,17 @@ def pull(
     """A preset brings its text model, the embedder and the reranker. Whole files are kept."""
     if quantisation not in (None, *QUANTISATIONS):
         raise BadInput(f"Cannot quantise to {quantisation}", f"Use {', '.join(QUANTISATIONS)}.")
-    wanted = dict.fromkeys(
-        each
-        for name in names
-        for each in ((name, EMBEDDER, RERANKER) if name in PRESETS else (name,))
-    )
+    wanted: dict[str, str | None] = {}  # each with its quantisation
+    for name in names:
+        wanted[name] = quantisation
+        if name in PRESETS:
+            wanted.setdefault(EMBEDDER)
+            wanted.setdefault(RERANKER)
     library.folder().mkdir(parents=True, exist_ok=True)
     with FileLock(library.folder() / "pull.lock"):
-        asked = {name: quantisation if name in names else None for name in wanted}
-        plans = [_plan(name, how) for name, how in asked.items() if not _is_here(name, how)]
-        needed, free = (
-            sum(plan.room_needed for plan in plans),
-            shutil.disk_usage(library.folder()).free,
-        )
+        plans = [_plan(name, how) for name, how in wanted.items() if not _is_here(name, how)]
+        needed = sum(plan.room_needed for plan in plans)
+        free = shutil.disk_usage(library.folder()).free
         if needed > free:
             raise Failed(
                 f"{library.folder()} has {free / 1e9:.1f} GB free; this needs {needed / 1e9:.1f}",
@@ -110,8 +108,8 @@ def _plan(name: str, quantisation: str | None) -> _Plan:
             f"{match[1]} has no {match[2] or 'safetensors'}",
             choices if ready else "Choose a repository with GGUF or safetensors files.",
         )
-    preset = next((each for each in PRESETS.values() if each.source == source), None)
-    quantisation = quantisation or (preset and preset.quantisation) or "Q8_0"
+    of_presets = {each.source: each.quantisation for each in PRESETS.values()}
+    quantisation = quantisation or of_presets.get(source) or "Q8_0"
     files = sorted(map(repository.describe, needed), key=lambda file: file.size)
     return _Plan(source, repository, files, quantisation)
 

@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 from refl.errors import BadInput
 
-OLDEST = (6, 3)  # that llama.cpp builds with
-
+_OLDEST = (6, 3)  # that llama.cpp builds with
 _AMD = "0x1002"
 
 
 class Rocm(NamedTuple):
     root: Path
-    version: tuple[int, int]
     compiler: Path
 
 
@@ -45,26 +43,21 @@ def find() -> Rocm:
     match = re.search(r"(\d+)\.(\d+)", _output(hipconfig, "--version"))
     if not match:
         raise BadInput(f"{hipconfig} does not report a version", "Install ROCm again.")
-    version = int(match[1]), int(match[2])
-    if version < OLDEST:
+    if (int(match[1]), int(match[2])) < _OLDEST:
         raise BadInput(f"ROCm {match[0]} is too old for llama.cpp", "Install ROCm 6.3 or later.")
     root = Path(_output(hipconfig, "--rocmpath").strip() or hipconfig.parent.parent)
-    rocm = Rocm(root, version, Path(_output(hipconfig, "--hipclangpath").strip(), "clang"))
     for library in ("hipblas", "rocblas"):
-        if not any(root.glob(f"lib*/cmake/{library}")) and not any(
-            root.glob(f"lib/*/cmake/{library}")
-        ):
+        if not any(any(root.glob(f"{lib}/cmake/{library}")) for lib in ("lib*", "lib/*")):
             raise BadInput(f"ROCm in {root} lacks {library}", f"Install the package {library}-dev.")
-    return rocm
+    return Rocm(root, Path(_output(hipconfig, "--hipclangpath").strip(), "clang"))
 
 
 def targets(rocm: Rocm, sysfs: Path = Path("/sys")) -> list[str]:
     """The gfx target of each kind of card that is present."""
     # Only the agents' names: rocminfo also lists generic instruction sets, such as gfx9-4-generic.
     found = re.findall(r"(?m)^\s*Name:\s+(gfx[0-9a-f]+)\s*$", _output(rocm.root / "bin/rocminfo"))
-    found = found or re.findall(
-        r"(?m)^gfx[0-9a-f]+\b", _output(rocm.compiler.with_name("amdgpu-arch"))
-    )
+    if not found:
+        found = re.findall(r"(?m)^gfx[0-9a-f]+\b", _output(rocm.compiler.with_name("amdgpu-arch")))
     if not found:  # both tools need access to /dev/kfd, and the kernel's own list does not
         for node in sorted(sysfs.glob("class/kfd/kfd/topology/nodes/*/properties")):
             if match := re.search(r"gfx_target_version ([1-9]\d*)(\d\d)(\d\d)\b", _text(node)):

@@ -1,12 +1,13 @@
 """Free text from the first backend of a chain that answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
+from itertools import chain
 from time import sleep
 from typing import Any
 
 from refl.errors import BadInput, Failed
-from refl.models import choice
+from refl.models import choice, library
 from refl.models.interface import Backend, Message, Style, TransientError
 from refl.notices import notify
 from refl.text import encodable
@@ -25,16 +26,14 @@ class Talk:
         for backend in self._backends:
             self.backend = backend
             try:
-                first, rest = _begun(backend, messages, style)
+                pieces = _begun(backend, messages, style)
             except Failed as error:
+                failure = Failed(f"{backend.name} failed: {error.problem}", error.next_step)
                 if backend is self._backends[-1]:
-                    raise Failed(
-                        f"{backend.name} failed: {error.problem}", error.next_step
-                    ) from None
-                notify(f"{backend.name} failed: {error} Trying the next model.")
+                    raise failure from None
+                notify(f"{failure} Trying the next model.")
                 continue
-            yield encodable(first)
-            yield from map(encodable, rest)
+            yield from map(encodable, pieces)
             return
 
 
@@ -44,9 +43,11 @@ def talking(settings: Mapping[str, Any], model: str | Backend | None) -> Iterato
     if not isinstance(model, str | None):
         yield Talk([model])
         return
-    with ExitStack() as stack:
-        chain = choice.for_talking(settings, model)
-        if not (backends := [stack.enter_context(closing(each)) for each in chain]):
+    if library.all_are_off():
+        raise BadInput("This needs a text model, and REFL_MODEL=none turns all off", "Unset it.")
+    names = model or library.named_by_variable() or settings["model"]
+    with choice.opened(names, settings) as backends:
+        if not backends:
             raise BadInput(
                 "This needs a text model, and none is on",
                 "Give --model, or run `refl models pull small` and `refl config model small`.",
@@ -54,14 +55,14 @@ def talking(settings: Mapping[str, Any], model: str | Backend | None) -> Iterato
         yield Talk(backends)
 
 
-def _begun(
-    backend: Backend, messages: Sequence[Message], style: Style
-) -> tuple[str, Iterator[str]]:
-    def attempt() -> tuple[str, Iterator[str]]:
+def _begun(backend: Backend, messages: Sequence[Message], style: Style) -> Iterator[str]:
+    """The answer, once its first words have come. A passing failure gets a second try."""
+
+    def attempt() -> Iterator[str]:
         pieces = iter(backend.stream(messages, style))
         if (first := next(filter(str.strip, pieces), None)) is None:
             raise TransientError("Its reply was empty", "Try another model.", 0)
-        return first, pieces
+        return chain([first], pieces)
 
     try:
         return attempt()

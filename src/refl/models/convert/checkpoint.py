@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gguf import GGMLQuantizationType, dequantize
 from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
@@ -50,14 +51,10 @@ class Checkpoint:
 
     def weights(self, name: str) -> Weights:
         tensor = self._tensors[name]
-        data = tensor.mmap_bytes()
-        if tensor.dtype == "BF16":  # numpy lacks it: it is the top half of a float32
-            values = (data.view("<u2").astype(np.uint32) << 16).view(np.float32)
-        elif tensor.dtype in ("F16", "F32"):
-            values = data.view("<f2" if tensor.dtype == "F16" else "<f4").astype(np.float32)
-        else:
+        if tensor.dtype not in ("BF16", "F16", "F32"):
             raise unsupported(f"weights of the type {tensor.dtype}")
-        return np.asarray(values).reshape(self.shape(name))
+        values = dequantize(tensor.mmap_bytes(), GGMLQuantizationType[tensor.dtype])
+        return np.asarray(values).reshape(tensor.shape)
 
     def vocabulary(self) -> list[str]:
         """Each token by its id, padded to the size of the embedding table."""

@@ -45,13 +45,10 @@ def describe_shape(writer: gguf.GGUFWriter, model: Checkpoint) -> None:
 
 
 def write(writer: gguf.GGUFWriter, tensors: dict[str, Tensor]) -> None:
-    types = {
-        name: np.dtype(
-            np.float16 if len(t.shape) > 1 and name not in _FULL_PRECISION else np.float32
-        )
-        for name, t in tensors.items()
-    }
+    types = {}
     for name, (shape, _) in tensors.items():
+        is_halved = len(shape) > 1 and name not in _FULL_PRECISION
+        types[name] = np.dtype(np.float16 if is_halved else np.float32)
         writer.add_tensor_info(name, shape, types[name], math.prod(shape) * types[name].itemsize)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -37,8 +37,10 @@ def tokens_of(model: Model, messages: Sequence[Message]) -> list[int]:
     text = _rendered(model, marked, [each["content"] for each in marked])
     tokens = []
     for place, part in enumerate(re.split(rf"{_INPUT}-(\d+)-", text)):
-        own = messages[int(part)]["content"] if place % 2 else None
-        tokens += model.tokenize(part, markup=True) if own is None else model.tokenize(own)
+        if place % 2:  # the number of a message
+            tokens += model.tokenize(messages[int(part)]["content"])
+        else:
+            tokens += model.tokenize(part, markup=True)
     return _started(model, tokens)
 
 

@@ -24,9 +24,8 @@ class Model:
             self.gpus = []
         parameters = api.llama_model_default_params()
         parameters.n_gpu_layers = (settings["gpu_layers"] or -1) if self.gpus else 0
-        if (
-            not self.gpus or settings["device"] != "auto"
-        ):  # else llama.cpp picks, and prefers big ones
+        # With no list of devices, llama.cpp picks among the GPUs, and prefers big ones.
+        if not self.gpus or settings["device"] != "auto":
             self._devices = (ctypes.c_void_p * (len(self.gpus) + 1))(*(g.handle for g in self.gpus))
             parameters.devices = ctypes.addressof(self._devices)
         runtime.log.clear()

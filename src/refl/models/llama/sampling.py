@@ -66,10 +66,10 @@ class Writer:
         if token is None or api.llama_vocab_is_eog(self._model.vocabulary, token):
             return None
         self._accept(token)
-        closed = self._data.rstrip().endswith((b"}", b"]"))
-        return (
-            None if closed and self._allows(api.llama_vocab_eos(self._model.vocabulary)) else token
-        )
+        is_closed = self._data.rstrip().endswith((b"}", b"]"))
+        if is_closed and self._allows(api.llama_vocab_eos(self._model.vocabulary)):
+            return None
+        return token
 
     def _best(self, tokens: NDArray[Any], logits: NDArray[np.float32]) -> int | None:
         candidates = np.zeros(len(tokens), _CANDIDATE)

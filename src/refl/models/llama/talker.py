@@ -35,8 +35,8 @@ class Talker:
         if len(prompt) + 16 > self._size:
             raise Failed("The prompt does not fit the model's window", "Raise `context_tokens`.")
         unread = prompt[self._keep_shared(prompt) :]
-        rng, decoder = np.random.default_rng(style.seed), codecs.getincrementaldecoder("utf-8")
-        text = decoder("replace")  # a token can end in the middle of a character
+        rng = np.random.default_rng(style.seed)
+        text = codecs.getincrementaldecoder("utf-8")("replace")  # a token can end mid-character
         for _ in range(min(style.max_tokens, self._size - len(prompt))):
             token = _chosen(self._read(unread, deadline), style.temperature, rng)
             if api.llama_vocab_is_eog(self.model.vocabulary, token):
