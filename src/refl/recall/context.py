@@ -26,13 +26,8 @@ _SECTIONS = {
     "errors": ("Known errors", 0.1),
     "skills": ("Skills (`refl context --skill NAME` prints one)", 0.1),
 }
-_STANDING = (
-    "asked",
-    "persona",
-    "rules",
-    "profile",
-    "focus",
-)  # an agent is meant to get all of these
+# An agent is meant to get all of these.
+_STANDING = ("asked", "persona", "rules", "profile", "focus")
 _MOST_OF_A_SECTION = 300
 _LETTER = re.compile(r"[^\W_]")
 
@@ -52,8 +47,12 @@ class Block:
         return inner
 
     def to_json(self) -> dict[str, Any]:
-        ids = {key: [each.id for each in vars(self)[key]] for key in ("included", "left_out")}
-        return {"context": self.text, "tokens": tokens(self.text) if self.text else 0} | ids
+        return {
+            "context": self.text,
+            "tokens": tokens(self.text) if self.text else 0,
+            "included": [each.id for each in self.included],
+            "left_out": [each.id for each in self.left_out],
+        }
 
 
 def build(
@@ -64,7 +63,14 @@ def build(
     budget: int,
 ) -> Block:
     """`relevant` is what a query found, best first. With no query the newest entries stand in."""
-    return _fitted(entries, _gather(entries, view, relevant, skills), budget)
+    asked = [each for name in dict.fromkeys(skills) for each in _skill(entries, name)]
+    sections = {"asked": asked}
+    for name in list(_SECTIONS)[1:]:
+        found = [each for each in relevant or () if each.section == name]
+        if name != "other" or relevant is None:
+            found += entries.in_section(name, view, _MOST_OF_A_SECTION)
+        sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
+    return _fitted(entries, sections, budget)
 
 
 def of_these(entries: ApprovedEntries, found: list[Indexed], budget: int) -> Block:
@@ -93,11 +99,13 @@ def _fitted(entries: ApprovedEntries, sections: dict[str, list[Indexed]], budget
                     cost = tokens(line) + (0 if chosen[name] else tokens(_heading(name)))
                     if cost <= min(allowed, room):
                         chosen[name][entry.row], allowed, room = line, allowed - cost, room - cost
+    unapproved = {row for row, line in lines.items() if line is None}
     text, included, left_out, missed = "", list[Indexed](), list[Indexed](), list[str]()
     for name, found in sections.items():
         inside = [each for each in found if each.row in chosen[name]]
-        outside = [e for e in found if e.row not in chosen[name] and lines.get(e.row, "unread")]
-        text += _heading(name) * bool(inside) + "".join(chosen[name][each.row] for each in inside)
+        outside = [e for e in found if e.row not in chosen[name] and e.row not in unapproved]
+        if inside:
+            text += _heading(name) + "".join(chosen[name][each.row] for each in inside)
         included, left_out = included + inside, left_out + outside
         missed += [each.id for each in outside if name in _STANDING]
     if missed:
@@ -110,19 +118,6 @@ def _fitted(entries: ApprovedEntries, sections: dict[str, list[Indexed]], budget
 def tokens(text: str) -> int:
     """An estimate: English prose takes about four bytes a token, ids and code fewer."""
     return len(text.encode()) // 3 + 1
-
-
-def _gather(
-    entries: ApprovedEntries, view: View, relevant: list[Indexed] | None, skills: Sequence[str]
-) -> dict[str, list[Indexed]]:
-    asked = [each for name in dict.fromkeys(skills) for each in _skill(entries, name)]
-    sections = {"asked": asked}
-    for name in list(_SECTIONS)[1:]:
-        found = [each for each in relevant or () if each.section == name]
-        if name != "other" or relevant is None:
-            found += entries.in_section(name, view, _MOST_OF_A_SECTION)
-        sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
-    return sections
 
 
 def _skill(entries: ApprovedEntries, name: str) -> list[Indexed]:

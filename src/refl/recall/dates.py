@@ -15,7 +15,8 @@ _SPELLINGS = (
     rf"(?:in|during|of|last|early|late|mid)[ -]{MONTH}",  # alone, `may` is seldom a month
     rf"(?:in|during|of) {YEAR}",
 )
-_RELATIVE = r"\b(?:(today)|(yesterday)|(?:last|this) (week|month)|(\d{1,3}) days ago)\b"
+_DAYS_BACK = {"this week": 7, "last week": 14, "this month": 31, "last month": 62}
+_RELATIVE = rf"\b(?:today|yesterday|{'|'.join(_DAYS_BACK)}|(?P<ago>\d{{1,3}}) days ago)\b"
 _MAY_HOLD_A_DATE = re.compile(r"\d|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|day|week|month")
 _TELLS_TIME = (
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|the other day"
@@ -47,10 +48,9 @@ def period_in(text: str) -> tuple[Period | None, str]:
                 return _period(match.groupdict()), text.replace(match[0], " ")
     if match := re.search(_RELATIVE, text.lower()):
         today, text = date.today(), match.string.replace(match[0], " ")
-        if match[3]:
-            days = (7 if match[3] == "week" else 31) * (2 if match[0].startswith("last") else 1)
+        if days := _DAYS_BACK.get(match[0]):
             return Period(today - timedelta(days), today), text
-        day = today - timedelta(int(match[4] or bool(match[2])))
+        day = today - timedelta(1 if match[0] == "yesterday" else int(match["ago"] or 0))
         return Period(day, day), text
     return None, text
 

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 Settings = Mapping[str, Any]
 T = TypeVar("T")
 
-_PRESETS = {"embedding_model": EMBEDDER, "rerank_model": RERANKER}
+# kind: (the setting that names it, the preset)
+_KINDS = {"embedder": ("embedding_model", EMBEDDER), "reranker": ("rerank_model", RERANKER)}
+_HARDWARE = ("device", "gpu_layers", "threads")
 # Loading takes longer than a search, so a process keeps its models. They serve one call at a time.
 _loaded: dict[tuple[object, ...], Any] = {}
 _in_use = threading.RLock()
@@ -28,57 +30,48 @@ class Encoders:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        off = library.all_are_off()
-        self._wanted = {key for key in _PRESETS if not off and _is_installed(settings, key)}
-
-    @property
-    def has_embedder(self) -> bool:
-        return "embedding_model" in self._wanted
+        self.usable = {kind for kind in _KINDS if _is_installed(settings, kind)}
 
     def leave_out_presets_unless_latin(self, query: str) -> None:
         """They know English. To them any two Russian or Chinese sentences are much alike."""
         letters = [char for char in query if char.isalpha()]
         if 2 * sum(char < "\u0250" for char in letters) <= len(letters):
-            self._wanted = {key for key in self._wanted if self._settings[key]}
+            self.usable -= {kind for kind, (key, _) in _KINDS.items() if not self._settings[key]}
 
     def with_embedder(self, job: Callable[["Embedder"], T]) -> T | None:
-        return self._run("embedding_model", "embedder", job)
+        return self._run("embedder", job)
 
     def with_reranker(self, job: Callable[["Reranker"], T]) -> T | None:
-        return self._run("rerank_model", "reranker", job)
+        return self._run("reranker", job)
 
-    def _run(self, key: str, kind: str, job: Callable[[Any], T]) -> T | None:
-        if key not in self._wanted:
+    def _run(self, kind: str, job: Callable[[Any], T]) -> T | None:
+        if kind not in self.usable:
             return None
         try:
             with _in_use:
-                return job(self._model(key, kind))
+                return job(self._model(kind))
         except ReflError as error:
-            self._wanted.remove(key)
+            self.usable.remove(kind)
             notify(f"Going on without the {kind}: {error}")
             return None
 
-    def _model(self, key: str, kind: str) -> Any:
-        from refl.models import choice
-        from refl.models.extra import require_local
-
-        file = library.find(self._settings[key] or _PRESETS[key])
-        set_up = (
-            kind,
-            file.sha256,
-            *(self._settings[k] for k in ("device", "gpu_layers", "threads")),
-        )
+    def _model(self, kind: str) -> Any:
+        key, preset = _KINDS[kind]
+        file = library.find(self._settings[key] or preset)
+        set_up = kind, file.sha256, *(self._settings[name] for name in _HARDWARE)
         if set_up not in _loaded:
-            require_local("llama_cpp")
-            load = choice.embedder if kind == "embedder" else choice.reranker
-            _loaded[set_up] = model = load(self._settings)
-            atexit.register(model.model.close)
+            from refl.models.llama.encoders import Embedder, Reranker
+
+            load = Embedder if kind == "embedder" else Reranker
+            _loaded[set_up] = load(file, self._settings)
+            atexit.register(_loaded[set_up].model.close)
         return _loaded[set_up]
 
 
-def _is_installed(settings: Settings, key: str) -> bool:
+def _is_installed(settings: Settings, kind: str) -> bool:
     """A model that a setting names counts as installed, so that its absence is reported."""
-    if settings[key]:
-        return bool(settings[key] != "none")
-    pulled = library.stem_for(_PRESETS[key]).with_suffix(".json").exists()
-    return pulled and find_spec("llama_cpp") is not None
+    key, preset = _KINDS[kind]
+    if library.all_are_off() or settings[key] == "none":
+        return False
+    pulled = library.stem_for(preset).with_suffix(".json")
+    return bool(settings[key]) or (pulled.exists() and find_spec("llama_cpp") is not None)

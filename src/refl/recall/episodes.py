@@ -10,7 +10,7 @@ from pathlib import Path
 
 from refl.formats.transcripts.model import KNOWN_ROLES, Call, Transcript, Turn
 from refl.notices import notify
-from refl.recall import archive, dates, terms, usage
+from refl.recall import archive, dates, postings, terms, usage
 from refl.store import database, project
 from refl.store.database import recorded, transaction
 from refl.store.files import sha256
@@ -103,7 +103,8 @@ def forget(layout: Layout, transcript: Transcript) -> None:
     with opened(layout) as db:
         db.execute("PRAGMA secure_delete = ON")
         with transaction(db):
-            drop(db, rows := [row for (row,) in db.execute(query, (ids,))])
+            rows = [row for (row,) in db.execute(query, (ids,))]
+            drop(db, rows)
         if rows:
             db.execute("VACUUM")
 
@@ -127,13 +128,18 @@ def drop(db: sqlite3.Connection, rows: list[int]) -> None:
     for table in ("turns", "texts", "vectors"):
         db.execute(f"DELETE FROM {table} WHERE row {_AMONG}", (json.dumps(rows),))
     for session in {row >> PLACE_BITS for row in rows}:
-        span = session << PLACE_BITS, (session + 1 << PLACE_BITS) - 1
+        span = rows_of(session)
         names = "SELECT name FROM turns WHERE row BETWEEN ? AND ? AND name IS NOT NULL"
         forgotten = f"DELETE FROM speakers WHERE session = ? AND name NOT IN ({names})"
         db.execute(forgotten, (session, *span))
         if not db.execute("SELECT 1 FROM turns WHERE row BETWEEN ? AND ?", span).fetchone():
             db.execute("DELETE FROM sessions WHERE row = ?", (session,))
-    index_again(db)  # FTS5 keeps a deleted row's words until then
+    _index_again(db)  # FTS5 keeps a deleted row's words until then
+
+
+def rows_of(session: int) -> tuple[int, int]:
+    """The first and the last row that a session's turns can have."""
+    return session << PLACE_BITS, ((session + 1) << PLACE_BITS) - 1
 
 
 def exist(layout: Layout) -> bool:
@@ -192,10 +198,12 @@ def _analysed(role: str, text: str) -> _Facts:
     stretches = _STRETCH.findall(text) if len(text) > _STRETCH_LENGTH else [text]
     found, traits = " ".join(filter(None, map(terms.joined_terms, stretches))), 0
     if role not in ("tool", "system"):
-        opening = text[:2000]
-        traits = SPOKEN | ASKS * ("?" in text[-500:] or "\uff1f" in text[-500:])
-        traits |= DATED * dates.tells_time(opening) | PERSONAL * bool(_FIRST_PERSON.search(opening))
-    return found, found.count(" ") + bool(found), traits
+        opening, ending = text[:2000], text[-500:]
+        traits = SPOKEN
+        traits |= ASKS if "?" in ending or "\uff1f" in ending else 0
+        traits |= DATED if dates.tells_time(opening) else 0
+        traits |= PERSONAL if _FIRST_PERSON.search(opening) else 0
+    return found, found.count(" ") + 1 if found else 0, traits
 
 
 def _insert(
@@ -206,7 +214,7 @@ def _insert(
     db.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)
     db.execute("INSERT INTO texts VALUES (?, ?)", (row, turn.text))
     if facts:
-        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+        postings.add(db, row, words)
     if traits & SPOKEN and turn.name and turn.name.lower() not in (*KNOWN_ROLES, "agent"):
         db.execute("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (row >> PLACE_BITS, turn.name))
 
@@ -217,10 +225,10 @@ def _index_for_this_version(db: sqlite3.Connection) -> None:
             return  # another process was first
         if turns := db.execute("SELECT count(*) FROM turns").fetchone()[0]:
             notify(f"Indexing {turns:,} turns again, for this version of refl.")
-        index_again(db)
+        _index_again(db)
 
 
-def index_again(db: sqlite3.Connection) -> None:
+def _index_again(db: sqlite3.Connection) -> None:
     """Call it inside a transaction."""
     db.execute("INSERT INTO words (words) VALUES ('delete-all')")
     _index(db, db.execute("SELECT row, role FROM turns").fetchall())
@@ -244,6 +252,6 @@ def _index(db: sqlite3.Connection, turns: list[tuple[int, str]]) -> None:
     texts = archive.Texts(db)
     for row, role in turns:
         words, length, traits = _analysed(role, texts.of(row))
-        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, words))
+        postings.add(db, row, words)
         db.execute("UPDATE turns SET length = ?, traits = ? WHERE row = ?", (length, traits, row))
     database.record(db, _TOOLS_WAIT, "")

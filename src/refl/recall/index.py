@@ -8,24 +8,17 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from functools import partial
 from typing import TypeVar
 
 from refl.formats import memory
 from refl.notices import notify
-from refl.recall import bitsets, postings, strays
-from refl.recall.indexing import (
-    IMPORTANT,
-    OF_A_PROJECT,
-    SKILL,
-    Indexed,
-    filter_for,
-    open_index,
-    skill_texts,
-)
+from refl.recall import bitsets, indexing, postings, strays
+from refl.recall.indexing import IMPORTANT, OF_A_PROJECT, SKILL, Indexed, filter_for, skill_texts
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
 from refl.store import files
-from refl.store.database import is_damage, recorded
+from refl.store.database import is_damage, open_cache, recorded
 from refl.store.entry import Entry, read_entry, text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
@@ -61,9 +54,8 @@ class ApprovedEntries:
         return list(filter(None, map(self.text, found)))
 
     def newest(self, k: int) -> list[tuple[str, Entry]]:
-        return self._approved(
-            self.select("path GLOB 'memories/*' ORDER BY changed DESC LIMIT ?", k)
-        )
+        found = self.select("path GLOB 'memories/*' ORDER BY changed DESC LIMIT ?", k)
+        return self._approved(found)
 
     def matching(
         self, asked: list[str], among: int, k: int, *, strict: bool = True
@@ -165,7 +157,8 @@ class ApprovedEntries:
 
 @contextmanager
 def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
-    with closing(open_index(layout, ledger)) as db:
+    sync = partial(indexing.sync, ledger=ledger)
+    with closing(open_cache(layout.state / indexing.FILE, indexing.SCHEMA, sync)) as db:
         yield ApprovedEntries(layout, ledger, db)
 
 

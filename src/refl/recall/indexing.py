@@ -9,10 +9,9 @@ from refl.errors import ReflError
 from refl.formats import memory
 from refl.notices import notify
 from refl.recall import postings, terms, usage
-from refl.store.database import open_cache, record, recorded, transaction
+from refl.store.database import record, recorded, transaction
 from refl.store.entry import Entry, read_entry
 from refl.store.files import sha256
-from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.text import split_frontmatter
@@ -21,7 +20,7 @@ FILE = f"index-4-{sha256(terms.VERSION.encode())[:4]}.sqlite"
 # Filters are terms too, spelled so that no text can give them.
 SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
 
-_SCHEMA = f"""
+SCHEMA = f"""
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, id TEXT, sha256 TEXT, mode TEXT,
     size INTEGER, changed REAL, scope TEXT, project TEXT, type TEXT, expires TEXT,
@@ -73,10 +72,6 @@ class Indexed(NamedTuple):
         return f"{self.title} {self.body} {self.filters}"
 
 
-def open_index(layout: Layout, ledger: Ledger) -> sqlite3.Connection:
-    return open_cache(layout.state / FILE, _SCHEMA, lambda db: _sync(db, ledger))
-
-
 def filter_for(kind: str, value: str) -> str:
     return SHARED if value == memory.SHARED else f"@{kind}_{sha256(value.encode())[:24]}"
 
@@ -89,7 +84,7 @@ def skill_texts(path: str, data: bytes) -> tuple[str, str]:
     return f"{path.split('/')[-2]}: {' '.join(skill.description.split())}", skill.body.strip()
 
 
-def _sync(db: sqlite3.Connection, ledger: Ledger) -> None:
+def sync(db: sqlite3.Connection, ledger: Ledger) -> None:
     retried = [path for (path,) in db.execute("SELECT path FROM unreadable")]
     if recorded(db, "position") == ledger.position() and not retried:
         return
@@ -160,8 +155,10 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
         id, (title, body) = path.split("/")[-2], skill_texts(path, content.data)
         entry = Entry(title, "skill", pinned=_is_pinned(content.data))
         filters.append(SKILL)
-    filters += [OF_A_PROJECT, filter_for("project", entry.project)] if entry.project else []
-    filters += [IMPORTANT] if entry.pinned or entry.importance > 3 else []
+    if entry.project:
+        filters += [OF_A_PROJECT, filter_for("project", entry.project)]
+    if entry.pinned or entry.importance > 3:
+        filters.append(IMPORTANT)
     changed = datetime.fromisoformat(ledger.approved_at(history[-1])).timestamp()
     return Indexed(
         *(0, path, id, content.state.sha256, content.mode, len(content.data), changed, scope),

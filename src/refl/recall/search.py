@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from refl.notices import notify
@@ -32,8 +31,9 @@ def ranked(
     together: bool = False,
     nearest: bool = False,
 ) -> list[Candidate]:
-    """The related candidates, best first. `together`: if one is related, its setting is too.
+    """The related candidates, best first.
 
+    `together` is for turns: once one is related, the others are kept as the talk around it.
     `nearest` is for a prompt, where a missing rule costs more than a stray one: the best candidate
     counts as related however weak it is, and only those close to it come along.
     """
@@ -71,14 +71,12 @@ def ranked(
 
 
 def hits(
-    ranking: Ranking, found: list[Candidate], k: int, explain: bool
-) -> list[tuple[Hit, Candidate]]:
-    def each_hit() -> Iterator[tuple[Hit, Candidate]]:
-        for each in found:
-            if hit := ranking.hit(each):
-                yield replace(hit, explanation=each.explanation()) if explain else hit, each
-
-    return list(islice(each_hit(), k))
+    ranking: Ranking, found: list[Candidate], explain: bool
+) -> Iterator[tuple[Hit, Candidate]]:
+    """Each one's text is read only when it is asked for."""
+    for each in found:
+        if hit := ranking.hit(each):
+            yield replace(hit, explanation=each.explanation()) if explain else hit, each
 
 
 def _similarities(

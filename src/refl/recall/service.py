@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from refl.errors import Failed
@@ -38,7 +39,7 @@ class Recall:
             entries.warn_of_strays(self._view)
             ranking = EntryRanking(entries, self._view, query)
             found = search.ranked(ranking, query, k, self._encoders, nearest=nearest)
-            pairs = search.hits(ranking, found, k, explain)
+            pairs = list(islice(search.hits(ranking, found, explain), k))
         if episodes:
             pairs += self._search_turns(query, k, explain)
         pairs = sorted(pairs, key=lambda pair: -pair[0].score)[:k]
@@ -78,7 +79,7 @@ class Recall:
         with _turns(self._layout, self._view) as turns:
             ranking = TurnRanking(turns, query)
             found = search.ranked(ranking, query, k, self._encoders, together=True)
-            return search.hits(ranking, found, k, explain)
+            return list(islice(search.hits(ranking, found, explain), k))
 
 
 def index_all(
@@ -88,7 +89,7 @@ def index_all(
     from refl.recall.turn_ranking import TurnRanking
 
     encoders = Encoders(settings)
-    was_installed = encoders.has_embedder
+    was_installed = "embedder" in encoders.usable
 
     def embed(ranking: Ranking) -> int:
         def job(embedder: "Embedder") -> int:
@@ -103,7 +104,7 @@ def index_all(
         count, embedded = entries.count(), embed(EntryRanking(entries, None, ""))
     with _turns(layout, None) as turns:
         embedded += embed(TurnRanking(turns, ""))
-    if was_installed and not encoders.has_embedder:
+    if was_installed and "embedder" not in encoders.usable:
         raise Failed("The embedder failed", "Run `refl doctor`.")
     return {"entries": count, "turns": turns.count, "embedded": embedded if was_installed else None}
 

@@ -50,7 +50,8 @@ def _examine(root: Path, ledger: Ledger, folder: str, hashing: bool) -> dict[str
     for each in os.scandir(root / folder):
         path = f"{folder}/{each.name}"
         if each.is_dir(follow_symlinks=False):
-            folders += [path] if path.isprintable() else []
+            if path.isprintable():
+                folders.append(path)
         elif each.name.endswith(".md") if is_memory(path) else each.name == SKILL_FILE:
             paths.append(path)
     if not is_memory(f"{folder}/") and paths:

@@ -50,7 +50,8 @@ def terms(text: str, *, asking: bool = False) -> list[str]:
             found += _terms_of(piece[:500])
         else:
             found += (piece[n : n + 2] for n in range(max(len(piece) - 1, 1)))
-            found += re.findall(_IDEOGRAPH, piece) if len(piece) > 1 and not asking else ()
+            if len(piece) > 1 and not asking:
+                found += re.findall(_IDEOGRAPH, piece)
     return found
 
 

@@ -37,8 +37,9 @@ class Activity:
         if self.entry.is_skill:
             return "(skill)"
         content = files.read(self.root, self.entry.path)
-        is_intact = content and content.state.sha256 == self.entry.sha256
-        return text_of(content.data, self.entry.path) if content and is_intact else "(edited)"
+        if content is None or content.state.sha256 != self.entry.sha256:
+            return "(edited)"
+        return text_of(content.data, self.entry.path)
 
     def is_idle(self, days: int) -> bool:
         return self.unused_days >= days and not self.entry.pinned

@@ -47,9 +47,11 @@ class TurnRanking:
         self.topic = self._without_names(query)
         self._present: set[str] = set()  # the terms that some turn has
         self._strengths = {term: found for term in asked if (found := self._strengths_of(term))}
-        self._weights = self._weighed()
-        self._own: dict[int, float] = defaultdict(float)
+        self._weights: dict[str, float] = {}
+        self._own: dict[int, float] = defaultdict(float)  # each turn's BM25
         for term, found in self._strengths.items():
+            share = 1 if term in self.asked else _NAME_WEIGHT
+            self._weights[term] = weight(term, len(found), turns.count) * share
             for row, value in found.items():
                 self._own[row] += self._weights[term] * value
         is_a_date = self._period is not None and all(map(is_light, query_terms(undated)))
@@ -94,17 +96,19 @@ class TurnRanking:
         rows = range(candidate.row - 1, candidate.row + 2)
         near = [term for term, found in self._strengths.items() if any(r in found for r in rows)]
         given = any(candidate.parts.get(part) for part in ("speaker", "date"))
-        return max(coverage(near, self.asked), 0.5 * given, 0.1)
+        return max(coverage(near, self.asked), 0.5 if given else 0.1)
 
     def text(self, row: int) -> str:
         return self._turns.texts.of(row)
 
     def passage(self, row: int) -> str:
         """For the reranker: with its speaker, and the question that it answers."""
-        name, asked = self._loaded[row].name, []
+        parts = []
         if self._follows_a_question(row):
-            asked = re.findall(r"[^.!?\n]*\?", self.text(row - 1)[-500:])[-1:]
-        return " ".join([*asked, *([f"{name}:"] if name else []), self.text(row)]).strip()
+            parts += re.findall(r"[^.!?\n]*\?", self.text(row - 1)[-500:])[-1:]
+        if name := self._loaded[row].name:
+            parts.append(f"{name}:")
+        return " ".join([*parts, self.text(row)]).strip()
 
     def hit(self, candidate: Candidate) -> Hit | None:
         return self._turns.hit(self._loaded[candidate.row], round(candidate.score, 4))
@@ -136,13 +140,6 @@ class TurnRanking:
         shorter = [term[:end] for end in range(max(len(term) - 4, _SHORTEST_PREFIX), len(term))]
         return longer + shorter
 
-    def _weighed(self) -> dict[str, float]:
-        return {
-            term: weight(term, len(found), self._turns.count)
-            * (1 if term in self.asked else _NAME_WEIGHT)
-            for term, found in self._strengths.items()
-        }
-
     def _words(self, row: int) -> dict[str, float]:
         own, nearby = self._own.get, 0.0
         for term, found in self._strengths.items():
@@ -152,20 +149,21 @@ class TurnRanking:
             )
             nearby += self._weights[term] * (near - found.get(row, 0))
         topic = max(own(row + step, 0) for step in range(-_TOPIC_REACH, _TOPIC_REACH + 1))
-        answer = own(row - 1, 0) * self._follows_a_question(row)
+        answer = own(row - 1, 0) if self._follows_a_question(row) else 0
         setting = _ANSWER * answer + _CONTINUATION * own(row - 2, 0) + _TOPIC * topic
         return {"words": _OWN_WORDS * own(row, 0), "neighbours": _NEARBY_WORDS * nearby + setting}
 
     def _setting(self, turn: Recorded) -> dict[str, float]:
-        dated, parts = bool(turn.traits & DATED), {}
+        parts = {}
         if turn.name in self._named[:1]:  # of two people, the first is the question's subject
             parts["speaker"] = _SPEAKER / len(self._named)
         if self._period:
             late = self._period.days_after(datetime.fromtimestamp(turn.time, UTC).date())
             # People tell of a thing for days afterwards, and seldom before.
             parts["date"] = _DATE * (0.8 * 0.9**late if late > 0 else 0.5**-late)
-        parts["statement"] = _STATEMENT * (dated + bool(turn.traits & PERSONAL))
-        parts["statement"] += _TIME_ASKED * (dated and self._asks_time)
+        parts["statement"] = _STATEMENT * (turn.traits & (DATED | PERSONAL)).bit_count()
+        if self._asks_time and turn.traits & DATED:
+            parts["statement"] += _TIME_ASKED
         return parts
 
     def _meaning(self, row: int, similar: Mapping[int, float], usual: float) -> float:
@@ -173,7 +171,7 @@ class TurnRanking:
             return similar.get(row, usual) - usual
 
         nearby = max(above(row + step) for step in range(-_REACH, _REACH + 1))
-        question = above(row - 1) * self._follows_a_question(row)
+        question = above(row - 1) if self._follows_a_question(row) else 0
         total = _MEANING * above(row) + _MEANING_NEARBY * nearby + _MEANING_OF_QUESTION * question
         return max(total + _MEANING * usual, 0)
 

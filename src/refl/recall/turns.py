@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from refl.errors import BadInput
 from refl.recall.archive import Texts
-from refl.recall.episodes import PLACE_BITS
+from refl.recall.episodes import PLACE_BITS, rows_of
 from refl.recall.hits import Hit
 from refl.recall.query import View
 
@@ -35,18 +35,18 @@ class Turns:
         """With no view, every turn is seen."""
         self.db, self.texts = db, Texts(db)
         db.execute("CREATE TEMP TABLE seen (session INTEGER PRIMARY KEY, turns INTEGER)")
-        projects = view.projects if view else None
+        user, projects = (view.user, view.projects) if view else (None, None)
         db.execute(
             """INSERT INTO seen SELECT row, turns FROM sessions WHERE (? OR user IN ('', ?))
                AND (? OR project IS NULL OR project IN (SELECT value FROM json_each(?)))""",
-            (view is None, view and view.user, projects is None, json.dumps(projects or [])),
+            (view is None, user, projects is None, json.dumps(projects or [])),
         )
         self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
 
-    def select(self, condition: str, *values: object, order: str = "turns.row") -> list[Recorded]:
+    def select(self, condition: str, *values: object) -> list[Recorded]:
         query = f"""SELECT turns.*, sessions.id, user, project
                     FROM turns CROSS JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
-                    WHERE {seen("turns.row")} AND {condition} ORDER BY {order}"""
+                    WHERE {seen("turns.row")} AND {condition} ORDER BY turns.row"""
         return list(map(Recorded._make, self.db.execute(query, values)))
 
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
@@ -76,8 +76,8 @@ class Turns:
                 "`refl recall --episodes` shows ids; give the same --user and --project here.",
             )
         row = found[0].row
-        first = row >> PLACE_BITS << PLACE_BITS
-        span = max(row - before, first), min(row + after, first + (1 << PLACE_BITS) - 1)
+        first, last = rows_of(row >> PLACE_BITS)
+        span = max(row - before, first), min(row + after, last)
         turns = self.select("turns.row BETWEEN ? AND ?", *span)
         return [self.hit(each, float(each.row == row)) for each in turns]
 
