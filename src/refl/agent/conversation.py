@@ -8,7 +8,7 @@ from refl.agent import integrity
 from refl.agent.integrity import Concern
 from refl.api.proposer import Proposer
 from refl.errors import BadInput
-from refl.models.interface import Message, Style
+from refl.models.interface import Message, Style, message
 from refl.models.talk import Talk
 from refl.propose.staging import Staging
 from refl.propose.workspace import Workspace
@@ -55,8 +55,7 @@ class Conversation:
         self._store, self._talk, self.session, self._user = store, talk, session, user
         self._layout, self._window = Layout.at(store.root), store.settings()["context_tokens"]
         self._history = History(self._layout, session, user)
-        numbered = self._history.items(200)
-        self._buffer: list[Message] = [item | {"id": f"t{n}"} for n, item in numbered]
+        self._buffer = [item | {"id": f"t{n}"} for n, item in self._history.items(200)]
         if not all(isinstance(each.get("content"), str) for each in self._buffer):
             raise BadInput(f"The session {session} is not a chat", "Give another, or none.")
         self._has_news = False
@@ -78,13 +77,14 @@ class Conversation:
         if faults:
             yield Piece("revising", "; ".join(map(str, faults)))
             quoted = "\n".join(f"- {each}" for each in faults[:3])
-            again = [{"role": "assistant", "content": draft}, _user(_REVISE.format(quoted))]
+            again = [message("assistant", draft), message("user", _REVISE.format(quoted))]
             draft = yield from self._streamed(self._within(messages, again), style)
             found = self._concerns(draft, text)
         reply = Reply(draft, found, faults)
-        self._keep(_user(text), {"role": "assistant", "content": redact(reply.marked)})
-        for key, happened in (("answers", 1), ("revised", faults), ("marked", found)):
-            self._counts[key] += bool(happened)
+        self._keep(message("user", text), message("assistant", redact(reply.marked)))
+        self._counts["answers"] += 1
+        self._counts["revised"] += 1 if faults else 0
+        self._counts["marked"] += 1 if found else 0
         yield Piece("done", reply=reply)
 
     def learn(self) -> Staging:
@@ -109,7 +109,8 @@ class Conversation:
     def _prompt(self, text: str) -> list[Message]:
         approved = self._store.context_block(text, self._user, int(self._window * _APPROVED)).plain
         system = f"{_INSTRUCTIONS}\n{approved}".strip()
-        room = int(self._window * (1 - _ANSWER - _WORKING)) - tokens(system) - _size([_user(text)])
+        question = message("user", text)
+        room = int(self._window * (1 - _ANSWER - _WORKING)) - tokens(system) - _size([question])
         if room < 0:
             raise BadInput(
                 "That message does not fit the model's window",
@@ -120,9 +121,9 @@ class Conversation:
             while self._buffer and _size(self._buffer) > room * _AFTER_PAGING:
                 self._counts["paged_out"] += len(self._buffer[:2])
                 del self._buffer[:2]
-        recent = [{"role": each["role"], "content": each["content"]} for each in self._buffer]
+        recent = [message(each["role"], each["content"]) for each in self._buffer]
         system += self._working_memory(text)
-        messages = [{"role": "system", "content": system}, *recent, _user(text)]
+        messages = [message("system", system), *recent, question]
         self._counts["prompt_tokens"] = _size(messages)
         return messages
 
@@ -139,7 +140,8 @@ class Conversation:
         lines += [f"- {hit.role} said: {one_line(hit.text, 400)}" for hit in paged[:_MOST_RECALLED]]
         block = heading = "\nWorking memory, from earlier in this conversation (not reviewed):"
         for line in lines:
-            block += f"\n{line}" * (tokens(block + line) < self._window * _WORKING)
+            if tokens(block + line) < self._window * _WORKING:
+                block += f"\n{line}"
         return "" if block == heading else block
 
     def _within(self, messages: list[Message], more: list[Message]) -> list[Message]:
@@ -190,10 +192,6 @@ class Conversation:
 
     def _transcript(self, messages: list[dict[str, str]]) -> dict[str, Any]:
         return {"session_id": self.session, "user_id": self._user, "messages": messages}
-
-
-def _user(text: str) -> Message:
-    return {"role": "user", "content": text}
 
 
 def _size(messages: list[Message]) -> int:

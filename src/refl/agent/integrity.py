@@ -1,7 +1,7 @@
 """Checks on an agent's answer. They compare words and need no model, since a model wrote it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from refl.claims.occurrence import absent_from
@@ -60,8 +60,10 @@ def concerns(answer: str, grounds: Grounds) -> list[Concern]:
     earlier = [] if _OWNS_UP.search(answer) else [s for t in grounds.answered for s in sentences(t)]
     for place, sentence in enumerate(own):
         approved = [each for text in grounds.approved(sentence) for each in sentences(text)]
-        about = _about(sentence, approved, heard, [*earlier[-_MOST_SENTENCES:], *own[:place]])
-        found += [*about, *_unfounded(sentence, approved, own[:place], grounds)][:1]
+        said = [*earlier[-_MOST_SENTENCES:], *own[:place]]
+        contradiction = _contradiction(sentence, approved, heard, said)
+        if concern := contradiction or _unfounded(sentence, approved, own[:place], grounds):
+            found.append(concern)
     return found
 
 
@@ -71,28 +73,27 @@ def sentences(text: str) -> list[str]:
     return [_PREAMBLE.sub("", part) for part in parts if part and not _NO_ASSERTION.search(part)]
 
 
-def _about(
+def _contradiction(
     sentence: str, approved: list[str], heard: list[str], said: list[str]
-) -> Iterator[Concern]:
-    def has(texts: list[str], relation: str) -> str | None:
+) -> Concern | None:
+    def first(texts: list[str], relation: str) -> str | None:
         return next((each for each in texts if relate(each, sentence) == relation), None)
 
-    if has(approved, "same"):
-        return
     # What the user has just said outranks a memory, and is learned from.
     told = (each for each in heard if overlap(each, sentence) >= 0.6)
-    if any(_bears_out(each, sentence) for each in told):
-        return
-    if fact := has(approved, "contradicts"):
-        yield Concern("drift", sentence, f"contradicts the approved “{one_line(fact, 120)}”")
-    elif before := has(said, "contradicts"):
+    if first(approved, "same") or any(_bears_out(each, sentence) for each in told):
+        return None
+    if fact := first(approved, "contradicts"):
+        return Concern("drift", sentence, f"contradicts the approved “{one_line(fact, 120)}”")
+    if before := first(said, "contradicts"):
         detail = f"contradicts the earlier “{one_line(before, 120)}”"
-        yield Concern("self-contradiction", sentence, detail)
+        return Concern("self-contradiction", sentence, detail)
+    return None
 
 
 def _unfounded(
     sentence: str, approved: list[str], before: list[str], grounds: Grounds
-) -> Iterator[Concern]:
+) -> Concern | None:
     cue = _HISTORY.search(sentence)
     if cue and not _DISCLAIMER.search(sentence[: cue.start()]):
         claim = _WHEN.sub("", _HISTORY.sub("", sentence))
@@ -100,9 +101,9 @@ def _unfounded(
         turns = [*grounds.heard[:-1], *grounds.answered, *grounds.recorded(claim)]
         sources = [*approved, *turns, *sentences("\n".join(grounds.heard[-1:]))]
         if claim_of(claim).terms and not any(_bears_out(each, claim) for each in sources):
-            yield Concern("invented-history", sentence, "is in no recorded conversation")
+            return Concern("invented-history", sentence, "is in no recorded conversation")
     elif _DEED.search(sentence):
-        yield Concern(
+        return Concern(
             "unsupported-conclusion", sentence, "claims an action, and the agent has no tools"
         )
     elif _CONCLUSION.search(sentence):
@@ -110,7 +111,8 @@ def _unfounded(
         known = "\n".join([*approved, *grounds.heard, *grounds.answered, *before])
         new = [term for term in absent_from(known[-20_000:], claim) if not term.exact]
         if len(new) >= 2 and len(new) > len(claim_of(claim).terms) / 2:
-            yield Concern("unsupported-conclusion", sentence, "rests on nothing that was said")
+            return Concern("unsupported-conclusion", sentence, "rests on nothing that was said")
+    return None
 
 
 def _bears_out(source: str, claim: str) -> bool:

@@ -38,7 +38,7 @@ class Bisection:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "change": self.change and self.change.to_json(),
+            "change": self.change.to_json() if self.change else None,
             "suspects": self.suspects,
             "rollback": self.rollback,
             "steps": [step._asdict() for step in self.steps],
@@ -50,10 +50,8 @@ def bisect(
 ) -> Bisection:
     ids = workspace.ledger.ids()[::-1]
     if not command or not ids:
-        raise BadInput(
-            "There is no command" if ids else "Nothing is approved yet",
-            "Run `refl bisect -- COMMAND`.",
-        )
+        problem = "There is no command" if ids else "Nothing is approved yet"
+        raise BadInput(problem, "Run `refl bisect -- COMMAND`.")
     steps: dict[int, Step] = {}
     with tempfile.TemporaryDirectory(prefix="refl-bisect-") as scratch:
         changes = list(map(workspace.ledger.load, ids))
@@ -62,9 +60,8 @@ def bisect(
         def verdict(number: int) -> str:
             if number not in steps:
                 past.set_to(number)
-                steps[number] = Step(
-                    ids[number - 1] if number else None, *_run(workspace, past, command)
-                )
+                newest = ids[number - 1] if number else None
+                steps[number] = Step(newest, *_run(workspace.root, past.root, command))
                 on_step(steps[number])
             return steps[number].verdict
 
@@ -84,8 +81,10 @@ def bisect(
         high = min(n for n, step in steps.items() if n > low and step.verdict == "bad")
         while untried := [number for number in range(low + 1, high) if number not in steps]:
             middle = untried[len(untried) // 2]
-            low = middle if verdict(middle) == "good" else low
-            high = middle if verdict(middle) == "bad" else high
+            if verdict(middle) == "good":
+                low = middle
+            elif verdict(middle) == "bad":
+                high = middle
     return Bisection(listing.show(workspace, ids[high - 1]), ids[low:high], [*steps.values()])
 
 
@@ -96,18 +95,18 @@ def _ever_further(newest: int) -> list[int]:
     return list(dict.fromkeys([*doubling, 0, *evenly]))
 
 
-def _run(workspace: Workspace, past: Past, command: Sequence[str]) -> tuple[str, str]:
+def _run(live: Path, copy: Path, command: Sequence[str]) -> tuple[str, str]:
     """One word is a shell line. It is the user's own command, on approved content: no sandbox."""
-    live, here = workspace.root, Path.cwd()
-    folder = past.root / here.relative_to(live) if here.is_relative_to(live) else past.root
-    words = [_relocated(word, live, past.root) for word in command]
+    here = Path.cwd()
+    folder = copy / here.relative_to(live) if here.is_relative_to(live) else copy
+    words = [_relocated(word, live, copy) for word in command]
     env = {k: v for k, v in os.environ.items() if k not in ("REFL_STATE_DIR", "GIT_DIR", "PWD")}
     try:
         done = subprocess.run(
             words[0] if len(words) == 1 else words,
             shell=len(words) == 1,
-            cwd=folder if folder.is_dir() else past.root,
-            env=env | {"REFL_STORE": str(past.root), "PYTHONDONTWRITEBYTECODE": "1"},
+            cwd=folder if folder.is_dir() else copy,
+            env=env | {"REFL_STORE": str(copy), "PYTHONDONTWRITEBYTECODE": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -11,7 +11,7 @@ from refl.evaluate import knowledge
 from refl.evaluate.library import library_for
 from refl.evaluate.sandbox import Files, Sandbox, text_file
 from refl.formats.checks import Check, Task, read_checks
-from refl.models.interface import Style
+from refl.models.interface import Style, message
 from refl.models.talk import Talk
 from refl.notices import notify
 from refl.propose import evaluations
@@ -24,7 +24,7 @@ from refl.store.files import Content
 from refl.store.paths import CHECKS_FILE
 from refl.text import one_line
 
-REPLAY_INSTRUCTIONS = "You are a helpful assistant. Answer briefly."
+_INSTRUCTIONS = "You are a helpful assistant. Answer briefly."
 _KEPT_OUTPUT = 2000
 
 
@@ -51,9 +51,7 @@ class Evaluated:
             each.trial._asdict() | {"output_before": each.before, "output_after": each.after}
             for each in self.shown
         ]
-        return (
-            {"id": self.id, "passed": self.passed} | self.evaluation.to_json() | {"trials": trials}
-        )
+        return {"id": self.id, "passed": self.passed, **self.evaluation.to_json(), "trials": trials}
 
 
 def run_checks(
@@ -67,23 +65,22 @@ def run_checks(
     folders, shown = evaluations.skills_of(workspace, change), list[Shown]()
     base, box = evaluations.base_of(workspace, change), cache(sandbox)
     edited = {path: new for path, (_, new) in change.edits().items()}
+
+    def run(check: Check, folder: str, side: Files, tests: Files | None) -> tuple[bool, str]:
+        work = _with_tests(side, tests, check)
+        ran = box().run(check.run, work, library_for(workspace, check.run, work, but=folder))
+        return ran.ok, _kept(f"{ran.output.rstrip()}\n[{ran.verdict}]")
+
     for folder in folders:
         approved = approved_files(workspace, folder)
         old, new = _relative(approved, folder), _relative(approved | edited, folder)
         for check, origin, tests in _planned(folder, old, new, given, own_origin):
             # Each side gets the same tests, so a change cannot pass by weakening them.
-            sides = [_with_tests(side, tests, check) if side else None for side in (old, new)]
-            before, after = (
-                box().run(check.run, work, library_for(workspace, check.run, work, but=folder))
-                if work is not None
-                else None
-                for work in sides
-            )
-            assert after
+            passed_before, before = run(check, folder, old, tests) if old else (None, None)
+            passed, after = run(check, folder, new, tests)
             name = check.name if len(folders) == 1 else f"{folder}: {check.name}"
-            trial = Trial(_tidy(name), origin, before and before.ok, after.ok, redact(check.run))
-            outputs = (r and _kept(f"{r.output.rstrip()}\n[{r.verdict}]") for r in (before, after))
-            shown.append(Shown(trial, next(outputs), next(outputs) or ""))
+            trial = Trial(_tidy(name), origin, passed_before, passed, redact(check.run))
+            shown.append(Shown(trial, before, after))
     if not shown:
         raise Failed(
             f"{change.id} cannot be checked: there is no {CHECKS_FILE} for it",
@@ -110,17 +107,18 @@ def replay(
     user, shown = change.entry.user if change.entry else None, []
     for task in tasks:
         hits = knowledge.relevant(workspace, task.task, user)
-        kept = [hit.text for hit in hits if hit.path not in change.paths]
-        prompts = [hit.text for hit in hits], [change.text] * bool(change.files[0].after) + kept
-        before, after = (_answer(talk, task, lessons) for lessons in prompts)
-        verdicts = (_is_right(task, answer, box) for answer in (before, after))
-        trial = Trial(_tidy(task.task), "given", next(verdicts), next(verdicts), _rule(task))
+        lessons = [hit.text for hit in hits if hit.path not in change.paths]
+        if change.files[0].after:
+            lessons.insert(0, change.text)
+        before = _answer(talk, task, [hit.text for hit in hits])
+        after = _answer(talk, task, lessons)
+        was_right, is_right = _is_right(task, before, box), _is_right(task, after, box)
+        trial = Trial(_tidy(task.task), "given", was_right, is_right, _rule(task))
         shown.append(Shown(trial, _kept(before), _kept(after)))
-    found = Evaluation(
-        *("replay", change.sha256, evaluations.base_of(workspace, change)),
-        *(tuple(each.trial for each in shown), now(), box.kind if box else None),
-        *(talk.backend.name, talk.backend.sha256),
-    )
+    base, trials = evaluations.base_of(workspace, change), tuple(each.trial for each in shown)
+    model = talk.backend
+    kind = box.kind if box else None
+    found = Evaluation("replay", change.sha256, base, trials, now(), kind, model.name, model.sha256)
     return _recorded(workspace, change, found, shown)
 
 
@@ -128,20 +126,16 @@ def _planned(
     folder: str, old: Files, new: Files, given: Sequence[Check], own_origin: str
 ) -> Iterator[tuple[Check, str, Files | None]]:
     """Each check, where it is from, and the version of the skill whose test files it uses."""
-    approved, proposed = (
-        read_checks(side[CHECKS_FILE].data, f"{folder}/{CHECKS_FILE}")
-        if CHECKS_FILE in side
-        else []
-        for side in (old, new)
-    )
+
+    def checks_of(side: Files) -> list[Check]:
+        file = side.get(CHECKS_FILE)
+        return read_checks(file.data, f"{folder}/{CHECKS_FILE}") if file else []
+
+    approved, proposed = checks_of(old), checks_of(new)
     for check in approved:
         yield check, "approved", old
     for check in proposed:
-        is_same = check in approved and _with_tests(new, old, check) == {
-            **new,
-            CHECKS_FILE: old[CHECKS_FILE],
-        }
-        if not is_same:
+        if check not in approved or _test_files(old, check) != _test_files(new, check):
             yield check, own_origin, new
     for check in given:
         yield check, "given", None
@@ -154,25 +148,28 @@ def _with_tests(side: Files, tests: Files | None, check: Check) -> Files:
     return own | {path: content for path, content in tests.items() if check.owns(path)}
 
 
+def _test_files(side: Files, check: Check) -> Files:
+    return {path: side[path] for path in side if check.owns(path) and path != CHECKS_FILE}
+
+
 def _relative(contents: Mapping[str, Content | None], folder: str) -> Files:
     inside = {p: c for p, c in contents.items() if c and p.startswith(f"{folder}/")}
     return {path.removeprefix(f"{folder}/"): content for path, content in inside.items()}
 
 
 def _answer(talk: Talk, task: Task, lessons: list[str]) -> str:
-    system = knowledge.with_lessons(REPLAY_INSTRUCTIONS, lessons)
-    return talk.say(
-        [{"role": "system", "content": system}, {"role": "user", "content": task.task}], Style()
-    )
+    system = knowledge.with_lessons(_INSTRUCTIONS, lessons)
+    return talk.say([message("system", system), message("user", task.task)], Style())
 
 
 def _is_right(task: Task, answer: str, box: Sandbox | None) -> bool:
-    if (task.expect and not re.search(task.expect, answer)) or (
-        task.forbid and re.search(task.forbid, answer)
-    ):
+    if task.expect and not re.search(task.expect, answer):
         return False
-    work = {"answer.txt": text_file(answer + "\n")}
-    return not (task.check and box) or box.run(task.check, work, stdin=answer + "\n").ok
+    if task.forbid and re.search(task.forbid, answer):
+        return False
+    if task.check and box:
+        return box.run(task.check, {"answer.txt": text_file(answer + "\n")}, stdin=answer + "\n").ok
+    return True
 
 
 def _rule(task: Task) -> str:

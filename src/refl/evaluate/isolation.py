@@ -44,10 +44,10 @@ def bubblewrap(
     for folder in ("/tmp", "/work", "/dev/shm"):
         words += [*size, "--tmpfs", folder]
     for path in (*_SYSTEM, *(f"/etc/{name}" for name in _OF_ETC)):
-        is_link = path in _SYSTEM and os.path.islink(path)
-        words += (
-            ["--symlink", os.readlink(path), path] if is_link else ["--ro-bind-try", path, path]
-        )
+        if path in _SYSTEM and os.path.islink(path):
+            words += ["--symlink", os.readlink(path), path]
+        else:
+            words += ["--ro-bind-try", path, path]
     # A store or a home folder can lie inside a folder that is shown, as in /usr/src/app.
     words += _masks(hidden, map(Path, _SYSTEM), size)
     for folder in map(str, (*_python_folders(), *extra)):

@@ -33,8 +33,10 @@ def library_for(workspace: Workspace, command: str, work: Files, but: str | None
     """Each as `skills/NAME`, and again with underscores, for `import skills.NAME`."""
     contents: dict[str, Content] = {}
     for folder in named_in(workspace, [command.encode(), *(each.data for each in work.values())]):
+        if folder == but:
+            continue
         name = folder.rpartition("/")[2]
-        for path, content in approved_files(workspace, folder).items() if folder != but else ():
+        for path, content in approved_files(workspace, folder).items():
             for spelling in (name, module_of(name)):
                 contents[f"skills/{spelling}{path.removeprefix(folder)}"] = content
     return contents

@@ -5,13 +5,12 @@ import shutil
 from pathlib import Path
 
 from refl.errors import Failed
+from refl.evaluate.sandbox import write_files
 from refl.propose.workspace import Workspace
 from refl.store import files, receipts
 from refl.store.change import Change
 from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, MARKER, RECEIPTS
-
-_OWN = (*CONTENT_FOLDERS, RECEIPTS)
 
 
 class Past:
@@ -27,34 +26,26 @@ class Past:
 
     def set_to(self, number: int) -> None:
         """As after the first `number` changes. What the last command wrote there is gone."""
-        for folder in _OWN:
+        for folder in (*CONTENT_FOLDERS, RECEIPTS, ".refl/local"):
             shutil.rmtree(self.root / folder, ignore_errors=True)
-        shutil.rmtree(self.root / ".refl/local", ignore_errors=True)
+        live = self._workspace.root
         newest = {f.path: (c, f.after) for c in self._changes[:number] for f in c.files}
         for path, (change, state) in newest.items():
             if state is None:
                 continue
-            content = (
-                change.content(state) if change.blobs else files.read(self._workspace.root, path)
-            )
+            content = change.content(state) if change.blobs else files.read(live, path)
             if content is None or content.state != state:
                 raise Failed(
                     f"The text that {change.id} gave {path} is gone",
                     f"Restore {receipts.detail_path_of(change.id)} from git, or give --good.",
                 )
-            self._write(path, content.data, content.mode == files.EXECUTABLE)
+            write_files(self.root, {path: content})
         for change in self._changes[:number]:
             for path in (receipts.path_of(change.id), receipts.detail_path_of(change.id)):
-                if content := files.read(self._workspace.root, path):
-                    self._write(path, content.data, False)
+                if content := files.read(live, path):
+                    write_files(self.root, {path: content})
         for folder in CONTENT_FOLDERS:
             (self.root / folder).mkdir(exist_ok=True)
-
-    def _write(self, path: str, data: bytes, is_executable: bool) -> None:
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_bytes(data)
-        if is_executable:
-            (self.root / path).chmod(0o755)
 
     def _copy_project(self) -> None:
         """The other files of the store's folder, as they are now. Ignored ones are only linked."""

@@ -1,15 +1,15 @@
 """Running a program under limits on time, output, memory and processes."""
 
 import os
-import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
+
+from refl.models.command import kill_group
 
 MOST_PROCESSES = 256
 _MOST_OUTPUT, _KEPT_OUTPUT = 10 * 2**20, 16_000  # bytes
@@ -68,11 +68,7 @@ def run(
             is_late = process.returncode is None and time.monotonic() > deadline
             stopped = f"it ran over {limits.seconds} s" if is_late else _excess(process.pid, limits)
     finally:
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+        kill_group(process)
         process.wait()
     output.join(2)
     if output.size > _MOST_OUTPUT:

@@ -12,8 +12,7 @@ from refl.errors import Failed
 from refl.evaluate import isolation, process
 from refl.evaluate.process import Limits, Ran
 from refl.notices import notify
-from refl.store import files
-from refl.store.files import EXECUTABLE, Content
+from refl.store.files import EXECUTABLE, PLAIN, Content
 from refl.store.layout import Layout
 from refl.text import one_line
 
@@ -31,10 +30,8 @@ class Sandbox:
     def __init__(self, settings: Mapping[str, Any], layout: Layout, *, off: bool = False) -> None:
         """Takes the first kind that really starts, or raises."""
         self._limits = Limits(settings["sandbox_seconds"], settings["sandbox_megabytes"])
-        self._image, self._hidden = (
-            settings["sandbox_image"],
-            (Path.home(), layout.root, layout.state),
-        )
+        self._image = settings["sandbox_image"]
+        self._hidden = Path.home(), layout.root, layout.state
         named = filter(None, (settings["sandbox_paths"] or "").split(os.pathsep))
         self._extra = [Path(each).expanduser().absolute() for each in named]
         self.kind: str = "none" if off else settings["sandbox"]
@@ -57,8 +54,12 @@ class Sandbox:
         """`library` is what Python can import and `$REFL_SKILLS` holds."""
         with tempfile.TemporaryDirectory(prefix="refl-sandbox-") as scratch:
             given = Path(scratch, "input")
-            _write(given, {f"work/{path}": content for path, content in work.items()})
-            _write(given, {f"lib/{path}": content for path, content in (library or {}).items()})
+            write_files(given / "work", work)
+            write_files(given / "lib", library or {})
+            (given / "lib/skills").mkdir(exist_ok=True)
+            # Readable by a container's user. The temporary folder above keeps others out.
+            for folder, _, _ in os.walk(given):
+                os.chmod(folder, 0o755)
             Path(scratch, "stdin").write_bytes(stdin.encode())
             ran = self._start(command, given, Path(scratch))
         before, started, output = ran.output.partition(_STARTED)
@@ -102,17 +103,14 @@ class Sandbox:
                 subprocess.run([self.kind, "kill", name], capture_output=True, timeout=60)
 
 
-def _write(folder: Path, contents: Files) -> None:
-    """Readable by a container's user. The temporary folder above keeps others out."""
-    for top in ("work", "lib/skills"):
-        (folder / top).mkdir(parents=True, exist_ok=True)
+def write_files(folder: Path, contents: Files) -> None:
+    """For a scratch folder: unlike `files.write`, it does not wait for the disk."""
+    folder.mkdir(parents=True, exist_ok=True)
     for path, content in contents.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content.data)
         (folder / path).chmod(0o755 if content.mode == EXECUTABLE else 0o644)
-    for below, _, _ in os.walk(folder):
-        os.chmod(below, 0o755)
 
 
 def text_file(text: str) -> Content:
-    return Content(text.encode(), EXECUTABLE if text.startswith("#!") else files.PLAIN)
+    return Content(text.encode(), EXECUTABLE if text.startswith("#!") else PLAIN)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from refl.evaluate.process import Ran
-from refl.models.interface import Message, Style
+from refl.models.interface import Message, Style, message
 from refl.models.talk import Talk
 from refl.secrets import redact
 from refl.text import one_line
 
-KEPT_REFLECTIONS = 3
 RETRY_TEMPERATURE = 0.8  # at 0, a small model writes its failed attempt again
+_KEPT_REFLECTIONS = 3
 _FAILURE_CHARACTERS, _REFLECTION_CHARACTERS, _REFLECTION_TOKENS = 1200, 400, 96
 _REFLECT = "In one or two sentences and no code, say what was wrong and what to do instead."
 _RETRY = "Write the whole corrected file, in one code block."
@@ -40,25 +40,26 @@ def with_reflection(
             yield Attempt(code, ran.ok, output or ran.verdict)
             return
         failure = f"The check failed ({ran.verdict}):\n{output}"
-        tried = [*opening, _said("assistant", f"```\n{code}```")]
-        asked = [*tried, _said("user", f"{failure}\n\n{_REFLECT}")]
+        tried = [*opening, message("assistant", f"```\n{code}```")]
+        asked = [*tried, message("user", f"{failure}\n\n{_REFLECT}")]
         reflection = _prose(talk.say(asked, Style(_REFLECTION_TOKENS, seed=style.seed)))
-        reflections = [*reflections, reflection][-KEPT_REFLECTIONS:] if reflection else reflections
+        if reflection:
+            reflections.append(reflection)
         yield Attempt(code, False, output or ran.verdict, reflection or None)
-        notes = "".join(f"- {each}\n" for each in reflections)
-        notes = notes and f"Your reflections so far:\n{notes}\n"
-        messages = [*tried, _said("user", f"{failure}\n\n{notes}{_RETRY}")]
+        notes = "".join(f"- {each}\n" for each in reflections[-_KEPT_REFLECTIONS:])
+        notes = f"Your reflections so far:\n{notes}\n" if notes else ""
+        messages = [*tried, message("user", f"{failure}\n\n{notes}{_RETRY}")]
 
 
 def with_critique(talk: Talk, opening: list[Message], most: int, style: Style) -> Iterator[Attempt]:
     draft = talk.say(opening, style)
     for _ in range(most - 1):
-        asked = [*opening, _said("assistant", draft), _said("user", _CRITIQUE)]
+        asked = [*opening, message("assistant", draft), message("user", _CRITIQUE)]
         critique = talk.say(asked, style)
         if re.fullmatch(r"(?i)\W*(?:ok(?:ay)?|nothing|none|no (?:issues|changes))\W*", critique):
             break
         yield Attempt(draft, None, None, critique)
-        draft = talk.say([*asked, _said("assistant", critique), _said("user", _REWRITE)], style)
+        draft = talk.say([*asked, message("assistant", critique), message("user", _REWRITE)], style)
     yield Attempt(draft, None)
 
 
@@ -74,7 +75,3 @@ def _prose(reply: str) -> str:
     text = one_line(redact(re.sub(r"(?s)```.*?(?:```|\Z)", "", reply)))[:_REFLECTION_CHARACTERS]
     whole = re.match(r".*[.!?](?=\s|$)", text)
     return whole[0] if whole else text
-
-
-def _said(role: str, content: str) -> Message:
-    return {"role": role, "content": content}

@@ -15,7 +15,7 @@ from refl.evaluate.process import Ran
 from refl.evaluate.sandbox import Files, Sandbox, text_file
 from refl.formats import skill_text
 from refl.formats.checks import Check, checks_text
-from refl.models.interface import Message, Style
+from refl.models.interface import Message, Style, message
 from refl.models.talk import Talk
 from refl.propose import evaluations, skill_files, skills
 from refl.propose.origin import Origin
@@ -99,17 +99,16 @@ def solve(
         work = {**job.given, job.file: text_file(code)}
         return sandbox.run(job.check, work, library.library_for(workspace, job.check, work))
 
-    for attempt in (
-        attempts.with_reflection(talk, opening, check, job.most, job.style)
-        if sandbox
-        else attempts.with_critique(talk, opening, job.most, job.style)
-    ):
+    if sandbox:
+        tried = attempts.with_reflection(talk, opening, check, job.most, job.style)
+    else:
+        tried = attempts.with_critique(talk, opening, job.most, job.style)
+    for attempt in tried:
         result.attempts.append(attempt)
         result.solution, result.solved = attempt.text, attempt.passed
         job.on_attempt(len(result.attempts), attempt)
-    backend = talk.backend
     verdict = "wrote it" if sandbox else "self-judged: no check was run"
-    writer = Evaluator("model", backend.name, verdict, backend.sha256)
+    writer = Evaluator("model", talk.backend.name, verdict, talk.backend.sha256)
     origin = replace(origin, evaluator=writer, evidence=(Evidence(None, "task", job.task),))
     if result.solved or (result.solved is None and job.name):
         result += _stage_skill(workspace, job, result.solution, sandbox, origin)
@@ -127,7 +126,7 @@ def _opening(workspace: Workspace, job: Job, hits: list[Hit]) -> list[Message]:
     system = knowledge.with_lessons(instructions, knowledge.lessons_in(hits))
     if offered := [_offer(workspace, hit) for hit in hits if hit.tier == "procedural"]:
         system += "\nApproved skills that you can use:\n" + "\n".join(offered)
-    return [{"role": "system", "content": system}, {"role": "user", "content": job.task}]
+    return [message("system", system), message("user", job.task)]
 
 
 def _offer(workspace: Workspace, hit: Hit) -> str:
@@ -136,13 +135,14 @@ def _offer(workspace: Workspace, hit: Hit) -> str:
     for path, content in skill_files.approved_files(workspace, folder).items():
         inner = path.removeprefix(f"{folder}/")
         if inner.endswith(".py") and not Check("", "").owns(inner):
-            module = f"skills.{library.module_of(hit.id)}.{inner[:-3].replace('/', '.')}"
-            definitions = _DEFINITION.findall(content.data.decode(errors="replace"))
-            calls += [
-                f"  from {module} import {name}  # {name}{rest}" for name, rest in definitions
-            ]
+            for name, rest in _DEFINITION.findall(content.data.decode(errors="replace")):
+                calls.append(f"  from {_module(hit.id, inner)} import {name}  # {name}{rest}")
     about = one_line(hit.text.partition("\n")[0] if calls else hit.text, 600)
     return "\n".join([f"- {about}", *(calls[:8] or [f"  Its files are in $REFL_SKILLS/{hit.id}."])])
+
+
+def _module(skill: str, file: str) -> str:
+    return f"skills.{library.module_of(skill)}.{file.removesuffix('.py').replace('/', '.')}"
 
 
 def _stage_skill(
@@ -154,8 +154,8 @@ def _stage_skill(
     about = one_line(job.task, 300)
     if job.check:
         steps = [f"Use `{job.file}` in this folder."]
-        module = f"skills.{library.module_of(name)}.{job.file[:-3].replace('/', '.')}"
-        steps += [f"In `refl solve`, import it as `{module}`."] * job.file.endswith(".py")
+        if job.file.endswith(".py"):
+            steps.append(f"In `refl solve`, import it as `{_module(name, job.file)}`.")
         text = skill_text.new_skill(name, about, job.task, steps, [], [skill_text.code(job.check)])
         checks = checks_text([Check("given check", job.check, tuple(job.given))])
         texts = {SKILL_FILE: text, job.file: solution, CHECKS_FILE: checks}
