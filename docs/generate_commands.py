@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from refl.cli.app import GROUPS, app
+from refl.cli.app import COMMANDS, app
 
 HEAD = """\
 # Commands
@@ -23,7 +23,7 @@ def section(path: str, command: Any) -> list[str]:
             for part in section(f"{path} {name}", each)
         ]
     arguments = [p for p in command.params if p.param_type_name == "argument"]
-    names = {p: p.metavar + "..." * (p.nargs != 1) for p in arguments}
+    names = {p: p.metavar if p.nargs == 1 else f"{p.metavar}..." for p in arguments}
     usage = [name if p.required else f"[{name}]" for p, name in names.items()]
     options = "".join(
         f"- `{', '.join(p.opts)}{f' {p.metavar}' if p.metavar else ''}`: {p.help}\n"
@@ -37,8 +37,8 @@ def section(path: str, command: Any) -> list[str]:
 def reference() -> str:
     root = typer.main.get_command(app)
     parts = [HEAD]
-    for heading, names in GROUPS.values():
-        parts += [f"## {heading}\n"] * (f"## {heading}\n" not in parts)
+    for heading, names in COMMANDS.items():
+        parts.append(f"## {heading}\n")
         for name in names:
             parts += section(f"refl {name}", root.get_command(None, name))
     return "\n".join(parts)

@@ -69,7 +69,7 @@ def svg(shown: pyte.Screen) -> str:
         ):
             columns, characters = zip(*run, strict=True)
             if text := "".join(each.data for each in characters).strip():
-                weight = ' font-weight="bold"' * is_bold
+                weight = ' font-weight="bold"' if is_bold else ""
                 parts.append(
                     f'<text x="{12 + columns[0] * WIDTH:.1f}" y="{24 + row * HEIGHT}" '
                     f'textLength="{len(columns) * WIDTH:.1f}" '

@@ -6,10 +6,21 @@ from pathlib import Path
 import pytest
 
 from refl import __version__
-from refl.cli.output import wrapped
+from refl.cli.app import COMMANDS
+from refl.cli.printing.output import wrapped
 from support import SHIP_DOCS, said, snapshot
 
 ROOT = Path(__file__).parents[2]
+SLOW_LIBRARIES = {
+    "git",
+    "rich",
+    "detect_secrets",
+    "filelock",
+    "jsonschema",
+    "mcp",
+    "numpy",
+    "requests",
+}
 CHANGE_FIELDS = {
     "id",
     "kind",
@@ -174,12 +185,27 @@ def test_version_and_completion(store, refl):
     assert "pending" in refl("pendin", code=2).err
 
 
+def loaded_by(refl, *args, **env):
+    report = refl(*args, env=env | {"PYTHONPROFILEIMPORTTIME": "1"}).err
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
 def test_pending_loads_no_slow_library(store, refl):
     store.remember("Use pnpm.")
-    report = refl("pending", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
-    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    loaded = loaded_by(refl, "pending")
     assert "typer" in loaded
-    assert not loaded & {"git", "rich", "detect_secrets", "filelock"}
+    assert not loaded & SLOW_LIBRARIES
+
+
+def test_completing_a_command_loads_no_slow_library(refl):
+    loaded = loaded_by(refl, _REFL_COMPLETE="complete_bash", COMP_WORDS="refl ", COMP_CWORD="1")
+    assert "refl.cli.shared.offer" in loaded
+    assert not loaded & SLOW_LIBRARIES
+
+
+def test_each_module_is_a_command():
+    modules = {file.stem.strip("_") for file in (ROOT / "src/refl/cli").glob("[!_]*.py")}
+    assert modules - {"app"} == {name for names in COMMANDS.values() for name in names}
 
 
 def test_the_command_reference_is_current():

@@ -7,7 +7,7 @@ import pytest
 
 from fake_agents import work_on
 from refl import BadInput, Store
-from refl.cli.learned import print_learning
+from refl.cli.learn import print_learning
 from refl.learn.pipeline import Learning
 from sessions import Hermes
 from support import said, texts, user

@@ -1,1 +1,1 @@
-"""The command line: each command parses, calls the Store and prints."""
+"""The command line: a module for each command, which parses, calls the Store and prints."""

@@ -11,73 +11,63 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from refl.cli.output import complain
+from refl.cli.printing.output import complain
 from refl.errors import Failed, ReflError
 from refl.hosts import registry
 from refl.version import __version__
 
-# module: (heading in --help, commands)
-GROUPS = {
-    "setup": ("Set up", ("init", "status", "config", "doctor")),
-    "models": ("Set up", ("models",)),
-    "hosts": ("Agents", ("connect", "import", "sync", "mcp")),
-    "learn": ("Propose", ("learn", "sessions")),
-    "propose": ("Propose", ("remember", "propose", "distill", "forget", "adopt")),
-    "queue": (
-        "Review",
-        ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),
-    ),
-    "history": ("History", ("log", "show", "blame", "rollback", "verify")),
-    "purge": ("History", ("purge",)),
-    "prove": ("Prove", ("eval", "bisect", "solve")),
-    "use": ("Use", ("recall", "context", "curate", "pin", "index")),
-    "chat": ("Use", ("chat",)),
-    "scan": ("Supply chain", ("scan",)),
-    "packages": ("Supply chain", ("lock", "sbom")),
-    "hook": ("Supply chain", ("hook",)),
+# By their headings in --help. Each is the function, or the group, in the module of its name.
+# --help and shell completion load them all, so a slow library is imported where it is used.
+COMMANDS = {
+    "Set up": ("init", "status", "config", "doctor", "models"),
+    "Agents": ("connect", "import", "sync", "mcp"),
+    "Propose": ("learn", "sessions", "remember", "propose", "distill", "forget", "adopt"),
+    "Review": ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),
+    "History": ("log", "show", "blame", "rollback", "verify", "purge"),
+    "Prove": ("eval", "bisect", "solve"),
+    "Use": ("recall", "context", "curate", "pin", "index", "chat"),
+    "Supply chain": ("scan", "lock", "sbom", "hook"),
 }
 _NEXT_STEPS = {
     ENOSPC: "Free some space, then try again. Nothing that refl had confirmed is lost.",
     EROFS: "Approve where the store is writable. To propose here, set REFL_STATE_DIR.",
 }
-_HOMES = {name: (module, title) for module, (title, names) in GROUPS.items() for name in names}
+_HEADINGS = {name: heading for heading, names in COMMANDS.items() for name in names}
 
 
 class _LazyCommands(TyperGroup):
     """Builds only the command that runs: typer takes milliseconds over every option."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_HOMES)
+        return list(_HEADINGS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _HOMES:
-            self.commands = dict.fromkeys(_HOMES, self)  # the names that a typo is compared with
+        if cmd_name not in _HEADINGS:
+            self.commands = dict.fromkeys(_HEADINGS, self)  # the names that a typo is compared with
             return None
-        module, title = _HOMES[cmd_name]
-        single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-        function = getattr(
-            import_module(f"refl.cli.{module}"), cmd_name + "_" * iskeyword(cmd_name)
-        )
-        if isinstance(function, typer.Typer):
-            single.add_typer(function, name=cmd_name, rich_help_panel=title)
-            return _tidied(typer.main.get_group(single).commands[cmd_name], ctx)
-        help = function.__doc__.replace("{host}", registry.NAMES[0])
-        single.command(cmd_name, help=help, rich_help_panel=title)(function)
-        return _tidied(typer.main.get_command(single), ctx)
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command = getattr(import_module(f"refl.cli.{name}"), name)
+        holder = typer.Typer(rich_markup_mode="markdown")
+        if isinstance(command, typer.Typer):
+            holder.add_typer(command, name=cmd_name, rich_help_panel=_HEADINGS[cmd_name])
+        else:
+            help = command.__doc__.replace("{host}", registry.NAMES[0])  # in an example
+            holder.command(cmd_name, help=help, rich_help_panel=_HEADINGS[cmd_name])(command)
+        built = typer.main.get_group(holder).commands[cmd_name]
+        for each in (built, *getattr(built, "commands", {}).values()):
+            _tidy_flags(each, ctx)
+        return built
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        _tidied(self, ctx)
+        _tidy_flags(self, ctx)
         super().format_help(ctx, formatter)
 
 
-def _tidied(command: Any, ctx: Any) -> Any:
+def _tidy_flags(command: Any, ctx: Any) -> None:
     """Typer's help would show a flag as if it took a `<bool>`."""
     for option in command.get_params(ctx) if ctx else ():
         if getattr(option, "is_flag", False):
             option.metavar = ""
-    for each in () if isinstance(command, _LazyCommands) else getattr(command, "commands", ()):
-        _tidied(command.commands[each], ctx)
-    return command
 
 
 app = typer.Typer(

@@ -1,5 +1,3 @@
-"""chat."""
-
 import asyncio
 import sys
 from contextlib import suppress
@@ -10,11 +8,11 @@ import typer
 from refl.agent.agent import Agent
 from refl.api import Store
 from refl.api.proposer import Proposer
-from refl.cli.options import AgentUser, Model, StoreDir, open_for_writing
-from refl.cli.output import complain, interactive, print_changes, say
-from refl.cli.recalled import print_hits
+from refl.cli.printing.hits import print_hits
+from refl.cli.printing.output import complain, interactive, print_changes, print_staged_total, say
+from refl.cli.shared import options
 from refl.errors import BadInput, ReflError
-from refl.text import count, visible_lines
+from refl.text import visible_lines
 
 _COMMANDS = ":recall WORDS, :note TEXT, :stats, :pending, :quit"
 
@@ -23,9 +21,9 @@ def chat(
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Go on with an earlier conversation.")
     ] = None,
-    user: AgentUser = None,
-    model: Model = None,
-    store: StoreDir = None,
+    user: options.AgentUser = None,
+    model: options.Model = None,
+    store: options.StoreDir = None,
 ) -> None:
     """Talk to an agent that has your approved memory. What it learns is staged.
 
@@ -33,9 +31,9 @@ def chat(
 
     Example: `refl chat --model small`
     """
-    opened, status = open_for_writing(store), 0
+    opened, status = options.open_for_writing(store), 0
     agent = Agent(
-        Proposer.open(opened.root), user=user, model=" || ".join(model or []), session=session
+        Proposer.open(opened.root), user=user, model=options.model_chain(model), session=session
     )
     if interactive():
         with suppress(ImportError):
@@ -55,9 +53,8 @@ def chat(
             staged = runner.run(agent.close()).staged
     if staged:
         print_changes(staged)
-        say(f"Staged {count(len(staged), 'change')}. Next: refl review")
-    if status:
-        raise typer.Exit(status)
+        print_staged_total(staged)
+    raise typer.Exit(status)
 
 
 def _next_line() -> str:
@@ -70,8 +67,10 @@ def _next_line() -> str:
 async def _respond(agent: Agent, store: Store, line: str) -> None:
     command, _, rest = line.partition(" ")
     if command == ":recall" and rest:
-        hits = await agent.recall(rest)
-        print_hits(hits, rest) if hits else say("Nothing found.")
+        if hits := await agent.recall(rest):
+            print_hits(hits, rest)
+        else:
+            say("Nothing found.")
     elif command == ":note" and rest:
         agent.note(rest)
     elif command == ":stats":
@@ -79,8 +78,10 @@ async def _respond(agent: Agent, store: Store, line: str) -> None:
             say(f"{key.replace('_', ' '):<15}{value}")
     elif command == ":pending":
         await agent.learn()
-        changes = store.pending()
-        print_changes(changes) if changes else say("Nothing pending.")
+        if changes := store.pending():
+            print_changes(changes)
+        else:
+            say("Nothing pending.")
     elif command[:1] == ":" and command[1:].isalpha():
         raise BadInput(f"{line} is no command", f"Use {_COMMANDS}.")
     elif line:

@@ -3,9 +3,10 @@
 import typer
 
 from refl.api import Store
-from refl.cli.options import AgentUser, AsJson, StoreDir
-from refl.cli.output import complain, print_json, say
+from refl.cli.printing.output import complain, print_json, say
+from refl.cli.shared import options
 from refl.errors import BadInput
+from refl.githook.commit import check_commit
 from refl.hosts import registry
 from refl.hosts.hooks import Dialect
 from refl.hosts.interface import Host
@@ -18,7 +19,7 @@ hook = typer.Typer(help="Hooks for git and for agents.", no_args_is_help=True)
 
 
 @hook.command()
-def install(store: StoreDir = None, as_json: AsJson = False) -> None:
+def install(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """Install git's pre-commit hook. One that is there keeps running."""
     if not store and not named_or_nearest_store():
         raise BadInput("No store is here", "Run `refl init`, or name one with --store.")
@@ -33,10 +34,8 @@ def install(store: StoreDir = None, as_json: AsJson = False) -> None:
 
 
 @hook.command("pre-commit")
-def pre_commit(store: StoreDir = None, as_json: AsJson = False) -> None:
+def pre_commit(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """Check what is staged, in every store of the repository. Exits 1 to stop the commit."""
-    from refl.githook.commit import check_commit
-
     result = check_commit(store)
     if as_json:
         print_json(result)
@@ -60,7 +59,7 @@ def _add_hook_of(host: Host, dialect: Dialect) -> None:
     )
 
     @hook.command(host.name, help=about)
-    def answer(user: AgentUser = None, store: StoreDir = None) -> None:
+    def answer(user: options.AgentUser = None, store: options.StoreDir = None) -> None:
         from refl.adapters.hook.dispatch import run
 
         run(host, dialect, store, user)

@@ -1,23 +1,32 @@
-"""learn, and what it made of each session."""
-
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from refl.api import Store
-from refl.cli.learned import print_learning
-from refl.cli.offer import offer_before_learning
-from refl.cli.options import AsJson, Author, ForUser, Model, StoreDir, open_for_writing
-from refl.cli.output import complain, fitted, interactive, paint, print_json, print_staging, say
-from refl.cli.progress import progress_bars
+from refl.cli.printing.output import (
+    complain,
+    fitted,
+    interactive,
+    print_changes,
+    print_skipped,
+    print_staged_total,
+    print_staging,
+    say,
+)
+from refl.cli.printing.progress import progress_bars
+from refl.cli.shared import options
+from refl.cli.shared.offer import offer_before_learning
 from refl.hosts import registry
+from refl.learn.options import Options
+from refl.propose.staging import Skipped
+from refl.store.change import Change
 from refl.text import count
 
-if TYPE_CHECKING:
-    from refl.learn.signals.outcome import Evaluation
+if TYPE_CHECKING:  # it loads all of learning, which --help should not wait for
+    from refl.learn.pipeline import Learning
 
-_COLOURS = {"success": "green", "failure": "red", "unknown": None}
+_MOST_CHANGES = 8
+_MOST_SKIPPED = 4
 
 
 def learn(
@@ -25,18 +34,14 @@ def learn(
     host: Annotated[
         str | None,
         typer.Option(
-            "--from",
-            metavar="HOST",
-            help=f"Find the sessions: {registry.listed('all')}.",
+            "--from", metavar="HOST", help=f"Find the sessions: {registry.listed('all')}."
         ),
     ] = None,
     since: Annotated[
         str | None,
         typer.Option(metavar="WHEN", help="Only sessions active since 2026-12-01, or 7d."),
     ] = None,
-    all_projects: Annotated[
-        bool, typer.Option("--all-projects", help="In a project's store, read other projects' too.")
-    ] = False,
+    all_projects: options.AllProjects = False,
     scripted: Annotated[
         bool, typer.Option("--scripted", help="With --from, read sessions that a program ran too.")
     ] = False,
@@ -47,11 +52,11 @@ def learn(
     outcome: Annotated[
         str | None, typer.Option(metavar="WORD", help="success or failure, if you know which.")
     ] = None,
-    user: ForUser = None,
-    model: Model = None,
-    author: Author = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
+    user: options.ForUser = None,
+    model: options.Model = None,
+    author: options.Author = None,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Stage what conversations teach: rules, facts, fixes and skills.
 
@@ -59,10 +64,8 @@ def learn(
 
     Example: `refl learn --from {host} --since 7d`
     """
-    opened = open_for_writing(store)
+    opened = options.open_for_writing(store)
     if interactive() and not (as_json or dry_run or model):
-        from refl.learn.options import Options
-
         wanted = Options.checked(
             files or [], since, host=host, all_projects=all_projects, scripted=scripted or None
         )
@@ -72,7 +75,7 @@ def learn(
             *files or (),
             user=user,
             author=author,
-            model=" || ".join(model or []),
+            model=options.model_chain(model),
             host=host,
             since=since,
             all_projects=all_projects,
@@ -92,34 +95,71 @@ def learn(
         raise typer.Exit(4 if result.failed else 2)
 
 
-def sessions(
-    limit: Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many.")] = 20,
-    store: StoreDir = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show how each learned session ended, who judged that, and what it taught."""
-    evaluations = Store.open(store).sessions(limit)
-    if as_json:
-        print_json(evaluations)
+def print_learning(result: "Learning", dry_run: bool) -> None:
+    if result.sessions:
+        ends = Counter(each.outcome for each in result.evaluations if each.outcome != "unknown")
+        judged = f" ({', '.join(f'{end}: {n}' for end, n in ends.items())})" if ends else ""
+        turns, read = count(result.user_turns, "user turn"), count(result.sessions, "session")
+        say(f"Read {turns} in {read}{judged}.")
+    if dry_run:
+        _print_dry_run(result)
         return
-    for each in evaluations:
-        print(paint(f"{each.outcome:<8}", fg=_COLOURS[each.outcome]), fitted(each.session, 9))
-        for line in _details(each):
-            say(f"{'':9}{fitted(line, 9)}", dim=True)
-    if not evaluations:
-        say("No session has been learned from. Next: refl learn --from HOST")
+    _print_staged(result.staged)
+    _print_skipped(result.skipped)
+    _print_models(result)
+    _print_next_step(result)
 
 
-def _details(evaluation: "Evaluation") -> list[str]:
-    judge = evaluation.evaluator
-    taught = [count(evaluation.corrections, "correction"), count(len(evaluation.rules), "lesson")]
-    lines = [
-        ", ".join(taught + [count(len(evaluation.focus), "focus note")] * bool(evaluation.focus))
-    ]
-    if judge.kind != "none":
-        parts = evaluation.failure, f"judged by: {judge.kind}", judge.result
-        lines.append("; ".join(filter(None, parts)))
-    if evaluation.shadow:
-        verdicts = Counter(each.better for each in evaluation.shadow)
-        lines.append("better answer: " + ", ".join(f"{who} {n}" for who, n in verdicts.items()))
-    return lines
+def _print_dry_run(result: "Learning") -> None:
+    for file in result.files:
+        say(f"Would read {file}", dim=True)
+    for change in result.would_stage:
+        say(f"Would stage  {fitted(change.summary, 13)}")
+    if result.suggested:
+        say(f"Would keep {count(result.suggested, 'suggestion')} outside the queue.")
+    _print_skipped(result.skipped)
+    say("A dry run: no model was called, and nothing was kept.")
+
+
+def _print_staged(changes: list[Change]) -> None:
+    if len(changes) <= _MOST_CHANGES + 1:
+        print_changes(changes)
+        return
+    most_said = sorted(changes, key=lambda change: -change.support[0])
+    print_changes(most_said[:_MOST_CHANGES])
+    rest = most_said[_MOST_CHANGES:]
+    warned = sum(bool(change.warnings) for change in rest)
+    say(f"and {len(rest)} more{f', {warned} with a warning' if warned else ''}", dim=True)
+
+
+def _print_skipped(skipped: list[Skipped]) -> None:
+    """Refusals are all shown. The lines about the whole run come last, so those are kept."""
+    usual = [each for each in skipped if not each.refused]
+    if len(usual) <= _MOST_SKIPPED:
+        print_skipped(skipped)
+        return
+    shown = [each for each in usual if not each.id][-_MOST_SKIPPED:]
+    print_skipped([each for each in skipped if each.refused] + shown)
+    more = count(len(usual) - len(shown), "lesson")
+    say(f"Skipped: {more} that the store has seen or has no use for.", dim=True)
+
+
+def _print_models(result: "Learning") -> None:
+    if result.sessions and (formats := result.without_model):
+        some = f"the {' and '.join(formats)} sessions" if result.budget else "these sessions"
+        say(f"No capable model read {some}. One would find more: `refl models choose`")
+    if use := result.budget:
+        if result.out_of_budget:
+            turns, sessions = result.unread.user_turns, result.unread.sessions
+            left = f"{count(turns, 'user turn')} in {count(sessions, 'session')}"
+            say(f"The budget is spent: {use}. Left to read: {left if turns else 'nothing'}.")
+            say("Run this again tomorrow, or after `refl config daily_tokens NUMBER`.")
+        elif use.used_by_this_run:
+            say(f"The model used about {use.used_by_this_run:,} tokens; {use}.", dim=True)
+
+
+def _print_next_step(result: "Learning") -> None:
+    if result.suggested:
+        kept = count(result.suggested, "suggestion")
+        say(f"Kept {kept}, too unsure to stage: refl review --suggestions")
+    print_staged_total(result.staged)

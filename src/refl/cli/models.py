@@ -1,13 +1,16 @@
-"""Getting and trying local models."""
+"""Choosing, getting and trying models."""
 
 from typing import Annotated
 
 import typer
 
-from refl.cli.offer import choose
-from refl.cli.options import AsJson, StoreDir
-from refl.cli.output import complain, fitted, paint, print_json, say
-from refl.cli.progress import progress_bars
+from refl.api import Store
+from refl.cli.printing.output import complain, fitted, interactive, paint, print_json, say
+from refl.cli.printing.progress import progress_bars
+from refl.cli.shared import options
+from refl.cli.shared.offer import offer_for_hosts
+from refl.errors import BadInput
+from refl.hosts import registry
 from refl.models import choice, library
 from refl.models.catalog import DEFAULT_PRESET, EMBEDDER, PRESETS, QUANTISATIONS, RERANKER
 from refl.models.library import ModelFile
@@ -15,7 +18,34 @@ from refl.store import settings
 from refl.store.layout import existing_store
 
 models = typer.Typer(help="Choose, get, list and try models.", no_args_is_help=True)
-models.command()(choose)
+
+
+@models.command()
+def choose(
+    host: Annotated[
+        str | None, typer.Argument(metavar="HOST", help=f"{registry.listed('other')}.")
+    ] = None,
+    store: options.StoreDir = None,
+) -> None:
+    """Choose which model may read an agent's sessions, or that none may.
+
+    It shows what is here and where the text would go, and asks.
+    In a script, use `refl config HOST_reader MODEL`, or `none`; `refl config` lists the keys.
+    """
+    present = [each.name for each in registry.every() if each.home().is_dir()]
+    hosts = [registry.named(host, "other")] if host else present or ["other"]
+    if not interactive():
+        key = settings.READERS[hosts[0]]
+        raise BadInput(
+            "This asks in a terminal", f"Here, run `refl config {key} MODEL`, or `none`."
+        )
+    opened = Store.open(store)
+    if not choice.leaves_choice_to_hosts(opened.settings()):
+        raise BadInput(
+            "$REFL_MODEL, `reflection_model`, `model` or `model_reads` already decides who reads",
+            "See `refl config`, and unset it to choose for each agent.",
+        )
+    offer_for_hosts(opened, hosts)
 
 
 @models.command()
@@ -28,29 +58,30 @@ def pull(
         str | None,
         typer.Option(metavar="TYPE", help=f"When converting: {', '.join(QUANTISATIONS)}."),
     ] = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Download models from Hugging Face; by default the preset `small`.
 
     A preset (`tiny`, `small` or `strong`) brings a text model, an embedder and a reranker.
     An interrupted pull resumes.
     """
-    from refl.models.pull import pull
+    from refl.models.pull import pull  # loads requests
 
+    names = names or [DEFAULT_PRESET]
     with progress_bars(in_bytes=True) as progress:
-        pulled = pull(names or [DEFAULT_PRESET], quantise and quantise.upper(), progress)
+        pulled = pull(names, quantise.upper() if quantise else None, progress)
     if as_json:
         print_json(pulled)
         return
     for model in pulled:
         _print_model(model)
-    if preset := next((name for name in names or [DEFAULT_PRESET] if name in PRESETS), None):
+    if preset := next((name for name in names if name in PRESETS), None):
         say(f"Next: refl config model {preset}, then refl doctor")
 
 
 @models.command("list")
-def list_models(store: StoreDir = None, as_json: AsJson = False) -> None:
+def list_models(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """List the models on this machine, and the presets."""
     installed = library.installed()
     if as_json:
@@ -68,8 +99,8 @@ def rerank(
     query: Annotated[str, typer.Argument(metavar="QUERY")],
     texts: Annotated[list[str], typer.Argument(metavar="TEXT")],
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Another reranker.")] = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Score how well each text answers a query. Higher is better."""
     with choice.reranker(settings.load(existing_store(store)), model) as reranker:

@@ -1,16 +1,14 @@
-"""purge."""
-
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from refl.api import Store
-from refl.cli.options import AsJson, Reviewer, StoreDir
-from refl.cli.output import fitted, interactive, print_json, say
+from refl.cli.printing.output import fitted, interactive, print_how_many_more, print_json, say
+from refl.cli.shared import options
 from refl.errors import BadInput
 from refl.text import count
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # it loads all of learning, which --help should not wait for
     from refl.erase.purge import Purge
 
 _MOST_LISTED = 30
@@ -24,10 +22,10 @@ def purge(
     session: Annotated[str | None, typer.Option(metavar="ID", help="All of a session.")] = None,
     user: Annotated[str | None, typer.Option(metavar="NAME", help="All of a user's.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-    reviewer: Reviewer = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
+    yes: options.Yes = False,
+    reviewer: options.Reviewer = None,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Erase an entry, a session or a user for good. Unlike `forget`, this cannot be undone.
 
@@ -35,48 +33,46 @@ def purge(
     """
     if target and id:
         raise BadInput("Two entries are named", "Purge one at a time.")
-    can_ask = interactive() and not as_json
 
     def confirm(plan: "Purge") -> bool:
         if not as_json:
             _print_plan(plan)
-        return not dry_run and (yes or (can_ask and typer.confirm("Erase this for good?")))
+        return not dry_run and options.agrees("Erase this for good?", yes, as_json)
 
     result = Store.open(store).purge(
         target or id, session=session, user=user, reviewer=reviewer, confirm=confirm
     )
     if as_json:
         print_json(result)
-    elif result.applied:
-        _print_remains(result)
-    if not result.applied and not dry_run and not can_ask:
+    if not result.applied and not dry_run and (as_json or not interactive()):
         raise BadInput("Nothing was erased", "If that is what should go, add --yes.")
-    if not result.applied and not as_json:
-        say("Nothing was erased.")
+    if not as_json:
+        _print_outcome(result)
 
 
 def _print_plan(plan: "Purge") -> None:
     say("To be erased, here and in connected agents' exports:", bold=True)
     for line in plan.entries[:_MOST_LISTED]:
         say(f"  {fitted(line, 2)}")
-    if rest := plan.entries[_MOST_LISTED:]:
-        say(f"  and {len(rest)} more, which --json lists")
+    print_how_many_more(len(plan.entries), _MOST_LISTED)
     say(f"  {count(len(plan.files), 'file')}, {count(len(plan.changes), 'unapproved change')}")
     say(f"  {count(plan.turns, 'recorded turn')}, also from the archive and the indexes")
-    quoting = f" and {count(len(plan.quoting), 'unapproved change')}" * bool(plan.quoting)
+    quoting = f" and {count(len(plan.quoting), 'unapproved change')}" if plan.quoting else ""
     say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
     for line in plan.remains:
         say(f"Stays: {line}.", fg="yellow")
 
 
-def _print_remains(result: "Purge") -> None:
+def _print_outcome(result: "Purge") -> None:
+    if not result.applied:
+        say("Nothing was erased.")
+        return
     say("Erased. refl does not touch agents' own transcripts, or backups.")
     if result.commands:
         say(
             "It is still in git history, and in every clone. To rewrite the history, commit your "
             "work (this resets the work tree), install git-filter-repo and run:"
         )
-    for command in result.commands:
-        print(f"\n  {command}\n")
-    if result.commands:
+        for command in result.commands:
+            print(f"\n  {command}\n")
         say("Then add your remote again, force-push, and have everyone clone afresh.")

@@ -1,20 +1,25 @@
-"""scan, and its table."""
-
 import json
 import os
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from refl.cli.options import AsJson, StoreDir
-from refl.cli.output import complain
-from refl.cli.scan_table import print_table
+from refl.cli.printing.output import complain, paint, print_json, say
+from refl.cli.shared import options
 from refl.errors import BadInput
+from refl.scan import run
+from refl.scan.report import Judged, Report
+from refl.scan.rules import NOT_SCANNED
+from refl.scan.sarif import to_sarif
+from refl.store.change import CAPABILITY
+from refl.text import count
 from refl.version import __version__
 
-if TYPE_CHECKING:
-    pass
+_COLOURS = {"critical": "bright_red", "high": "red", "medium": "yellow", "low": "cyan"}
+_VERDICTS = {0: ("Passed", "green"), 1: ("Failed", "red"), 4: ("Incomplete", "yellow")}
+_MOST_ROWS = 20  # beyond this, what is mild is only counted
 
 
 def scan(
@@ -22,9 +27,7 @@ def scan(
         str | None,
         typer.Argument(metavar="PATH", help="A store, a skill or a folder of skills."),
     ] = None,
-    advisories: Annotated[
-        str | None, typer.Option(metavar="DIR", help="A folder or zip of OSV records.")
-    ] = None,
+    advisories: options.Advisories = None,
     online: Annotated[
         bool, typer.Option("--online", help="Send the packages' names to OSV's API.")
     ] = False,
@@ -53,16 +56,13 @@ def scan(
     sarif: Annotated[
         str | None, typer.Option(metavar="FILE", help="Also write SARIF to this file.")
     ] = None,
-    store: StoreDir = None,
-    as_json: AsJson = False,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Check skills and memories for harmful content and vulnerable dependencies.
 
     Runs none of their code. Exits 1 if a finding blocks, else 4 if something was not checked.
     """
-    from refl.scan import run
-    from refl.scan.sarif import to_sarif
-
     if sarif == "-":
         form, sarif = form or "sarif", None
     form = (form or ("json" if as_json else "table")).lower()
@@ -91,13 +91,9 @@ def scan(
         strict=strict,
     )
     if form == "table":
-        print_table(report, everything)
+        _print_table(report, everything)
     else:
-        print(
-            json.dumps(
-                report.to_json() if form == "json" else to_sarif(report, __version__), indent=2
-            )
-        )
+        print_json(report if form == "json" else to_sarif(report, __version__))
         for note in [*report.warnings, *(f"Not checked: {each}" for each in report.not_checked)]:
             complain(note)
     if file := _given(sarif):
@@ -111,3 +107,91 @@ def _given(path: str | None) -> Path | None:
     if path == "":  # an unset variable, which must not come to mean this folder
         raise BadInput("A path is empty", "Give the path, or leave the argument out.")
     return None if path is None else Path(os.path.expanduser(path))
+
+
+def _print_table(report: Report, everything: bool) -> None:
+    rows = [
+        each
+        for each in report.findings
+        if each.rule != NOT_SCANNED and (everything or each.blocks or not _is_capability(each))
+    ]
+    crowded = not everything and len(rows) > _MOST_ROWS
+    folded = {x for x in rows if crowded and x.severity in ("info", "low") and not x.blocks}
+    for each in [x for x in rows if x not in folded] + (report.ignored if everything else []):
+        _print_finding(each)
+    for rule, number in Counter(each.rule for each in rows if each in folded).most_common():
+        say(f"{'':<10}{rule}: {count(number, 'mild finding')}; --all lists them", dim=True)
+    if rows:
+        print()
+    if not everything:
+        _print_capabilities(report)
+    _print_dependencies(report, everything)
+    for warning in report.warnings:
+        say(f"! {warning}", fg="yellow")
+    for reason in report.not_checked:
+        say(f"Not checked: {reason}", fg="yellow")
+    _print_verdict(report)
+
+
+def _is_capability(finding: Judged) -> bool:
+    return finding.rule.startswith(CAPABILITY)
+
+
+def _print_finding(finding: Judged) -> None:
+    mark = {"block": "  blocks", "ignore": f"  ignored: {finding.reason}"}.get(finding.action, "")
+    print(
+        paint(f"{finding.severity:<10}", fg=_COLOURS.get(finding.severity)),
+        paint(finding.rule, bold=True),
+        paint(f"  {finding.path}:{finding.line}"),
+        paint(mark, fg="red" if finding.blocks else None),
+        sep="",
+    )
+    say(f"{'':<10}{finding.message}")
+
+
+def _print_capabilities(report: Report) -> None:
+    kinds: dict[str, set[str]] = {}
+    for each in filter(_is_capability, report.findings):
+        owner = report.root.name if each.skill == "." else each.skill or each.path
+        kinds.setdefault(owner, set()).add(each.rule.removeprefix(CAPABILITY))
+    if not kinds:
+        return
+    say("Capabilities", bold=True)
+    if len(kinds) > _MOST_ROWS:
+        totals = Counter(kind for each in kinds.values() for kind in sorted(each))
+        for kind, number in totals.most_common():
+            say(f"  {kind:<15}{count(number, 'skill')}")
+    else:
+        for owner, has in kinds.items():
+            say(f"  {owner:<{max(map(len, kinds))}}  {', '.join(sorted(has))}")
+    print()
+
+
+def _print_dependencies(report: Report, everything: bool) -> None:
+    if report.content_only:
+        say("Dependencies: left out (--content-only)")
+    if not report.dependencies:
+        return
+    totals = Counter(each.status.replace("-", " ") for each in report.dependencies)
+    say(f"Dependencies: {', '.join(f'{n} {status}' for status, n in sorted(totals.items()))}")
+    listed = report.dependencies if everything or totals.total() <= _MOST_ROWS else []
+    width = min(max((len(str(each)) for each in listed), default=0), 40)
+    for each in listed:
+        inferred = ", inferred" if each.inferred else ""
+        fixed = f", fixed in {each.fixed}" if each.fixed else ""
+        say(f"  {each!s:<{width}}  {each.status:<17}  {each.place}{inferred}{fixed}")
+    if report.advisory_data:
+        say(f"Advisories: {report.advisory_data}")
+
+
+def _print_verdict(report: Report) -> None:
+    if report.policy_file:
+        say(f"Policy: {report.policy_file}, which ignores {count(len(report.ignored), 'finding')}")
+    blocking = sum(each.blocks for each in report.findings)
+    warnings = sum(each.action == "warn" and not _is_capability(each) for each in report.findings)
+    word, colour = _VERDICTS[report.exit_code]
+    say(
+        f"{word}: {count(blocking, 'blocking finding')} and {count(warnings, 'warning')} "
+        f"in {count(len(report.skills), 'skill')}, {count(report.files, 'file')}.",
+        fg=colour,
+    )

@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+from refl.cli.printing.output import print_staging
+from refl.cli.shared import options
+
+
+def forget(
+    target: Annotated[
+        str, typer.Argument(metavar="ID|SKILL", help="A memory's id or a skill's name.")
+    ],
+    author: options.Author = None,
+    session: options.Session = None,
+    store: options.StoreDir = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Stage the removal of a memory or a skill.
+
+    Example: `refl forget ship-docs`
+    """
+    result = options.open_for_writing(store).forget(target, author=author, session=session)
+    print_staging(result, as_json)

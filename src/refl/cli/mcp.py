@@ -1,0 +1,15 @@
+from refl.api import Store
+from refl.api.proposer import Proposer
+from refl.cli.shared import options
+
+
+def mcp(
+    user: options.AgentUser = None, author: options.Author = None, store: options.StoreDir = None
+) -> None:
+    """Serve recall and proposing over MCP, on stdio. No tool can approve, reject or roll back.
+
+    Example: `refl mcp --user alice --author my-agent`
+    """
+    from refl.adapters.mcp import build  # loads the MCP library
+
+    build(Proposer.open(Store.open(store).root), user, author).run()

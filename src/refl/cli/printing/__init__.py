@@ -1,0 +1,1 @@
+"""Lines of output that several commands share."""

@@ -1,0 +1,13 @@
+from refl.api import Store
+from refl.cli.printing.output import print_staging
+from refl.cli.shared import options
+
+
+def refresh(
+    id: options.ChangeId, store: options.StoreDir = None, as_json: options.AsJson = False
+) -> None:
+    """Merge a stale change with what was approved since, as a new change.
+
+    Example: `refl refresh 3fa9`
+    """
+    print_staging(Store.open(store).refresh(id), as_json)

@@ -1,0 +1,100 @@
+"""A change as a few lines of the list. Everything is built as `Text`, so no markup is read."""
+
+import re
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from refl.cli.screens.screen import console, shortened, wrap
+from refl.review import glance
+from refl.store.change import Change, Evidence
+from refl.text import one_line, visible
+
+GUTTER = 6  # the cursor and the mark
+_TALLEST = 12
+_LONGEST_TEXT = 1_500  # a longer one is cut unread, as wrapping is slow
+_QUOTE_ROWS = 2
+_CUT_TEXT_ROWS = 3
+
+
+class Lines(NamedTuple):
+    text: list[Text]
+    notes: list[Text]
+    needs_diff: str | None
+
+
+def lines_of(change: Change, problem: str | None, room: int) -> Lines:
+    """At most `room` lines. If all that the change does needs more, it needs its diff."""
+    room, reason = min(room, _TALLEST), glance.needs_diff(change)
+    words = (change.text if change.kind == "memory" else None) or change.summary
+    text = wrap(_plain(words), GUTTER)
+    quote, facts = _quote(change), facts_of(change)
+    notes = [wrap(note, GUTTER) for note in _notes(change, problem)]
+    if _fits_beside(text, facts) and len(text) <= _CUT_TEXT_ROWS:
+        text, source = _beside(text, facts), quote
+    elif quote and _fits_beside(quote, facts):
+        source = _beside(quote, facts)
+    else:
+        source = quote + _beside([Text()], facts)
+    is_cut = max(map(len, (words, change.supersedes or "", *change.warnings))) > _LONGEST_TEXT
+    is_cut |= any(row.cell_len > console.width - GUTTER for row in text)  # a very narrow terminal
+    if is_cut or len(text) + len(source) + sum(map(len, notes)) > room:
+        reason = reason or "too long for the list"
+    if not reason:
+        return Lines(text, source + [row for note in notes for row in note], None)
+    hint = wrap(Text(f"→ approve from its diff: {reason}", "magenta"), GUTTER)
+    text = shortened(text, max(min(_CUT_TEXT_ROWS, room - len(hint)), 1))
+    rest = source + [row for note in notes for row in shortened(note, 2)]
+    return Lines(text, rest[: max(room - len(text) - len(hint), 0)] + hint, reason)
+
+
+def facts_of(change: Change) -> Text:
+    """For whom, where and how long it holds, and how often it was said."""
+    often = glance.how_often(change)
+    if any(each.turn and _is_verbatim(each, change) for each in change.evidence[:1]):
+        often += ", verbatim"
+    terms = [Text(visible(term), "cyan") for term in glance.terms_of(change)]
+    support = Text(visible(often), "green" if change.support[1] > 1 else "dim")
+    return Text(" · ", "not bold").join([*terms, support])
+
+
+def _quote(change: Change) -> list[Text]:
+    """The first one, unless it would only repeat the text."""
+    if not change.evidence or _is_verbatim(change.evidence[0], change):
+        return []
+    words = one_line(change.evidence[0].quote, _LONGEST_TEXT)
+    if cell_len(f"“{words}”") > console.width - GUTTER:
+        words = glance.abridged(words, change)
+    return shortened(wrap(Text(f"“{visible(words)}”", "dim italic"), GUTTER), _QUOTE_ROWS)
+
+
+def _is_verbatim(evidence: Evidence, change: Change) -> bool:
+    return glance.bare(evidence.quote) == glance.bare(change.text or "")
+
+
+def _fits_beside(rows: list[Text], facts: Text) -> bool:
+    return rows[-1].cell_len + 3 + facts.cell_len <= console.width - GUTTER
+
+
+def _beside(rows: list[Text], facts: Text) -> list[Text]:
+    """The facts at the right edge of the last row, where those of all changes form a column."""
+    gap = console.width - GUTTER - rows[-1].cell_len - facts.cell_len
+    return rows[:-1] + wrap(Text.assemble(rows[-1], " " * gap, facts), GUTTER)
+
+
+def _notes(change: Change, problem: str | None) -> list[Text]:
+    notes = []
+    if replaced := change.supersedes:
+        notes.append(Text.assemble("replaces: ", _plain(replaced), style="red"))
+    blocking = set(map(str, change.blockers))
+    own_place = re.compile(rf"\A{re.escape(change.paths[0])}(?::\d+)?: ")
+    for warning in change.warnings:
+        if not (replaced and re.match(r"supersedes \w+: “", warning)):
+            words = own_place.sub("", warning) if change.text else warning
+            notes.append(_plain(f"! {one_line(words)}", "red" if warning in blocking else "yellow"))
+    return notes + ([_plain(f"! {problem}", "yellow")] if problem else [])
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text("\n".join(map(visible, text[:_LONGEST_TEXT].split("\n"))), style)

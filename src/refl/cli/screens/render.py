@@ -1,0 +1,158 @@
+"""One change in full, with Rich. Everything is built as `Text`, so no markup is interpreted."""
+
+from collections.abc import Iterator
+from os.path import commonpath
+from typing import NamedTuple
+
+from rich.text import Text
+
+from refl.cli.screens.screen import console, wrap
+from refl.propose.merge import common_ends
+from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
+from refl.store.change import Change, Evaluator, Evidence
+from refl.text import count, one_line, visible
+
+_STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
+_RESULTS = {True: "pass", False: "FAIL", None: "new"}
+LABEL_WIDTH = 11
+_MOST_LISTED = 8
+
+
+class Body(NamedTuple):
+    rows: list[Text]
+    file_starts: list[int]
+
+
+def print_change(change: Change) -> None:
+    """In a terminal as `review` shows it; in a pipe unwrapped, with a unified diff."""
+    if console.is_terminal:
+        console.print(Text("\n").join([title(change), *body(change).rows]), soft_wrap=True)
+        return
+    facts = "".join(f"{label:<{LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change))
+    print(f"{title(change).plain}\n{facts}\n{diff_text(change)}", end="")
+
+
+def title(change: Change) -> Text:
+    if change.approval:
+        state = f"rolled back by {change.reverted_by}" if change.reverted_by else "approved"
+    else:
+        state = "rejected" if change.rejection else "stale" if change.stale else "pending"
+    return Text.assemble((change.id, "bold yellow"), f"  {visible(change.kind)}  ", (state, "dim"))
+
+
+def body(change: Change) -> Body:
+    """The provenance and the diff, as rows no wider than the terminal. Nothing is cut."""
+    files = reading_order(change)
+    diffs = {file.path: list(file_lines(change, file)) for file in files}
+    rows, starts = [], []
+    for label, value in (*_facts(change), *_file_list(diffs)):
+        rows += field(label, value)
+    for file in files:
+        verb = "new" if not file.before else "edit" if file.after else "delete"
+        starts.append(len(rows) + 1)
+        rows += [Text(), *wrap(Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
+        lines = [line for line in diffs[file.path] if line.kind != "hunk" or verb == "edit"]
+        for line in lines:
+            rows += _diff_rows(line)
+    return Body(rows, starts)
+
+
+def field(label: str, value: Text) -> list[Text]:
+    return labelled(label, wrap(value, LABEL_WIDTH))
+
+
+def labelled(label: str, rows: list[Text]) -> list[Text]:
+    return [
+        Text.assemble((f"{'' if number else label:<{LABEL_WIDTH}}", "dim"), row)
+        for number, row in enumerate(rows)
+    ]
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(visible(one_line(text)), style)
+
+
+def describe_evaluator(change: Change) -> str:
+    if change.evaluation:
+        return f"tests, run by refl: {change.evaluation}"
+    return _describe_claim(change.evaluator)
+
+
+def _describe_claim(evaluator: Evaluator) -> str:
+    name = f" ({evaluator.name})" if evaluator.name else ""
+    claim = ", claimed by the proposer" if evaluator.kind in ("tests", "human") else ""
+    return f"{evaluator.kind}{name}{claim}" + (f": {evaluator.result}" if evaluator.result else "")
+
+
+def _diff_rows(line: DiffLine) -> Iterator[Text]:
+    style = _STYLES.get(line.kind, "")
+    if line.kind in ("note", "hunk"):
+        yield from wrap(Text(line.text, style), 0)
+        return
+    text = Text(line.text[1:], style)
+    if line.counterpart:
+        _mark_difference(text, line.counterpart[1:])
+    # A continued row has its own mark, so padding cannot make it pass for another line.
+    for number, row in enumerate(wrap(text, 2)):
+        yield Text.assemble(("↪ " if number else f"{line.text[0]} ", style), row)
+
+
+def _mark_difference(text: Text, other: str) -> None:
+    head, tail = common_ends(text.plain, other)
+    if head + tail > len(text) // 3:  # lines with little in common read better unmarked
+        text.stylize("reverse", head, len(text) - tail)
+
+
+def _file_list(diffs: dict[str, list[DiffLine]]) -> Iterator[tuple[str, Text]]:
+    if len(diffs) < 2:
+        return
+    folder = commonpath(list(diffs))
+    for number, (path, lines) in enumerate(list(diffs.items())[:_MOST_LISTED]):
+        row = Text(path.removeprefix(f"{folder}/"))
+        for kind, sign in (("added", "+"), ("removed", "-")):
+            if total := sum(line.kind == kind for line in lines):
+                row.append(f" {sign}{total}", _STYLES[kind])
+        yield "" if number else "Files", row
+    if len(diffs) > _MOST_LISTED:
+        yield "", Text(f"and {count(len(diffs) - _MOST_LISTED, 'more file')}")
+
+
+def _facts(change: Change) -> Iterator[tuple[str, Text]]:
+    yield "Summary", plain(change.summary, "bold")
+    blocking = set(map(str, change.blockers))
+    for warning in change.warnings:
+        yield "Warning", plain(warning, "bold red" if warning in blocking else "yellow")
+    if change.stale:
+        yield "Warning", plain("its files have changed since it was proposed", "red")
+    yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
+    yield "Evaluator", plain(describe_evaluator(change))
+    for trial in change.evaluation.trials[:_MOST_LISTED] if change.evaluation else ():
+        result = f"{_RESULTS[trial.before]} → {_RESULTS[trial.after]}"
+        yield "", plain(f"{result}: {trial.name} ({trial.origin})", "" if trial.after else "red")
+    if change.claimed and change.claimed.kind != "none":
+        yield "Proposer", plain(_describe_claim(change.claimed))
+    if change.approval:
+        time = change.approval.time[:16].replace("T", " ")
+        yield "Reviewer", plain(f"{change.reviewer}, {time} UTC, via {change.approval.via}")
+        if change.reason:
+            yield "Reason", plain(change.reason)
+        yield "Commit", plain(change.commit or "not committed")
+        yield "SHA-256", plain(change.sha256)
+    optional = {
+        "Session": change.session,
+        "Undoes": ", ".join(change.reverts_all),
+        "Built on": ", ".join(change.derived_from),
+        "Rejected": change.rejection,
+    }
+    yield from ((label, plain(value)) for label, value in optional.items() if value)
+    for each in change.evidence[:_MOST_LISTED]:
+        if each.turn or each.quote != change.text:
+            yield "Quote", plain(f"“{each.quote}”", "italic") + _source(each, change)
+    if hidden := len(change.evidence[_MOST_LISTED:]):
+        yield "", Text(f"and {count(hidden, 'more quote')}; --json has them all", "dim")
+
+
+def _source(evidence: Evidence, change: Change) -> Text:
+    session = evidence.session if evidence.session != change.session else None
+    place = ", ".join(filter(None, (session, evidence.turn)))
+    return Text(f" ({visible(place)})" if place else "", "dim not italic")
