@@ -4,8 +4,12 @@ import signal
 import subprocess
 import sys
 
+import filelock
 import pytest
 
+from refl import Failed
+from refl.store import journal
+from refl.store.layout import Layout
 from support import SHIP_DOCS, git, snapshot
 
 # Kills the process just before its n-th write: a rename, a deletion or a run of git.
@@ -36,7 +40,7 @@ import os, signal, sys
 from refl import Store
 from refl.store import journal
 
-setattr(journal._Landing, sys.argv[2], lambda self: os.kill(os.getpid(), signal.SIGKILL))
+setattr(journal._Landing, sys.argv[2], lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 Store.open(".").approve(sys.argv[1])
 """
 STEPS = ["write_files", "write_receipt", "update_index", "commit_and_advance", "leave_inbox"]
@@ -133,3 +137,13 @@ def test_approvers_at_once_each_land_once(store):
     assert sorted(change.id for change in store.log()) == sorted(ids)
     assert commits(store) == 5
     assert store.verify().ok
+
+
+def test_the_lock_excludes_an_older_refl_and_is_excluded_by_it(store, monkeypatch):
+    """Older versions take it with filelock."""
+    layout, older = Layout.at(store.root), filelock.FileLock(store.root / ".git/refl/lock")
+    with journal.locked(layout), pytest.raises(filelock.Timeout):
+        older.acquire(timeout=0)
+    monkeypatch.setattr(journal, "_LOCK_SECONDS", 0)
+    with older, pytest.raises(Failed, match="Another refl command"), journal.locked(layout):
+        pass

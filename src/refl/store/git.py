@@ -17,7 +17,7 @@ from typing import Any, cast
 from refl.errors import BadInput, Conflict, Failed
 from refl.store.files import Content
 from refl.store.paths import folders_above
-from refl.store.repository import find_repository
+from refl.store.repository import require_repository
 from refl.text import one_line
 
 # Inherited from a hook or an alias, the other GIT_* variables would redirect us elsewhere.
@@ -52,12 +52,7 @@ class Git:
 
     @cached_property
     def _repository(self) -> tuple[Path, Path]:
-        found = find_repository(self._root)
-        if found is None:
-            raise BadInput(
-                f"{self._root} is not in a git repository", f"Run `refl init {self._root}`."
-            )
-        return found
+        return require_repository(self._root)
 
     def init(self) -> None:
         self._run("init", "--quiet")
@@ -180,7 +175,34 @@ class Git:
         now = {id for _, id in Git(self._repository[0]).tree("HEAD").values()}
         return {id for id, path in rows if path in wanted} - now
 
-    def store_objects(self, contents: Mapping[str, Content | None]) -> Entries:
+    def stage(self, contents: Mapping[str, Content | None]) -> Entries:
+        """Set these index entries and no others."""
+        entries = self._store_objects(contents)
+        no_object = "0" * max((len(entry[1]) for entry in entries.values() if entry), default=40)
+        rows = [
+            f"{' '.join(entry or ('0', no_object))}\t{self._from_top(path)}\0"
+            for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None)
+        ]
+        self._run("update-index", "--add", "-z", "--index-info", stdin="".join(rows))
+        return entries
+
+    def commit_staged(self, entries: Entries, message: str) -> str:
+        """Move the branch to a commit of HEAD plus these entries. HEAD stays if it has them."""
+        while True:
+            parent = self.resolve("HEAD")
+            commit = self._build_commit(parent, entries, message)
+            try:
+                self._run("update-ref", "-m", "refl", "HEAD", commit, parent or "")
+                return commit
+            except Failed:
+                if self.resolve("HEAD") == parent:  # else someone moved it meanwhile: try again
+                    raise
+
+    def commit(self, contents: Mapping[str, Content | None], message: str) -> None:
+        """Commit these files alone. Approvals and purges go through the journal."""
+        self.commit_staged(self.stage(contents), message)
+
+    def _store_objects(self, contents: Mapping[str, Content | None]) -> Entries:
         """Write exactly these bytes into the repository: no filter, no end-of-line conversion."""
         present = {path: content for path, content in contents.items() if content}
         with tempfile.TemporaryDirectory() as scratch:
@@ -192,42 +214,14 @@ class Git:
         stored = dict(zip(present, ids.split(), strict=True))
         return {p: (c.mode, stored[p]) if c else None for p, c in contents.items()}
 
-    def stage(self, entries: Entries) -> None:
-        """Set these index entries and no others."""
-        no_object = "0" * max((len(entry[1]) for entry in entries.values() if entry), default=40)
-        rows = [
-            f"{' '.join(entry or ('0', no_object))}\t{self._from_top(path)}\0"
-            for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None)
-        ]
-        self._run("update-index", "--add", "-z", "--index-info", stdin="".join(rows))
-
-    def build_commit(self, entries: Entries, message: str) -> tuple[str, str | None]:
-        """A commit of HEAD plus these entries, and its parent. HEAD itself if it has them."""
-        parent = self.resolve("HEAD")
+    def _build_commit(self, parent: str | None, entries: Entries, message: str) -> str:
         tree = self._tree_with(parent, entries)
         if parent and tree == self._ask("rev-parse", f"{parent}^{{tree}}"):
-            return parent, parent
+            return parent
         options = ["-p", parent] if parent else []
         if self._ask("config", "--type=bool", "commit.gpgSign") == "true":
             options.append("-S")
-        return self._run("commit-tree", *options, tree, stdin=message).strip(), parent
-
-    def advance(self, commit: str, parent: str | None) -> bool:
-        """Move the branch to `commit`, unless someone else has moved it from `parent`."""
-        try:
-            self._run("update-ref", "-m", "refl", "HEAD", commit, parent or "")
-        except Failed:
-            if self.resolve("HEAD") == parent:
-                raise
-            return False
-        return True
-
-    def commit(self, contents: Mapping[str, Content | None], message: str) -> None:
-        """Commit these files alone. Approvals go through the journal."""
-        entries = self.store_objects(contents)
-        self.stage(entries)
-        while not self.advance(*self.build_commit(entries, message)):
-            continue
+        return self._run("commit-tree", *options, tree, stdin=message).strip()
 
     def _tree_with(self, commit: str | None, entries: Entries) -> str:
         """Only the folders above the entries are read and made again, the deepest first."""
@@ -247,9 +241,8 @@ class Git:
             else:
                 rows[folder].pop(name, None)
         for depth in sorted({folder.count("/") for folder in above}, reverse=True):
-            level = [
-                f for f in above if f.count("/") == depth and rows[f]
-            ]  # git keeps no empty one
+            # Git keeps no empty folder.
+            level = [folder for folder in above if folder.count("/") == depth and rows[folder]]
             for folder, id in zip(level, self._make_trees([rows[f] for f in level]), strict=True):
                 parent, _, name = folder.rpartition("/")
                 rows[parent][name] = f"040000 tree {id}"

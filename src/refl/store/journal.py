@@ -5,19 +5,20 @@ whoever can write a journal can have its change committed by the next command.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from refl.errors import BadInput, Conflict, Failed, ReflError
 from refl.notices import notify
-from refl.store import files, receipts, records
+from refl.store import files, locks, receipts, records
 from refl.store.change import Change
 from refl.store.files import Content
 from refl.store.git import Entries, Git
 from refl.store.inbox import Inbox
 from refl.store.layout import FORMAT, Layout
-from refl.store.repository import find_repository
+from refl.store.repository import find_repository, require_repository
 from refl.text import one_line, visible
 
 _LOCK_SECONDS = 120
@@ -26,27 +27,13 @@ _LOCK_SECONDS = 120
 @contextmanager
 def locked(layout: Layout) -> Iterator[None]:
     """Hold the repository's kernel lock, with any interrupted approval finished first."""
-    from filelock import FileLock, Timeout  # slow to import; only writers need it
-
     journal = _journal_file(layout)
-    if journal is None:
-        raise BadInput(
-            f"{layout.root} is not in a git repository", f"Run `refl init {layout.root}`."
-        )
-    journal.parent.mkdir(exist_ok=True)
-    lock = FileLock(journal.with_name("lock"))
-    try:
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except Timeout:
-        raise Failed(
-            "Another refl command is holding the store", "Let it end, then try again."
-        ) from None
-    try:
+    journal.parent.mkdir(exist_ok=True)  # fails, as it should, if the git directory is gone
+    busy = "Another refl command is holding the store"
+    with locks.holding(journal.with_name("lock"), _LOCK_SECONDS, busy):
         if journal.exists():
             _resume(layout, journal)
         yield
-    finally:
-        lock.release()
 
 
 def recover(layout: Layout) -> None:
@@ -60,20 +47,15 @@ def recover(layout: Layout) -> None:
 
 
 def interrupted(layout: Layout) -> bool:
-    journal = _journal_file(layout)
-    return journal is not None and journal.exists()
+    return find_repository(layout.root) is not None and _journal_file(layout).exists()
 
 
 def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str:
     """Write and commit an approved change, and return the commit. The caller holds the lock."""
-    git, journal = Git(layout.root), _journal_file(layout)
-    assert journal
     receipt_files = {**signatures, **receipts.render(change)}
-    texts = {path: data.decode() for path, data in receipt_files.items()}
-    record = {"format": FORMAT, "branch": git.branch(), "id": change.id, "files": texts}
-    files.write(journal, json.dumps(record).encode(), locked=True)
+    _begin(layout, receipt_files, id=change.id)
     try:
-        return _Landing(layout, change, receipt_files, journal).run()
+        return _Landing(layout, change, receipt_files, _message(change)).run()
     except (Failed, OSError) as error:
         mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
         raise Failed(
@@ -84,25 +66,14 @@ def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str
 
 def rewrite(layout: Layout, contents: Mapping[str, bytes | None], message: str) -> None:
     """Write a purge's receipts and delete its files, as one commit. The caller holds the lock."""
-    journal = _journal_file(layout)
-    assert journal
-    texts = {path: data and data.decode() for path, data in contents.items()}
-    branch = Git(layout.root).branch()
-    record = {"format": FORMAT, "branch": branch, "id": "", "files": texts, "message": message}
-    files.write(journal, json.dumps(record).encode(), locked=True)
-    _rewrite(layout, contents, message, journal)
+    _begin(layout, contents, id="", message=message)
+    _Landing(layout, None, contents, message).run()
 
 
-def _rewrite(
-    layout: Layout, contents: Mapping[str, bytes | None], message: str, journal: Path
-) -> None:
-    for path, data in contents.items():
-        if data:
-            files.write(layout.root / path, data, locked=True)
-        else:
-            files.remove(layout.root, path)
-    Git(layout.root).commit({p: Content(d) if d else None for p, d in contents.items()}, message)
-    journal.unlink()
+def _begin(layout: Layout, contents: Mapping[str, bytes | None], **fields: str) -> None:
+    texts = {path: data.decode() if data else None for path, data in contents.items()}
+    record = {"format": FORMAT, "branch": Git(layout.root).branch(), "files": texts, **fields}
+    files.write(_journal_file(layout), json.dumps(record).encode(), locked=True)
 
 
 def _resume(layout: Layout, journal: Path) -> None:
@@ -124,68 +95,61 @@ def _resume(layout: Layout, journal: Path) -> None:
             f"The {what} was interrupted on the branch {name}",
             f"Run `git switch {name}`; the next refl command then finishes it.",
         )
-    if change:
-        _Landing(layout, change, contents, journal).run()
-    else:
-        _rewrite(layout, contents, record["message"], journal)
+    _Landing(layout, change, contents, _message(change) if change else record["message"]).run()
     notify(f"Finished the interrupted {what}.")
 
 
+@dataclass
 class _Landing:
     """The steps after the journal is written. Each can be run again."""
 
-    def __init__(
-        self, layout: Layout, change: Change, receipt_files: dict[str, bytes], journal: Path
-    ) -> None:
-        self.layout, self.change, self.journal = layout, change, journal
-        self.receipt_files = receipt_files
-        self.git = Git(layout.root)
-        self.entries: Entries = {}
-        self.commit = ""
+    layout: Layout
+    change: Change | None  # None for a purge
+    contents: Mapping[str, bytes | None]  # receipts and signatures; None deletes a purged file
+    message: str
 
     def run(self) -> str:
+        self.write_files()
+        self.write_receipt()
         # The index comes before the branch. The other way round, a crash leaves the inverse
         # change staged, and the user's next commit undoes the approval.
-        steps: list[Callable[[], None]] = [
-            self.write_files,
-            self.write_receipt,
-            self.update_index,
-            self.commit_and_advance,
-            self.leave_inbox,
-            self.journal.unlink,
-        ]
-        for step in steps:
-            step()
-        return self.commit
+        entries = self.update_index()
+        commit = self.commit_and_advance(entries)
+        self.leave_inbox()
+        _journal_file(self.layout).unlink()
+        return commit
 
     def write_files(self) -> None:
+        if not self.change:
+            return
         root = self.layout.root
         for file in sorted(self.change.files, key=lambda file: file.after is not None):
             if file.found == file.after or files.state(root, file.path) != file.found:
                 continue  # already written, or edited by hand since the crash: `verify` tells
-            if content := self.change.content(file.after):
-                files.write(root / file.path, content.data, content.mode, locked=True)
-            else:
-                files.remove(root, file.path)
+            self._put(file.path, self.change.content(file.after))
 
     def write_receipt(self) -> None:
-        for path, data in self.receipt_files.items():
-            files.write(self.layout.root / path, data, locked=True)
+        for path, data in self.contents.items():
+            self._put(path, Content(data) if data else None)
 
-    def update_index(self) -> None:
-        contents = {file.path: self.change.content(file.after) for file in self.change.files}
-        contents |= {path: Content(data) for path, data in self.receipt_files.items()}
-        self.entries = self.git.store_objects(contents)
-        self.git.stage(self.entries)
+    def update_index(self) -> Entries:
+        contents = {path: Content(data) if data else None for path, data in self.contents.items()}
+        if self.change:
+            contents |= {path: after for path, (_, after) in self.change.edits().items()}
+        return Git(self.layout.root).stage(contents)
 
-    def commit_and_advance(self) -> None:
-        while True:
-            self.commit, parent = self.git.build_commit(self.entries, _message(self.change))
-            if self.git.advance(self.commit, parent):
-                return
+    def commit_and_advance(self, entries: Entries) -> str:
+        return Git(self.layout.root).commit_staged(entries, self.message)
 
     def leave_inbox(self) -> None:
-        Inbox(self.layout).discard(self.change.id)
+        if self.change:
+            Inbox(self.layout).discard(self.change.id)
+
+    def _put(self, path: str, content: Content | None) -> None:
+        if content:
+            files.write(self.layout.root / path, content.data, content.mode, locked=True)
+        else:
+            files.remove(self.layout.root, path)
 
 
 def _message(change: Change) -> str:
@@ -204,10 +168,7 @@ def _message(change: Change) -> str:
     return "".join(f"{visible(line)}\n" for line in lines)
 
 
-def _journal_file(layout: Layout) -> Path | None:
-    repository = find_repository(layout.root)
-    if repository is None:
-        return None
-    top, git_dir = repository
+def _journal_file(layout: Layout) -> Path:
+    top, git_dir = require_repository(layout.root)
     store = files.sha256(bytes(layout.root.relative_to(top)))[:12]  # a repository may hold several
     return git_dir / "refl" / f"journal-{store}.json"

@@ -1,7 +1,6 @@
-"""Kernel locks for the paths that cannot use filelock.
+"""Kernel locks: a plain `flock` on a file that is never deleted, as some hosts expect.
 
-A hook cannot wait for its import and must hand its lock to a child, and some hosts expect a plain
-`flock` on a file that is never deleted.
+filelock would not do: a hook cannot wait for its import, and must hand its lock to a child.
 """
 
 import os
@@ -17,7 +16,7 @@ from refl.errors import Failed
 def try_lock(file: Path) -> int | None:
     """A descriptor that holds the lock until it is closed. None if another process has it."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    handle = os.open(file, os.O_RDWR | os.O_CREAT, 0o666)
+    handle = os.open(file, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -27,6 +26,8 @@ def try_lock(file: Path) -> int | None:
             import fcntl
 
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.fstat(handle).st_nlink == 0:  # some versions of filelock delete it on release
+                raise BlockingIOError
     except OSError as error:
         os.close(handle)
         if isinstance(error, BlockingIOError | PermissionError):
@@ -36,11 +37,13 @@ def try_lock(file: Path) -> int | None:
 
 
 @contextmanager
-def holding(file: Path, seconds: float = 20) -> Iterator[None]:
+def holding(file: Path, seconds: float = 20, busy: str | None = None) -> Iterator[None]:
+    """`busy` is what to say if the time runs out."""
+    busy = busy or f"Another program is holding {file}"
     deadline = time.monotonic() + seconds
     while (handle := try_lock(file)) is None:
         if time.monotonic() > deadline:
-            raise Failed(f"Another program is holding {file}", "Let it end, then try again.")
+            raise Failed(busy, "Let it end, then try again.")
         time.sleep(0.02)
     try:
         yield

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from refl.errors import BadInput
+
 
 def find_repository(folder: Path) -> tuple[Path, Path] | None:
     """The work tree and git directory around a folder, found without the cost of starting git."""
@@ -14,3 +16,9 @@ def find_repository(folder: Path) -> tuple[Path, Path] | None:
             pointer = os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
             return top, (top / pointer).resolve()
     return None
+
+
+def require_repository(root: Path) -> tuple[Path, Path]:
+    if found := find_repository(root):
+        return found
+    raise BadInput(f"{root} is not in a git repository", f"Run `refl init {root}`.")
