@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refl.erase import subject as subjects
-from refl.erase import suggested, tracked, turns
+from refl.erase import tracked, turns
 from refl.erase.subject import Subject
 from refl.errors import BadInput
 from refl.learn import purged
@@ -83,7 +83,7 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
             plan.quoting.append(change.id)
     plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
     offered = suggestions.load(workspace).open
-    kept = suggested.remaining(offered.values(), subject)
+    kept = subject.remaining(offered.values())
     plan.suggestions = [id for id in offered if id not in kept]
     plan.entries += [f"{id}  suggested: {one_line(offered[id].text)}" for id in plan.suggestions]
     plan.quoting += [id for id in kept if kept[id] != offered[id]]
@@ -96,17 +96,19 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
 
 def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> list[str]:
     """Other entries that came of the subject. Each was approved in its own right."""
-    ledger, found = workspace.ledger, dict[str, str]()
+    ledger = workspace.ledger
+    found: dict[str, str] = {}
     derived = (ledger.load(i) for id in subject.ids for i in ledger.linked("derived_from", id))
     of_sessions = (
         c for c in changes if subject.has_session(ledger.load(c.id, detail=False).session)
     )
     for change in (*derived, *of_sessions):
         found |= dict.fromkeys(change.paths, f"has the change {change.id}, which came of it")
-    for path in ledger.approved() if subject.texts else ():
-        content = files.read(workspace.root, path)
-        if content and subject.is_in(as_text(content.data) or ""):
-            found[path] = "has the same words"
+    if subject.texts:
+        for path in ledger.approved():
+            content = files.read(workspace.root, path)
+            if content and subject.is_in(as_text(content.data) or ""):
+                found[path] = "has the same words"
     return [
         f"{path} {why}; purge that {'entry' if is_memory(path) else 'skill'} too, or roll it back"
         for path, why in sorted(found.items())
@@ -116,7 +118,8 @@ def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> l
 
 def _keep_from_being_read(workspace: Workspace, subject: Subject) -> None:
     """A session that only loses some turns can still teach what refl has not yet seen of it."""
-    now, times = time.time(), dict[purged.Part, float]()
+    now = time.time()
+    times: dict[purged.Part, float] = {}
     if episodes.exist(workspace.layout):
         with episodes.opened(workspace.layout) as db:
             for part, last in turns.last_recorded(db, subject).items():
@@ -146,7 +149,8 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
             inbox.add(kept, shelf)
     for id in subject.ids:
         inbox.erase(id)
-    suggested.erase(workspace, subject)
+    with suggestions.updating(workspace) as saved:
+        saved.open = subject.remaining(saved.open.values())
     names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
     usage.erase(layout, {usage.key_of("skill", name) for name in names})
     for job in layout.state.glob("queue/*.json"):

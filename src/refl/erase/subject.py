@@ -1,10 +1,10 @@
 """What is to be erased, worked out from what the person named."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from refl.errors import BadInput
-from refl.formats.memory import folder_for, folder_of
+from refl.formats.memory import SHARED, folder_for, folder_of
 from refl.propose import places, suggestions
 from refl.propose.suggestions import Suggestion
 from refl.propose.workspace import Workspace
@@ -13,7 +13,7 @@ from refl.store import files
 from refl.store.change import Change, Evidence
 from refl.store.inbox import SHELVES, Shelf
 from refl.store.paths import SKILL_FILE, is_memory
-from refl.text import split_frontmatter
+from refl.text import one_line, split_frontmatter
 
 # A shorter text, such as "yes", is in many places that have nothing to do with the entry.
 _SHORTEST = 12
@@ -33,15 +33,8 @@ class Subject:
         """A subagent's session is named after its parent's."""
         return bool(session and {session, session.rpartition(":")[0]} & self.sessions)
 
-    def owns(self, suggestion: Suggestion) -> bool:
-        """Of a session that several people were in, a purged user owns no other user's."""
-        folder = folder_of(suggestion.draft.paths[0])
-        if self.user and folder != folder_for(None):
-            return folder == folder_for(self.user)
-        return suggestion == self.suggestion or self.has_session(suggestion.draft.session)
-
     def is_in(self, text: str) -> bool:
-        spaced = " ".join(text.split()).casefold()
+        spaced = one_line(text).casefold()
         return any(each in spaced for each in self.texts)
 
     def without(self, change: Change) -> Change:
@@ -61,6 +54,27 @@ class Subject:
         )
         findings = tuple(each for each in change.findings if each.path not in self.paths)
         return replace(change, evidence=evidence, warnings=warnings, findings=findings)
+
+    def remaining(self, offered: Iterable[Suggestion]) -> dict[str, Suggestion]:
+        """By id, the suggestions that stay, as they are to be from now on."""
+        kept = {}
+        quoted_sessions = {each.session for each in self.quotes}
+        for each in offered:
+            folder = folder_of(each.draft.paths[0])
+            if self.user and folder != SHARED:
+                if folder != folder_for(self.user):  # another user's, even from the same session
+                    kept[each.id] = each
+                continue
+            if each == self.suggestion or self.has_session(each.draft.session):
+                continue
+            draft = self.without(each.draft)
+            has_lost_its_source = each.draft.evidence[:1] != draft.evidence[:1]
+            if self.is_in(each.text) or has_lost_its_source:
+                continue
+            # The turn before is shortened, so it may hold only a part of the subject's words.
+            may_hold_it = self.is_in(each.before) or draft.session in quoted_sessions
+            kept[each.id] = replace(each, draft=draft, before="" if may_hold_it else each.before)
+        return kept
 
 
 def shelved(workspace: Workspace) -> list[tuple[Shelf, Change]]:
@@ -95,16 +109,15 @@ def find(
 def _named(workspace: Workspace, target: str, unapproved: list[Change], subject: Subject) -> None:
     prefix = target.strip().lower()
     waiting = [change for change in unapproved if prefix and change.id.startswith(prefix)]
-    if waiting and not places.find_approved(workspace, target):
-        if len(waiting) > 1 or workspace.ledger.ids(prefix):
-            raise BadInput(f"The id {target!r} is ambiguous", "Type more of it.")
-        subject.ids.add(waiting[0].id)
-        return
-    if not places.find_approved(workspace, target) and (
-        named := suggestions.load(workspace).open.get(prefix)
-    ):
-        subject.suggestion = named
-        return
+    if not places.find_approved(workspace, target):  # a skill's name comes before an id
+        if waiting:
+            if len(waiting) > 1 or workspace.ledger.ids(prefix):
+                raise BadInput(f"The id {target!r} is ambiguous", "Type more of it.")
+            subject.ids.add(waiting[0].id)
+            return
+        subject.suggestion = suggestions.load(workspace).open.get(prefix)
+        if subject.suggestion:
+            return
     place = places.resolve(workspace, target)
     subject.paths.update(_ever_at(workspace, place) if place else ())
     if not subject.paths & {place, f"{place}/{SKILL_FILE}"}:
@@ -141,18 +154,26 @@ def _widen(workspace: Workspace, unapproved: list[Change], subject: Subject) -> 
         ]
         own += kin
         subject.ids.update(other.id for other in kin)
-    own += [subject.suggestion.draft] if subject.suggestion else []
+    if subject.suggestion:
+        own.append(subject.suggestion.draft)
     for change in own:
         if not change.approval or subject.paths >= set(change.paths):
             subject.quotes.update(change.evidence)
-        for file in change.files if change.blobs else ():
-            # A change that is only proposed leaves the approved text that it would replace.
-            states = (file.before, file.after) if file.path in subject.paths else (file.after,)
-            is_own = file.path in subject.paths or not change.approval
-            for state in filter(None, states if is_own and is_memory(file.path) else ()):
-                text = split_frontmatter(change.blobs[state.sha256].decode(errors="replace"))[1]
-                spaced = " ".join(text.split()).casefold().rstrip(".!")
-                subject.texts.update([spaced] * (len(spaced) >= _SHORTEST))
+        if change.blobs:
+            subject.texts.update(_wordings(change, subject.paths))
     if subject.user:
         sessions = (each.session for each in subject.quotes)
         subject.sessions.update(filter(None, (*sessions, *(change.session for change in own))))
+
+
+def _wordings(change: Change, paths: set[str]) -> Iterator[str]:
+    """A change that is only proposed leaves the approved text that it would replace."""
+    states = [file.after for file in change.files if is_memory(file.path) and not change.approval]
+    for file in change.files:
+        if is_memory(file.path) and file.path in paths:
+            states += [file.before, file.after]
+    for state in filter(None, states):
+        text = split_frontmatter(change.blobs[state.sha256].decode(errors="replace"))[1]
+        wording = one_line(text).casefold().rstrip(".!")
+        if len(wording) >= _SHORTEST:
+            yield wording
