@@ -1,7 +1,6 @@
 """Turning hand edits, and skills that were there before refl, into pending changes."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from refl.errors import BadInput
 from refl.hosts import registry
@@ -53,7 +52,13 @@ def offer_existing(workspace: Workspace, origin: Origin) -> Staging:
     hosts = (host for host in registry.every() if host.for_one_project == "by default")
     for folder in (workspace.root, *(host.places(workspace.root).skills for host in hosts)):
         for file in sorted(folder.glob(f"*/{SKILL_FILE}")):
-            result += _offer_copy(workspace, file.parent, origin)
+            name = file.parent.name
+            if (workspace.root / "skills" / name).exists() or name in CONTENT_FOLDERS:
+                continue
+            try:
+                result += skills.propose(workspace, file.parent, name, origin)
+            except BadInput as error:
+                result.skipped.append(Skipped(str(error), refused=True))
     return result
 
 
@@ -62,7 +67,9 @@ def draft_adoption(workspace: Workspace, place: str, origin: Origin) -> Change |
     on_disk = skills.read_folder(workspace.root, place, place)
     # One side of a merge may have deleted a file, which is then neither on disk nor approved.
     merged = [path for path in ledger.diverged() if _overlap(path, place)]
-    paths = {*on_disk, *ledger.approved(place), *merged, *([place] if ledger.heads(place) else [])}
+    paths = {*on_disk, *ledger.approved(place), *merged}
+    if ledger.heads(place):
+        paths.add(place)
     edits: Edits = {path: (ledger.content(path), on_disk.get(path)) for path in paths}
     changed, warnings = redact_edits(edits)
     # After a merge, a file with two newest receipts needs one that follows both, even unchanged.
@@ -83,16 +90,6 @@ def draft_adoption(workspace: Workspace, place: str, origin: Origin) -> Change |
     return replace(
         draft, summary=origin.summary or f"{verb}: {draft.text or place}", lesson_keys=keys
     )
-
-
-def _offer_copy(workspace: Workspace, source: Path, origin: Origin) -> Staging:
-    try:
-        name = source.name
-        if (workspace.root / "skills" / name).exists() or name in CONTENT_FOLDERS:
-            return Staging()
-        return skills.propose(workspace, source, name, origin)
-    except BadInput as error:
-        return Staging(skipped=[Skipped(str(error), refused=True)])
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -27,20 +27,16 @@ def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
     """Why this change no longer fits the store, if it does not."""
     refresh = f"Run `refl refresh {change.id}` and review the result."
     for file in change.files:
-        approved, on_disk = (
-            workspace.ledger.state(file.path),
-            files.state(workspace.root, file.path),
-        )
+        approved = workspace.ledger.state(file.path)
+        on_disk = files.state(workspace.root, file.path)
         if on_disk != file.found and on_disk != approved and change.kind != "adopt":
             return _hand_edited(workspace, file.path)
         if on_disk != file.found or approved != file.before:
             return Conflict(f"{change.id} is stale: {file.path} has changed since", refresh)
-    for top in skill_tops(change):
-        if stranded := stranded_files(workspace, change, top):
-            return Conflict(
-                f"{change.id} is stale: it would leave {stranded[0]} without a {SKILL_FILE}",
-                refresh,
-            )
+    if stranded := stranded_files(workspace, change):
+        return Conflict(
+            f"{change.id} is stale: it would leave {stranded[0]} without a {SKILL_FILE}", refresh
+        )
     return None
 
 
@@ -64,11 +60,11 @@ def _hand_edited(workspace: Workspace, path: str) -> Conflict:
     )
 
 
-def stranded_files(workspace: Workspace, change: Change, top: str) -> list[str]:
-    """Files under `skills/<top>` that the change would leave outside any skill."""
+def stranded_files(workspace: Workspace, change: Change) -> list[str]:
+    """Files that the change would leave outside any skill."""
     if change.kind == "adopt":
         return []
-    before, after = set(workspace.ledger.approved(top)), _paths_after(workspace, change, top)
+    before, after = _skill_files_before(workspace, change), skill_files_after(workspace, change)
     return [
         path
         for path in sorted(after)
@@ -87,7 +83,7 @@ def validated(workspace: Workspace, change: Change) -> Change:
     for path in change.paths:
         check_path(path)
     _check_names(workspace, change)
-    skill_files = {p for top in skill_tops(change) for p in _paths_after(workspace, change, top)}
+    skill_files = skill_files_after(workspace, change)
     warnings: list[str] = []
     for file in change.files:
         warnings += cautions(change, file, workspace.settings["large_removal_percent"])
@@ -100,14 +96,20 @@ def validated(workspace: Workspace, change: Change) -> Change:
     return replace(change, warnings=tuple(lines), findings=findings)
 
 
-def skill_tops(change: Change) -> set[str]:
-    return {"/".join(path.split("/")[:2]) for path in change.paths if not is_memory(path)}
+def top_of(path: str) -> str:
+    """`skills/NAME`, which is a skill or a category of skills."""
+    return "/".join(path.split("/")[:2])
 
 
-def _paths_after(workspace: Workspace, change: Change, folder: str) -> set[str]:
-    inside = [file for file in change.files if f"{file.path}/".startswith(f"{folder}/")]
-    kept = workspace.ledger.approved(folder).keys() - {file.path for file in inside}
-    return kept | {file.path for file in inside if file.after}
+def skill_files_after(workspace: Workspace, change: Change) -> set[str]:
+    """All that the top folders which a change touches would hold once it is approved."""
+    written = {file.path for file in change.files if file.after and not is_memory(file.path)}
+    return (_skill_files_before(workspace, change) - set(change.paths)) | written
+
+
+def _skill_files_before(workspace: Workspace, change: Change) -> set[str]:
+    tops = {top_of(path) for path in change.paths if not is_memory(path)}
+    return {path for top in tops for path in workspace.ledger.approved(top)}
 
 
 def _check_names(workspace: Workspace, change: Change) -> None:

@@ -12,7 +12,7 @@ from refl.propose.staging import Staging, stage
 from refl.propose.workspace import Workspace
 from refl.store import playbook
 from refl.store.change import Edits, Evidence
-from refl.store.entry import Entry, read_entry
+from refl.store.entry import Entry
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE
 
@@ -30,10 +30,8 @@ def distill(
     if not ids:
         raise BadInput("No entries were chosen", "Give their ids from `refl recall` or `refl log`.")
     ledger = workspace.ledger
-    entries = {
-        path: _entry(workspace, path)
-        for path in (places.approved_memory(workspace, id) for id in ids)
-    }
+    paths = [places.approved_memory(workspace, id) for id in ids]
+    entries = {path: entry for path in paths if (entry := ledger.entry(path))}
     sections: dict[str, list[str]] = {"steps": [], "pitfalls": [], "checks": []}
     for entry in entries.values():
         sections[_section(entry)].append(playbook.as_sentence(entry.text))
@@ -49,12 +47,6 @@ def distill(
     )
     edits: Edits = {f"skills/{name}/{SKILL_FILE}": (None, Content(text.encode()))}
     return stage(workspace, origin.draft("skill", edits, f"Add skill {name}"))
-
-
-def _entry(workspace: Workspace, path: str) -> Entry:
-    content = workspace.ledger.content(path)
-    assert content
-    return read_entry(content.data, path)
 
 
 def _section(entry: Entry) -> str:

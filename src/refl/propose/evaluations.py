@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from refl.errors import BadInput
-from refl.propose.checks import skill_tops
+from refl.propose.checks import skill_files_after
 from refl.propose.workspace import Workspace
 from refl.store import files, records
 from refl.store.change import Change, Flag
@@ -46,7 +46,8 @@ def attached(workspace: Workspace, change: Change) -> Change:
     except BadInput:
         found = None
     if found and found.base == base_of(workspace, change):
-        failed = [] if found.passed else [f"its evaluation failed: {_failures(found)}"]
+        names = ", ".join(f"{t.name} ({t.origin})" for t in found.trials if not t.after)
+        failed = [] if found.passed else [f"its evaluation failed: {names}"]
         return replace(change.evaluated(found), warnings=(*failed, *change.warnings))
     note = f"its evaluation is out of date; run `refl eval {change.id}` again"
     return replace(change, warnings=(note, *change.warnings))
@@ -66,8 +67,7 @@ def under_policy(workspace: Workspace, change: Change) -> Change:
 
 def skills_of(workspace: Workspace, change: Change) -> list[str]:
     """The folders of the skills that a change writes to, and that it leaves standing."""
-    known = {path for top in skill_tops(change) for path in workspace.ledger.approved(top)}
-    known = (known | set(change.paths)) - {file.path for file in change.files if not file.after}
+    known = skill_files_after(workspace, change)
     return sorted({folder for path in change.paths if (folder := skill_folder(path, known))})
 
 
@@ -87,9 +87,5 @@ def _is_required(workspace: Workspace, change: Change) -> bool:
     return bool(lists) or (policy == "all" and any(file.after for file in change.files))
 
 
-def _failures(evaluation: Evaluation) -> str:
-    return ", ".join(f"{t.name} ({t.origin})" for t in evaluation.trials if not t.after)
-
-
 def _file(workspace: Workspace, sha256: str) -> Path | None:
-    return workspace.own_folder and workspace.own_folder / f"evaluations/{sha256}.json"
+    return workspace.own_folder / f"evaluations/{sha256}.json" if workspace.own_folder else None

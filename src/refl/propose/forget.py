@@ -23,10 +23,8 @@ def forget(workspace: Workspace, target: str, origin: Origin) -> Staging:
 
 def draft_removal(workspace: Workspace, place: str, origin: Origin) -> Change:
     draft = origin.draft("forget", removal(workspace, place))
-    what = draft.text or (
-        place if place in draft.paths else f"skill {place.removeprefix('skills/')}"
-    )
-    return replace(draft, summary=f"Forget: {what}")
+    name = place if place in draft.paths else f"skill {place.removeprefix('skills/')}"
+    return replace(draft, summary=f"Forget: {draft.text or name}")
 
 
 def removal(workspace: Workspace, place: str) -> Edits:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import zip_longest
@@ -52,23 +53,22 @@ class Known:
         self._by_key: dict[str, str] = {}
         self._by_term: dict[str, list[str]] = defaultdict(list)
         for id in self._ledger.undone():
-            try:
+            with suppress(BadInput):  # `verify` and `log` report a damaged receipt
                 self.add(self._ledger.load(id), "rolled back")
-            except BadInput:
-                continue  # `verify` and `log` report a damaged receipt
         for change in workspace.inbox.load_all("rejected")[0]:
             self.add(change, "rejected")
         for change in workspace.inbox.load_all()[0]:
             self.add(change, "pending")
 
     def add(self, change: Change, fate: Fate) -> None:
-        entry = change.entry if change.kind in ("memory", "adopt") else None
         if not change.lesson_keys:
             return
+        entry = change.entry if change.kind in ("memory", "adopt") else None
         self._items[change.id] = Item(fate, change.id, change.paths[0], entry, change)
         self._by_key |= dict.fromkeys(change.lesson_keys, change.id)
-        for key in claim_of(entry.text).keys if entry else ():
-            self._by_term[key].append(change.id)
+        if entry:
+            for key in claim_of(entry.text).keys:
+                self._by_term[key].append(change.id)
 
     def remove(self, id: str) -> None:
         self._items.pop(id, None)

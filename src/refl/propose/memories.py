@@ -28,7 +28,9 @@ def tidy(text: str) -> tuple[str, tuple[str, ...]]:
 def draft_memory(entry: Entry, origin: Origin) -> Change:
     text, warnings = tidy(entry.text)
     path, data = memory.new_entry(replace(entry, text=text))
-    keys = key_of(path, Content(data)), *([signature_key(entry)] if entry.signature else [])
+    keys = [key_of(path, Content(data))]
+    if entry.signature:
+        keys.append(signature_key(entry))
     edits: Edits = {path: (None, Content(data))}
     summary = playbook.as_sentence(text)
     return origin.draft("memory", edits, summary, warnings=warnings, lesson_keys=keys)
@@ -49,8 +51,9 @@ def draft_edit(
     keys = tuple(key_of(path, new) for path, (_, new) in edits.items() if new)
     draft = origin.draft("memory" if keys else "forget", edits, warnings=warnings, lesson_keys=keys)
     names = ", ".join(path.rpartition("/")[2] for path in edits)
-    verb = "Forget: " if not keys else "" if draft.text else "Move: "
-    return replace(draft, summary=verb + (draft.text or names))
+    if not keys:
+        return replace(draft, summary=f"Forget: {draft.text or names}")
+    return replace(draft, summary=draft.text or f"Move: {names}")
 
 
 def reworded(change: Change, text: str) -> Change:

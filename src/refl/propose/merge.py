@@ -48,7 +48,8 @@ def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """How many items are the same at the start, and how many more at the end."""
     shortest = min(len(old), len(new))
     head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
-    tail = next((n for n in range(shortest - head) if old[~n] != new[~n]), shortest - head)
+    rest = shortest - head
+    tail = next((n for n in range(rest) if old[-1 - n] != new[-1 - n]), rest)
     return head, tail
 
 
@@ -142,14 +143,17 @@ def _keeping_sections(base: list[str], ours: list[Hunk], theirs: list[Hunk]) -> 
             cut = _first_section(hunk.lines)
             above = next((n for n in reversed(range(hunk.start)) if _HEADING.match(base[n])), -1)
             adds = len(hunk.lines[:cut]) > hunk.end - hunk.start
-            for other in others if adds else ():
-                if other.start <= above < other.end and not any(map(_HEADING.match, other.lines)):
-                    raise Clash({above, hunk.start - 1, hunk.start})
+            if adds and any(_drops_heading(other, above) for other in others):
+                raise Clash({above, hunk.start - 1, hunk.start})
             if any(map(_HEADING.match, base[hunk.start : hunk.end])):
                 cut = len(hunk.lines)  # it rewrites a heading, and opens no new section
             continuing.append(Hunk(hunk.start, hunk.end, hunk.lines[:cut]))
             opening.append(Hunk(hunk.end, hunk.end, hunk.lines[cut:]))
     return continuing + opening
+
+
+def _drops_heading(hunk: Hunk, line: int) -> bool:
+    return hunk.start <= line < hunk.end and not any(map(_HEADING.match, hunk.lines))
 
 
 def _first_section(lines: Sequence[str]) -> int:

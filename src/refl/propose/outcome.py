@@ -42,9 +42,8 @@ class Outcomes:
         return Outcome(id, "closed" if inbox.has(id, "replaced") else "unknown")
 
     def _successor(self, id: str) -> str | None:
-        return self._replaced_by.get(id) or next(
-            iter(self._workspace.ledger.linked("replaces", id)), None
-        )
+        approved = self._workspace.ledger.linked("replaces", id)
+        return self._replaced_by.get(id) or next(iter(approved), None)
 
     @cached_property
     def _replaced_by(self) -> dict[str, str]:

@@ -19,11 +19,9 @@ def resolve(workspace: Workspace, given: str | os.PathLike[str]) -> str:
     candidates = [Path.cwd() / name, root / name, *([root / "skills" / name] if bare else [])]
     for candidate in candidates:
         # The last part stays unresolved: it may be a link, which is for the caller to refuse.
-        full = (
-            candidate.resolve()
-            if candidate.name == ".."
-            else candidate.parent.resolve() / candidate.name
-        )
+        full = candidate.parent.resolve() / candidate.name
+        if candidate.name == "..":
+            full = candidate.resolve()
         if full == root:
             return ""
         place = full.relative_to(root).as_posix() if full.is_relative_to(root) else ""

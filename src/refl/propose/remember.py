@@ -19,7 +19,7 @@ from refl.propose.workspace import Workspace
 from refl.secrets import redact
 from refl.store import entry_types, limits, playbook, project
 from refl.store.change import Change, Evidence
-from refl.store.entry import Entry, read_entry
+from refl.store.entry import Entry
 from refl.store.paths import is_memory
 
 TYPES = tuple(name for name, traits in entry_types.TYPES.items() if not traits.is_derived)
@@ -51,7 +51,8 @@ def checked(
         raise BadInput(f"{last_day} is already over", "Give the last day on which it holds.")
     if entry.type != "error" or not entry.text.strip():
         return entry
-    line = failure.error_line(text := redact(entry.text)) or text.strip()
+    text = redact(text)
+    line = failure.error_line(text) or text.strip()
     text = playbook.compose(when=line, do=fix) if fix else text
     return replace(entry, text=text, signature=failure.signature(line))
 
@@ -95,9 +96,8 @@ def standing_copy(workspace: Workspace, gate: Admission, draft: Change) -> Item 
     assert new
     for item in gate.known.with_keys(draft.lesson_keys):
         old = item.entry
-        if item.fate == "approved":  # what was removed or edited since can be stated again
-            content = workspace.ledger.content(item.path) if old else None
-            old = read_entry(content.data, item.path) if content else None
+        if old and item.fate == "approved":  # what was removed or edited since can be stated again
+            old = workspace.ledger.entry(item.path)
         if not old or old.expired or item.fate == "rolled back":
             continue
         is_new_fix = _has_fix(new) and (item.fate == "approved" or not _has_fix(old))

@@ -45,15 +45,11 @@ def approved_files(workspace: Workspace, folder: str) -> dict[str, Content]:
     return {path: content for path, content in contents.items() if content}
 
 
-def approved_folder(workspace: Workspace, name: str) -> str:
-    if folder := find_approved(workspace, name):
-        return folder
-    raise BadInput(f"No approved skill is called {name!r}", "List the skills to find its name.")
-
-
 def read(workspace: Workspace, name: str, file: str) -> str:
-    path = f"{approved_folder(workspace, name)}/{file}"
-    return text_in(workspace.ledger.content(path), path)
+    folder = find_approved(workspace, name)
+    if not folder:
+        raise BadInput(f"No approved skill is called {name!r}", "List the skills to find its name.")
+    return text_in(workspace.ledger.content(f"{folder}/{file}"), f"{folder}/{file}")
 
 
 def write(
@@ -80,8 +76,9 @@ def with_texts(
         if text is None:
             result.pop(path, None)
         else:
-            new = Content(b"", EXECUTABLE if text.startswith("#!") else PLAIN)
-            result[path] = Content(encodable(text).encode(), result.get(path, new).mode)
+            usual = EXECUTABLE if text.startswith("#!") else PLAIN
+            mode = result[path].mode if path in result else usual
+            result[path] = Content(encodable(text).encode(), mode)
     if f"{folder}/{SKILL_FILE}" not in result:
         raise BadInput(f"{folder} would have no {SKILL_FILE}", "Write that file first.")
     return result

@@ -82,9 +82,10 @@ def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:
 
 def summarise(folder: str, edits: Edits) -> str:
     name = folder.removeprefix("skills/")
-    old, new = edits.get(f"{folder}/{SKILL_FILE}", (True, True))
-    if not old or not new:
-        return f"{'Remove' if old else 'Add'} skill {name}"
+    if f"{folder}/{SKILL_FILE}" in edits:
+        old, new = edits[f"{folder}/{SKILL_FILE}"]
+        if not old or not new:
+            return f"{'Remove' if old else 'Add'} skill {name}"
     if len(edits) == 1 and (line := _first_difference(*next(iter(edits.values())))):
         return f"Update {name}: {one_line(line, 80)}"
     names = sorted(path.removeprefix(f"{folder}/") for path in edits)
@@ -93,11 +94,10 @@ def summarise(folder: str, edits: Edits) -> str:
 
 def _first_difference(old: Content | None, new: Content | None) -> str | None:
     before, after = lines_of(old), lines_of(new)
-    for start, end, added in hunks(before, after) if before and after else ():
-        for verb, lines in (
-            ("add" if start == end else "now", added),
-            ("drop", (before or [])[start:end]),
-        ):
+    if not before or not after:
+        return None
+    for start, end, added in hunks(before, after):
+        for verb, lines in (("add" if start == end else "now", added), ("drop", before[start:end])):
             if words := "".join(lines).strip():
                 return f"{verb} “{words.splitlines()[0].lstrip('-*# ')}”"
     return None
@@ -115,17 +115,17 @@ def _target(workspace: Workspace, source: Path, name: str | None) -> str:
     if content.mode == LINK:
         raise BadInput(f"{file} is refused: it is a link", "Replace it with a copy.")
     declared, on_disk = read_skill(content.data, str(file)).name, source.resolve().name
-    for each in filter(None, (name, declared)):
-        if re.search(r"\\|\.\.|^/" if each is name else r"[/\\]|\.\.", each):
+    # A given name may have a category in front. A declared one may not.
+    for each, path_signs in ((name, r"\\|\.\.|^/"), (declared, r"[/\\]|\.\.")):
+        if each and re.search(path_signs, each):
             raise BadInput(
                 f"{file}: the name {each!r} is refused: it is a path", "Use a plain name."
             )
     if name is None:
         # A working copy's folder is often called `draft` or `v2`, so the declared name decides.
+        name = on_disk
         usable = declared and re.fullmatch(r"[a-z0-9][a-z0-9._-]*", declared)
-        name = (
-            declared if declared and usable and not find_approved(workspace, on_disk) else on_disk
-        )
-        if name != on_disk:
+        if declared and usable and not find_approved(workspace, on_disk) and declared != on_disk:
+            name = declared
             notify(f"The folder is called {on_disk}; it is staged under the skill's name, {name}.")
     return find_approved(workspace, name) or f"skills/{name}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from refl.errors import BadInput
-from refl.propose.workspace import Workspace
+from refl.propose.workspace import Workspace, matching_id
 from refl.store import files, locks, records
 from refl.store.change import ID_LENGTH, OWN_ID, Change, joined
 from refl.store.layout import FORMAT
@@ -53,16 +53,11 @@ class Saved:
     closed: set[str] = field(default_factory=set)  # lesson keys of those taken or dropped
 
     def find(self, prefix: str) -> Suggestion:
-        start = prefix.strip().lower()
-        matches = [each for id, each in self.open.items() if start and id.startswith(start)]
-        if len(matches) > 1:
-            raise BadInput(f"The id {prefix!r} is ambiguous", "Type more of it.")
-        if not matches:
-            raise BadInput(
-                f"No open suggestion has the id {prefix!r}",
-                "`refl pending --suggestions` lists them.",
-            )
-        return matches[0]
+        if id := matching_id(prefix, list(self.open)):
+            return self.open[id]
+        raise BadInput(
+            f"No open suggestion has the id {prefix!r}", "`refl pending --suggestions` lists them."
+        )
 
     def close(self, suggestion: Suggestion) -> None:
         del self.open[suggestion.id]

@@ -1,8 +1,8 @@
 """An open store: the parts that every step of a review works with."""
 
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from types import TracebackType
 from typing import Any, NoReturn
 
 from refl.errors import BadInput
@@ -15,10 +15,11 @@ from refl.store.ledger import Ledger
 from refl.store.repository import find_repository
 
 
-class Workspace:
+class Workspace(ExitStack):
     """Made for one operation, so that it sees the store as it is now."""
 
     def __init__(self, layout: Layout) -> None:
+        super().__init__()
         self.layout = layout
         self.root = layout.root
         self.settings: dict[str, Any] = settings.load(layout.root)
@@ -28,7 +29,7 @@ class Workspace:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.layout)
+        return self.enter_context(closing(Ledger(self.layout)))
 
     @cached_property
     def own_folder(self) -> Path | None:
@@ -42,43 +43,33 @@ class Workspace:
         found = self.own_folder.glob("evaluations/*.json") if self.own_folder else ()
         return {file.stem for file in found}
 
-    def __enter__(self) -> "Workspace":
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
-        if "ledger" in vars(self):
-            self.ledger.close()
-
     def pending_id(self, prefix: str) -> str:
         if prefix.isalnum() and len(prefix) == ID_LENGTH and self.inbox.has(prefix.lower()):
             return prefix.lower()  # spares listing the inbox for each change of a batch
-        id = _unique(prefix, self.inbox.ids())
+        id = matching_id(prefix, self.inbox.ids())
         return id or self._explain_missing(prefix, "pending", "`refl pending` lists them.")
 
     def pending_change(self, prefix: str) -> Change:
         return self.inbox.load(self.pending_id(prefix))
 
     def approved_id(self, prefix: str) -> str:
-        id = _unique(prefix, self.ledger.ids(prefix.strip().lower()))
+        id = matching_id(prefix, self.ledger.ids(prefix.strip().lower()))
         return id or self._explain_missing(prefix, "approved", "`refl log` lists them.")
 
     def any_id(self, prefix: str) -> str:
-        known = (
-            self.inbox.ids() + self.inbox.ids("rejected") + self.ledger.ids(prefix.strip().lower())
-        )
-        hint = "`refl pending` and `refl log` list them."
-        return _unique(prefix, known) or self._explain_missing(prefix, "pending or approved", hint)
+        known = self.inbox.ids() + self.inbox.ids("rejected")
+        known += self.ledger.ids(prefix.strip().lower())
+        id, hint = matching_id(prefix, known), "`refl pending` and `refl log` list them."
+        return id or self._explain_missing(prefix, "pending or approved", hint)
 
     def _explain_missing(self, prefix: str, wanted: str, hint: str) -> NoReturn:
-        if id := _unique(prefix, self.inbox.ids()):
+        if id := matching_id(prefix, self.inbox.ids()):
             raise BadInput(f"{id} is still pending", f"Approve it, or run `refl reject {id}`.")
-        if id := _unique(prefix, self.ledger.ids(prefix.strip().lower())):
+        if id := matching_id(prefix, self.ledger.ids(prefix.strip().lower())):
             raise BadInput(f"{id} is already approved", f"Undo it with `refl rollback --id {id}`.")
-        if id := _unique(prefix, self.inbox.ids("rejected")):
+        if id := matching_id(prefix, self.inbox.ids("rejected")):
             raise BadInput(f"{id} was rejected", f"Bring it back with `refl reopen {id}`.")
-        if id := _unique(prefix, self.inbox.ids("replaced")):
+        if id := matching_id(prefix, self.inbox.ids("replaced")):
             newer = next((c.id for c in self.inbox.load_all()[0] if c.replaces == id), None)
             raise BadInput(
                 f"{id} was replaced by an edit or a refresh",
@@ -87,7 +78,7 @@ class Workspace:
         raise BadInput(f"No {wanted} change has the id {prefix!r}", hint)
 
 
-def _unique(prefix: str, ids: list[str]) -> str | None:
+def matching_id(prefix: str, ids: list[str]) -> str | None:
     prefix = prefix.strip()
     if prefix in ids:
         return prefix

@@ -77,7 +77,7 @@ def land(
     _require_committed(workspace, {id for ids in previous.values() for id in ids})
     change = evaluations.under_policy(workspace, checks.validated(workspace, change))
     if (blockers := change.blockers) and not reason:
-        more = f" (and {len(blockers) - 1} more)" if blockers[1:] else ""
+        more = f" (and {len(blockers) - 1} more)" if len(blockers) > 1 else ""
         raise Blocked(
             f"{change.id} was not approved: {blockers[0]}{more}",
             f"Edit or reject it, or say why it is safe: `refl approve {change.id} --reason TEXT`.",

@@ -22,8 +22,10 @@ def reading_order(change: Change) -> list[FileChange]:
     """SKILL.md first, then what can run, then the rest."""
 
     def rank(file: FileChange) -> int:
+        if file.path.endswith(f"/{SKILL_FILE}"):
+            return 0
         runs = "/scripts/" in file.path or (file.after and file.after.mode == EXECUTABLE)
-        return 0 if file.path.endswith(f"/{SKILL_FILE}") else 1 if runs else 2
+        return 1 if runs else 2
 
     return sorted(change.files, key=rank)
 
@@ -106,8 +108,7 @@ def _marked(
 ) -> Iterator[DiffLine]:
     marker = {"added": "+", "removed": "-", "context": " "}[kind]
     for line in lines:
-        yield DiffLine(
-            kind, marker + "\t".join(map(visible, line.removesuffix(ending).split("\t")))
-        )
+        cells = line.removesuffix(ending).split("\t")
+        yield DiffLine(kind, marker + "\t".join(map(visible, cells)))
         if not line.endswith("\n"):
             yield DiffLine("note", "\\ No newline at end of file")

@@ -16,8 +16,10 @@ from refl.text import as_text
 
 def settleable(workspace: Workspace, change: Change) -> Change:
     """The change with each conflicting text moved onto the approved one, for a person to settle."""
+    if change.kind not in ("skill", "memory"):
+        return change
     edits = change.edits()
-    for path, (old, new) in change.edits().items() if change.kind in ("skill", "memory") else ():
+    for path, (old, new) in change.edits().items():
         current = workspace.ledger.content(path)
         try:
             merge(old, current, new, path)

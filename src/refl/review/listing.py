@@ -32,7 +32,7 @@ def narrowed(
     if user is not None:
         changes = [c for c in changes if c.paths[0].startswith(f"{folder_for(user)}/")]
     if kind is not None:
-        changes = [c for c in changes if kind in (c.kind, c.entry and c.entry.type)]
+        changes = [c for c in changes if c.kind == kind or (c.entry and c.entry.type == kind)]
         if not changes and kind not in (*_KINDS, *TYPES):
             raise BadInput(
                 f"There is no kind {kind!r}", f"Give one of: {', '.join((*_KINDS, *TYPES))}."

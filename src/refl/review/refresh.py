@@ -29,7 +29,7 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
     if change.kind == "adopt":
         origin = Origin(base.author, base.session, base.evidence, base.evaluator, base.derived_from)
         draft = adopt.draft_adoption(workspace, _place(workspace, change), origin)
-        return draft and replace(draft, edited_by=change.edited_by)
+        return replace(draft, edited_by=change.edited_by) if draft else None
     for path in change.paths:
         checks.require_unedited(workspace, path)
     if change.kind == "forget":
@@ -43,19 +43,18 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
     edits: Edits = {}
     for file in change.files:
         current = workspace.ledger.content(file.path)
+        before, after = change.content(file.before), change.content(file.after)
         try:
-            merged = merge(
-                change.content(file.before), current, change.content(file.after), file.path
-            )
+            merged = merge(before, current, after, file.path)
         except Clash as clash:
             culprits = conflicts.culprits(workspace, file.path, _since(workspace, file), clash)
             raise _conflict(workspace, change, file.path, culprits) from None
         if merged != current:
             edits[file.path] = current, merged
     draft = base.with_edits(edits)
-    for top in checks.skill_tops(draft):
-        if checks.stranded_files(workspace, draft, top):
-            raise _conflict(workspace, change, top, workspace.ledger.heads(f"{top}/SKILL.md"))
+    if stranded := checks.stranded_files(workspace, draft):
+        top = checks.top_of(stranded[0])
+        raise _conflict(workspace, change, top, workspace.ledger.heads(f"{top}/SKILL.md"))
     return draft
 
 

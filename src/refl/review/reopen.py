@@ -8,6 +8,7 @@ from refl.propose.remember import standing_copy
 from refl.propose.staging import Staging, stage
 from refl.propose.workspace import Workspace
 from refl.review import listing
+from refl.store.change import Change
 
 
 def reopen(workspace: Workspace, prefix: str) -> Staging:
@@ -19,13 +20,16 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
         raise BadInput(
             f"{change.id} cannot be reopened", "Name a rejected or a rolled-back change."
         )
-    # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
-    draft = replace(change.with_edits(change.edits()), reverted_by=None, commit=None)
-    draft = replace(draft, replaces=change.id)
-    with admission(workspace) as gate:
-        twin = (
-            standing_copy(workspace, gate, draft) if draft.entry and draft.files[0].after else None
-        )
-        return (
-            gate.merge(twin, draft) if twin and twin.fate != "rejected" else stage(workspace, draft)
-        )
+    draft = drafted_again(change)
+    if draft.entry and draft.files[0].after:
+        with admission(workspace) as gate:
+            twin = standing_copy(workspace, gate, draft)
+            if twin and twin.fate != "rejected":
+                return gate.merge(twin, draft)
+    return stage(workspace, draft)
+
+
+def drafted_again(change: Change) -> Change:
+    """Rolling an adoption back removed the hand edit, so it comes back as an ordinary change."""
+    draft = change.with_edits(change.edits())
+    return replace(draft, replaces=change.id, reverted_by=None, commit=None)

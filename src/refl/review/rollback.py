@@ -42,12 +42,8 @@ def roll_back(
         return result
     change = prepare(workspace, plan.draft)
     # Asked before the lock is taken; landing checks that nothing has moved since.
-    if (
-        not yes
-        and confirm
-        and (plan.merged_with or len(ids) > 1)
-        and not confirm(change, plan.merged_with)
-    ):
+    needs_asking = not yes and (plan.merged_with or len(ids) > 1)
+    if needs_asking and confirm and not confirm(change, plan.merged_with):
         return Rollback()
     with approve.writing(workspace):
         result.change = approve.land(workspace, change, reviewer, "rollback")

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from refl.errors import BadInput, Failed
-from refl.propose import checks
+from refl.propose import checks, places
 from refl.propose.workspace import Workspace
 from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review.take import takeable
 from refl.store import failures, journal
-from refl.store.paths import is_memory, skill_folder
+from refl.store.paths import is_memory
 from refl.store.verify import Problem, hand_edits
 
 _LISTED = 5
@@ -57,7 +57,7 @@ def status(workspace: Workspace) -> Status:
     if journal.interrupted(workspace.layout):
         problems.append(Problem("interrupted", ".", "An interrupted approval is unfinished."))
     problems += [Problem("failure", ".", str(each)) for each in failures.recent(workspace.layout)]
-    skills = {skill_folder(path, states) for path in states if not is_memory(path)} - {None}
+    skills = places.skill_folders(workspace)
     memories = [path for path in states if is_memory(path)]
     sizes = {
         "semantic": Size(len(memories), _bytes(workspace, memories)),

@@ -1,11 +1,10 @@
 """Undoing a batch of approvals, so that its changes await review again."""
 
-from dataclasses import replace
-
 from refl.errors import Conflict
 from refl.propose.staging import stage
 from refl.propose.workspace import Workspace
 from refl.review import rollback, undo
+from refl.review.reopen import drafted_again
 from refl.store.change import Change
 
 
@@ -19,6 +18,4 @@ def take_back(workspace: Workspace, ids: list[str], reviewer: str | None) -> lis
             "Nothing was undone: a later change has edited the same file",
             "`refl rollback --id ID` shows the merged undo.",
         )
-    # Rolling an adoption back removed the hand edit, so it comes back as an ordinary change.
-    drafts = [replace(each.with_edits(each.edits()), replaces=each.id) for each in changes]
-    return [stage(workspace, draft, pending=()).staged[0] for draft in drafts]
+    return [stage(workspace, drafted_again(each), pending=()).staged[0] for each in changes]

@@ -9,7 +9,6 @@ from refl.propose.workspace import Workspace
 from refl.review import conflicts
 from refl.store import receipts
 from refl.store.change import Change, Edits
-from refl.store.files import Content
 from refl.store.layout import RECEIPTS
 from refl.text import count
 
@@ -72,8 +71,15 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
         current = result = ledger.content(path)
         for id in own:
             later = history[history.index(id) + 1 :] if id in history else history[-1:]
-            result, merged = _undo_file(workspace, changes[id], path, result, later, ids)
-            merged_with += [each for each in later if merged and each not in ids + merged_with]
+            before, after = changes[id].edit_of(path)
+            if result != after:
+                merged_with += [each for each in later if each not in ids + merged_with]
+            try:
+                result = merge(after, result, before, path)
+            except Clash as clash:
+                culprits = conflicts.culprits(workspace, path, later, clash)
+                others = [each for each in culprits if each not in ids]
+                raise _blocked(workspace, id, path, others or culprits) from None
         if result != current:
             edits[path] = current, result
     if not edits:
@@ -86,7 +92,11 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
     summary = f"{verb}: {what.removeprefix('Undo: ').removeprefix('Restore: ')}"
     draft = Change(kind="rollback", summary=summary, author=author, reverts_all=tuple(ids))
     draft = draft.with_edits(edits)
-    _refuse_stranding(workspace, draft)
+    # Undoing a skill's creation must not leave files that later changes added to it.
+    if stranded := checks.stranded_files(workspace, draft):
+        top = checks.top_of(stranded[0])
+        blockers = {ledger.heads(path)[-1] for path in stranded if checks.top_of(path) == top}
+        raise _blocked(workspace, ids[0], top, sorted(blockers))
     return Undo(draft, merged_with)
 
 
@@ -100,31 +110,6 @@ def derived(workspace: Workspace, ids: list[str]) -> list[Change]:
     standing = [change for change in approved if any(map(ledger.state, change.paths))]
     pending = workspace.inbox.load_all()[0]
     return standing + [change for change in pending if set(change.derived_from) & set(family)]
-
-
-def _undo_file(
-    workspace: Workspace,
-    change: Change,
-    path: str,
-    current: Content | None,
-    later: list[str],
-    ids: list[str],
-) -> tuple[Content | None, bool]:
-    before, after = change.edit_of(path)
-    try:
-        return merge(after, current, before, path), current != after
-    except Clash as clash:
-        culprits = conflicts.culprits(workspace, path, later, clash)
-        others = [id for id in culprits if id not in ids] or culprits
-        raise _blocked(workspace, change.id, path, others) from None
-
-
-def _refuse_stranding(workspace: Workspace, draft: Change) -> None:
-    """Undoing a skill's creation must not leave files that later changes added to it."""
-    for top in checks.skill_tops(draft):
-        if stranded := checks.stranded_files(workspace, draft, top):
-            blockers = {workspace.ledger.heads(path)[-1] for path in stranded}
-            raise _blocked(workspace, draft.reverts_all[0], top, sorted(blockers))
 
 
 def _blocked(workspace: Workspace, id: str, place: str, blockers: list[str]) -> Conflict:

@@ -11,6 +11,7 @@ from refl.notices import notify
 from refl.store import files, purges, receipts
 from refl.store.change import Change
 from refl.store.database import open_cache, record, recorded, transaction
+from refl.store.entry import Entry, read_entry
 from refl.store.files import Content, FileState
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.stamps import UNSETTLED, stamps_in
@@ -68,26 +69,25 @@ class Ledger:
         if not generation or generation != recorded(self._db, "generation"):
             return None
         query = "SELECT path FROM touched WHERE version > ?"
-        return [path for (path,) in self._db.execute(query, (int(version),))]
+        return self._column(query, int(version))
 
     def paths(self, folder: str = "") -> list[str]:
         """Every file in a folder that a receipt names, removed ones too."""
         prefix = f"{folder}/" if folder else ""
         query = "SELECT DISTINCT path FROM files WHERE path BETWEEN ? AND ?"
-        return [path for (path,) in self._db.execute(query, (prefix, prefix + _LAST))]
+        return self._column(query, prefix, prefix + _LAST)
 
     def approved_at(self, id: str) -> str:
-        return str(self._db.execute("SELECT time FROM receipts WHERE id = ?", (id,)).fetchone()[0])
+        return self._column("SELECT time FROM receipts WHERE id = ?", id)[0]
 
     def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
         """Approved changes, newest first."""
         source = "receipts" if prefix else "receipts INDEXED BY receipts_by_time"
         query = f"SELECT id FROM {source} WHERE id BETWEEN ? AND ? ORDER BY time DESC, id LIMIT ?"
-        values = prefix, prefix + _LAST, -1 if limit is None else limit
-        return [id for (id,) in self._db.execute(query, values)]
+        return self._column(query, prefix, prefix + _LAST, -1 if limit is None else limit)
 
     def __contains__(self, id: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM receipts WHERE id = ?", (id,)).fetchone())
+        return bool(self._column("SELECT id FROM receipts WHERE id = ?", id))
 
     def load(self, id: str, *, detail: bool = True) -> Change:
         return receipts.load(self._root, id, detail=detail)
@@ -107,7 +107,7 @@ class Ledger:
         """Files that two merged branches changed in different ways."""
         query = f"""SELECT path FROM ({_HEADS}) GROUP BY path
                     HAVING count(DISTINCT ifnull(sha256 || mode, '')) > 1"""
-        return {path for (path,) in self._db.execute(query, ("", _LAST))}
+        return set(self._column(query, "", _LAST))
 
     def content(self, path: str) -> Content | None:
         """A file's approved bytes, whatever has been done to it by hand since."""
@@ -125,10 +125,15 @@ class Ledger:
             )
         return newest.content(state)
 
+    def entry(self, path: str) -> Entry | None:
+        """The approved memory at a path."""
+        content = self.content(path)
+        return read_entry(content.data, path) if content else None
+
     def earlier(self, path: str, state: FileState) -> Content | None:
         """The bytes that a file once had, if a receipt still holds them."""
         query = "SELECT id FROM files WHERE path = ? AND sha256 = ?"
-        changes = (self.load(id) for (id,) in self._db.execute(query, (path, state.sha256)))
+        changes = map(self.load, self._column(query, path, state.sha256))
         return next((each.content(state) for each in changes if each.blobs), None)
 
     def history(self, path: str) -> list[str]:
@@ -136,27 +141,26 @@ class Ledger:
         query = """SELECT previous FROM follows JOIN receipts r ON r.id = previous
                    WHERE path = ? AND follows.id = ? ORDER BY r.time DESC"""
         chain = self.heads(path)[-1:]
-        while chain and (row := self._db.execute(query, (path, chain[-1])).fetchone()):
-            if row[0] in chain:
+        while chain and (previous := self._column(query, path, chain[-1])):
+            if previous[0] in chain:
                 break
-            chain.append(row[0])
+            chain.append(previous[0])
         return chain[::-1]
 
     def touching(self, place: str) -> list[str]:
         """The changes to a file or to anything in a folder, newest first."""
         query = """SELECT id FROM files JOIN receipts USING (id)
                    WHERE path = ? OR path BETWEEN ? AND ? GROUP BY id ORDER BY time DESC"""
-        return [id for (id,) in self._db.execute(query, (place, f"{place}/", f"{place}/{_LAST}"))]
+        return self._column(query, place, f"{place}/", f"{place}/{_LAST}")
 
     def linked(self, relation: Relation, target: str) -> list[str]:
         """The changes with this relation to `target`, newest first."""
         query = """SELECT id FROM links JOIN receipts USING (id)
                    WHERE relation = ? AND target = ? ORDER BY time DESC"""
-        return [id for (id,) in self._db.execute(query, (relation, target))]
+        return self._column(query, relation, target)
 
     def targets(self, relation: Relation) -> list[str]:
-        query = "SELECT DISTINCT target FROM links WHERE relation = ?"
-        return [target for (target,) in self._db.execute(query, (relation,))]
+        return self._column("SELECT DISTINCT target FROM links WHERE relation = ?", relation)
 
     def undone(self) -> dict[str, str]:
         """Each change that is rolled back at present, with the rollback that did it."""
@@ -167,6 +171,9 @@ class Ledger:
             if rollback not in undone:
                 undone.setdefault(target, rollback)
         return undone
+
+    def _column(self, query: str, *values: object) -> list[str]:
+        return [value for (value,) in self._db.execute(query, values)]
 
     def _states(self, first: str, last: str) -> dict[str, FileState]:
         newest = {
@@ -189,15 +196,15 @@ class Ledger:
             return
         with transaction(db):
             version = int(recorded(db, "version") or 0) + 1
-            whole = [self._sync_shard(db, shard, version) for shard in shards]
+            failed = [shard for shard in shards if not self._sync_shard(db, shard, version)]
             record(db, "version", str(version))
             record(db, "generation", recorded(db, "generation") or os.urandom(8).hex())
             # A damaged receipt is mended in place, which no stamp shows.
-            failed = [shard for shard, ok in zip(shards, whole, strict=True) if not ok]
             lines = (f"{x[:2]} {UNSETTLED}" if x[:2] in failed else x for x in stamps.splitlines())
             record(db, "stamps", "\n".join(lines))
 
     def _sync_shard(self, db: sqlite3.Connection, shard: str, version: int) -> bool:
+        """Returns whether all of its receipts could be read."""
         known, present, whole = _known(db, shard), receipts.ids_in(self._root, shard), True
         touch = "REPLACE INTO touched SELECT path, ? FROM files WHERE id = ?"
         for id in known - present:
