@@ -137,7 +137,7 @@ class Change:
     def text(self) -> str | None:
         """The text of the one memory that this change writes or removes."""
         data = self._memory()
-        return data if data is None else split_frontmatter(data.decode(errors="replace"))[1].strip()
+        return None if data is None else split_frontmatter(data.decode(errors="replace"))[1].strip()
 
     @cached_property
     def entry(self) -> Entry | None:
@@ -264,7 +264,8 @@ def joined(first: Sequence[Evidence], more: Sequence[Evidence]) -> tuple[Evidenc
     kept = list(first)
     for each in more:
         is_new_session = all(each.session != other.session for other in kept)
-        if each not in kept and len(kept) < _MOST_QUOTES * (1 + is_new_session):
+        most = 2 * _MOST_QUOTES if is_new_session else _MOST_QUOTES
+        if each not in kept and len(kept) < most:
             kept.append(each)
     return tuple(kept)
 

@@ -52,13 +52,12 @@ def create(layout: Layout, *, own_repository: bool = False) -> None:
 
 
 def save_setting(layout: Layout, key: str, value: Any) -> None:
-    file = settings.file_for(layout.root, key)
     if settings.lookup(key).personal:
-        text = settings.with_value(_text_of(file), key, value)
-        files.write(file.resolve(), text.encode(errors="surrogateescape"))
+        text = settings.with_value(_text_of(settings.personal_file()), key, value)
+        files.write(settings.personal_file().resolve(), text.encode(errors="surrogateescape"))
         return
     with journal.locked(layout):
-        text = settings.with_value(_text_of(file), key, value)
+        text = settings.with_value(_text_of(layout.root / MARKER), key, value)
         _write_and_commit(layout.root, {MARKER: text}, f"Change the refl setting {key}")
 
 

@@ -42,12 +42,12 @@ class Entry:
 
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 _FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
-    "type": (lambda word: str.lower(word).strip(), "text"),
+    "type": (lambda word: word.lower().strip(), "text"),
     **dict.fromkeys(("created", "user", "project", "signature"), (str.strip, "text")),
     "expires": (lambda day: date.fromisoformat(day[:10]).isoformat(), "a day like 2027-03-01"),
     "importance": ({str(n): n for n in range(1, 6)}.__getitem__, "a number from 1 to 5"),
-    "pinned": (lambda word: _YES_OR_NO[str.lower(word)], "true or false"),
-    "cites": (lambda ids: tuple(map(str.strip, list.copy(ids))), "a list of ids"),
+    "pinned": (lambda word: _YES_OR_NO[word.lower()], "true or false"),
+    "cites": (lambda ids: tuple(map(str.strip, ids)), "a list of ids"),
 }
 
 
@@ -64,9 +64,12 @@ def read_entry(data: bytes, path: str) -> Entry:
     fields = _header(split_frontmatter(data.decode())[0] or "", path)
     values: dict[str, Any] = {}
     for key, (parse, expected) in _FIELDS.items():
+        if fields.get(key) in (None, "", "null", "~"):
+            continue
         try:
-            if fields.get(key) not in (None, "", "null", "~"):
-                values[key] = parse(fields[key])
+            if not isinstance(fields[key], list if key == "cites" else str):
+                raise TypeError
+            values[key] = parse(fields[key])
         except (ValueError, TypeError, KeyError):
             raise BadInput(f"{path}: `{key}` cannot be read", f"Make it {expected}.") from None
     return Entry(text, **values)

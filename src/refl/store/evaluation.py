@@ -1,5 +1,6 @@
 """What refl found when it ran a change's checks itself."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -36,11 +37,9 @@ class Evaluation:
         return "pass" if self.passed else "fail"
 
     def __str__(self) -> str:
-        origins = dict.fromkeys(trial.origin for trial in self.trials)
-        groups = ([t.after for t in self.trials if t.origin == origin] for origin in origins)
-        shares = [
-            f"{sum(g)} of {len(g)} {origin}" for origin, g in zip(origins, groups, strict=True)
-        ]
+        totals = Counter(trial.origin for trial in self.trials)
+        passes = Counter(trial.origin for trial in self.trials if trial.after)
+        shares = [f"{passes[origin]} of {total} {origin}" for origin, total in totals.items()]
         what = "checks" if self.kind == "checks" else f"tasks on {self.model}"
         return f"{self.result} ({', '.join(shares)} {what})"
 

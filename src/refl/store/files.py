@@ -37,23 +37,23 @@ def sha256(data: bytes) -> str:
 def read(root: Path, path: str) -> Content | None:
     """A file's content. A link, anything behind one and special files have the mode LINK."""
     mode, size = _look(root, path)
-    if mode in (None, LINK):
+    if mode is None or mode == LINK:
         return Content(b"", LINK) if mode else None
     limits.require_size(path, size, limits.RECORD_BYTES, "Move it out of there.")
     with open(f"{root}/{path}", "rb", buffering=0) as file:
-        return Content(file.read(), mode or PLAIN)
+        return Content(file.read(), mode)
 
 
 def state(root: Path, path: str) -> FileState | None:
     """Of a file of any size, since one that was put there by hand must still be reported."""
     mode, _ = _look(root, path)
-    if mode in (None, LINK):
+    if mode is None or mode == LINK:
         return Content(b"", LINK).state if mode else None
     digest = hashlib.sha256()
     with open(f"{root}/{path}", "rb", buffering=0) as file:
         while chunk := file.read(65_536):
             digest.update(chunk)
-    return FileState(digest.hexdigest(), mode or PLAIN)
+    return FileState(digest.hexdigest(), mode)
 
 
 def _look(root: Path, path: str) -> tuple[str | None, int]:
@@ -65,8 +65,8 @@ def _look(root: Path, path: str) -> tuple[str | None, int]:
     except (FileNotFoundError, NotADirectoryError):
         return None, 0
     if not stat.S_ISREG(found.st_mode):
-        return None if stat.S_ISDIR(found.st_mode) else LINK, 0
-    return EXECUTABLE if found.st_mode & stat.S_IXUSR else PLAIN, found.st_size
+        return (None if stat.S_ISDIR(found.st_mode) else LINK), 0
+    return (EXECUTABLE if found.st_mode & stat.S_IXUSR else PLAIN), found.st_size
 
 
 def walk(root: Path, start: str = "") -> Iterator[str]:

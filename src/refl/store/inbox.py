@@ -36,11 +36,11 @@ class Inbox:
 
     def amend(self, change: Change) -> None:
         """Save a pending change's new evidence or warnings, unless it was decided meanwhile."""
-        if not self._file(change.id).exists():
+        if not self.has(change.id):
             return
         self.add(change)
-        decided = [self._file(change.id, "rejected"), self._file(change.id, "replaced")]
-        if any(map(Path.exists, [*decided, self._root / receipts.path_of(change.id)])):
+        is_set_aside = self.has(change.id, "rejected") or self.has(change.id, "replaced")
+        if is_set_aside or (self._root / receipts.path_of(change.id)).exists():
             self.discard(change.id)
 
     def load(self, id: str, shelf: Shelf = "inbox") -> Change:

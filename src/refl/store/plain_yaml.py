@@ -56,20 +56,22 @@ def require_within_limits(data: bytes | str, name: str) -> None:
 
 
 def _excess(events: Iterable[Any]) -> str | None:
-    values, sizes, open_ones = 0, dict[str, int](), list[tuple[str | None, int]]()
+    values = 0
+    sizes: dict[str | None, int] = {}  # by anchor
+    open_ones: list[tuple[str | None, int]] = []  # each one's anchor, and the count at its start
     for event in events:
         if isinstance(event, yaml.AliasEvent):
-            values += sizes.get(event.anchor or "", 1)
+            values += sizes.get(event.anchor, 1)
         elif isinstance(event, yaml.ScalarEvent):
             values += 1 + len(event.value) // 100
-            sizes[event.anchor or ""] = 1 + len(event.value) // 100
+            sizes[event.anchor] = 1 + len(event.value) // 100
         elif isinstance(event, yaml.CollectionStartEvent):
             open_ones.append((event.anchor, values))
-            sizes[event.anchor or ""] = MOST_VALUES  # an alias inside its own anchor never ends
+            sizes[event.anchor] = MOST_VALUES  # an alias inside its own anchor never ends
             values += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_ones.pop()
-            sizes[anchor or ""] = values - before
+            sizes[anchor] = values - before
         if len(open_ones) > DEEPEST:
             return _TOO_DEEP
         if values > MOST_VALUES:

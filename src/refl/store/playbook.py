@@ -35,7 +35,10 @@ def parts(text: str) -> dict[str, str]:
         return {label.lower(): part.strip() for label, part in labelled}
     found: dict[str, str] = {}
     for clause in filter(None, map(str.strip, re.split(_CLAUSE, text))):
-        matches = ((name, re.match(opener, clause, re.I)) for name, opener in _OPENERS.items())
-        name, part = next(((n, clause[m.end() :]) for n, m in matches if m), ("do", clause))
+        name, part = "do", clause
+        for label, opener in _OPENERS.items():
+            if match := re.match(opener, clause, re.I):
+                name, part = label, clause[match.end() :]
+                break
         found[name] = f"{found[name]}, {part}" if name in found else part
     return found

@@ -22,10 +22,10 @@ def names_of(folder: Path) -> list[str]:
     while (common := _common_dir(folder)) and (local := _local_name(common)) not in names:
         names.insert(0, local)
         origin = _origin(common)
-        if remote := origin and of_address(origin):
-            return [remote, *names]
         if not origin:
             break
+        if remote := of_address(origin):
+            return [remote, *names]
         folder = common.parent / origin.removeprefix("file://")  # a clone of a folder
     return names
 

@@ -1,11 +1,10 @@
 """The tracked record of each purge. It also tells every clone to start its caches again."""
 
-import json
 import os
 from contextlib import suppress
 from dataclasses import replace
 
-from refl.store import files
+from refl.store import files, records
 from refl.store.change import Change, now
 from refl.store.layout import FORMAT, RECEIPTS, Layout
 
@@ -17,7 +16,7 @@ def record(ids: list[str], by: str) -> dict[str, bytes]:
     time = now()
     fields = {"format": FORMAT, "purged_by": by, "purged_at": time, "receipts": sorted(ids)}
     path = f"{FOLDER}/{time[:10]}-{os.urandom(4).hex()}.json"
-    return {path: json.dumps(fields, indent=1, ensure_ascii=False).encode() + b"\n"}
+    return {path: records.dump(fields)}
 
 
 def only_erases(was: Change, now: Change) -> bool:
@@ -30,7 +29,7 @@ def only_erases(was: Change, now: Change) -> bool:
         and now.approval[:3] == was.approval[:3]
         and all(was.approval.previous.get(p) == ids for p, ids in now.approval.previous.items())
         and now.summary in (was.summary, SUMMARY)
-        and now.reason in (was.reason, was.reason and SUMMARY, None)
+        and now.reason in (was.reason, SUMMARY if was.reason else None, None)
         and now.session in (was.session, None)
         and now.evaluator in (was.evaluator, replace(was.evaluator, result=None))
         and now.evaluation in (was.evaluation, None)

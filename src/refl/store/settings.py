@@ -151,10 +151,6 @@ def personal_file() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "refl/config.yaml"
 
 
-def file_for(root: Path, key: str) -> Path:
-    return personal_file() if lookup(key).personal else root / MARKER
-
-
 def load(root: Path | None) -> dict[str, Any]:
     """Every setting's value, with or without a store. Refuses a store of a newer format."""
     marker = (root or Path()) / MARKER

@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +40,7 @@ class Verification:
         return not self.problems
 
     def to_json(self) -> dict[str, Any]:
-        lists = {key: [each.to_json() for each in vars(self)[key]] for key in ("problems", "notes")}
-        return vars(self) | {"ok": self.ok} | lists
+        return asdict(self) | {"ok": self.ok}
 
 
 def verify(root: Path) -> Verification:
