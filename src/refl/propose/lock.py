@@ -14,14 +14,13 @@ from refl.propose.staging import Skipped, Staging, stage
 from refl.propose.workspace import Workspace
 from refl.scan.advisories import look_up, pep440
 from refl.scan.advisories.record import PYPI, package
-from refl.scan.decoding import decode
 from refl.scan.dependencies import verdicts
 from refl.scan.dependencies.inventory import inventory
 from refl.scan.dependencies.model import LOCK_FILE, Dependency, Found, Place
 from refl.store.change import Edits
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE
-from refl.text import count
+from refl.text import count, decode
 
 Ask = Callable[[Dependency], bool]
 
@@ -48,7 +47,7 @@ def lock(
         for each in found.dependencies
         if each.ecosystem == PYPI and each.source != "tool"
     ]
-    choices = Choices.read(decode(contents[path].data) if path in contents else "")
+    choices = Choices.read(decode(contents[path].data, "replace") if path in contents else "")
     choices = _asked(python, choices.updated(_names(confirm), _names(without)), ask)
     python = [each for each in python if each.name not in choices.left_out]
     warnings = list(_left_aside(found, python))

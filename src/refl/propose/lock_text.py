@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from packaging.specifiers import SpecifierSet
 
 from refl.errors import BadInput
-from refl.scan.decoding import wide_encoding
+from refl.scan.checks.binary import is_wide
 from refl.scan.dependencies.model import LOCK_FILE, Dependency
 
 _CLAUSE = r"[<>=!~]=?=?[ \t]*\d[\w*+!-]*(?:\.[\w*+!-]+)*"
@@ -24,7 +24,8 @@ class Choices:
     @classmethod
     def read(cls, lock: str) -> "Choices":
         def names(label: str) -> frozenset[str]:
-            return frozenset(" ".join(re.findall(rf"(?m)^# {label}: (.*)", lock)).split())
+            lines = (line for line in lock.splitlines() if line.startswith(f"# {label}: "))
+            return frozenset(name for line in lines for name in line.split()[2:])
 
         return cls(names("With"), names("Without"))
 
@@ -72,9 +73,9 @@ def repinned(data: bytes, path: str, old: Dependency, pin: Dependency) -> bytes:
         hashes = _hashes(pin, "\r\n" if b"\r\n" in data else "\n") if match[4] else ""
         return f"{match[1]}{pin.specifier}{match[3] or ''}{hashes}"
 
-    if encoding := wide_encoding(data):
+    if is_wide(data):
         raise BadInput(
-            f"{path} holds {old} back from its fix, and refl cannot rewrite {encoding.upper()}",
+            f"{path} holds {old} back from its fix, and refl cannot rewrite UTF-16 or UTF-32",
             "Save it as UTF-8 and propose that, then lock again.",
         )
     text = data.decode(errors="surrogateescape")

@@ -12,7 +12,6 @@ from refl.scan.checks.commands import COMMANDS
 from refl.scan.checks.patterns import Patterns, judge
 from refl.scan.checks.source import Source
 from refl.scan.checks.wording import WORDING
-from refl.scan.decoding import wide_encoding
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.rules import NOT_SCANNED
 from refl.secrets.runs import long_runs
@@ -34,17 +33,16 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     """
     if len(data) > MOST_BYTES:
         return [too_large(path)]
-    text = binary.text_of(path, data)
-    if text is None:
+    if binary.is_binary(path, data):
         return _sifted(list(_in_binary(path, data)))
-    source = Source(path, text)
+    source = Source(path, binary.text_of(data))
     checks = (characters.check, markup.check, capabilities.declared, _harm)
     found = list(islice((each for check in checks for each in check(source)), _MOST_MATCHES))
     if len(found) == _MOST_MATCHES:
         found.append(
             Finding(NOT_SCANNED, "medium", path, 1, "matches too often to be read in full")
         )
-    if wide_encoding(data):  # a shell reads on past the mark, and runs any plain bytes after it
+    if binary.is_wide(data):  # a shell reads on past the mark, and runs any plain bytes after it
         found += _in_strings(path, data)
     *folders, name = path.split("/")
     if name.lower() == "skill.md":

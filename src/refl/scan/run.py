@@ -6,8 +6,8 @@ from pathlib import Path
 
 from refl.errors import BadInput
 from refl.scan import dependencies
+from refl.scan.checks.binary import is_wide
 from refl.scan.content import scan_file
-from refl.scan.decoding import wide_encoding
 from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.policy import Policy
 from refl.scan.report import Judged, Report
@@ -101,7 +101,7 @@ def _read_and_check(tree: Tree) -> tuple[list[Finding], dict[str, dict[str, byte
         is_memory = path.endswith(".md") and (in_memories or "memories" in path.split("/"))
         if skill or not is_memory:
             # Of a binary file only the name counts, so its bytes are not held.
-            is_text = b"\0" not in data or wide_encoding(data)
+            is_text = b"\0" not in data or is_wide(data)
             texts.setdefault(skill or ".", {})[path] = data if is_text else b"\0"
     return found + tree.findings, texts
 

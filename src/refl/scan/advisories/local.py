@@ -14,8 +14,7 @@ from typing import IO, Any
 from refl.errors import BadInput
 from refl.scan.advisories.lookup import GET_DATA, Data, Lookup, Query
 from refl.scan.advisories.record import PYPI, Advisory, ecosystem_named, package, read_record
-from refl.scan.decoding import decode
-from refl.text import count, one_line
+from refl.text import count, decode, one_line
 
 # What reading a damaged, encrypted or oddly compressed archive raises.
 ARCHIVE_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -94,14 +93,14 @@ def files_in_zip(file: Path | IO[bytes]) -> Iterator[tuple[str, str]]:
         for member in archive.infolist():
             if _is_record(member.filename):
                 _require_small(member.filename, member.file_size)
-                yield member.filename, decode(archive.read(member))
+                yield member.filename, decode(archive.read(member), "replace")
 
 
 def _read(file: Path) -> str:
     _require_small(file.name, file.stat().st_size)
     if not file.is_file():
         raise OSError(f"{file.name} is not a plain file")
-    return decode(file.read_bytes())
+    return decode(file.read_bytes(), "replace")
 
 
 def _require_small(name: str, size: int) -> None:

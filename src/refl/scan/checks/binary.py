@@ -1,10 +1,13 @@
 """Telling text from other files, and what can be said of those."""
 
+import codecs
+import re
 from string import punctuation
 
-from refl.scan.decoding import TEXT_ENDINGS, wide_encoding
 from refl.secrets.runs import long_runs
+from refl.text import decode
 
+TEXT_ENDINGS = (".md", ".txt", ".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".pl")
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\r\f\x1b"})
 _PROGRAMS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 _ARCHIVES = (
@@ -23,15 +26,24 @@ _MEDIA = (
 _FINDER = b"\0\0\0\1Bud1"  # .DS_Store
 
 
-def text_of(path: str, data: bytes) -> str | None:
-    """A file's text, or None for a binary one. A stray byte does not excuse a script."""
-    if encoding := wide_encoding(data):
-        return data.decode(encoding, "replace")
+def is_wide(data: bytes) -> bool:
+    """Whether it is UTF-16 or UTF-32 text. Fonts, icons and video start with zero bytes too."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return True
+    return b"\0" in data[:2] and bool(re.fullmatch(r"[\t-\xff]+", decode(data[:64], "replace")))
+
+
+def is_binary(path: str, data: bytes) -> bool:
+    """A stray byte does not excuse a script."""
+    if is_wide(data) or path.lower().endswith(TEXT_ENDINGS) or data.startswith(b"#!"):
+        return False
     controls = len(data) - len(data.translate(None, _CONTROLS))
-    is_named_text = path.lower().endswith(TEXT_ENDINGS) or data.startswith(b"#!")
-    if not is_named_text and (controls * 50 > len(data) or data.startswith(b"%PDF")):
-        return None
-    return data.decode(errors="replace")
+    return controls * 50 > len(data) or data.startswith(b"%PDF")
+
+
+def text_of(data: bytes) -> str:
+    """A zero byte at its start must not make a script unreadable, as if it were UTF-16."""
+    return decode(data, "replace") if is_wide(data) else data.decode("utf-8-sig", "replace")
 
 
 def strings(data: bytes) -> str:

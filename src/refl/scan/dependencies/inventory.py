@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from refl.scan.advisories.matching import SCHEMES, read_range
 from refl.scan.advisories.record import Package
-from refl.scan.decoding import TEXT_ENDINGS, decode
+from refl.scan.checks.binary import TEXT_ENDINGS, text_of
 from refl.scan.dependencies import imports
 from refl.scan.dependencies.commands import read_commands
 from refl.scan.dependencies.model import (
@@ -75,7 +75,7 @@ def _read_all(found: Found, skill: str, files: Mapping[str, bytes]) -> None:
             is_script = path.endswith("setup.py") and b"install_requires" not in files[path]
             if _OTHER_MANIFEST.search(path) and not is_script:
                 found.skip(Place(path, 1), "refl does not read dependencies in this format", True)
-            is_text = "\0" not in decode(files[path][:1024]) or _is_named_text(path)
+            is_text = "\0" not in text_of(files[path][:1024]) or _is_named_text(path)
             if is_text and (text := _text(found, path, files[path])):
                 texts[path] = text
     for path, text in texts.items():
@@ -97,9 +97,9 @@ def _read_all(found: Found, skill: str, files: Mapping[str, bytes]) -> None:
 
 
 def _text(found: Found, path: str, data: bytes) -> str | None:
-    text = decode(data)
+    text = text_of(data)
     if "\0" not in text[:256]:
-        return text
+        return text.replace("\r\n", "\n").replace("\r", "\n")
     found.skip(Place(path, 1), "it has zero bytes: it is binary, or UTF-16 with no byte-order mark")
     return None
 
