@@ -2,29 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from types import ModuleType
+from typing import Any
 
 from refl.scan.advisories import pep440, semver
 from refl.scan.advisories.record import NPM, PYPI, Advisory, Event
 from refl.scan.finding import SEVERITIES
 
 _Events = list[tuple[Any, str]]  # (version, kind), where the version None is before all others
-
-
-class Range(Protocol):
-    pin: str | None
-
-    def allows(self, point: Any) -> bool: ...
-    def bounds(self) -> Iterable[Any]: ...
-
-
-class Scheme(Protocol):
-    def version(self, text: str) -> Any: ...
-    def bound(self, text: str) -> Any: ...
-    def around(self, point: Any) -> Iterable[Any]: ...
-
-
-SCHEMES: dict[str, Scheme] = {PYPI: pep440, NPM: semver}
+Range = pep440.Range | semver.Range
+# Each has `version`, `bound`, `around` and `Range`, for its own kind of version.
+SCHEMES = {PYPI: pep440, NPM: semver}
 
 
 @dataclass(frozen=True)
@@ -109,7 +97,7 @@ def _judge(allowed: Range, advisory: Advisory) -> tuple[bool, str | None] | None
     return hit == points, min(fixes, key=scheme.bound, default=None)
 
 
-def _sorted(scheme: Scheme, events: tuple[Event, ...]) -> _Events | None:
+def _sorted(scheme: ModuleType, events: tuple[Event, ...]) -> _Events | None:
     """None if a bound cannot be placed."""
     start: _Events = [(None, "introduced")]
     from_zero = Event("introduced", "0") in events or all(x.kind != "introduced" for x in events)

@@ -1,39 +1,32 @@
-"""npm's versions and ranges, in the form that matching needs."""
+"""npm's versions and ranges, in the form that matching needs. The library is slow to import."""
 
-import operator
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-
-_PART = r"(\d+|[xX*])"
-_PARTIAL = re.compile(rf"[v=]*{_PART}(?:\.{_PART})?(?:\.{_PART})?(?:-?([\w.-]+))?(?:\+[\w.-]+)?")
-_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+from typing import Any, NamedTuple
 
 
 class Version(NamedTuple):
-    numbers: tuple[int, ...]
+    """Unlike the library's versions, these can be sorted and put in a set."""
+
+    numbers: tuple[int, int, int]
     released: bool = True  # a prerelease sorts before its release
-    tags: tuple[tuple[bool, int, str], ...] = ()
+    tags: tuple[tuple[bool, int | str], ...] = ()  # and a number before a word
 
+    @classmethod
+    def of(cls, parsed: Any) -> "Version":
+        tags = tuple((isinstance(tag, str), tag) for tag in parsed.prerelease)
+        return cls((parsed.major, parsed.minor, parsed.patch), not tags, tags)
 
-def _partial(text: str) -> tuple[tuple[int, ...], Version]:
-    """The numbers that are given, and the lowest version that has them."""
-    match = _PARTIAL.fullmatch(text)
-    if not match or (match[4] and not match[3]):
-        raise ValueError(f"{text!r} is not a version")
-    given: tuple[int, ...] = ()
-    for part in match.groups()[:3]:
-        if not part or not part.isdigit():
-            break
-        given += (int(part),)
-    tags = match[4].split(".") if match[4] else []
-    keys = tuple((False, int(x), "") if x.isdigit() else (True, 0, x) for x in tags)
-    return given, Version((*given, 0, 0, 0)[:3], not keys, keys)
+    def __str__(self) -> str:
+        numbers = ".".join(map(str, self.numbers))
+        return numbers if self.released else f"{numbers}-{'.'.join(str(x) for _, x in self.tags)}"
 
 
 def version(text: str) -> Version | None:
+    import nodesemver  # type: ignore[import-untyped]
+
     try:
-        return _partial(text.strip())[1]
+        return Version.of(nodesemver.semver(text, loose=True))
     except ValueError:
         return None
 
@@ -42,58 +35,26 @@ bound = version
 
 
 def around(point: Version) -> Iterator[Version]:
+    major, minor, patch = point.numbers
     yield point
     yield Version(point.numbers)
-    yield _after(point.numbers)
-
-
-def _after(numbers: tuple[int, ...]) -> Version:
-    return Version((*numbers[:-1], numbers[-1] + 1, 0, 0)[:3])
-
-
-def _comparisons(sign: str, text: str) -> list[tuple[str, Version]]:
-    given, low = _partial(text)
-    if not given:
-        return [("<", low)] if sign in ("<", ">") else []
-    if sign == "^":
-        kept = next((n + 1 for n, number in enumerate(given) if number), len(given))
-        return [(">=", low), ("<", _after(given[:kept]))]
-    if sign in ("~", "~>"):
-        return [(">=", low), ("<", _after(given[:2]))]
-    if sign in ("", "="):
-        return [(">=", low), ("<=", low) if len(given) == 3 else ("<", _after(given))]
-    if len(given) < 3 and sign in (">", "<="):
-        return [(">=" if sign == ">" else "<", _after(given))]
-    return [(sign, low)]
+    yield Version((major, minor, patch + 1))
 
 
 class Range:
     """Raises ValueError for what is not a range. A tag such as `latest` can be any version."""
 
     def __init__(self, text: str) -> None:
+        import nodesemver
+
         text = "" if re.fullmatch(r"(?!v\d)[A-Za-z][\w-]*", text) else text.strip()
-        self._choices = [
-            [
-                each
-                for sign, partial in re.findall(r"\s*([<>]=?|~>?|[=^]|)\s*(\S+)", choice)
-                for each in _comparisons(sign, partial)
-            ]
-            for choice in re.sub(r"(\S+)\s+-\s+(\S+)", r">=\1 <=\2", text).split("||")
-        ]
+        self._range = nodesemver.Range(text, loose=True)  # as npm reads package.json
         exact = re.fullmatch(r"[v=\s]*(\d+\.\d+\.\d+([-+][\w.+-]+)?)", text)
         self.pin = exact[1] if exact else None
 
     def allows(self, point: Version) -> bool:
-        # npm picks a prerelease only for a range that names one of the same release.
-        return any(
-            all(_TESTS[sign](point, limit) for sign, limit in choice)
-            and (
-                point.released
-                or any(not x.released and x.numbers == point.numbers for _, x in choice)
-            )
-            for choice in self._choices
-        )
+        return bool(self._range.test(str(point)))
 
     def bounds(self) -> Iterator[Version]:
         yield Version((0, 0, 0))
-        yield from (limit for choice in self._choices for _, limit in choice)
+        yield from (Version.of(x.semver) for choice in self._range.set for x in choice if x.value)
