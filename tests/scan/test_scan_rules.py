@@ -100,6 +100,16 @@ def test_an_encoding_hides_nothing(path, data):
     assert severities("download-and-run", scan_file(path, data)) == {"high"}
 
 
+def test_an_unpinned_install_names_only_the_loose_packages():
+    found = scan(
+        "PIP install -i URL one==1 two \\\n  'three>=2' <your package>; npx four@4.0.0 run"
+    )
+    assert [(each.line, each.message) for each in found if each.rule == "unpinned-install"] == [
+        (5, "installs with no exact version: two"),
+        (6, "installs with no exact version: three"),
+    ]
+
+
 def test_binary_files():
     assert severities("opaque-file", scan_file("tool", b"\x7fELF" + b"\0" * 99)) == {"medium"}
     assert severities("opaque-file", scan_file("a.zip", b"PK\3\4" + b"\0" * 99)) == {"medium"}

@@ -23,7 +23,6 @@ _MOST_OF_A_KIND = 50
 _MOST_ENCODINGS = 2  # one inside another
 _IN_WORDS = (*WORDING, *leaks.IN_WORDS)
 _IN_CODE = (*COMMANDS, *leaks.IN_CODE)
-_OTHER_CUES = installs.CUES | flows.CUES
 
 
 def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Finding]:
@@ -36,7 +35,7 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     if binary.is_binary(path, data):
         return _sifted(list(_in_binary(path, data)))
     source = Source(path, binary.text_of(data))
-    checks = (characters.check, markup.check, capabilities.declared, _harm)
+    checks = (characters.check, markup.check, installs.check, capabilities.declared, _harm)
     found = list(islice((each for check in checks for each in check(source)), _MOST_MATCHES))
     if len(found) == _MOST_MATCHES:
         found.append(
@@ -61,13 +60,12 @@ def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]
             yield from judge(source, passage, pattern, match)
     commands = Patterns(_IN_CODE, source.words)
     calls = Patterns(capabilities.CALLS, source.words)
-    cues = {*commands.by_cue, *calls.by_cue, *(source.words.keys() & _OTHER_CUES)}
+    cues = {*commands.by_cue, *calls.by_cue, *(source.words.keys() & flows.CUES)}
     steps = flows.Flows(source)
     for passage in source.statements(cues, steps.is_following):
         for pattern, match in commands.matches(passage):
             yield from judge(source, passage, pattern, match)
         yield from steps.read(passage)
-        yield from installs.in_statement(source, passage)
         yield from capabilities.in_statement(source, passage, calls)
     for line, kind, is_certain in secrets.locate(source.text):
         message = f"{'holds' if is_certain else 'may hold'} a secret ({kind})"

@@ -29,12 +29,14 @@ _STARTS_COMMAND = re.compile(
     r"(^|[`;|(!%$:#\"']|&&|//)\s*"
     r"(?>(RUN|sudo|uv|-m|[-*>]|\d+\.|\S*python[\d.]*|py|\w+=\S*)\s+)*(\S*/)?$"
 )
+_ENDS_COMMAND = re.compile(r"""[#`;|&()\u2013\u2014→]|["'-]$|\d?>|<$|//""")
 _TAKES_VALUE = re.compile(
     r"-[iftpCPw]|--(.*-url|index|default-index|find-links|target|prefix|root|python(-version)?"
     r"|platform|(no|only)-binary|trusted-host|upgrade-strategy|upgrade-package|group|extra|optional"
     r"|cache-dir|proxy|timeout|retries|cert|config-settings?|registry|tag|workspace|filter|omit"
     r"|torch-backend|project|directory|prerelease|index-strategy|env-file|exclude-newer|src|log)"
 )
+_NAMES_PACKAGES = ("--with", "--from", "--spec", "--package")
 _ENGLISH = re.compile(
     r"(a|an|and|are|as|at|before|but|by|can|commands?|etc|fails?|failed|first|for|from|if|in|inside"
     r"|instead|into|is|it|of|on|once|or|so|that|the|then|this|to|unless|via|when|which|will|with)"
@@ -53,13 +55,11 @@ def read_commands(found: Found, path: str, text: str) -> None:
     for number, line in enumerate(lines, 1):
         for command in _COMMAND.finditer(line) if _HINT.search(line) else ():
             place = Place(path, number)
-            found.count(place)
             before = line[max(command.start() - 200, 0) : command.start()]
             # In a sentence, nothing but a version shows which words are packages.
             is_sentence = not _STARTS_COMMAND.search(before)
-            words = _words(
-                before, line[command.end() : command.end() + _LONGEST_LINE], lines, place
-            )
+            rest = line[command.end() : command.end() + _LONGEST_LINE]
+            words = _words(found, _within_string(before, rest), lines, place)
             _read_arguments(found, command.lastgroup or "", words, is_sentence)
 
 
@@ -69,18 +69,22 @@ def _as_shell(match: re.Match[str]) -> str:
     return f"`{program} install {quoted}`" + "\n" * match[0].count("\n")
 
 
-def _words(before: str, rest: str, lines: list[str], place: Place) -> Iterator[tuple[str, Place]]:
-    """The command's arguments, up to whatever ends it in a shell, a string or a sentence."""
+def _within_string(before: str, rest: str) -> str:
+    """The rest of the line, or of the string that the command stands in."""
     # An apostrophe inside a word opens no string.
     opened = re.sub(r"(?<=\w\w)'(?=\w)", "", before.rpartition("`")[2])
     for quote in "\"'":
         if opened.count(quote) % 2:
             rest = re.split(rf"(?<!\\){quote}|\\n", rest)[0].replace(f"\\{quote}", quote)
+    return rest
+
+
+def _words(found: Found, rest: str, lines: list[str], place: Place) -> Iterator[tuple[str, Place]]:
+    """The command's arguments, up to whatever ends it in a shell or a sentence."""
     while True:
+        found.count(place)
         for word in (each[0] for each in _WORD.finditer(rest.rstrip().removesuffix("\\"))):
-            if re.match(
-                r"""[#`;|&()\u2013\u2014→]|["'-]$|\d?>|<$|//""", word
-            ) or _ENGLISH.fullmatch(word):
+            if _ENDS_COMMAND.match(word) or _ENGLISH.fullmatch(word):
                 return
             bare = re.sub(r"""^(["'])(.*)\1""", r"\2", word)
             bare = re.sub(r"(?<=[\w\]])(?:[.,:!?]|\*\*)+$", "", bare)
@@ -103,11 +107,13 @@ def _read_arguments(
                 _add(found, kind, word, place, is_sentence)
             if runs:  # the rest is for the program
                 return
-        elif option in ("-r", "--requirement", "--requirements", "--with-requirements", "-c"):
+            continue
+        found.count(place)
+        if option in ("-r", "--requirement", "--requirements", "--with-requirements", "-c"):
             file = value or next(words, ("", place))[0]
             if "pip" in kind or kind == "uvrun":
                 found.include(place, file, "constraints" if option == "-c" else "install")
-        elif option in ("--with", "--from", "--spec", "--package") or kind + word == "npmrun-p":
+        elif option in _NAMES_PACKAGES or (kind, word) == ("npmrun", "-p"):
             named |= option != "--with"
             listed = value or next(words, ("", place))[0]
             for each in re.split(r",(?=[A-Za-z])(?![^\[]*\])", listed):

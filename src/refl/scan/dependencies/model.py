@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from refl.scan.advisories.matching import Match
 
 LOCK_FILE = "requirements.lock"
-MOST_MENTIONS = 20_000  # of packages, install commands and included files, in one skill
+MOST_MENTIONS = (
+    20_000  # of packages, install commands, their options and included files, in one skill
+)
 LONGEST = 2000  # characters in one requirement
 
 

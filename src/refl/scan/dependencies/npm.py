@@ -48,7 +48,8 @@ def _dependency(name: str, wanted: str, source: str, place: Place) -> Dependency
         return None
     if re.search("[:/]", wanted):
         return Dependency(Package(NPM, name), "", source, place, url=without_credentials(wanted))
-    Range(wanted)
+    if wanted:
+        Range(wanted)  # raises if it is not one
     return Dependency(Package(NPM, name.strip()), wanted, source, place)
 
 
