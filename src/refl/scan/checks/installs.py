@@ -24,6 +24,6 @@ def check(source: Source) -> Iterator[Finding]:
         read_commands(found, source.path, source.folded)
     loose = (x for x in found.dependencies if not x.url and not _EXACT.fullmatch(x.specifier))
     for line, packages in groupby(loose, lambda each: each.place.line):
-        names = [each.name[:60] for each in packages]
+        names = list(dict.fromkeys(each.name[:60] for each in packages))
         message = f"installs with no exact version: {', '.join(names[:8])}"
         yield source.finding("unpinned-install", "low", line, message)
