@@ -82,11 +82,6 @@ _LABELS = (
     r"token(?![\w,.()]) key bearer mysql curl"
 )
 _MAY_HAVE_A_SHAPE = re.compile(r"[\w+/=-]{12}|://")
-# Loading detect-secrets takes as long as a whole scan, so it waits for text that could be a token.
-_VENDORS_MARKS = ("hooks.slack", "eyJ", "AccountKey=", "aws", "AWS", "Aws", "XOX")
-_RANDOM_RUN = re.compile(
-    r"gl[a-z]+-|.*?(?:[A-Z]{20}|[A-Za-z0-9]{32})|(?=.*\d)(?:(?=.*[A-Z])(?=.*[a-z])|.*?[^\W_]{20})"
-)
 _LIKE_A_TOKEN = re.compile(r"eyJ|xox|xapp|gl[a-z]+-|github_pat|AIza|sk-|\D*\d")
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]{0,40}?"
@@ -158,11 +153,11 @@ def locate(text: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _kinds(text: str) -> Iterator[tuple[str, bool]]:
-    may_be_a_vendors = any(mark in text for mark in _VENDORS_MARKS) or any(
-        _RANDOM_RUN.match(text, *span) for span in long_runs(text, "_-", 20)
-    )
-    vendors = _vendors_shapes() if may_be_a_vendors else ()
-    for kind, pattern in _own_shapes() + vendors:
+    searched = Searched(text)
+    if not searched.has_any(_EVERY_CLUE):
+        return
+    rules = (rule for clues, load in _shapes() if searched.has_any(clues) for rule in load())
+    for kind, pattern in rules:
         for match in pattern.finditer(text) if kind != "private-key" else ():
             value = match.groupdict().get("secret") or match[0]
             if not _PLACEHOLDER.search(value) and not _is_example(match):
@@ -184,16 +179,6 @@ def _shapes() -> Sequence[tuple[str, Callable[[], _Rules]]]:
     """The rules in the order in which they apply: their clues, and what loads them."""
     own = [(_TOKEN_CLUES[kind], partial(_own, kind)) for kind in _TOKENS]
     return own + [(clues, partial(_vendor, name)) for name, (_, clues) in _DETECTORS.items()]
-
-
-@cache
-def _own_shapes() -> _Rules:
-    return tuple(rule for kind in _TOKENS for rule in _own(kind))
-
-
-@cache
-def _vendors_shapes() -> _Rules:
-    return tuple(rule for module in _DETECTORS for rule in _vendor(module))
 
 
 @cache

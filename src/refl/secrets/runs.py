@@ -15,4 +15,4 @@ def long_runs(text: str, marks: str, least: int) -> Iterator[tuple[int, int]]:
 
 @cache
 def _table(marks: str) -> bytes:
-    return bytes(b" x"[chr(code).isalnum() or chr(code) in marks] for code in range(256))
+    return b"".join(b"x" if c.isalnum() or c in marks else b" " for c in map(chr, range(256)))
