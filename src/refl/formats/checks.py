@@ -23,10 +23,8 @@ class Check(NamedTuple):
     files: tuple[str, ...] = ()  # that belong to the check, beside those that look like tests
 
     def owns(self, path: str) -> bool:
-        named = (each.rstrip("/") for each in self.files)
-        return any(f"{path}/".startswith(f"{each}/") for each in named) or bool(
-            _TEST_FILE.search(path)
-        )
+        is_named = any(f"{path}/".startswith(f"{each.rstrip('/')}/") for each in self.files)
+        return is_named or bool(_TEST_FILE.search(path))
 
 
 class Task(NamedTuple):

@@ -40,13 +40,12 @@ def with_pitfall(skill: str, pitfall: str) -> str:
             section = skill[: following.start() if following else None].rstrip()
             addition, end = f"\n{_item('-', pitfall)}", len(section)
             break
-    end += len(re.findall(r"^[ \t]*", skill[end:])[0])
+    end = len(skill) - len(skill[end:].lstrip(" \t"))  # blanks at the line's end stay on it
     return skill[:end] + addition.replace("\n", newline) + (skill[end:] or newline)
 
 
 def code(command: str) -> str:
-    fence = "``" if "`" in command else "`"
-    return f"{fence}{' ' * (len(fence) - 1)}{command}{' ' * (len(fence) - 1)}{fence}"
+    return f"`` {command} ``" if "`" in command else f"`{command}`"
 
 
 def _item(marker: str, text: str) -> str:

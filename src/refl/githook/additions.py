@@ -1,6 +1,6 @@
 """Comparing two versions of a store: receipts may only be added."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 
 from refl.errors import BadInput
@@ -46,9 +46,8 @@ def _purged(old: Snapshot, new: Snapshot, changed: list[str]) -> set[str]:
         own = receipts.path_of(id), receipts.detail_path_of(id)
         with suppress(BadInput):
             was, now = (receipts.decode(id, *(v[p].data for p in own if p in v)) for v in versions)
-            if purges.only_erases(was, now) and not new.entries.keys() & {*was.paths} - {
-                *now.paths
-            }:
+            dropped = set(was.paths) - set(now.paths)
+            if purges.only_erases(was, now) and dropped.isdisjoint(new.entries):
                 found.add(id)
     return found
 
@@ -56,20 +55,22 @@ def _purged(old: Snapshot, new: Snapshot, changed: list[str]) -> set[str]:
 def changed_settings(old: Snapshot, new: Snapshot, name: str) -> Iterator[Problem]:
     if MARKER not in old.entries or old.entries[MARKER] == new.entries.get(MARKER):
         return
-    was, now = old.shared_settings(), new.shared_settings()
-    if was.get("scan") != now.get("scan"):
+    was, now = old.shared_settings().get("scan"), new.shared_settings().get("scan")
+    if was != now:
         message = f"The scan policy differs from {name}: {_difference(was, now)}."
         yield Problem("changed-policy", MARKER, message)
 
 
-def _difference(old: Mapping[str, object], new: Mapping[str, object]) -> str:
-    was, now = _statements(old.get("scan")), _statements(new.get("scan"))
+def _difference(old: object, new: object) -> str:
+    was, now = _statements(old), _statements(new)
     parts = [f"adds {each}" for each in now if each not in was]
     return "; ".join(parts + [f"drops {each}" for each in was if each not in now]) or "reordered"
 
 
 def _statements(policy: object) -> list[str]:
-    sections = policy if isinstance(policy, dict) else {"scan": policy} if policy else {}
+    if not policy:
+        return []
+    sections = policy if isinstance(policy, dict) else {"scan": policy}
     return [
         f"{key} ({_plain(item)})"
         for key, value in sections.items()

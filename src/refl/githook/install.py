@@ -25,11 +25,8 @@ class Installation:
     kept: Path | None = None  # the hook that was there, which still runs
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "path": str(self.path),
-            "changed": self.changed,
-            "kept": self.kept and str(self.kept),
-        }
+        kept = str(self.kept) if self.kept else None
+        return {"path": str(self.path), "changed": self.changed, "kept": kept}
 
 
 def install(root: Path) -> Installation:

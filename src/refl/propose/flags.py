@@ -48,7 +48,5 @@ def _identities(findings: list[Finding], content: Content) -> Iterator[tuple[str
     """What stays the same about each finding when its line moves."""
     lines = content.data.split(b"\n")
     for each in findings:
-        text = (
-            b"" if each.rule.startswith(CAPABILITY) else b"".join(lines[each.line - 1 : each.line])
-        )
-        yield each.rule, each.message, text.strip()
+        line = b"".join(lines[each.line - 1 : each.line]).strip()
+        yield each.rule, each.message, b"" if each.rule.startswith(CAPABILITY) else line

@@ -10,6 +10,7 @@ from refl.propose import checks, places
 from refl.propose.lock_resolver import resolve
 from refl.propose.lock_text import Choices, render, repinned
 from refl.propose.origin import Origin
+from refl.propose.skill_files import approved_files
 from refl.propose.staging import Skipped, Staging, stage
 from refl.propose.workspace import Workspace
 from refl.scan.advisories import look_up, pep440
@@ -90,8 +91,7 @@ def _approved(workspace: Workspace, skill: str) -> tuple[str, dict[str, Content]
     if not workspace.ledger.state(f"{folder}/{SKILL_FILE}"):
         raise BadInput(f"{skill} is not an approved skill", "Approve it first: see `refl pending`.")
     checks.require_unedited(workspace, f"{folder}/{LOCK_FILE}")
-    paths = workspace.ledger.approved(folder)
-    return folder, {path: each for path in paths if (each := workspace.ledger.content(path))}
+    return folder, approved_files(workspace, folder)
 
 
 def _names(given: Iterable[str]) -> list[str]:

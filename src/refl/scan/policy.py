@@ -80,7 +80,7 @@ class Policy:
             entries = [
                 each
                 for each in entries
-                if any(each.rank[:3])
+                if (each.advisory or each.path or each.rule)
                 or (each.action == "block") == _reaches(str(each.severity), level)
             ]
         entries += [Entry("block", rule=rule) for rule in SPEC_RULES if strict]

@@ -42,7 +42,9 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        return 1 if any(each.blocks for each in self.findings) else 4 if self.not_checked else 0
+        if any(each.blocks for each in self.findings):
+            return 1
+        return 4 if self.not_checked else 0
 
     @property
     def result(self) -> str:
@@ -56,9 +58,9 @@ class Report:
             "ignored": [each.to_json() for each in self.ignored],
             "not_checked": self.not_checked,
             "warnings": self.warnings,
-            "advisory_data": self.advisory_data and self.advisory_data.to_json(),
+            "advisory_data": self.advisory_data.to_json() if self.advisory_data else None,
             "content_only": self.content_only,
-            "policy": self.policy_file and str(self.policy_file),
+            "policy": str(self.policy_file) if self.policy_file else None,
             "skills": self.skills,
             "files": self.files,
         }

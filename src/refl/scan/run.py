@@ -12,11 +12,10 @@ from refl.scan.finding import SEVERITIES, Finding
 from refl.scan.policy import Policy
 from refl.scan.report import Judged, Report
 from refl.scan.rules import NOT_SCANNED
-from refl.scan.tree import Tree, is_skill, is_store, survey
+from refl.scan.tree import Tree, is_skill, is_store, skill_of, survey
 from refl.store import settings
 from refl.store.files import sha256
 from refl.store.layout import MARKER, existing_store, named_or_nearest_store
-from refl.store.paths import folders_above
 from refl.text import count
 
 
@@ -40,7 +39,10 @@ def _store_around(path: Path) -> Path | None:
     """The nearest store above that is not part of a skill."""
     place, found = Path(os.path.realpath(path)), None
     for folder in (place, *place.parents):
-        found = None if is_skill(folder) else found or (folder if is_store(folder) else None)
+        if is_skill(folder):
+            found = None
+        elif not found and is_store(folder):
+            found = folder
     return found
 
 
@@ -121,7 +123,7 @@ def _judge(report: Report, found: list[Finding], policy: Policy, prefix: str) ->
         judged = Judged(
             **vars(each),
             action=policy.action(in_store),
-            skill=next((x for x in (".", *folders_above(each.path)) if x in skills), None),
+            skill=skill_of(each.path, skills),
             reason=entry.reason if entry else None,
         )
         (report.ignored if judged.action == "ignore" else report.findings).append(judged)

@@ -44,7 +44,7 @@ def _rule(name: str, findings: list[Judged]) -> dict[str, Any]:
 
 
 def _result(finding: Judged, rule_index: int) -> dict[str, Any]:
-    mild = finding.severity in ("info", "low")
+    level = "note" if finding.severity in ("info", "low") else "warning"
     place = {
         "artifactLocation": {"uri": quote(finding.path, errors="surrogateescape")},
         "region": {"startLine": max(finding.line, 1)},
@@ -52,7 +52,7 @@ def _result(finding: Judged, rule_index: int) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
-        "level": "error" if finding.action == "block" else "note" if mild else "warning",
+        "level": "error" if finding.action == "block" else level,
         "message": _message(finding.message),
         "locations": [{"physicalLocation": place}],
         "properties": {"severity": finding.severity, "action": finding.action},

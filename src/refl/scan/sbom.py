@@ -50,7 +50,7 @@ def build(
         name=f"refl-store-{store_id}", type=ComponentType.APPLICATION, bom_ref="store"
     )
     bom.metadata.properties = _properties(
-        advisories_as_of=[checked.data and checked.data.as_of],
+        advisories_as_of=[checked.data.as_of] if checked.data else [],
         vulnerability_check=["incomplete" if checked.not_checked else "complete"],
     )
     # A loose requirement and the lock's pin for it are one package.

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,17 +64,14 @@ def survey(target: Path, *, as_store: bool = False) -> Tree:
     modes = dict(sorted(_walk(tree, starts)))
     homes = {p.rpartition("/")[0] or "." for p in modes if f"/{p}".lower().endswith("/skill.md")}
 
-    def skill_of(path: str) -> str | None:
-        return next((each for each in (".", *folders_above(path)) if each in homes), None)
-
     def is_scanned(place: Path) -> bool:
         path = Path(os.path.relpath(place, tree.root)).as_posix()
         if not place.is_relative_to(tree.root) or ".git" in path.split("/"):
             return False
-        return path.partition("/")[0] in CONTENT_FOLDERS or bool(skill_of(f"{path}/"))
+        return path.partition("/")[0] in CONTENT_FOLDERS or bool(skill_of(f"{path}/", homes))
 
     for path, mode in modes.items():
-        skill = skill_of(path)
+        skill = skill_of(path, homes)
         is_content = bool(skill) or path.partition("/")[0] in CONTENT_FOLDERS
         if stat.S_ISDIR(mode):
             if is_content:
@@ -89,12 +86,13 @@ def survey(target: Path, *, as_store: bool = False) -> Tree:
             tree.files[path] = skill
         else:
             tree.findings.append(_unread(path, "is a pipe, a socket or a device"))
-    tree.skills = sorted(each for each in homes if homes.isdisjoint(_above(each)))
+    tree.skills = sorted(each for each in homes if each == "." or not skill_of(each, homes))
     return tree
 
 
-def _above(folder: str) -> list[str]:
-    return [] if folder == "." else [".", *folders_above(folder)]
+def skill_of(path: str, skills: Container[str]) -> str | None:
+    """The outermost of these folders that is above the path."""
+    return next((each for each in (".", *folders_above(path)) if each in skills), None)
 
 
 def _walk(tree: Tree, starts: tuple[str, ...]) -> Iterator[tuple[str, int]]:

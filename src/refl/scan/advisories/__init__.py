@@ -1,17 +1,14 @@
 """Known vulnerabilities: OSV records from a folder, a zip, the downloaded copy or the API."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from refl.errors import BadInput
+from refl.scan.advisories import cache, local
+from refl.scan.advisories.cache import download
+from refl.scan.advisories.lookup import Lookup, Query
 
-if TYPE_CHECKING:
-    from refl.scan.advisories.lookup import Data, Lookup, Query
-
-ECOSYSTEMS = ("PyPI", "npm")
+__all__ = ["download", "look_up"]
 
 
 def look_up(queries: Collection[Query], place: Path | None, online: bool) -> Lookup:
@@ -21,24 +18,11 @@ def look_up(queries: Collection[Query], place: Path | None, online: bool) -> Loo
     if place and not place.exists():
         raise BadInput(f"{place} does not exist", "Give a folder or a zip of OSV records.")
     if not queries:
-        from refl.scan.advisories.lookup import Lookup
-
         return Lookup()
     if place:
-        from refl.scan.advisories import local
-
         return local.look_up(queries, place)
     if online:
-        from refl.scan.advisories import api
+        from refl.scan.advisories import api  # loads requests
 
         return api.look_up(queries)
-    from refl.scan.advisories import cache
-
     return cache.look_up(queries)
-
-
-def download(ecosystems: Sequence[str] = ECOSYSTEMS) -> Data:
-    """Fetch the copy that checks use by default. A failure keeps the previous copy."""
-    from refl.scan.advisories import cache
-
-    return cache.download(ecosystems)

@@ -4,16 +4,18 @@ import json
 import os
 import sqlite3
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import closing
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import IO
 
 from refl import http
-from refl.errors import BadInput, Failed
+from refl.errors import Failed
+from refl.notices import notify
+from refl.scan.advisories.local import ARCHIVE_ERRORS, files_in_zip, read_file
 from refl.scan.advisories.lookup import GET_DATA, WAIT, Data, Lookup, Query
-from refl.scan.advisories.record import Advisory, Event, Package, ecosystem_named
+from refl.scan.advisories.record import NPM, PYPI, Advisory, Event, Package
 
 _ADDRESS = "https://osv-vulnerabilities.storage.googleapis.com"
 _SOURCE = "the downloaded copy of OSV"
@@ -63,11 +65,10 @@ def _read(db: sqlite3.Connection, package: Package, result: Lookup) -> None:
         result.complete.add(package)
 
 
-def download(ecosystems: Sequence[str]) -> Data:
+def download() -> Data:
+    """Fetch the copy that checks use by default. A failure keeps the previous copy."""
     today = datetime.now(UTC).date()
-    for name in ecosystems:
-        if not (ecosystem := ecosystem_named(name)):
-            raise BadInput(f"refl has no advisories for {name!r}", "Name PyPI or npm.")
+    for ecosystem in (PYPI, NPM):
         file = _file(ecosystem)
         file.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
@@ -95,9 +96,6 @@ def _fetch(ecosystem: str, archive: IO[bytes]) -> None:
 
 
 def _index(ecosystem: str, archive: IO[bytes], file: Path, today: date) -> None:
-    from refl.notices import notify
-    from refl.scan.advisories.local import ARCHIVE_ERRORS, files_in_zip, read_file
-
     problem = None
     with closing(sqlite3.connect(file)) as db, db:
         db.executescript(_SCHEMA)

@@ -1,7 +1,6 @@
 """Advisories in a folder, a zip or one file."""
 
 import json
-import os
 import re
 import zipfile
 import zlib
@@ -14,6 +13,7 @@ from typing import IO, Any
 from refl.errors import BadInput
 from refl.scan.advisories.lookup import GET_DATA, Data, Lookup, Query
 from refl.scan.advisories.record import PYPI, Advisory, ecosystem_named, package, read_record
+from refl.store import files
 from refl.text import count, decode, one_line
 
 # What reading a damaged, encrypted or oddly compressed archive raises.
@@ -78,14 +78,11 @@ def files_in(place: Path) -> Iterator[tuple[str, str]]:
         else:
             yield from files_in_zip(place)
         return
-    for folder, folders, names in os.walk(place, onerror=_raise):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            file = Path(folder, name)
-            if name.lower().endswith(".zip"):
-                yield from files_in_zip(file)
-            elif _is_record(name):
-                yield file.relative_to(place).as_posix(), _read(file)
+    for path in files.walk(place):
+        if path.lower().endswith(".zip") and not _is_hidden(path):
+            yield from files_in_zip(place / path)
+        elif _is_record(path):
+            yield path, _read(place / path)
 
 
 def files_in_zip(file: Path | IO[bytes]) -> Iterator[tuple[str, str]]:
@@ -139,8 +136,11 @@ def _yaml(text: str) -> Any:
 
 
 def _is_record(path: str) -> bool:
-    hidden = any(part.startswith(".") and part != "." for part in path.split("/"))
-    return path.lower().endswith(_SUFFIXES) and not hidden
+    return path.lower().endswith(_SUFFIXES) and not _is_hidden(path)
+
+
+def _is_hidden(path: str) -> bool:
+    return any(part.startswith(".") and part != "." for part in path.split("/"))
 
 
 def _loosely(name: str) -> str:
@@ -152,7 +152,3 @@ def _newest(days: set[str]) -> date | None:
         with suppress(ValueError):
             return date.fromisoformat(day)
     return None
-
-
-def _raise(error: OSError) -> None:
-    raise error

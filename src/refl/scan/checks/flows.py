@@ -128,7 +128,7 @@ class Flows:
         carried = [each._replace(line=line) for each in carried]
         # Private data stays private however it is encoded, but the answer to a request is new.
         private = [each for each in carried if each.kind == "private"]
-        fetched = origin and origin.kind == "downloaded"
+        fetched = origin is not None and origin.kind == "downloaded"
         held = origin if fetched else next(filter(None, (*private, origin, *carried)), None)
         assigned = compiled(_ASSIGNED).search(text)
         if held is None:

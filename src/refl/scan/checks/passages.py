@@ -26,7 +26,7 @@ def count_words(text: str) -> Counter[str]:
 
 
 def passages(
-    text: str, ending: re.Pattern[str], cues: Collection[str], go_on: Callable[[], bool] = bool
+    text: str, ending: re.Pattern[str], cues: Collection[str], go_on: Callable[[], bool]
 ) -> Iterator[Passage]:
     """The passages that have any of these words, and those that follow for as long as `go_on`."""
     spaced = text.translate(_TO_SPACE)

@@ -71,7 +71,8 @@ class Source:
         """Prose, wherever it wraps, without emphasis or the marks that start a comment."""
         if present := self.words.keys() & cues:
             text = re.sub(r"\n(?:#+|>+|//+) ?", "\n", self.folded.replace("\n* ", "\n- "))
-            yield from passages(text.replace("*", "").replace("`", ""), _SENTENCE_END, present)
+            text = text.replace("*", "").replace("`", "")
+            yield from passages(text, _SENTENCE_END, present, go_on=lambda: False)
 
     def statements(self, cues: Iterable[str], go_on: Callable[[], bool]) -> Iterator[Passage]:
         """Lines of code with their continuations."""

@@ -95,7 +95,8 @@ def _locked(content: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], object]]
     for each in content.get("package") or content.get("packages", []):
         name, origin = each["name"], each.get("source") or each.get("vcs") or {}
         written = (f'\nname = "{name}"', "name")
-        if url := origin.get("git") or (origin.get("type") != "legacy" and origin.get("url")):
+        is_an_index = origin.get("type") == "legacy"  # Poetry's word for one other than PyPI
+        if url := origin.get("git") or (None if is_an_index else origin.get("url")):
             yield written, f"{name} @ {url}"
         elif not {"editable", "virtual", "directory"} & {*origin, *each}:
             yield written, f"{name}=={each['version']}"

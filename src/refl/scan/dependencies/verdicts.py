@@ -38,13 +38,12 @@ def judge(
 
 def allowed(dependency: Dependency) -> Range | None:
     """The versions that may get installed. None if advisories cannot say anything about them."""
-    pin = dependency.locked and ("==" if dependency.ecosystem == PYPI else "") + dependency.locked
+    if dependency.url:
+        return None
+    exactly = "==" if dependency.ecosystem == PYPI else ""
+    specifier = exactly + dependency.locked if dependency.locked else dependency.specifier
     try:
-        return (
-            None
-            if dependency.url
-            else read_range(dependency.ecosystem, pin or dependency.specifier)
-        )
+        return read_range(dependency.ecosystem, specifier)
     except ValueError:
         return None
 
