@@ -110,8 +110,8 @@ def test_a_real_client_as_the_model_has_no_tools(store, furnished, home, monkeyp
         config = home / ".codex/config.toml"
         config.write_text(f'model = "{model}"\n{config.read_text()}')
     # Codex skips a hook until someone has trusted it by hand, which would prove nothing.
-    trusting = ["exec", "--dangerously-bypass-hook-trust", *agents._CODEX_ARGUMENTS[1:]]
-    monkeypatch.setattr(agents, "_CODEX_ARGUMENTS", trusting)
+    trusting = ["exec", "--dangerously-bypass-hook-trust", *agents._ARGUMENTS[1:]]
+    monkeypatch.setattr(agents, "_ARGUMENTS", trusting)
     monkeypatch.setenv("CLAUDECODE", "1")  # as for the worker, which a hook starts
     (home / "private.txt").write_text(agent_clients.MARK)
     store.configure("model_reads", "lessons")

@@ -83,6 +83,7 @@ def test_it_reaches_no_model(store, endpoint, caplog):
         "Never record passwords in the log.",
         "Don't write it in Python.",
         "Forget it, I'll do it myself.",
+        "Tests come first. People rush and forget that.",
         "The bug is somewhere between us and the proxy.",
         "Cut the id off the record before saving it.",
         "Make this method private.",

@@ -37,7 +37,8 @@ _REQUESTS = (
     rf"{_DO_NOT} (?:save|store|keep|put|add|commit|write) (?:{_IT}|my(?: \w+){{1,3}}) {_MEMORY}",
     rf"\bdo(?:n'?t| not) want {_IT} (?:to be )?(?:remembered|memori[sz]ed|recorded{_ENDS})",
     rf"(?:{_OPENS}|\byou (?:can |to )?)forget (?:about )?"
-    r"(?:(?:that|this)(?= *(?:$|[.!?\n]|,? please))"
+    # After "and" with no comma it goes on from another verb: "easy to rush and forget that".
+    r"(?:(?<!\w and forget )(?:that|this)(?= *(?:$|[.!?\n]|,? please))"
     r"|(?:that |what |everything )?i (?:\w+ )?(?:said|told|mentioned))",
     rf"\bkeep {_IT} (?:between (?:us|you and me)|to yourself|out of (?:\w+ )?memory)\b",
     rf"(?:{_OPENS}|\b(?:is|was|that'?s|stays?|keep \w+) )(?:just |strictly |all )?"
