@@ -1,9 +1,12 @@
 """Lessons that come from commands, experts, several users or several entries."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 
+from refl.formats import memory
+from refl.learn import insights
 from fake_servers import completion
 from support import chat, ran, said, texts, user
 
@@ -213,6 +216,20 @@ def test_the_curator_finds_a_topic_once(store, keep, decide):
     assert len(insight.entry.cites) == 5
     getattr(store, decide)(insight.id)
     assert store.curate().staged == []
+
+
+@pytest.mark.parametrize("decide", ["approve", "reject"])
+@pytest.mark.parametrize(("word", "is_new"), [("Migrations", False), ("Migraines", True)])
+def test_a_topic_that_an_earlier_version_keyed_is_known(store, keep, decide, word, is_new):
+    for ending in ("be reversible", "use Alembic", "get a dry run", "keep columns", "be small"):
+        keep(f"Migrations must {ending}.")
+    old_key = memory.lesson_key("insight migr", memory.SHARED)
+    with patch.object(insights, "_topic_key", return_value=old_key):
+        (insight,) = store.curate().staged
+    getattr(store, decide)(insight.id)
+    for ending in ("be dated", "be logged", "get a ticket", "be announced", "be explained"):
+        keep(f"{word} must {ending}.")
+    assert bool(store.curate().staged) == is_new
 
 
 @pytest.mark.parametrize(

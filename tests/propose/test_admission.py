@@ -37,6 +37,9 @@ SQUASH, NO_SQUASH = "Always squash commits when merging.", "Never squash commits
         ("Keep a nightly backup of the worker.", "Keep a nightly backup of the mail worker.", None),
         ("The metrics API is on port 7020.", "We moved the user API to port 7444.", None),
         ("Always back up user data.", "Always back up project data.", None),
+        ("Never delete production data.", "Never delete product data.", None),
+        ("Log customer errors.", "Log custom errors.", None),
+        ("Always summarise the pdfs.", "Always summarize each pdf.", "same"),
         ("", "...", None),
     ],
 )

@@ -63,8 +63,11 @@ _OPENING_CAPITAL = re.compile(r"(?:^|(?<=[.!?:] )|(?<=\n))[A-Z](?=[a-z'-]*\b)")
 def plainly(text: str) -> str:
     """Afterwards, a capital letter marks a name."""
     text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    text = _OPENING_CAPITAL.sub(lambda match: match[0].lower(), text)
+    text = _OPENING_CAPITAL.sub(lambda match: match[0].lower(), unaccented(text))
     for pattern, new in _PATTERNS:
         text = pattern.sub(new, text)
     return text
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))

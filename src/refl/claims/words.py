@@ -4,15 +4,26 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
+from Stemmer import Stemmer
+
 _DERIVED = re.compile(r"...(?:ly|ing|ed|ion|ity|ment|ness|ful|ive|ous|ble|ate|[ae]n(?:ce|t)|al)s?$")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ied|ies|ed|es|ly|(?<![su])s|e|y)$")
+# Each would share a stem with a word that means something else, as `production` with `product`.
+_NOT_STEMMED = frozenset(
+    """production customer developer manager provider maintainer optional informal relative literal
+    important importance exception responsive responsibility busy""".split()  # noqa: SIM905
+)
+_ABBREVIATION = re.compile(r"[b-df-hj-np-tv-xz]{3,}")  # Snowball leaves the plural of `pdf` alone
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """Crude, but the same for a word's usual forms, and for British and American spelling."""
-    word = re.sub(r"(?<=\w{3})(?:is(?=e|ing|ation)|our(?=s?$))", _american, word)
-    return re.sub(r"(?<=\w\w)([a-z])\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
+    """The same for a word's usual forms, and for British and American spelling."""
+    singular = word.removesuffix("s")
+    if singular in _NOT_STEMMED or _ABBREVIATION.fullmatch(singular):
+        return singular
+    word = re.sub(r"(?<=\w{3})is(?=e|ing|ation)", "iz", word)
+    word = re.sub(r"(?<=\w{3})our(?=s?$)", "or", word)
+    return str(Stemmer("english", 0).stemWord(word))  # a new one, since threads cannot share it
 
 
 def is_common(word: str) -> bool:
@@ -24,10 +35,6 @@ def is_common(word: str) -> bool:
 @cache
 def _common_stems() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("common_stems.txt").read_text("utf-8").split())
-
-
-def _american(match: re.Match[str]) -> str:
-    return "iz" if match[0] == "is" else "or"
 
 
 def _stems(words: str) -> frozenset[str]:

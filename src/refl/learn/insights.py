@@ -11,6 +11,7 @@ from refl.formats import memory
 from refl.learn.helpers import Helpers, by_model
 from refl.learn.lesson import by_rules
 from refl.propose.admission import Admission
+from refl.propose.known import Known
 from refl.propose.memories import draft_memory, reworded
 from refl.propose.origin import Origin
 from refl.propose.staging import Staging
@@ -46,7 +47,7 @@ def propose(
             continue
         used |= fresh.keys()
         draft = _draft(workspace, scope, term, fresh)
-        if not next(gate.known.with_keys(draft.lesson_keys), None):
+        if not _was_proposed(gate.known, draft, scope, term):
             result += gate.stage(_worded(helpers, draft) if helpers.readers else draft)
         if len(result.staged) == _MOST_IN_A_RUN:
             break
@@ -61,6 +62,24 @@ def _is_cited(workspace: Workspace, path: str, by_unapproved: set[str]) -> bool:
     return history[0] in by_unapproved or any(
         ledger.load(id, detail=False).author == _AUTHOR for id in derived
     )
+
+
+def _was_proposed(known: Known, draft: Change, scope: Scope, term: str) -> bool:
+    if any(known.with_keys(draft.lesson_keys)):
+        return True
+    # Earlier versions keyed a topic by a cruder stem, which was some beginning of its word.
+    words = {term, *map(str.lower, _words_for(term, draft.evidence))}
+    keys = tuple(_topic_key(scope, word[:n]) for word in words for n in range(3, len(word) + 1))
+    earlier = (item.change for item in known.with_keys(keys) if item.change)
+    return any(all(term in claim_of(e.quote).keys for e in each.evidence) for each in earlier)
+
+
+def _topic_key(scope: Scope, term: str) -> str:
+    return memory.lesson_key(f"insight {term}", memory.folder_for(scope[0]), scope[1])
+
+
+def _words_for(term: str, cited: Iterable[Evidence]) -> list[str]:
+    return [t.word for each in cited for t in claim_of(each.quote).terms if t.key == term]
 
 
 def _topics(
@@ -81,23 +100,22 @@ def _topics(
 
 def _draft(workspace: Workspace, scope: Scope, term: str, members: dict[str, Entry]) -> Change:
     cited = sorted(members, key=lambda path: (-members[path].importance, path))[:_MOST_CITED]
-    words = [t.word for p in cited for t in claim_of(members[p].text).terms if t.key == term]
+    evidence = tuple(Evidence(None, None, members[path].text) for path in cited)
     ids = tuple(workspace.ledger.history(path)[0] for path in cited)
     # It points to its entries and copies none, so that rolling one back leaves no trace of it.
     text = (
-        f"“{min(words, key=len)}” keeps coming up, and has its own rules here. "
+        f"“{min(_words_for(term, evidence), key=len)}” keeps coming up, and has its own rules here. "
         f"Recall them before such work: {', '.join(ids)}."
     )
     origin = Origin(
         _AUTHOR,
         derived_from=tuple(workspace.ledger.heads(path)[-1] for path in cited),
         evaluator=by_rules(f"{len(members)} important entries on one topic"),
-        evidence=tuple(Evidence(None, None, members[path].text) for path in cited),
+        evidence=evidence,
     )
-    topic = memory.lesson_key(f"insight {term}", memory.folder_for(scope[0]), scope[1])
     entry = Entry(text, "insight", user=scope[0], project=scope[1], importance=4, cites=ids)
     draft = draft_memory(entry, origin)
-    return replace(draft, lesson_keys=(*draft.lesson_keys, topic))
+    return replace(draft, lesson_keys=(*draft.lesson_keys, _topic_key(scope, term)))
 
 
 def _worded(helpers: Helpers, draft: Change) -> Change:

@@ -7,7 +7,7 @@ from refl.store.change import Evaluator, Evidence
 from refl.store.entry import Entry
 from refl.text import ends_of
 
-RULES = "rules-3"  # goes into receipts: raise it when the rules or the detector's weights change
+RULES = "rules-4"  # goes into receipts: raise it when the rules or the detector's weights change
 
 _LONGEST_CONTEXT = 400  # characters, which leave room for the lesson on a small screen
 

@@ -5,17 +5,16 @@ import unicodedata
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from Stemmer import Stemmer
-
+from refl.claims.spelling import unaccented
 from refl.claims.terms import claim_of
+from refl.claims.words import stem
 from refl.review.filler import FILLER
 from refl.store.change import Change
 
 REPEATED, OTHER = "Said more than once", "Everything else"
 _CHARACTERS_READ = 400  # the subject of a long text is in its start
 _WORD, _NAME = 1.0, 1.2  # a name is the likelier subject
-_english_stem = Stemmer("english").stemWord
-_FILLER_STEMS = frozenset(map(_english_stem, FILLER))
+_FILLER_STEMS = frozenset(map(stem, FILLER))
 # Chinese and Japanese have no spaces. Runs of katakana, and pairs of kanji, stand in for words.
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff]+")
 _UNSPACED_WORD = re.compile("[\u30a1-\u30fa\u30fc]{2,}|(?=([\u3400-\u9fff]{2}))")
@@ -69,13 +68,12 @@ def _telling_words(text: str) -> dict[str, _Word]:
     text = unicodedata.normalize("NFKC", text)
     terms = claim_of(_UNSPACED.sub(" ", text)).core().terms
     # Terms have lost their accents, which a heading needs.
-    spellings = {_unaccented(word): word for word in re.findall(r"\w+", text.lower())}
+    spellings = {unaccented(word): word for word in re.findall(r"\w+", text.lower())}
     found: dict[str, _Word] = {}
     for term in terms:
         word = term.word.lower()
         written = term.word if word in text.lower() else spellings.get(word, term.word)
-        # A term's own key is the same for "comment" and "come".
-        key = _english_stem(written.lower())
+        key = stem(written.lower())  # a term's own key is also that of its synonyms
         if key not in _FILLER_STEMS and re.search(r"[^\W\d]{2}", written):
             found.setdefault(key, _Word(written, _NAME if term.is_name or term.exact else _WORD))
     for match in _UNSPACED_WORD.finditer(text):
@@ -93,7 +91,3 @@ def _shared_words(key: str, members: list[dict[str, _Word]]) -> list[str]:
     chosen = [each for each in order if each in chosen]
     spellings = (Counter(w[each].written for w in members if each in w) for each in chosen)
     return [counts.most_common(1)[0][0] for counts in spellings]
-
-
-def _unaccented(word: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
