@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from refl.claims.occurrence import absent_from
 from refl.claims.terms import Claim, Term, claim_of
-from refl.claims.tools import PROGRAMS, SUBCOMMANDS, TOOLS
+from refl.claims.tools import CODE, COMMAND, TOOLS
 from refl.claims.words import RIVALS, UNITS, is_common
 
-_CODE = re.compile(r"`([^`]+)`")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
-_COMMAND = re.compile(rf"\b(?=({PROGRAMS}) ({SUBCOMMANDS})\b)")
 _CURRENCIES = {"$": "dollar|usd|buck", "£": "pound|gbp|quid", "€": "eur"}
 _CLAUSE = re.compile(
     r"(?i)([,;]\s(?!and )"
@@ -22,10 +20,10 @@ _ADDS_A_DEMAND = ("and", "or", "plus", "except", "unless")
 
 def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
     flat = " ".join(turn.replace("`", "").split())
-    yield from (code for code in _CODE.findall(lesson) if " ".join(code.split()) not in flat)
+    yield from (code for code in CODE.findall(lesson) if " ".join(code.split()) not in flat)
     yield from sorted(set(_FLAG.findall(lesson)) - set(_FLAG.findall(turn)))
-    typed = set(_COMMAND.findall(flat))
-    for program, subcommand in set(_COMMAND.findall(lesson)) - typed:
+    typed = set(COMMAND.findall(flat))
+    for program, subcommand in set(COMMAND.findall(lesson)) - typed:
         if program in dict(typed):
             yield f"{program} {subcommand}"
     named = {
@@ -35,9 +33,8 @@ def invented(lesson: str, quote: str, turn: str) -> Iterator[str]:
 
     new, lost = absent_from(turn, lesson), absent_from(lesson, quote)
     for term in new:
-        if _is_a_value(term, lesson, quote, new, lost) or _displaces_a_name(
-            term, lesson, quote, lost
-        ):
+        is_a_value = _is_a_value(term, lesson, quote, new, lost)
+        if is_a_value or _displaces_a_name(term, lesson, quote, lost):
             yield term.word
 
     parts, new_keys = _CLAUSE.split(lesson), {term.key for term in new}

@@ -50,10 +50,10 @@ def _occurs(term: Term, known: Claim, own: Claim) -> bool:
 def _is_spelt_otherwise(value: str, known: Claim) -> bool:
     """As `4th-grade` is "fourth grade", `2pm` may be "two", and `Node.js` is "node"."""
     numbers = {NUMBERS.get(w.removesuffix("s")) or ORDINALS.get(w) or w for w in known.words}
-    said = known.keys | {
-        each for each in numbers if not each.isdecimal() or each not in known.words
-    }
-    said |= {"1"} if "one" in known.words else set()
+    digits = {word for word in known.words if word.isdecimal()}  # may be parts of another value
+    said = known.keys | (numbers - digits)
+    if "one" in known.words:
+        said |= {"1"}
     hour = re.sub(r"(?<=\d)(?:[ap]m|st|nd|rd|th|s)$|\.js$", "", value)
     if hour in said or (hour.isdecimal() and hour == value and said & {f"{hour}am", f"{hour}pm"}):
         return True

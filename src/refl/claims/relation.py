@@ -43,8 +43,7 @@ def relate(old: str, new: str) -> Relation | None:
         return "contradicts" if _is_reversal(one, other, dropped, added) else None
     if _is_new_value(one, other, dropped, added):
         return "contradicts"
-    verbs = [[bool(claim.words & each) for each in DISTINCT_VERBS] for claim in (one, other)]
-    if sorted(verbs) == [[False, True], [True, False]]:
+    if _have_other_verbs(one, other):
         return None
     if not dropped and not added:
         return "contradicts" if is_mirrored(old, new) else "same"
@@ -86,9 +85,8 @@ def is_alike(one: str, other: str) -> bool:
     relation = relate(one, other)
     first, second = claim_of(one).core(), claim_of(other).core()
     rests = _only_in(first, second), _only_in(second, first)
-    differ = all(any(map(_qualifies, rest)) for rest in rests) or all(
-        len(rest) == 1 for rest in rests
-    )
+    are_other_cases = all(any(map(_qualifies, rest)) for rest in rests)
+    differ = are_other_cases or all(len(rest) == 1 for rest in rests)
     enough = len(first.keys & second.keys) >= 2 and overlap(one, other) >= 0.65
     return relation == "same" or (relation is None and enough and not differ)
 
@@ -110,9 +108,8 @@ def is_mirrored(one: str, other: str) -> bool:
     first, second = _sides(one), _sides(other)
     if not first or not second:
         return False
-    return bool(
-        first[0] & second[1] and first[1] & second[0] and not first[1] & second[1] - first[0]
-    )
+    (left, right), (other_left, other_right) = first, second
+    return bool(left & other_right and right & other_left and not right & (other_right - left))
 
 
 def _sides(text: str) -> tuple[frozenset[str], frozenset[str]] | None:
@@ -132,6 +129,16 @@ def _only_in(claim: Claim, other: Claim) -> list[Term]:
     return list({term.key: term for term in terms}.values())
 
 
+def _have_other_verbs(one: Claim, other: Claim) -> bool:
+    first, second = ([verbs for verbs in DISTINCT_VERBS if verbs & c.words] for c in (one, other))
+    return len(first) == len(second) == 1 and first != second
+
+
+def _in_clauses_of(keys: set[str], claim: Claim, terms: list[Term]) -> list[Term]:
+    clauses = {term.clause for term in claim.terms if term.key in keys}
+    return [term for term in terms if term.clause in clauses]
+
+
 def _flipped(one: Claim, other: Claim) -> set[str]:
     return (one.affirmed() & other.denied()) | (one.denied() & other.affirmed())
 
@@ -145,14 +152,7 @@ def _is_reversal(one: Claim, other: Claim, dropped: list[Term], added: list[Term
         is_sweeping = all(t.key in RIVALS for t in added) and not any(map(_is_value, dropped))
         return is_sweeping or len(dropped) <= len(one.keys & other.keys - flipped)
     # In "Use pnpm, not npm", the first clause only names what takes the place of "Use npm".
-    dropped, added = (
-        [
-            term
-            for term in terms
-            if term.clause in {t.clause for t in claim.terms if t.key in flipped}
-        ]
-        for claim, terms in ((one, dropped), (other, added))
-    )
+    dropped, added = _in_clauses_of(flipped, one, dropped), _in_clauses_of(flipped, other, added)
     if dropped and added:
         return False
     # A narrower new rule is an exception to the old one.

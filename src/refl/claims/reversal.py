@@ -23,9 +23,8 @@ def is_negated(lesson: str, quote: str, turn: str) -> bool:
     if is_mirrored(quote, lesson):
         return True
     if _has_opposite(said, quoted):
-        return said.negations % 2 == quoted.negations % 2 and bool(said.denied()) == bool(
-            quoted.denied()
-        )
+        same_sign = said.negations % 2 == quoted.negations % 2
+        return same_sign and bool(said.denied()) == bool(quoted.denied())
     if "without" in said.words & quoted.words and said.negations != quoted.negations:
         return True
     trade_places = said.denied() & quoted.affirmed() and said.affirmed() & quoted.denied()
@@ -39,11 +38,8 @@ def is_negated(lesson: str, quote: str, turn: str) -> bool:
         crossed = denies in quoted.affirmed() and denied in said.affirmed() - quoted.affirmed()
         if crossed and not (same_clause and said.negations and quoted.negations):
             return True
-    if (
-        not said.negations
-        and not denies
-        and (quoted.negations == 1 or (denied and not quoted.negations))
-    ):
+    denies_once = quoted.negations == 1 or (denied and not quoted.negations)
+    if denies_once and not said.negations and not denies:
         return _drops_it(lesson, quote, denied)
     if said.negations == 1 and not quoted.negations and not denied:
         is_denied_nearby = claim_of(turn).denied() & said.denied()
@@ -117,15 +113,14 @@ def _drops_it(lesson: str, quote: str, denied: str | None) -> bool:
 def _implied_only_in(text: str, other: str) -> bool:
     words = {word.lower() for word in _IMPLIES_A_NEGATION.findall(text)}
     others = claim_of(other).words
-    words -= {"require", "requires", "required"} if others & {"need", "needs"} else set()
+    if others & {"need", "needs"}:
+        words -= {"require", "requires", "required"}
     return bool(words - others)
 
 
 def _has_opposite(said: Claim, quoted: Claim) -> bool:
-    new, lost = (
-        set(map(stem, a.words)) - set(map(stem, b.words))
-        for a, b in ((said, quoted), (quoted, said))
-    )
+    said_stems, quoted_stems = set(map(stem, said.words)), set(map(stem, quoted.words))
+    new, lost = said_stems - quoted_stems, quoted_stems - said_stems
     prefixed = any(
         f"un{word}" in b for a, b in ((new, lost), (lost, new)) for word in a if len(word) > 3
     )

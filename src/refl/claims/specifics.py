@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from refl.claims.language import is_english
 from refl.claims.occurrence import absent_from
 from refl.claims.spelling import plainly
-from refl.claims.tools import PROGRAMS, SUBCOMMANDS, TOOLS
+from refl.claims.tools import CODE, COMMAND, TOOLS
 from refl.claims.words import NUMBERS, UNITS, stem
 
-_CODE = re.compile(r"`([^`]+)`")
-_COMMAND = re.compile(rf"\b(?:{PROGRAMS}) (?:{SUBCOMMANDS})\b")
 # Latin letters alone, since Japanese or Chinese text runs on into a name with no space.
 _LETTER = r"[\w\u00c0-\u024f]"
 _TOKEN = re.compile(rf"(?<![\w-])--?[A-Za-z][\w-]*|{_LETTER}+(?:[./:@+-]+{_LETTER}+)*", re.ASCII)
@@ -26,15 +24,12 @@ _GERMAN = re.compile(r"(?i)\b(?:der|das|dem|und|nicht|eine[nmr]?|für|immer|niem
 def missing_from(source: str, lesson: str) -> list[str]:
     """The lesson's specifics that the source does not have, in any spelling."""
     plain = plainly(source)
+    numbers = _numbers(plainly(lesson), is_english(lesson))
     missing = [
-        *(code for code in _CODE.findall(lesson) if not _has_code(source, code)),
-        *(command for command in _COMMAND.findall(lesson) if _is_another_command(source, command)),
-        *(token for token in _tokens(_CODE.sub("x", lesson)) if not _has_token(source, token)),
-        *(
-            number
-            for number in _numbers(plainly(lesson), is_english(lesson))
-            if not _has_number(plain, number)
-        ),
+        *(code for code in CODE.findall(lesson) if _squeezed(code) not in _squeezed(source)),
+        *_other_commands(source, lesson),
+        *(token for token in _tokens(CODE.sub("x", lesson)) if not _has_token(source, token)),
+        *(number for number in numbers if not _has_number(plain, number)),
         *_other_units(plain, plainly(lesson)),
     ]
     return list(dict.fromkeys(missing))
@@ -47,21 +42,16 @@ def _tokens(lesson: str) -> Iterator[str]:
         token, before = match[0], lesson[: match.start()]
         has_capital = token[0].isupper() and len(token) > 1 and not _OPENS_A_SENTENCE.search(before)
         is_name = (has_capital and capitals_mark_names) or stem(token.lower()) in TOOLS
-        if (token[0] == "-" or is_name or _IDENTIFIER.search(token)) and not _is_prose(token):
+        is_prose = token.lower() in _PROSE or _NUMBER.fullmatch(token)
+        if (token[0] == "-" or is_name or _IDENTIFIER.search(token)) and not is_prose:
             yield token
 
 
-def _is_prose(token: str) -> bool:
-    return token.lower() in _PROSE or bool(_NUMBER.fullmatch(token))
-
-
-def _has_code(source: str, code: str) -> bool:
-    return _squeezed(code) in _squeezed(source)
-
-
-def _is_another_command(source: str, command: str) -> bool:
+def _other_commands(source: str, lesson: str) -> Iterator[str]:
     """ "Push" may be spelt out as `git push`, but `npm ci` is not `npm install`."""
-    return not re.search(rf"(?i)\b{command.split()[1]}", source)
+    for program, subcommand in COMMAND.findall(lesson):
+        if not re.search(rf"(?i)\b{subcommand}", source):
+            yield f"{program} {subcommand}"
 
 
 def _has_token(source: str, token: str) -> bool:

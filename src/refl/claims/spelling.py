@@ -21,7 +21,8 @@ def _tens_and_ones(match: re.Match[str]) -> str:
 
 
 def _hundreds(match: re.Match[str]) -> str:
-    return str(_value(match[1]) * (100 if len(match[2]) == 7 else 1000) + _value(match[3]))
+    size = 100 if match[2].lower() == "hundred" else 1000
+    return str(_value(match[1]) * size + _value(match[3]))
 
 
 _REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {

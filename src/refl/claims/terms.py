@@ -95,11 +95,12 @@ def claim_of(text: str) -> Claim:
 def _clause_terms(clause: str, number: int) -> Iterator[Term]:
     reason = None if not number and clause.lower().startswith("it") else _REASON.search(clause)
     negation = _NEGATION.search(clause)
-    denied_from = negation.end() if negation else 0 if _DENIED_AFTERWARDS.search(clause) else None
+    denies = bool(negation or _DENIED_AFTERWARDS.search(clause))
+    denied_from = negation.end() if negation else 0
     for pattern in (_NEGATION, _DENIED_AFTERWARDS, _APOSTROPHE):
         clause = pattern.sub(lambda match: " " * len(match[0]), clause)
     for token in _TOKEN.finditer(clause):
-        denied = denied_from is not None and token.start() >= denied_from
+        denied = denies and token.start() >= denied_from
         in_reason = bool(reason and token.start() >= reason.start())
         for word in _words(token[0]):
             exact = bool(_EXACT.search(word)) and stem(word.lower()) not in SYNONYMS

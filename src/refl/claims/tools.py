@@ -1,5 +1,7 @@
 """Names of tools, which people type in lower case, and the subcommands that many share."""
 
+import re
+
 from refl.claims.words import stem
 
 TOOLS = frozenset(
@@ -16,12 +18,14 @@ TOOLS = frozenset(
     traefik trello twilio unittest uvicorn vercel vim vite vitest vue wandb webpack whatsapp yarn
     zod zotero zsh""".split()  # noqa: SIM905
 )
-PROGRAMS = (
+_PROGRAMS = (
     "git|make|npm|pnpm|yarn|pip|uv|poetry|cargo|go|mvn|gradle|docker|compose|kubectl|helm|terraform"
     "|alembic|flutter|pub|bundle|rails|dotnet|brew|apt|systemctl|dbt"
 )
-SUBCOMMANDS = (
+_SUBCOMMANDS = (
     "add|apply|build|check|ci|clean|clone|commit|delete|deploy|destroy|dev|down|downgrade|exec"
     "|fetch|fmt|get|init|install|lint|lock|merge|migrate|plan|pull|push|rebase|reload|remove|reset"
     "|restart|restore|revert|run|start|stash|stop|switch|sync|test|up|update|upgrade|verify|vet"
 )
+COMMAND = re.compile(rf"\b({_PROGRAMS}) ({_SUBCOMMANDS})\b")
+CODE = re.compile(r"`([^`]+)`")

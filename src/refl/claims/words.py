@@ -134,21 +134,13 @@ RIVALS = _groups(
     absolute relative; economy business; public private; sync async; synchronous
     asynchronous; third fourth fifth sixth seventh eighth ninth tenth"""
 )
+_SMALL_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBERS = {
-    word: str(number)
-    for number, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
-    )
-    if word != "one"  # mostly a pronoun
-} | {
-    "thirty": "30",
-    "forty": "40",
-    "fifty": "50",
-    "sixty": "60",
-    "seventy": "70",
-    "eighty": "80",
-    "ninety": "90",
+    # "One" is mostly a pronoun.
+    **{word: str(n) for n, word in enumerate(_SMALL_NUMBERS.split()) if word != "one"},
+    **{word: str(10 * n) for n, word in enumerate(_TENS.split(), 2)},
     "twice": "2",
     "fourty": "40",
     "dozen": "12",

@@ -30,7 +30,7 @@ class Proposals:
         """A second change to a file would go stale when the first is approved."""
         return path in self._busy
 
-    def offer(self, rule: str, why: str, draft: Change, subject: str | None = None) -> bool:
+    def offer(self, rule: str, why: str, draft: Change, subject: str | None = None) -> None:
         """Stage a draft, unless the same was ever pending, rejected, approved or rolled back.
 
         The same means the same rule and `subject`, by default the files as they are now.
@@ -39,22 +39,21 @@ class Proposals:
         keys = (*draft.lesson_keys, sha256(f"{rule} {subject}".encode())[:32])
         ledger, name = self.workspace.ledger, f"curator/{rule}"
         if any(key in self._seen or ledger.linked("lesson", key) for key in keys):
-            return False
+            return
         if any(map(self.is_busy, draft.paths)):
-            return False
+            return
         if self._waiting[name] >= _MOST_OF_A_KIND:
             self._held_back[rule] += 1
-            return False
+            return
         draft = replace(draft, lesson_keys=keys, evaluator=Evaluator("rules", name, why))
         try:
             self._result += stage(self.workspace, draft, pending=())
         except BadInput as error:
             self.skip(str(error))
-            return False
+            return
         self._seen.update(keys)
         self._busy.update(self._result.staged[-1].paths)
         self._waiting[name] += 1
-        return True
 
     def skip(self, reason: str, id: str | None = None) -> None:
         self._skipped.append(Skipped(reason, id))

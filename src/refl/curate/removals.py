@@ -30,6 +30,5 @@ def _remove(
     place = entry.path.rpartition("/")[0] if entry.is_skill else entry.path
     what = f"skill {entry.id}" if entry.is_skill else text
     summary = f"{rule.capitalize()}, {why}: {what}"
-    proposals.offer(
-        rule, why, CURATOR.draft("forget", removal(proposals.workspace, place), summary)
-    )
+    draft = CURATOR.draft("forget", removal(proposals.workspace, place), summary)
+    proposals.offer(rule, why, draft)

@@ -29,7 +29,7 @@ def error_line(output: str, *, surely: bool = False) -> str | None:
         output = f"{output[:4000]}\n{output[-4000:]}"
     lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines()]
     lines = [line[:300] for line in lines if line and not re.search(_WRAPPER, line)]
-    for rank, pattern in enumerate(_ERROR_LINES[: -1 if surely else None]):
+    for rank, pattern in enumerate(_ERROR_LINES[:-1] if surely else _ERROR_LINES):
         if matching := [line for line in lines if re.search(pattern, line)]:
             # A traceback ends with its cause; other tools begin with it.
             return re.sub(_SHELL_PREFIX, "", matching[0 if rank else -1])

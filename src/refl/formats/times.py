@@ -11,7 +11,7 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-SHORT_MONTHS = tuple(name[:3] for name in MONTHS)
+_SHORT_MONTHS = tuple(name[:3] for name in MONTHS)
 MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.?)"
 DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
 
@@ -84,7 +84,7 @@ def epoch_seconds(value: object) -> float | None:
 
 def month_number(month: str) -> int:
     """Of a month's name or digits. Raises ValueError for anything else."""
-    return int(month) if month.isdigit() else SHORT_MONTHS.index(month[:3].lower()) + 1
+    return int(month) if month.isdigit() else _SHORT_MONTHS.index(month[:3].lower()) + 1
 
 
 def _plain(text: str) -> str:
