@@ -5,9 +5,9 @@ from unittest.mock import patch
 
 import pytest
 
+from fake_servers import completion
 from refl.formats import memory
 from refl.learn import insights
-from fake_servers import completion
 from support import chat, ran, said, texts, user
 
 NO_MODULE = (

@@ -13,9 +13,6 @@ class Unread:
     sessions: int = 0
     user_turns: int = 0
 
-    def to_json(self) -> dict[str, int]:
-        return vars(self)
-
 
 class Backlog:
     def __init__(self) -> None:

@@ -29,9 +29,6 @@ class Use:
     def __str__(self) -> str:
         return f"{self.used_today:,} of today's {self.daily_tokens:,} tokens are used"
 
-    def to_json(self) -> dict[str, int]:
-        return vars(self)
-
 
 class Budget:
     def __init__(self, daily_tokens: int) -> None:

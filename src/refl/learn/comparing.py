@@ -62,7 +62,7 @@ def _nearest(known: Known, lessons: Sequence[Entry], room: int) -> list[Item]:
                 break
             chosen.append(item)
     # An approved entry that a pending change replaces comes before that change.
-    return sorted(chosen, key=lambda item: (item.fate, item.entry and item.entry.text))
+    return sorted(chosen, key=lambda item: (item.fate, item.entry.text if item.entry else ""))
 
 
 def _is_comparable(item: Item, lesson: Entry) -> bool:

@@ -102,9 +102,10 @@ def _draft(workspace: Workspace, scope: Scope, term: str, members: dict[str, Ent
     cited = sorted(members, key=lambda path: (-members[path].importance, path))[:_MOST_CITED]
     evidence = tuple(Evidence(None, None, members[path].text) for path in cited)
     ids = tuple(workspace.ledger.history(path)[0] for path in cited)
+    word = min(_words_for(term, evidence), key=len)
     # It points to its entries and copies none, so that rolling one back leaves no trace of it.
     text = (
-        f"“{min(_words_for(term, evidence), key=len)}” keeps coming up, and has its own rules here. "
+        f"“{word}” keeps coming up, and has its own rules here. "
         f"Recall them before such work: {', '.join(ids)}."
     )
     origin = Origin(

@@ -26,7 +26,8 @@ def pieces(
     retract: Callable[[Screened], None] | None = None,
 ) -> Iterator[Transcript]:
     """`retract` is given each piece that had words which are not to be remembered."""
-    cut, first, withheld = 0, "", 0
+    cut: list[str] = []  # the ids of turns that were too long
+    withheld = 0
     read = (replace(each, user=user or each.user) for each in read_transcripts(source, since))
     for each in screened(read):
         piece = each.piece
@@ -34,16 +35,15 @@ def pieces(
         if retract and each.originals:
             retract(each)
         turns = [_with_texts(turn, _shortened) if _is_long(turn) else turn for turn in piece.turns]
-        for turn in filter(_is_long, piece.turns):
-            cut, first = cut + 1, first or turn.id
+        cut += [turn.id for turn in piece.turns if _is_long(turn)]
         yield replace(piece, turns=turns)
     if withheld:
         turns_said = count(withheld, "user turn")
         notify(f"{name_of(source)}: left out what was not to be remembered, in {turns_said}.")
     if cut:
         notify(
-            f"{name_of(source)}: left out the middle of {count(cut, 'turn')} of over "
-            f"{LONGEST_TEXT:,} characters, from turn {first:.60}."
+            f"{name_of(source)}: left out the middle of {count(len(cut), 'turn')} of over "
+            f"{LONGEST_TEXT:,} characters, from turn {cut[0]:.60}."
         )
 
 
@@ -101,5 +101,5 @@ def _with_texts(turn: Turn, change: Callable[[str], str]) -> Turn:
     text = change(turn.text)
     if text == turn.text and tool is turn.tool and not turn.expert and not turn.shadow:
         return turn
-    expert, shadow = (each and change(each) for each in (turn.expert, turn.shadow))
+    expert, shadow = (change(each) if each else each for each in (turn.expert, turn.shadow))
     return replace(turn, text=text, tool=tool, expert=expert, shadow=shadow)

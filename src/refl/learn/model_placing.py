@@ -2,18 +2,44 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from typing import NamedTuple
 
 from refl.learn import comparing
 from refl.learn.comparing import Verdict
-from refl.learn.found import Found
 from refl.learn.helpers import Helpers
+from refl.learn.lesson import Lesson
 from refl.learn.placing import Placer, warned
+from refl.learn.session import Findings
 from refl.propose.known import Item, Known
 from refl.propose.staging import Skipped, Staging
+from refl.store.change import Change
 
 _NOT_COMPARED = "no model compared this with the other entries, so it may repeat one"
 _UNSURE = "the model was not sure that this is meant to last"
+
+
+class Found(NamedTuple):
+    """A lesson on its way to the queue."""
+
+    session: Findings
+    lesson: Lesson
+    draft: Change
+    number: int  # counts the run's lessons, session by session
+
+    @property
+    def day(self) -> str:
+        return self.lesson.entry.created or str(date.today())
+
+    def was_said_before(self, other: "Found") -> bool:
+        """For lessons that a model found. Within a session, the last saying of each counts."""
+        if self.session is other.session:
+            return self._last_turn() < other._last_turn()
+        return (self.day, self.number) < (other.day, other.number)
+
+    def _last_turn(self) -> int:
+        quoted = {each.turn for each in self.lesson.evidence}
+        return max(n for n, turn in enumerate(self.session.read_by_model) if turn in quoted)
 
 
 class Placed(NamedTuple):
@@ -104,8 +130,6 @@ class ModelPlacer:
         return other.fate == "pending" and other.is_newer_than(found.lesson.entry)
 
     def _uncompared(self, found: Found) -> Placed:
-        if found.lesson.unsure and not self._placer.corrects_an_entry(found.lesson, found.draft):
-            return Placed(found, None)
         draft = warned(found.draft, _NOT_COMPARED)
         return Placed(found, self._placer.by_words(found.lesson, draft))
 

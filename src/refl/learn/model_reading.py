@@ -67,7 +67,7 @@ def _lesson(
     claim: dict[str, Any], speech: Speech | None, window: Window, session: Session, answer: Answer
 ) -> Lesson | None:
     text = one_line(encodable(claim["text"]))
-    quote = speech and _as_typed(claim["quote"], speech)
+    quote = _as_typed(claim["quote"], speech) if speech else None
     if not speech or not quote:
         fault: str | None = "quotes words that the user did not say in that turn"
     elif len(text) > _LONGEST_LESSON:

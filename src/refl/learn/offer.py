@@ -4,8 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
@@ -47,7 +48,6 @@ class Offers:
     projects: list[str] | None = None  # only sessions of these would be read
     since: datetime | None = None
     scripted: bool = False
-    _local: list[Candidate] | None = field(default=None, init=False)
 
     def for_host(self, host: str) -> list[Offer]:
         """For a host's sessions, or those of `all`, where the person has not answered yet."""
@@ -73,9 +73,11 @@ class Offers:
             return []
         return [host for host in hosts if self.settings[READERS[host]] is None]
 
+    @cached_property
+    def _local(self) -> list[Candidate]:
+        return candidates.on_this_machine()
+
     def _candidates(self, host: str) -> list[Candidate]:
-        if self._local is None:
-            self._local = candidates.on_this_machine()
         own = [] if host == "other" else candidates.of_host(registry.get(host), self.settings)
         return own + [each for each in self._local if each.model not in [o.model for o in own]]
 

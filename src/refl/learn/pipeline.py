@@ -1,9 +1,9 @@
 """One run of `learn`: read, find, stage, and note how far it got."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +56,8 @@ class Learning(Staging):
         nested = {
             "evaluations": [each.to_json() for each in self.evaluations],
             "would_stage": [each.to_json() for each in self.would_stage],
-            "budget": self.budget and self.budget.to_json(),
-            "unread": self.unread.to_json(),
+            "budget": asdict(self.budget) if self.budget else None,
+            "unread": asdict(self.unread),
         }
         return vars(self) | super().to_json() | nested
 
@@ -73,8 +73,7 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
             helpers.replies = stack.enter_context(closing(Replies(workspace.layout)))
         bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
         gate = stack.enter_context(admission(workspace, options.dry_run))
-        proposer = Proposer(workspace, gate, helpers, options.author)
-        run = _Run(workspace, options, helpers, bookmarks, proposer, gate)
+        run = _Run(workspace, options, helpers, bookmarks, gate)
         if options.host:
             run.from_host(options.host)
         else:
@@ -90,21 +89,16 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
         return result
 
 
-@contextmanager
-def learn_lock(workspace: Workspace) -> Iterator[None]:
+def learn_lock(workspace: Workspace) -> AbstractContextManager[object]:
     """Two runs at once would each stage the same lesson."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(workspace.layout.state / "learn.lock")
     try:
-        lock.acquire(timeout=2)
+        return lock.acquire(timeout=2)
     except Timeout:
         notify("Waiting for another `refl learn` on this store to finish.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 class _Run:
@@ -114,12 +108,11 @@ class _Run:
         options: Options,
         helpers: Helpers,
         bookmarks: Bookmarks,
-        proposer: Proposer,
         gate: Admission,
     ) -> None:
         self._workspace, self._options, self._helpers = workspace, options, helpers
-        self._bookmarks, self._proposer = bookmarks, proposer
-        self._gate = gate
+        self._bookmarks, self._gate = bookmarks, gate
+        self._proposer = Proposer(workspace, gate, helpers, options.author)
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
         self._purged = None
@@ -148,10 +141,9 @@ class _Run:
         result.looked_in = list(map(str, found.looked))
         if not found.files:
             when = " that recent" if options.since else ""
-            result.skipped.append(
-                Skipped(f"found no {host} sessions{when}; looked in {', '.join(result.looked_in)}")
-            )
+            self._skip(f"found no {host} sessions{when}; looked in {', '.join(result.looked_in)}")
         projects = None if options.all_projects else project.served_by(self._workspace.root)
+        # It is stored as text, so a change to its form makes every file be opened again.
         manner = (
             bool(self._helpers.readers) or sorted(self._helpers.agreed) or False,
             options.reads_scripted,
@@ -189,32 +181,30 @@ class _Run:
         result += self._proposer.insights(result.staged)
         if self._elsewhere:
             sessions = count(len(self._elsewhere), "session")
-            result.skipped.append(
-                Skipped(f"{sessions} of other projects; --all-projects reads them")
-            )
+            self._skip(f"{sessions} of other projects; --all-projects reads them")
         if self._scripted:
             sessions = count(result.scripted, "scripted session")
-            result.skipped.append(Skipped(f"{sessions}; --scripted reads those too"))
+            self._skip(f"{sessions}; --scripted reads those too")
         if self._cut_by_purge:
             sessions = count(len(self._cut_by_purge), "session")
-            result.skipped.append(Skipped(f"what was said before a purge, in {sessions}"))
+            self._skip(f"what was said before a purge, in {sessions}")
         if self._foreign_turns:
             turns = count(self._foreign_turns, "turn")
-            result.skipped.append(Skipped(f"{turns} not in English, which only a model can read"))
+            self._skip(f"{turns} not in English, which only a model can read")
         if not (result.staged or result.suggested or result.skipped or helpers.unanswered):
-            turns = count(result.user_turns, "user turn")
-            nothing = (
-                f"no lasting lesson in {turns}"
-                if result.sessions
-                else "nothing new since the last run"
-            )
-            result.skipped.append(Skipped(nothing))
+            if result.sessions:
+                self._skip(f"no lasting lesson in {count(result.user_turns, 'user turn')}")
+            else:
+                self._skip("nothing new since the last run")
         result += self._proposer.drop_expired()
         result.failures, result.failed = helpers.failures, helpers.failed
         result.budget, result.out_of_budget = helpers.budget_use(), helpers.out_of_budget
         if helpers.out_of_budget:
             result.unread = self._backlog.unread(self._bookmarks)
         return result
+
+    def _skip(self, reason: str) -> None:
+        self._result.skipped.append(Skipped(reason))
 
     def _read(self, source: Source, projects: list[str] | None) -> None:
         options = self._options

@@ -23,8 +23,13 @@ class Placer:
         self._successors: dict[Item, tuple[Item, bool]] = {}
         self._twins: dict[str, Item] = {}
 
-    def by_words(self, lesson: Lesson, draft: Change) -> Staging:
-        """With no model's verdict, the words decide what a lesson repeats or replaces."""
+    def by_words(self, lesson: Lesson, draft: Change) -> Staging | None:
+        """With no model's verdict, the words decide what a lesson repeats or replaces.
+
+        None for an unsure lesson that corrects no entry, which is left to be suggested.
+        """
+        if lesson.unsure and not self._corrects_an_entry(lesson, draft):
+            return None
         if twin := self._gate.twin(draft):
             return self.repeating(twin, lesson, draft)
         if draft.provisional:
@@ -50,7 +55,7 @@ class Placer:
 
     def replacing(self, old: Item, lesson: Lesson, draft: Change) -> Staging:
         """What may not be withdrawn or superseded stays, and the lesson is flagged with it."""
-        gives_way = _gives_way(old, lesson, draft)
+        gives_way = _is_as_learned(old) and may_supersede(old, draft, lesson.entry.text)
         twin = self._gate.twin(draft)
         if twin and self._gate.known.is_in_force(twin):
             closed = self.take_back(old, twin) if gives_way else Staging()
@@ -100,13 +105,6 @@ class Placer:
         is_free = old.fate == "approved" and not self._gate.known.edits_of(old)
         return is_free and may_supersede(old, draft, lesson.entry.text)
 
-    def corrects_an_entry(self, lesson: Lesson, draft: Change) -> bool:
-        """A doubtful sentence must be mostly about that entry, and not just mention its value."""
-        said = lesson.entry.text
-        if edit := self._gate.superseding(draft, said):
-            return is_mostly_about(said, edit.supersedes or "")
-        return bool(self._outdated_by_words(lesson, draft))
-
     def item_of(self, outcome: Staging) -> Item | None:
         """The change that a lesson became, or the one that it repeats."""
         if outcome.staged:
@@ -125,6 +123,13 @@ class Placer:
         if item.change and awaits_model(item):
             warnings = tuple(each for each in item.change.warnings if each != _MODEL_FAILED)
             self._gate.amend(item, replace(item.change, provisional=False, warnings=warnings))
+
+    def _corrects_an_entry(self, lesson: Lesson, draft: Change) -> bool:
+        """A doubtful sentence must be mostly about that entry, and not just mention its value."""
+        said = lesson.entry.text
+        if edit := self._gate.superseding(draft, said):
+            return is_mostly_about(said, edit.supersedes or "")
+        return bool(self._outdated_by_words(lesson, draft))
 
     def _outdated_by_words(self, lesson: Lesson, draft: Change) -> Item | None:
         """The pending lesson of an earlier session to which this one gives another value."""
@@ -185,10 +190,6 @@ def warned(draft: Change, warning: str) -> Change:
 
 def awaits_model(item: Item) -> bool:
     return bool(item.fate == "pending" and item.change and item.change.provisional)
-
-
-def _gives_way(old: Item, lesson: Lesson, draft: Change) -> bool:
-    return _is_as_learned(old) and may_supersede(old, draft, lesson.entry.text)
 
 
 def _is_as_learned(item: Item) -> bool:

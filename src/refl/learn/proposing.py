@@ -1,16 +1,15 @@
 """From findings to pending changes and suggestions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
 from refl.claims.terms import claim_of
 from refl.learn import comparing, insights, sharing
-from refl.learn.found import Found
 from refl.learn.helpers import Helpers
 from refl.learn.lesson import Lesson
-from refl.learn.model_placing import ModelPlacer
+from refl.learn.model_placing import Found, ModelPlacer, Placed
 from refl.learn.placing import Placer, awaits_model
 from refl.learn.reword import reword
 from refl.learn.session import Findings
@@ -41,8 +40,9 @@ class Proposer:
 
     def save_suggestions(self) -> None:
         offered, self._unsaved = self._unsaved, []
-        keep = offered and not self._gate.dry_run
-        self.suggested += suggestions.offer(self._workspace, offered) if keep else offered
+        if offered and not self._gate.dry_run:
+            offered = suggestions.offer(self._workspace, offered)
+        self.suggested += offered
 
     def propose(self, sessions: list[Findings]) -> Staging:
         found = [
@@ -57,9 +57,12 @@ class Proposer:
         if read := {(s.evaluation.session, turn) for s in sessions for turn in s.read_by_model}:
             suggestions.withdraw(self._workspace, read)
             self._placer.end_waits(read)
-        result = self._stage_by_words(by_rules)
+        result = self._settle(
+            Placed(each, self._placer.by_words(each.lesson, each.draft))
+            for each in self._worded(by_rules)
+        )
         for batch in _batches(by_model):
-            result += self._stage_by_verdicts(batch)
+            result += self._settle(self._model_placer.place(batch))
         for session in sessions:
             result += self._stage_procedures(session)
         return result
@@ -67,11 +70,8 @@ class Proposer:
     def insights(self, staged: list[Change]) -> Staging:
         """On the topics that this run touched."""
         texts = [change.text for change in staged if change.text]
-        entries = {
-            p: e
-            for text in texts
-            for p, e in self._gate.known.approved.near(text, _TOPIC_NEIGHBOURS)
-        }
+        approved = self._gate.known.approved
+        entries = dict(each for text in texts for each in approved.near(text, _TOPIC_NEIGHBOURS))
         about = {key for text in texts for key in claim_of(text).keys}
         return insights.propose(self._workspace, self._gate, self._helpers, entries.items(), about)
 
@@ -86,18 +86,10 @@ class Proposer:
                 )
         return result
 
-    def _stage_by_words(self, found: list[Found]) -> Staging:
+    def _settle(self, batch: Iterable[Placed]) -> Staging:
+        """Follow up each lesson as it is placed. Those that found no place are suggested."""
         result, unsure = Staging(), []
-        for each in self._worded(found):
-            if each.lesson.unsure and not self._placer.corrects_an_entry(each.lesson, each.draft):
-                unsure.append(each)
-            else:
-                result += self._followed_up(each, self._placer.by_words(each.lesson, each.draft))
-        return result + self._suggest(unsure)
-
-    def _stage_by_verdicts(self, batch: list[Found]) -> Staging:
-        result, unsure = Staging(), []
-        for placed in self._model_placer.place(batch):
+        for placed in batch:
             if placed.outcome:
                 result += self._followed_up(placed.found, placed.outcome)
             else:
@@ -115,7 +107,7 @@ class Proposer:
 
     def _suggest(self, unsure: list[Found]) -> Staging:
         """One that repeats a pending lesson is evidence for it, and no suggestion."""
-        result, offered = Staging(), []
+        result = Staging()
         for each in unsure:
             doubt = each.lesson.unsure
             if not doubt or not doubt.is_suggested or each.lesson.entry.expired:
@@ -123,8 +115,7 @@ class Proposer:
             if twin := self._gate.twin(each.draft):
                 result += self._followed_up(each, self._gate.merge(twin, each.draft))
             else:
-                offered.append(Suggestion(each.draft, doubt.chance, doubt.before))
-        self._unsaved += offered
+                self._unsaved.append(Suggestion(each.draft, doubt.chance, doubt.before))
         return result
 
     def _followed_up(self, found: Found, outcome: Staging) -> Staging:
@@ -132,7 +123,9 @@ class Proposer:
         entry = found.lesson.entry
         _credit(found.session, outcome, is_focus=entry.traits.is_temporary)
         shared = sharing.shared_draft(self._workspace, self._gate.known, entry, found.draft.author)
-        return outcome + Staging(self._placer.admit(shared).staged) if shared else outcome
+        if shared:
+            return outcome + Staging(self._placer.admit(shared).staged)
+        return outcome
 
     def _origin(self, session: Findings) -> Origin:
         return Origin(self._author or f"learn:{session.format}", session.evaluation.session)
@@ -149,8 +142,10 @@ class Proposer:
     def _worded(self, found: list[Found]) -> list[Found]:
         """Only what is new, or was left waiting by a failed model, is worth a model's time."""
         writers = [each for each in self._helpers.writers if each not in self._helpers.readers]
+        if not writers:
+            return found
         places: dict[str, int] = {}
-        for place, (_, lesson, draft, _) in enumerate(found if writers else ()):
+        for place, (_, lesson, draft, _) in enumerate(found):
             if lesson.spoken and not lesson.unsure and not lesson.entry.expired:
                 twin = self._gate.twin(draft)
                 if not twin or awaits_model(twin):

@@ -49,7 +49,11 @@ class Reader:
             self._recorder.add(replace(piece, turns=turns))
         session, speeches = self._session(piece), _speeches(piece.turns)
         session.has_news |= not self._resume and not has_reader
-        unheard = self._ask_model(session, piece, speeches, fresh) if has_reader else set()
+        unheard: set[int] = set()  # the turns that a model should have read, and did not
+        if has_reader:
+            from refl.learn.model_reading import read_windows
+
+            unheard = read_windows(self._helpers, session, piece.turns, speeches, fresh)
         # What only waits for tomorrow's budget is no reason to fall back on the rules.
         failed = set() if self._helpers.out_of_budget else unheard
         self._batch.is_whole &= not unheard
@@ -90,14 +94,6 @@ class Reader:
         session = self._open.pop(next(iter(self._open)))
         if session.has_news:
             self._batch.findings.append(session.finish(project_of(session.about)))
-
-    def _ask_model(
-        self, session: Session, piece: Transcript, speeches: dict[int, Speech], fresh: list[bool]
-    ) -> set[int]:
-        """The places of the turns that a model should have read, and did not."""
-        from refl.learn.model_reading import read_windows
-
-        return read_windows(self._helpers, session, piece.turns, speeches, fresh)
 
 
 def _speeches(turns: list[Turn]) -> dict[int, Speech]:

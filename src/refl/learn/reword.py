@@ -24,16 +24,16 @@ def reword(helpers: Helpers, writers: list[Backend], drafts: list[Change]) -> li
 
     def object_to(place: int, value: dict[str, str]) -> str | None:
         fault = unfaithful(value["lesson"], inputs[place], drafts[place].evidence[0].quote)
-        return fault and f"its wording of “{one_line(drafts[place].summary, 40)}” {fault}"
+        summary = one_line(drafts[place].summary, 40)
+        return f"its wording of “{summary}” {fault}" if fault else None
 
     outcome = helpers.ask(writers, "Wording lessons", PROMPT, inputs, object_to)
     results = []
     for place, (draft, answer) in enumerate(zip(drafts, outcome.answers, strict=True)):
         if answer:
             result = f"worded what {draft.evaluator.name} found: {draft.evaluator.result}"
-            draft = replace(
-                reworded(draft, answer.value["lesson"]), evaluator=by_model(answer, PROMPT, result)
-            )
+            evaluator = by_model(answer, PROMPT, result)
+            draft = replace(reworded(draft, answer.value["lesson"]), evaluator=evaluator)
         results.append(replace(draft, provisional=True) if place in outcome.unheard else draft)
     return results
 

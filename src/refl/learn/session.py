@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from refl.claims.support import misquoted
 from refl.formats.transcripts.model import Call, Transcript, Turn
 from refl.learn.detector.speech import Speech
-from refl.learn.lesson import Lesson, by_rules
+from refl.learn.lesson import Lesson
 from refl.learn.signals import expert, focus, shell
 from refl.learn.signals.commands import Commands
 from refl.learn.signals.fixes import Fixes
@@ -14,7 +13,6 @@ from refl.learn.signals.procedure import Procedure, Task, request_in
 from refl.learn.signals.statements import Statements
 from refl.learn.signals.verdicts import Verdict, verdict
 from refl.store.change import Evidence, joined
-from refl.store.entry import Entry
 
 _LONGEST_GO_AHEAD = 3  # words
 
@@ -51,9 +49,9 @@ class Session:
         self.outcome.user_spoke(judged, speech.turn.id)
         self._compare(speech.typed if corrects else "")
         statements = self._without_handovers(speech, judged)
-        like = Lesson(Entry(""), (), by_rules(""), spoken=True, provisional=provisional)
-        like = replace(like, skills=frozenset(self._task.skills))
-        self._statements.take(statements, corrects, like if find_lessons else None)
+        if find_lessons:
+            self._statements.find(statements, corrects, provisional, frozenset(self._task.skills))
+        self._statements.last_said = statements.typed
         self._follow_task(speech, judged)
         self._question = speech.typed
 
@@ -64,7 +62,7 @@ class Session:
             self._compare("")
             self._shadowed = turn
         if turn.expert and is_new:
-            self.add(expert.lesson(self.about.session, self._question, turn), turn.expert)
+            self.add(expert.lesson(self.about.session, self._question, turn))
 
     def tool_used(self, turn: Turn, is_new: bool) -> None:
         self._agent_has_acted = True
@@ -81,10 +79,11 @@ class Session:
             self._task.ran(run)
             if fix := self._fixes.take(run):
                 self._task.pitfalls = [*self._task.pitfalls[-4:], fix]
-                self.add(replace(fix, skills=frozenset(self._task.skills)) if is_new else None)
+                if is_new:
+                    self.add(replace(fix, skills=frozenset(self._task.skills)))
 
-    def add(self, lesson: Lesson | None, source: str | None = None) -> None:
-        if lesson is None or (source and any(misquoted(e.quote, source) for e in lesson.evidence)):
+    def add(self, lesson: Lesson | None) -> None:
+        if lesson is None:
             return
         first = self._lessons.setdefault(key := lesson.entry.signature or lesson.entry.text, lesson)
         best, other = (lesson, first) if first.unsure and not lesson.unsure else (first, lesson)
@@ -96,12 +95,7 @@ class Session:
         if about.outcome != "failure":
             self._close_task(about.outcome == "success")
         lessons = [*self._statements.lessons(), *self._lessons.values(), *self._notes]
-        for place, lesson in enumerate(lessons):
-            # What is true of a person holds in every project.
-            scope = None if lesson.entry.traits.is_about_the_user else project
-            lessons[place] = replace(
-                lesson, entry=replace(lesson.entry, user=about.user, project=scope)
-            )
+        lessons = [_scoped(each, about.user, project) for each in lessons]
         outcome, failure, judge = self.outcome.judgement(about.outcome)
         evaluation = Evaluation(
             about.session or "",
@@ -137,8 +131,13 @@ class Session:
     def _compare(self, correction: str) -> None:
         if turn := self._shadowed:
             found = expert.compare(turn, correction)
-            opinion = self.comparisons.get(turn.id) if found.better == "undecided" else None
-            self.comparisons[turn.id] = (
-                replace(found, better=opinion.better, judge=opinion.judge) if opinion else found
-            )
+            if found.better == "undecided" and (opinion := self.comparisons.get(turn.id)):
+                found = replace(found, better=opinion.better, judge=opinion.judge)
+            self.comparisons[turn.id] = found
         self._shadowed = None
+
+
+def _scoped(lesson: Lesson, user: str | None, project: str | None) -> Lesson:
+    """What is true of a person holds in every project."""
+    scope = None if lesson.entry.traits.is_about_the_user else project
+    return replace(lesson, entry=replace(lesson.entry, user=user, project=scope))

@@ -7,7 +7,7 @@ from refl.claims.relation import is_alike
 from refl.claims.terms import claim_of
 from refl.learn.detector import wording
 from refl.learn.lesson import by_rules
-from refl.propose.known import Item, Known
+from refl.propose.known import Known
 from refl.propose.memories import draft_memory
 from refl.propose.origin import Origin
 from refl.propose.workspace import Workspace
@@ -40,18 +40,16 @@ def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str)
         importance=max(entry.importance for entry in entries),
         signature=lesson.signature,
     )
-    sources = [_change(workspace, item) for item, _ in taught.values()]
+    sources = [item.change or workspace.ledger.load(item.id) for item, _ in taught.values()]
     quotes = [
         each for change in sources for each in change.evidence[:4] if not names.search(each.quote)
     ]
+    quotes = [replace(q, session=None) if names.search(q.session or "") else q for q in quotes]
     origin = Origin(
         author,
         derived_from=tuple(change.id for change in sources),
         evaluator=by_rules(f"taught by {len(taught)} users"),
-        evidence=joined(
-            (),
-            tuple(replace(q, session=None) if names.search(q.session or "") else q for q in quotes),
-        ),
+        evidence=joined((), quotes),
     )
     return draft_memory(shared, origin)
 
@@ -60,10 +58,6 @@ def _agree(one: Entry, other: Entry) -> bool:
     if one.signature or other.signature:
         return one.signature == other.signature
     return one.traits.is_for_anyone and not one.expires and is_alike(one.text, other.text)
-
-
-def _change(workspace: Workspace, item: Item) -> Change:
-    return item.change or workspace.ledger.load(item.id)
 
 
 def _names(entries: list[Entry]) -> re.Pattern[str]:
@@ -78,9 +72,8 @@ def _names(entries: list[Entry]) -> re.Pattern[str]:
     common = frozenset.intersection(*(claim.keys for claim in claims))
     words |= {t.word for claim in claims for t in claim.terms if t.is_name and t.key not in common}
     words |= {entry.user for entry in entries if entry.user and len(entry.user) > 1}
-    return re.compile(
-        rf"(?i)(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(words))) or '(?!)'})(?![^\W_])"
-    )
+    any_name = "|".join(map(re.escape, sorted(words))) or "(?!)"  # which matches nothing
+    return re.compile(rf"(?i)(?<![^\W_])(?:{any_name})(?![^\W_])")
 
 
 def _without(names: re.Pattern[str], text: str) -> str | None:

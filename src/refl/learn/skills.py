@@ -34,9 +34,8 @@ class Skills:
     def new(self, procedure: Procedure, origin: Origin) -> Change | None:
         """None if an approved skill has that name, or already has those steps."""
         texts = [as_text(content.data) or "" for _, content in self._texts.values()]
-        if procedure.name in self._texts or any(
-            all(s in text for s in procedure.commands) for text in texts
-        ):
+        has_the_steps = any(all(each in text for each in procedure.commands) for text in texts)
+        if procedure.name in self._texts or has_the_steps:
             return None
         evaluator = by_rules(f"a path that succeeded: {procedure.proof}")
         known_by = procedure.name, "\n".join(procedure.commands)
@@ -60,9 +59,8 @@ class Skills:
         text = _with_lesson(before.data.decode(), line)
         patch = replace(draft, kind="skill", summary=f"Update {about[0]}: {one_line(line)}")
         if entry.user:
-            patch = replace(
-                patch, warnings=("one user said this, and a skill is shared", *patch.warnings)
-            )
+            warning = "one user said this, and a skill is shared"
+            patch = replace(patch, warnings=(warning, *patch.warnings))
         after = Content(text.encode(), before.mode)
         return patch.with_edits({path: (before, after)} if after != before else {})
 
@@ -76,9 +74,9 @@ class Skills:
         quotes_it = any(re.search(rf"\b{re.escape(each)}\b", lesson) for each in commands)
         topic = claim_of(name).keys & claim_of(lesson).keys
         shared = claim_of(text[:5000]).keys & claim_of(lesson).keys
-        return bool(quotes_it and topic) or (
-            was_loaded and (quotes_it or bool(topic) or len(shared) >= 3)
-        )
+        if was_loaded:
+            return quotes_it or bool(topic) or len(shared) >= 3
+        return quotes_it and bool(topic)
 
 
 def _with_lesson(skill: str, lesson: str) -> str:

@@ -76,7 +76,7 @@ def _line(turn: Turn, speech: Speech | None, is_new: bool) -> Line | None:
     if speech:
         return {"user": ends_of(speech.typed, _LONGEST_TYPED)}
     if turn.role == "assistant":
-        answers = {"agent": without_injections(turn.text), "shadow": is_new and turn.shadow}
+        answers = {"agent": without_injections(turn.text), "shadow": turn.shadow if is_new else ""}
         return {key: ends_of(text, _LONGEST_ANSWER) for key, text in answers.items() if text}
     if isinstance(turn.tool, Call) and turn.tool.command:
         return {"ran": one_line(turn.tool.command, _LONGEST_COMMAND)}

@@ -208,8 +208,3 @@ def reasons(sentence: str) -> list[str]:
     if re.search(_HOW_KINDS_ARE_NAMED, plain) and namings(sentence):
         found.append("naming convention")
     return list(dict.fromkeys(found))
-
-
-def signs(sentence: str) -> list[str]:
-    """For the classifier to weigh."""
-    return ["ruled out"] if is_ruled_out(sentence) else reasons(sentence) or ["none"]

@@ -5,13 +5,13 @@ import re
 from datetime import date, timedelta
 
 from refl.claims.words import NUMBERS
-from refl.formats.times import SHORT_MONTHS, month_number
+from refl.formats.times import MONTH, month_number
 from refl.learn.detector.relative_dates import WEEKDAY, coming
 from refl.learn.detector.vocabulary import VERB
 
 _UNTIL = r"\b(?:until|till|til|through|thru) (?:next |this |the end of |end of |the |mid-?)*"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_MONTH = rf"({'|'.join(SHORT_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_MONTH = rf"{MONTH}(?<!\.)\b"  # a full stop may end the sentence
 _DATE = re.compile(
     rf"{_UNTIL}(?:{WEEKDAY},? )?(?:{_DAY} (?:of )?)?{_MONTH}"
     rf"(?:\.? (?:the )?{_DAY}\b)?(?:,? (\d{{4}}))?"
@@ -54,9 +54,9 @@ def last_day(text: str, said_on: date) -> date | None:
     clauses = _CLAUSE_END.split(plain)
     ending = ", ".join(clause for clause in clauses if not _ENDS_NOTHING.search(clause))
     try:
-        return _named_day(ending, said_on) or (
-            None if re.search(_RECURS, plain) else _relative_day(ending, said_on)
-        )
+        if named := _named_day(ending, said_on):
+            return named
+        return None if re.search(_RECURS, plain) else _relative_day(ending, said_on)
     except (ValueError, OverflowError):  # the 31st of February
         return None
 
@@ -66,11 +66,12 @@ def _named_day(text: str, today: date) -> date | None:
         return date.fromisoformat(match[1])
     if not (match := _DATE.search(text)):
         return None
-    month, year = month_number(match[2]), int(match[4] or today.year)
-    day = int(match[1] or match[3] or 0)
-    if not day and not match[4] and not _AFTER_A_MONTH.match(text, match.end()):
+    day_before, month_name, day_after, named_year = match.groups()
+    month, day = month_number(month_name), int(day_before or day_after or 0)
+    if not day and not named_year and not _AFTER_A_MONTH.match(text, match.end()):
         return None
-    year += not match[4] and (month, day or 31) < (today.month, today.day)
+    has_passed = (month, day or 31) < (today.month, today.day)
+    year = int(named_year or (today.year + 1 if has_passed else today.year))
     return date(year, month, day) if day else _end_of(year, month)
 
 
@@ -84,7 +85,7 @@ def _relative_day(text: str, today: date) -> date | None:
     if not match:
         return None
     if match[1] == "week":
-        return today + timedelta(6 - today.weekday() + 7 * ("next" in match[0]))
+        return today + timedelta(6 - today.weekday(), weeks=1 if "next" in match[0] else 0)
     month = {"month": today.month, "quarter": (today.month + 2) // 3 * 3, "year": 12}[match[1]]
     return _end_of(today.year, month)
 

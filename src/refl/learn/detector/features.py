@@ -86,8 +86,9 @@ def of_turn(text: str, sentences: int, opens_session: bool) -> Group:
     found = {
         f"!turn length {min(len(text).bit_length(), 12)}",
         f"!turn sentences {min(sentences.bit_length(), 5)}",
-        *["!turn opens"] * opens_session,
     }
+    if opens_session:
+        found.add("!turn opens")
     if _WRITTEN_UP.search(text):
         found.add("!turn written up")
     return frozenset(found), _FLAG
@@ -108,9 +109,10 @@ def _own(sentence: str) -> tuple[Group, Group]:
         *(f"&{a} {b}" for a, b in combinations(present, 2)),
         *_clause_openings(sentence),
     }
+    signs = ["ruled out"] if cues.is_ruled_out(sentence) else cues.reasons(sentence) or ["none"]
     flags = {
         *(f"topic {topic}" for topic in present),
-        *(f"cue {name}" for name in cues.signs(sentence)),
+        *(f"cue {name}" for name in signs),
         *(f"mark {name}" for name, mark in _MARKS.items() if mark.search(sentence)),
         f"length {min(len(words), 40) // 5}",
     }
@@ -141,6 +143,8 @@ def _words(sentence: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _about(word: str) -> tuple[str, str, str | None]:
     """Its stem, its kind and its topic."""
-    match = None if word in _FUNCTION_WORDS else _KIND.fullmatch(word)
-    kind = word if word in _FUNCTION_WORDS else (match and match.lastgroup) or "WORD"
+    if word in _FUNCTION_WORDS:
+        kind = word
+    else:
+        kind = str(match.lastgroup) if (match := _KIND.fullmatch(word)) else "WORD"
     return f"{stem(word)}*", kind, _TOPIC_OF.get(stem(word))

@@ -74,7 +74,8 @@ def _passages(
             _mark_list(said, scores, index)  # "Remember:" only marks what follows
             continue
         is_free = index > 0 and said[index - 1].start >= done
-        first, last = index - (is_free and _joins_previous(text, said, index, scores)), index
+        first = index - 1 if is_free and _joins_previous(text, said, index, scores) else index
+        last = index
         while _joins(text, said, last + 1, scores, full=last + 1 - first >= _MOST_SENTENCES):
             last += 1
         group, done = said[first : last + 1], said[last].end

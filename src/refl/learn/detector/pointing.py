@@ -3,7 +3,7 @@
 import re
 
 from refl.claims.words import GRAMMAR
-from refl.learn.detector.vocabulary import VERB, any_of, none_of
+from refl.learn.detector.vocabulary import QUOTED, VERB, any_of, none_of
 
 _KNOWN_PLACE = any_of(
     r"""repo\w* project codebase code_base monorepo app\w* team company org service machine library
@@ -19,7 +19,6 @@ _POINTS_AT_THE_TASK = re.compile(
     rf"(?<=\w )(?:this|these|those)\b(?! {_KNOWN_PLACE}\b| is\b| are\b)(?: (\w{{5}}))?"
     r"|(?<!\w)#\d"
 )
-_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"")
 _STANDS_FOR_NOTHING = re.compile(
     r"\bit (?:comes to|when)\b|\bit(?:'s| is) \w+ (?:to|that)\b|\bkeep it (?:short|brief|simple)\b"
     r"|^i (?!don't|do not|never|always|want|prefer|like|hate)[^,]+,"  # the reason for what follows
@@ -49,4 +48,4 @@ def points_elsewhere(lesson: str) -> bool:
 
 
 def _plain(lesson: str) -> str:
-    return _STANDS_FOR_NOTHING.sub("", _QUOTED.sub("name", lesson.lower()))
+    return _STANDS_FOR_NOTHING.sub("", QUOTED.sub("name", lesson.lower()))

@@ -23,6 +23,7 @@ VERB = any_of(
     spell squash start state stay stick store suggest summari[sz]e tag talk tell test touch treat
     try update use validate verify wait wrap write"""
 )
+QUOTED = re.compile(r"""(`[^`]*`|"[^"]*")""")
 _SWEAR_WORD = any_of(
     r"""\w*fuck\w* f\*+\w* fkn fking frigging freaking effing goddamn\w* damn(?:ed|it)? dammit
     bloody_hell (?:bull)?shit\w* crap(?:py)? wtf ffs omfg stfu idiot moron dumbass asshole jfc"""

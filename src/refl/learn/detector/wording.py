@@ -9,6 +9,7 @@ from refl.learn.detector.vocabulary import (
     ASKING,
     FROM_NOW_ON,
     OPENING,
+    QUOTED,
     REMEMBER,
     SWEARING,
     TOLD_YOU,
@@ -46,15 +47,15 @@ _NAMES_WORDS = re.compile(r"(?i)\b(?:say(?:ing)?|words?|swear\w*) ")
 _SHOUTED = re.compile(
     r"(?<![A-Z] )\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|DON'T|NO|ALL|STOP)\b(?! [A-Z]{2})"
 )
-_CODE = re.compile(r"""(`[^`]*`|"[^"]*")""")
+_CLOSING_MARKS = re.compile(r"(?:(?<=\S)[.!?]+|[,;:]+(?: [.!?]+)?| \.{2,})$")
 
 
 @lru_cache(maxsize=2048)
 def lesson(sentence: str, joined: bool = False) -> str:
     """One tidy sentence, or nothing if only noise was there."""
     # Quoted text and code are set aside, so that no rewrite can touch them.
-    literals = _CODE.findall(sentence)
-    text = _CODE.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
+    literals = QUOTED.findall(sentence)
+    text = QUOTED.sub(lambda match: f"`{literals.index(match[0])}`", sentence)
     text = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", text.replace("\u2019", "'"))
     text = text.lower() if text.isupper() else _SHOUTED.sub(lambda match: match[0].lower(), text)
     text = _SWORN_AT.sub("", text)
@@ -67,9 +68,7 @@ def lesson(sentence: str, joined: bool = False) -> str:
         text = pattern.sub(replacement, OPENING.sub("", " ".join(text.split())))
     text = re.sub(r"\s+([,;])", r"\1", OPENING.sub("", text.strip()))
     text = f"But {text}" if contrast and joined else text
-    text = re.sub(r"(?:(?<=\S)[.!?]+|[,;:]+(?: [.!?]+)?| \.{2,})$", "", text.lstrip(",;: ")).rstrip(
-        ", "
-    )
+    text = _CLOSING_MARKS.sub("", text.lstrip(",;: ")).rstrip(", ")
     if not re.search(r"\w", text):
         return ""
     opener = re.match(r"[a-z]+(?=[ ,'])", text)
@@ -92,7 +91,7 @@ class Speller:
         self._said = " ".join(texts).lower()
 
     def mend(self, text: str) -> str:
-        parts = _CODE.split(text)
+        parts = QUOTED.split(text)
         parts[::2] = [
             re.sub(r"(?<!\S)[a-z]{6,}(?=[.,]?(?: |$))", self._word, part) for part in parts[::2]
         ]

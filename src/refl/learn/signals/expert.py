@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from refl.claims.occurrence import absent_from
 from refl.claims.relation import relate
+from refl.claims.support import misquoted
 from refl.claims.terms import claim_of
 from refl.formats.transcripts.model import Turn
 from refl.learn.detector.speech import sentences
@@ -31,23 +32,19 @@ class Comparison:
 
 
 def lesson(session: str | None, question: str, answer: Turn) -> Lesson | None:
-    points = differences(answer.expert or "", answer.text)
-    if not points:
+    expert = answer.expert or ""
+    points = differences(expert, answer.text)
+    if not points or any(misquoted(point, expert) for point in points):
         return None
-    mistakes = [
-        each
-        for each in differences(answer.text, answer.expert or "")
-        if _is_firm(each, answer.expert or "")
-    ]
+    mistakes = [each for each in differences(answer.text, expert) if _is_firm(each, expert)]
     text = playbook.compose(
         when=f"asked something like “{one_line(question, 160)}”" if question else "",
         do=f"answer as the expert did: “{' '.join(points)}”",
         avoid=f"answering “{mistakes[0]}”" if mistakes else "",
     )
     evidence = tuple(Evidence(session, answer.id, point) for point in points)
-    return Lesson(
-        Entry(text, "playbook", importance=4), evidence, by_rules("an expert answered otherwise")
-    )
+    entry = Entry(text, "playbook", importance=4)
+    return Lesson(entry, evidence, by_rules("an expert answered otherwise"))
 
 
 def compare(answer: Turn, correction: str) -> Comparison:

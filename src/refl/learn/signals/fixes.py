@@ -1,7 +1,6 @@
 """A failed command that then worked, after some setup or in another form."""
 
 import re
-from dataclasses import dataclass, field
 
 from refl.formats import failure
 from refl.formats.skill_text import code
@@ -27,15 +26,9 @@ _ADDRESSES_THE_AGENT = re.compile(
 _ADVICE = re.compile(r"(?i)[.;]\s+|[,:]? +[-(]? ?(?:please|try|did you mean|run|use)\b")
 
 
-@dataclass
-class _Open:
-    run: Run
-    since: list[Run] = field(default_factory=list)
-
-
 class Fixes:
     def __init__(self) -> None:
-        self._open: list[_Open] = []
+        self._open: list[tuple[Run, list[Run]]] = []  # a failure, and what worked since
 
     def files_changed(self) -> None:
         """A command that works after an edit shows nothing about the command."""
@@ -46,23 +39,22 @@ class Fixes:
             return None
         if run.failed:
             if run.answered and not _NOT_THE_COMMAND.search(run.answered.quote):
-                self._open = [*self._open[-_PATIENCE:], _Open(run)]
+                self._open = [*self._open[-_PATIENCE:], (run, [])]
             return None
         waiting, lesson = [], None
-        for each in self._open:
-            if found := _lesson(each, run):
+        for failed, since in self._open:
+            if found := _lesson(failed, since, run):
                 lesson = lesson or found
-            elif each.run.command != run.command and len(each.since) < _PATIENCE:
-                waiting.append(_Open(each.run, [*each.since, run]))
+            elif failed.command != run.command and len(since) < _PATIENCE:
+                waiting.append((failed, [*since, run]))
         self._open = waiting
         return lesson
 
 
-def _lesson(opened: _Open, worked: Run) -> Lesson | None:
-    failed = opened.run
+def _lesson(failed: Run, since: list[Run], worked: Run) -> Lesson | None:
     assert failed.answered
     error = failed.answered.quote
-    steps = [step for step in opened.since if shell.is_setup(step.command)]
+    steps = [step for step in since if shell.is_setup(step.command)]
     first = worked.command.removesuffix(f" && {failed.command}")
     # Where the command itself was right, it must not be avoided. Something was missing.
     if worked.command == failed.command and 0 < len(steps) <= _MOST_REPAIRS:

@@ -38,6 +38,5 @@ def is_handover(sentence: str) -> bool:
 def note(session: str | None, turn: str, sentence: Sentence, day: date, days: int) -> Lesson:
     text = f"Left open on {day}: {wording.lesson(sentence.text)}"
     entry = Entry(text, "focus", expires=str(day + timedelta(days)), importance=2)
-    return Lesson(
-        entry, (Evidence(session, turn, sentence.text),), by_rules("left for the next run")
-    )
+    evidence = Evidence(session, turn, sentence.text)
+    return Lesson(entry, (evidence,), by_rules("left for the next run"))

@@ -1,6 +1,6 @@
 """Whether a session succeeded, and who says so."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from refl.learn.lesson import RULES
@@ -45,8 +45,7 @@ class Evaluation:
     focus: list[str] = field(default_factory=list)  # and of its notes for the next run
 
     def to_json(self) -> dict[str, Any]:
-        shadow = [vars(each) for each in self.shadow]
-        return vars(self) | {"evaluator": vars(self.evaluator), "shadow": shadow}
+        return asdict(self)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Evaluation":
@@ -72,7 +71,8 @@ class Outcome:
         elif verdict == "satisfied":
             self._user = judged(None, judge)
         else:
-            self.corrections += verdict != "gives up"
+            if verdict != "gives up":
+                self.corrections += 1
             self._user = judged(_FAILURES[verdict], judge)
 
     def files_changed(self) -> None:

@@ -14,8 +14,9 @@ _LOOKING = re.compile(
     )
     + r"(?:\s|$)"
 )
+_TEST_RUNNERS = "pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest"
 _CHECK = re.compile(
-    r"\b(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|mypy|tsc|eslint)\b"
+    rf"\b(?:{_TEST_RUNNERS}|tox|nox|mypy|tsc|eslint)\b"
     r"|^(?!git |cp |mv |rm |mkdir )\S+ (?:run |-\S+ )*(?:tests?|check|lint|verify|validate)\b"
     r"|\brollout status\b|(?m:^)(?>.*?\bcurl\b).*\b(?:health\w*|ready|status|version)\b"
     r"|^\S*(?:smoke|verify|check|test)[\w-]*\.(?:sh|py)\b"
@@ -29,7 +30,7 @@ _SETUP = re.compile(
     )
     + r"\b(?![./-])"
 )
-_TESTS = re.compile(r"\b(?:tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest)\b")
+_TESTS = re.compile(rf"\b(?:tests?|{_TEST_RUNNERS})\b")
 # Putting right the state of one moment.
 _RECOVERY = re.compile(
     r"\bgit (?:-C \S+ )?(?:reset|rebase|stash|revert|restore|cherry-pick|reflog|read-tree|fsck"

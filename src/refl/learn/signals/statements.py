@@ -23,23 +23,43 @@ _MOST_UNSURE = 1000
 class Statements:
     def __init__(self, session: str | None) -> None:
         self.foreign_turns = 0  # which the detector cannot read
+        self.last_said = ""  # by the user or the agent
         self._session = session
         self._sure: dict[str, Lesson] = {}
         self._unsure: dict[str, Lesson] = {}
         self._answers: deque[str] = deque(maxlen=200)
-        self._last_said = ""
 
     def answered(self, text: str) -> None:
         self._answers.append(text[:4000])
-        self._last_said = text or self._last_said
+        self.last_said = text or self.last_said
 
-    def take(self, speech: Speech, corrects: bool, like: Lesson | None) -> None:
-        """`like` has what the turn's lessons share. Without it, the turn is only context."""
-        if like and not is_english(speech.typed):
+    def find(
+        self, speech: Speech, corrects: bool, provisional: bool, skills: frozenset[str]
+    ) -> None:
+        if not is_english(speech.typed):
             self.foreign_turns += 1
-        elif like:
-            self._find(speech, corrects, like)
-        self._last_said = speech.typed
+            return
+        scores = classifier.score(speech, opens_session=not self.last_said)
+        found = passages.lasting(speech.turn.text, speech.said, scores)
+        unsure = (each for each in found if not each.is_sure)
+        suggested = nlargest(_SUGGESTIONS_IN_A_TURN, unsure, key=lambda each: each.score)
+        for passage in found + _with_a_value(speech, scores, found):
+            chance = classifier.probability(passage.score)
+            doubt = None
+            if not passage.is_sure:
+                doubt = Unsure.after(without_injections(self.last_said), chance)
+                doubt = doubt._replace(is_suggested=passage in suggested)
+            quote = speech.turn.text[passage.start : passage.end]
+            lesson = Lesson(
+                entry=kinds.entry_for(passage.lesson, speech.day, corrects),
+                evidence=(Evidence(self._session, speech.turn.id, quote),),
+                evaluator=by_rules(", ".join(passage.reasons) or "reads as lasting"),
+                spoken=True,
+                provisional=provisional,
+                unsure=doubt,
+                skills=skills,
+            )
+            self._keep(lesson)
 
     def lessons(self) -> list[Lesson]:
         found = [*self._sure.values(), *self._unsure.values()]
@@ -48,27 +68,6 @@ class Statements:
             replace(each, entry=replace(each.entry, text=speller.mend(each.entry.text)))
             for each in found
         ]
-
-    def _find(self, speech: Speech, corrects: bool, like: Lesson) -> None:
-        scores = classifier.score(speech, opens_session=not self._last_said)
-        found = passages.lasting(speech.turn.text, speech.said, scores)
-        unsure = (each for each in found if not each.is_sure)
-        suggested = nlargest(_SUGGESTIONS_IN_A_TURN, unsure, key=lambda each: each.score)
-        for passage in found + _with_a_value(speech, scores, found):
-            chance = classifier.probability(passage.score)
-            doubt = None
-            if not passage.is_sure:
-                doubt = Unsure.after(without_injections(self._last_said), chance)
-                doubt = doubt._replace(is_suggested=passage in suggested)
-            quote = speech.turn.text[passage.start : passage.end]
-            lesson = replace(
-                like,
-                entry=kinds.entry_for(passage.lesson, speech.day, corrects),
-                evidence=(Evidence(self._session, speech.turn.id, quote),),
-                evaluator=by_rules(", ".join(passage.reasons) or "reads as lasting"),
-                unsure=doubt,
-            )
-            self._keep(lesson)
 
     def _keep(self, lesson: Lesson) -> None:
         text = lesson.entry.text
