@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from refl import http
 from refl.hosts.interface import Host
 from refl.models import choice, library
-from refl.models.addresses import PROVIDERS, is_loopback, key_variable
+from refl.models.addresses import PROVIDERS, key_variable
 from refl.models.catalog import PRESETS
 
 # Those of Ollama, LM Studio, llama-server and vLLM.
@@ -42,11 +43,11 @@ def of_host(host: Host, settings: choice.Settings) -> list[Candidate]:
     if not model or not _PLAIN_ADDRESS.fullmatch(url) or not _PLAIN_NAME.fullmatch(str(model)):
         return []
     where = f"{model} at {url}, which {host.title} is set to use"
-    if not is_loopback(url):
+    if not http.is_loopback(url):
         variable = key_variable(url, settings)
         lacking = "" if os.environ.get(variable) else " (not set yet)"
         where += f", with the key in ${variable}{lacking}"
-    return [Candidate(f"{url}#{model}", where, not is_loopback(url))]
+    return [Candidate(f"{url}#{model}", where, not http.is_loopback(url))]
 
 
 def on_this_machine() -> list[Candidate]:
@@ -54,7 +55,8 @@ def on_this_machine() -> list[Candidate]:
 
 
 def _served() -> Iterator[Candidate]:
-    for url in filter(is_loopback, os.environ.get("REFL_LOCAL_SERVERS", _USUAL_SERVERS).split()):
+    servers = os.environ.get("REFL_LOCAL_SERVERS", _USUAL_SERVERS).split()
+    for url in filter(http.is_loopback, servers):
         for model in _models_at(url.rstrip("/")):
             is_reader = choice.seems_capable(model) and not _NOT_A_LOCAL_READER.search(model)
             if is_reader and _PLAIN_NAME.fullmatch(model):
@@ -66,11 +68,9 @@ def _models_at(url: str) -> list[str]:
     """Anything may be listening there, so it is sent no key, and any odd answer means none."""
     import requests
 
-    with requests.Session() as session:
-        session.trust_env = False
-        with suppress(requests.RequestException, LookupError, TypeError):
-            reply = session.get(f"{url}/models", timeout=_PROBE_SECONDS, allow_redirects=False)
-            return [str(each["id"]) for each in reply.json()["data"]]
+    with http.session(url) as session, suppress(requests.RequestException, LookupError, TypeError):
+        reply = session.get(f"{url}/models", timeout=_PROBE_SECONDS, allow_redirects=False)
+        return [str(each["id"]) for each in reply.json()["data"]]
     return []
 
 
