@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-import filelock  # noqa: F401  (loaded here, so that no child spends its short life importing)
 import git  # noqa: F401
 
 from refl import Conflict, Store

@@ -119,7 +119,7 @@ def run() -> None:
         next_step = "Delete ledger-* and index-* in .refl/local."
         _fail(Failed(f"A cache failed: {error}", _NEXT_STEPS[ENOSPC] if is_full else next_step))
     except MemoryError:
-        _fail(Failed("refl ran out of memory", "Give it less at a time; see docs/limits.md."))
+        _fail(Failed("refl ran out of memory", "Give it less at a time; see docs/store-format.md."))
 
 
 def _fail(error: ReflError) -> None:

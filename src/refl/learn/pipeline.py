@@ -1,5 +1,6 @@
 """One run of `learn`: read, find, stage, and note how far it got."""
 
+import math
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -22,13 +23,12 @@ from refl.learn.purged import Purged
 from refl.learn.reading import Reader
 from refl.learn.signals.outcome import Evaluation
 from refl.learn.withholding import Screened
-from refl.notices import notify
 from refl.propose.admission import Admission, admission
 from refl.propose.staging import Skipped, Staging
 from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
 from refl.secrets import redact
-from refl.store import project
+from refl.store import locks, project
 from refl.store.change import Change
 from refl.text import count
 
@@ -91,14 +91,8 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
 
 def learn_lock(workspace: Workspace) -> AbstractContextManager[object]:
     """Two runs at once would each stage the same lesson."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(workspace.layout.state / "learn.lock")
-    try:
-        return lock.acquire(timeout=2)
-    except Timeout:
-        notify("Waiting for another `refl learn` on this store to finish.")
-        return lock.acquire()
+    busy = "Another `refl learn` is running on this store"
+    return locks.holding(workspace.layout.state / "learn.lock", math.inf, busy)
 
 
 class _Run:

@@ -1,13 +1,12 @@
 """Getting models onto this machine. The only code that downloads, and only when asked."""
 
 import json
+import math
 import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-
-from filelock import FileLock
 
 from refl.errors import BadInput, Failed
 from refl.models import library
@@ -16,6 +15,7 @@ from refl.models.extra import require_local
 from refl.models.hub import RemoteFile, Repository
 from refl.models.interface import Progress
 from refl.models.library import ModelFile
+from refl.store import locks
 
 _NEEDED = re.compile(
     r"(config|tokenizer|tokenizer_config|sentence_bert_config|modules|1_Pooling/config)\.json"
@@ -58,8 +58,7 @@ def pull(
         if name in PRESETS:
             wanted.setdefault(EMBEDDER)
             wanted.setdefault(RERANKER)
-    library.folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(library.folder() / "pull.lock"):
+    with locks.holding(library.folder() / "pull.lock", math.inf, "Another pull is running"):
         plans = [_plan(name, how) for name, how in wanted.items() if not _is_here(name, how)]
         needed = sum(plan.room_needed for plan in plans)
         free = shutil.disk_usage(library.folder()).free

@@ -1,6 +1,6 @@
 """Ranking recorded turns. A turn is short, so its setting says as much as its own words do.
 
-The weights were fitted on three LoCoMo conversations and rounded; see docs/recall-benchmarks.md.
+The weights were fitted on three LoCoMo conversations and rounded; see docs/benchmarks.md.
 """
 
 import heapq

@@ -1,4 +1,4 @@
-"""The sizes past which refl refuses. docs/limits.md lists them with the others."""
+"""The sizes past which refl refuses. docs/store-format.md lists them with the others."""
 
 from refl.errors import BadInput
 

@@ -3,6 +3,7 @@
 filelock would not do: a hook cannot wait for its import, and must hand its lock to a child.
 """
 
+import math
 import os
 import sys
 import time
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from refl.errors import Failed
+from refl.notices import notify
 
 
 def try_lock(file: Path) -> int | None:
@@ -38,12 +40,16 @@ def try_lock(file: Path) -> int | None:
 
 @contextmanager
 def holding(file: Path, seconds: float = 20, busy: str | None = None) -> Iterator[None]:
-    """`busy` is what to say if the time runs out."""
+    """`busy` is what to say when the time runs out. With no limit, it is said while waiting."""
     busy = busy or f"Another program is holding {file}"
-    deadline = time.monotonic() + seconds
+    start, has_told = time.monotonic(), False
     while (handle := try_lock(file)) is None:
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - start
+        if waited > seconds:
             raise Failed(busy, "Let it end, then try again.")
+        if seconds == math.inf and waited > 2 and not has_told:
+            notify(f"{busy}. Waiting for it to finish.")
+            has_told = True
         time.sleep(0.02)
     try:
         yield

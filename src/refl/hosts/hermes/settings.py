@@ -7,7 +7,8 @@ from typing import Any
 from refl.errors import BadInput
 from refl.formats.host_file import HostFile
 from refl.formats.host_settings import loaded
-from refl.models.addresses import PROVIDERS, is_loopback
+from refl.http import is_loopback
+from refl.models.addresses import PROVIDERS
 
 
 def section(home: Path, name: str) -> dict[str, Any]:
