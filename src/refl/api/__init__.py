@@ -15,7 +15,6 @@ from refl.api.proving import Proving
 from refl.api.reviewing import Reviewing
 from refl.api.supply_chain import SupplyChain
 from refl.notices import notify
-from refl.propose.origin import stated
 from refl.store import settings
 from refl.store.layout import MARKER, Layout, existing_store, personal_store
 
@@ -51,6 +50,7 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain):
     def set_up(self) -> Staging:
         """What `init` does, returning what it staged. Safe to repeat."""
         from refl.propose.adopt import offer_existing
+        from refl.propose.origin import stated
         from refl.propose.staging import Staging
         from refl.store.create import create
 

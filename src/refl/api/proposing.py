@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, user_name
 from refl.propose import places
-from refl.propose.origin import stated
 
 if TYPE_CHECKING:
     from refl.hosts.transcripts import Source
@@ -104,6 +103,7 @@ class Proposing(Base):
     ) -> Staging:
         """Stage a memory: for one user's recall, or shared. `project` is a folder in it."""
         from refl.propose import remember
+        from refl.propose.origin import stated
 
         entry = remember.checked(text, user_name(user), type, fix, expires, importance, project)
         with self._workspace() as workspace:
@@ -115,6 +115,7 @@ class Proposing(Base):
     ) -> Staging:
         """Stage a new skill made of these approved memories."""
         from refl.propose.distill import distill
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             return distill(workspace, ids, name, when, stated(workspace, author))
@@ -133,6 +134,7 @@ class Proposing(Base):
     ) -> Staging:
         """Stage a folder as the new content of a skill. `tested` is kept as a claim."""
         from refl.propose import adopt, skills
+        from refl.propose.origin import stated
 
         source = Path(folder)
         source = source.parent if source.name == "SKILL.md" and source.is_file() else source
@@ -147,6 +149,7 @@ class Proposing(Base):
     ) -> Staging:
         """Stage the removal of a memory (by id or path) or a skill (by name)."""
         from refl.propose.forget import forget
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             return forget(workspace, target, stated(workspace, author, session))
@@ -154,6 +157,7 @@ class Proposing(Base):
     def adopt(self, path: AnyPath | None = None, *, author: str | None = None) -> Staging:
         """Stage hand edits, one change for each memory or skill."""
         from refl.propose.adopt import adopt
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             place = places.resolve(workspace, path) if path else None

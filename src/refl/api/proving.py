@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from refl.api.base import AnyPath, user_name
 from refl.api.deciding import Deciding
 from refl.errors import BadInput
-from refl.propose.origin import stated
 from refl.text import encodable
 
 if TYPE_CHECKING:
@@ -97,6 +96,7 @@ class Proving(Deciding):
         from refl.evaluate.sandbox import Sandbox
         from refl.models.interface import Style
         from refl.models.talk import talking
+        from refl.propose.origin import stated
         from refl.propose.skill_files import new_folder
         from refl.secrets import redact
         from refl.solve import solve

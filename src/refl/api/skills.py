@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from refl.api.base import Base
-from refl.propose.origin import stated
 from refl.store.paths import SKILL_FILE
 
 if TYPE_CHECKING:
@@ -44,6 +43,7 @@ class Skills(Base):
     ) -> Staging:
         """Stage these texts as files of a new or an approved skill. None removes a file."""
         from refl.propose import skill_files
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             origin = stated(workspace, author, session, quote, summary=summary)

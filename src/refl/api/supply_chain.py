@@ -10,7 +10,6 @@ from refl.api.base import AnyPath
 from refl.api.deciding import Deciding
 from refl.errors import Failed
 from refl.notices import notify
-from refl.propose.origin import stated
 from refl.store.paths import skill_folder
 
 if TYPE_CHECKING:
@@ -81,6 +80,7 @@ class SupplyChain(Deciding):
         An inferred package is pinned only if `confirm` names it, or `ask` returns True for it.
         """
         from refl.propose.lock import lock
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             return lock(

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from refl.api.base import AnyPath, Base, T, user_name
 from refl.errors import BadInput
 from refl.hosts import registry
-from refl.propose.origin import stated
 from refl.text import encodable
 
 if TYPE_CHECKING:
@@ -107,6 +106,7 @@ class Using(Base):
     def pin(self, target: str, pinned: bool = True, *, author: str | None = None) -> Staging:
         """Stage pinning a memory or a skill, which keeps the curator from archiving it."""
         from refl.curate.pins import pin
+        from refl.propose.origin import stated
 
         with self._workspace() as workspace:
             return pin(workspace, target, pinned, stated(workspace, author))

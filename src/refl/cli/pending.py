@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,8 +7,10 @@ from refl.cli.printing.output import print_changes, print_json, print_row, say
 from refl.cli.shared import options
 from refl.cli.shared.queue import mention_a_model, mention_suggestions, suggestions_of
 from refl.errors import BadInput
-from refl.propose.suggestions import Suggestion
 from refl.text import count
+
+if TYPE_CHECKING:
+    from refl.propose.suggestions import Suggestion
 
 
 def pending(
@@ -42,7 +44,7 @@ def pending(
         mention_suggestions(opened, user)
 
 
-def _list_suggestions(found: list[Suggestion], as_json: bool) -> None:
+def _list_suggestions(found: list["Suggestion"], as_json: bool) -> None:
     if as_json:
         print_json(found)
     elif found:

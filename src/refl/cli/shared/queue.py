@@ -1,11 +1,15 @@
 """Choosing among the pending changes and the suggestions."""
 
+from typing import TYPE_CHECKING
+
 from refl.api import Store
 from refl.cli.printing.output import complain, say
 from refl.errors import BadInput
-from refl.propose.suggestions import Suggestion
 from refl.review.listing import narrowed
 from refl.text import count
+
+if TYPE_CHECKING:
+    from refl.propose.suggestions import Suggestion
 
 
 def chosen_ids(
@@ -18,7 +22,7 @@ def chosen_ids(
 
 def suggestions_of(
     store: Store, user: str | None, kind: str | None, session: str | None
-) -> list[Suggestion]:
+) -> list["Suggestion"]:
     found = store.suggestions(user)
     drafts = narrowed([each.draft for each in found], None, kind, session)
     wanted = {draft.lesson_keys for draft in drafts}
