@@ -45,8 +45,13 @@ class Staging:
 
 def prepare(workspace: Workspace, draft: Change) -> Change:
     """Give a draft its id and warnings. Its own warnings are kept as notes from the proposer."""
-    change = replace(draft, summary=one_line(redact(draft.summary), 200)).sealed()
-    return checks.validated(workspace, change)
+    change = replace(
+        draft,
+        summary=one_line(redact(draft.summary), 200),
+        store=workspace.root,
+        staged_from=draft.staged_from or workspace.layout.opened_from,
+    )
+    return checks.validated(workspace, change.sealed())
 
 
 def same_effect(one: Change, other: Change) -> bool:

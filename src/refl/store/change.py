@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.errors import BadInput
 from refl.store.entry import Entry, read_entry, text_of
 from refl.store.evaluation import NAME, Evaluation
 from refl.store.files import Content, FileState, sha256
+from refl.store.layout import is_personal
 from refl.store.paths import is_memory
 from refl.text import split_frontmatter
 
@@ -100,6 +102,7 @@ class Change:
     warnings: tuple[str, ...] = ()  # includes a line for each finding
     findings: tuple[Flag, ...] = ()
     provisional: bool = False  # made by the rules because a model failed; `learn` asks it again
+    staged_from: str | None = None  # the project in which a private change was proposed
     blobs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     sha256: str = ""
     approval: Approval | None = None
@@ -107,6 +110,7 @@ class Change:
     purged: bool = False  # words or files were erased from it, so it no longer gives its digest
 
     # Worked out on reading, never stored.
+    store: Path | None = None
     stale: bool = False
     commit: str | None = None
     reverted_by: str | None = None
@@ -119,6 +123,10 @@ class Change:
     @property
     def paths(self) -> list[str]:
         return [file.path for file in self.files]
+
+    @property
+    def audience(self) -> str:
+        return "private" if self.store and is_personal(self.store) else "shared"
 
     @property
     def reviewer(self) -> str | None:
@@ -221,6 +229,8 @@ class Change:
             "id": self.id,
             "kind": self.kind,
             "summary": self.summary,
+            "audience": self.audience,
+            "store": str(self.store) if self.store else None,
             "paths": self.paths,
             "sha256": self.sha256,
             "author": self.author,

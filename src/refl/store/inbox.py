@@ -54,7 +54,7 @@ class Inbox:
             change = records.parse_detail(records.parse_head(record), record)
             if change.id != id:
                 raise ValueError("its content does not match its name")
-        return replace(change, provisional=True) if record.get("provisional") else change
+        return replace(change, provisional=bool(record.get("provisional")), store=self._root)
 
     def load_all(self, shelf: Shelf = "inbox") -> tuple[list[Change], list[BadInput]]:
         """The readable changes, oldest first, and an error for each damaged file."""

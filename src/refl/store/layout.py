@@ -16,6 +16,7 @@ CONTENT_FOLDERS = ("memories", "skills")
 class Layout:
     root: Path
     state: Path
+    opened_from: str | None = None  # the project in which a person's own store is being used
 
     @classmethod
     def at(cls, root: Path) -> "Layout":
@@ -46,6 +47,10 @@ def named_or_nearest_store(here: Path | None = None) -> Path | None:
 
 def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
+
+
+def is_personal(root: Path) -> bool:
+    return root == personal_store().resolve()
 
 
 def existing_store(named: str | os.PathLike[str] | None, here: Path | None = None) -> Path | None:

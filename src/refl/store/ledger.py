@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -90,7 +91,7 @@ class Ledger:
         return bool(self._column("SELECT id FROM receipts WHERE id = ?", id))
 
     def load(self, id: str, *, detail: bool = True) -> Change:
-        return receipts.load(self._root, id, detail=detail)
+        return replace(receipts.load(self._root, id, detail=detail), store=self._root)
 
     def heads(self, path: str) -> list[str]:
         return [row[1] for row in self._db.execute(_HEADS, (path, path))]

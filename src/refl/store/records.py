@@ -22,6 +22,7 @@ _EVALUATOR_KINDS = ("tests", "human", "model", "rules", "none")
 
 def head(change: Change) -> dict[str, Any]:
     """Everything but the quotes and the files' bytes."""
+    optional = {"reason": change.approval and change.reason, "staged_from": change.staged_from}
     return {
         "format": FORMAT,
         "id": change.id,
@@ -38,7 +39,7 @@ def head(change: Change) -> dict[str, Any]:
         "edited_by": change.edited_by,
         "lesson_keys": change.lesson_keys,
         "files": [_file_record(file) for file in change.files],
-    } | ({"reason": change.reason} if change.approval and change.reason else {})
+    } | {key: value for key, value in optional.items() if value}
 
 
 def detail(change: Change) -> dict[str, Any]:
@@ -92,6 +93,7 @@ def parse_head(record: dict[str, Any], *, purged: bool = False) -> Change:
         evaluator=parse_evaluator(record["evaluator"]),
         sha256=string(record["sha256"]),
         reason=_optional(record.get("reason")),
+        staged_from=_optional(record.get("staged_from")),
         purged=purged,
     )
     if not (change.files or purged) or len(set(change.paths)) != len(change.files):
