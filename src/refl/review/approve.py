@@ -14,6 +14,10 @@ from refl.review import undo
 from refl.secrets import redact
 from refl.store import journal, receipts, signatures
 from refl.store.change import Approval, Change, now
+from refl.store.commit_message import commit_message
+from refl.store.files import Content
+from refl.store.layout import CONTENT_FOLDERS, MARKER, RECEIPTS
+from refl.store.paths import folded
 from refl.text import one_line
 
 
@@ -67,10 +71,50 @@ def approve(
     return result
 
 
+def approve_onto_branch(
+    workspace: Workspace,
+    changes: Sequence[Change],
+    branch: str,
+    reviewer: str | None,
+    via: str,
+    reason: str | None = None,
+) -> list[Change]:
+    """Commit prepared changes that only add files on another branch: all of them, or none.
+
+    They are in no inbox. One move of the branch lands them, so no journal is needed.
+    """
+    reviewer, git = people.reviewer(workspace, reviewer), workspace.git
+    reason = one_line(redact(reason or "")) or None
+    if not changes:
+        return []
+    with journal.locked(workspace.layout):
+        git.require_free_branch(branch)
+        workspace.ledger.sync()
+        for change in changes:
+            _distrust(workspace, change)
+        approved = [_approved(workspace, each, reviewer, via, reason) for each in changes]
+        _require_room_on(workspace, branch, approved)
+        contents = {path: new for each in approved for path, (_, new) in each.edits().items()}
+        contents |= {p: Content(data) for p, data in _receipt_files(workspace, approved).items()}
+        commit = git.commit_to_branch(branch, contents, commit_message(approved))
+    return [replace(change, commit=commit) for change in approved]
+
+
 def land(
     workspace: Workspace, change: Change, reviewer: str, via: str, reason: str | None = None
 ) -> Change:
     """Commit exactly this change. Call it inside `writing`."""
+    change = _approved(workspace, change, reviewer, via, reason)
+    commit = journal.land(workspace.layout, change, _receipt_files(workspace, [change]))
+    evaluations.discard(workspace, change)
+    workspace.ledger.sync()
+    return replace(change, commit=commit)
+
+
+def _approved(
+    workspace: Workspace, change: Change, reviewer: str, via: str, reason: str | None
+) -> Change:
+    """The change with its approval, if it passes every check. Nothing is written."""
     if stale := checks.stale_reason(workspace, change):
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
@@ -82,26 +126,48 @@ def land(
             f"{change.id} was not approved: {blockers[0]}{more}",
             f"Edit or reject it, or say why it is safe: `refl approve {change.id} --reason TEXT`.",
         )
-    change = replace(change, approval=Approval(reviewer, via, now(), previous), reason=reason)
-    commit = journal.land(workspace.layout, change, _signature(workspace, change))
-    evaluations.discard(workspace, change)
-    workspace.ledger.sync()
-    return replace(change, commit=commit)
+    return replace(change, approval=Approval(reviewer, via, now(), previous), reason=reason)
 
 
-def _signature(workspace: Workspace, change: Change) -> dict[str, bytes]:
+def _receipt_files(workspace: Workspace, changes: Sequence[Change]) -> dict[str, bytes]:
+    """Receipts, their detail files and their signatures, by path."""
+    rendered = {path: data for each in changes for path, data in receipts.render(each).items()}
     key = workspace.settings.get("signing_key")
     if not key:
-        return {}
-    receipt = receipts.render(change)[receipts.path_of(change.id)]
+        return rendered
+    by_id = {each.id: rendered[receipts.path_of(each.id)] for each in changes}
     try:
-        return signatures.sign(key, workspace.settings["id"], {change.id: receipt})
+        return signatures.sign(key, workspace.settings["id"], by_id) | rendered
     except ReflError as error:
-        if not change.reverts:
+        if not all(each.reverts for each in changes):
             raise
         # A key that is not at hand must not keep a bad change in force.
         notify(f"{error.problem}. The rollback is unsigned: run `refl verify --sign` later.")
-        return {}
+        return rendered
+
+
+def _require_room_on(workspace: Workspace, branch: str, changes: Sequence[Change]) -> None:
+    """The other checks saw the work tree, and the branch may hold something else."""
+    tip = workspace.git.resolve(f"refs/heads/{branch}") or workspace.git.resolve("HEAD")
+    there = workspace.git.tree(tip, MARKER, RECEIPTS, *CONTENT_FOLDERS) if tip else {}
+    new_branch = "Name a new branch."
+    if MARKER not in there:
+        raise Conflict(
+            f"The branch {branch} has no {MARKER}", "Commit the store, and name a new branch."
+        )
+    taken = {folded(path) for path in there}
+    for change in changes:
+        for file in change.files:
+            if file.before or not file.after:
+                raise BadInput(
+                    f"{change.id} alters {file.path}, and only new files can go onto a branch",
+                    f"Run `git switch {branch}`, and approve it there.",
+                )
+            if folded(file.path) in taken:
+                raise Conflict(f"The branch {branch} already has {file.path}", new_branch)
+            if any(receipts.path_of(id) not in there for id in workspace.ledger.heads(file.path)):
+                raise Conflict(f"The branch {branch} lacks the past of {file.path}", new_branch)
+            taken.add(folded(file.path))
 
 
 def _require_committed(workspace: Workspace, ids: set[str]) -> None:

@@ -188,19 +188,51 @@ class Git:
 
     def commit_staged(self, entries: Entries, message: str) -> str:
         """Move the branch to a commit of HEAD plus these entries. HEAD stays if it has them."""
-        while True:
-            parent = self.resolve("HEAD")
-            commit = self._build_commit(parent, entries, message)
-            try:
-                self._run("update-ref", "-m", "refl", "HEAD", commit, parent or "")
-                return commit
-            except Failed:
-                if self.resolve("HEAD") == parent:  # else someone moved it meanwhile: try again
-                    raise
+        return self._advance("HEAD", entries, message)
 
     def commit(self, contents: Mapping[str, Content | None], message: str) -> None:
         """Commit these files alone. Approvals and purges go through the journal."""
         self.commit_staged(self.stage(contents), message)
+
+    def commit_to_branch(
+        self, name: str, contents: Mapping[str, Content | None], message: str
+    ) -> str:
+        """Commit on a branch, or on a new one from HEAD. Work tree, index and HEAD stay."""
+        self.require_free_branch(name)
+        return self._advance(f"refs/heads/{name}", self._store_objects(contents), message)
+
+    def require_free_branch(self, name: str) -> None:
+        """Moving a branch that is checked out would leave the inverse change staged there."""
+        ref, another = f"refs/heads/{name}", "Choose another name."
+        if name == "@" or "\0" in name or self._ask("check-ref-format", "--branch", name) != name:
+            raise BadInput(f"{name!r} is not a valid branch name", another)
+        for other in self.branches():
+            if other.startswith(f"{name}/") or name.startswith(f"{other}/"):
+                raise BadInput(f"Git cannot have a branch {name} beside {other}", another)
+        for work_tree in self._run("worktree", "list", "--porcelain").split("\n\n"):
+            lines = work_tree.splitlines()
+            if f"branch {ref}" in lines:
+                place = lines[0].removeprefix("worktree ")
+                raise Conflict(f"The branch {name} is checked out in {place}", another)
+        common = self._root / self._run("rev-parse", "--git-common-dir")
+        for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
+            if any(os.fsdecode(file.read_bytes()).strip() == ref for file in common.glob(pattern)):
+                raise Conflict(f"The branch {name} is being rebased", another)
+
+    def branches(self) -> list[str]:
+        listing = self._run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+        return listing.splitlines()
+
+    def _advance(self, ref: str, entries: Entries, message: str) -> str:
+        while True:
+            tip = self.resolve(ref)
+            commit = self._build_commit(tip or self.resolve("HEAD"), entries, message)
+            try:
+                self._run("update-ref", "-m", "refl", ref, commit, tip or "")
+                return commit
+            except Failed:
+                if self.resolve(ref) == tip:  # else someone moved it meanwhile: try again
+                    raise
 
     def _store_objects(self, contents: Mapping[str, Content | None]) -> Entries:
         """Write exactly these bytes into the repository: no filter, no end-of-line conversion."""

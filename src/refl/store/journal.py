@@ -14,12 +14,12 @@ from refl.errors import BadInput, Conflict, Failed, ReflError
 from refl.notices import notify
 from refl.store import files, locks, receipts, records
 from refl.store.change import Change
+from refl.store.commit_message import commit_message
 from refl.store.files import Content
 from refl.store.git import Entries, Git
 from refl.store.inbox import Inbox
 from refl.store.layout import FORMAT, Layout
 from refl.store.repository import find_repository, require_repository
-from refl.text import one_line, visible
 
 _LOCK_SECONDS = 120
 
@@ -50,12 +50,11 @@ def interrupted(layout: Layout) -> bool:
     return find_repository(layout.root) is not None and _journal_file(layout).exists()
 
 
-def land(layout: Layout, change: Change, signatures: Mapping[str, bytes]) -> str:
+def land(layout: Layout, change: Change, receipt_files: Mapping[str, bytes]) -> str:
     """Write and commit an approved change, and return the commit. The caller holds the lock."""
-    receipt_files = {**signatures, **receipts.render(change)}
     _begin(layout, receipt_files, id=change.id)
     try:
-        return _Landing(layout, change, receipt_files, _message(change)).run()
+        return _Landing(layout, change, receipt_files, commit_message([change])).run()
     except (Failed, OSError) as error:
         mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
         raise Failed(
@@ -95,7 +94,9 @@ def _resume(layout: Layout, journal: Path) -> None:
             f"The {what} was interrupted on the branch {name}",
             f"Run `git switch {name}`; the next refl command then finishes it.",
         )
-    _Landing(layout, change, contents, _message(change) if change else record["message"]).run()
+    _Landing(
+        layout, change, contents, commit_message([change]) if change else record["message"]
+    ).run()
     notify(f"Finished the interrupted {what}.")
 
 
@@ -150,22 +151,6 @@ class _Landing:
             files.write(self.layout.root / path, content.data, content.mode, locked=True)
         else:
             files.remove(self.layout.root, path)
-
-
-def _message(change: Change) -> str:
-    evaluator = change.evaluator
-    trailers = [
-        ("Id", change.id),
-        ("Sha256", change.sha256),
-        ("Author", change.author),
-        ("Evaluator", " ".join(filter(None, (evaluator.kind, evaluator.name)))),
-        ("Reviewer", change.reviewer),
-        ("Session", change.session),
-        *(("Reverts", id) for id in change.reverts_all),
-    ]
-    lines = [one_line(f"{change.kind}: {change.summary}", 72), ""]
-    lines += [f"Refl-{key}: {one_line(value)}" for key, value in trailers if value]
-    return "".join(f"{visible(line)}\n" for line in lines)
 
 
 def _journal_file(layout: Layout) -> Path:
