@@ -6,7 +6,7 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.notices import notify
-from refl.store import files, journal, settings
+from refl.store import files, journal, project, settings, standing
 from refl.store.files import Content
 from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, FORMAT, MARKER, Layout
@@ -34,7 +34,8 @@ def create(layout: Layout, *, own_repository: bool = False) -> None:
     Git(next(each for each in (root, *root.parents) if each.is_dir())).require_identity()
     root.mkdir(parents=True, exist_ok=True)
     git, repository = Git(root), find_repository(root)
-    if not repository or (repository[0] != root and (own_repository or git.ignores_folder())):
+    is_own = not repository or (repository[0] != root and (own_repository or git.ignores_folder()))
+    if is_own:
         git.init()
     for folder in CONTENT_FOLDERS:
         (root / folder).mkdir(exist_ok=True)
@@ -43,12 +44,16 @@ def create(layout: Layout, *, own_repository: bool = False) -> None:
             MARKER: f"{_SETTINGS}id: store-{os.urandom(6).hex()}\n",
             ".refl/.gitignore": "/local/\n",
         }
+        if not (root / MARKER).exists():
+            in_project = not is_own and not own_repository
+            names = project.names_of(root) if in_project else []
+            texts[standing.RECORD] = standing.Standing(in_project, tuple(names[:1])).render()
         texts = {path: text for path, text in texts.items() if not (root / path).exists()}
         attributes = _text_of(root / ".gitattributes")
         if "/skills/** -text" not in attributes:
             gap = "\n" if attributes and not attributes.endswith("\n") else ""
             texts[".gitattributes"] = attributes + gap + _ATTRIBUTES
-        _write_and_commit(root, texts, "Set up the refl store")
+        _write_and_commit(root, texts, standing.SET_UP_SUBJECT)
 
 
 def save_setting(layout: Layout, key: str, value: Any) -> None:

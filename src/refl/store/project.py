@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from refl.store import standing
 from refl.store.files import sha256
-from refl.store.layout import CONTENT_FOLDERS, MARKER
+from refl.store.layout import is_personal
 from refl.store.repository import find_repository
 
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
@@ -38,24 +39,28 @@ def of_address(address: str) -> str | None:
     return f"{match[1] or match[2]}/{match[3].strip('/').removesuffix('.git')}".lower()
 
 
-def in_view(store_root: Path, folder: Path) -> list[str] | None:
-    """The projects whose entries apply in a folder. None stands for all of them.
-
-    Outside any repository, and in the store's own, there is no other project to keep out.
-    """
-    names = names_of(folder)
-    return names if names and _common_dir(folder) != _common_dir(store_root) else None
+def belongs_to_project(root: Path) -> bool:
+    """Whether a store is part of a project, and not in a repository of its own."""
+    root = root.resolve()
+    return not is_personal(root) and standing.of(root).in_project
 
 
 def served_by(store_root: Path) -> list[str] | None:
-    """The project whose repository holds a store. None if that repository is the store's alone."""
-    from refl.store.git import Git  # slow to import, and recall does not need it
+    """Every name of the project that a store is part of. None if the store stands alone."""
+    if not belongs_to_project(store_root):
+        return None
+    return list(dict.fromkeys([*names_of(store_root), *standing.of(store_root).names]))
 
-    found = find_repository(store_root)
-    git = Git(found[0]) if found else None
-    tracked = git.tree("HEAD") if git and git.resolve("HEAD") else {}
-    own = (MARKER, ".git", ".refl/", "README", *(f"{each}/" for each in CONTENT_FOLDERS))
-    return names_of(store_root) if any(not path.startswith(own) for path in tracked) else None
+
+def in_view(store_root: Path, folder: Path) -> list[str] | None:
+    """The projects whose entries apply in a folder. None stands for all of them.
+
+    Outside any repository, and in a store's own, there is no other project to keep out.
+    """
+    common = _common_dir(folder)
+    if common and common == _common_dir(store_root):
+        return served_by(store_root)
+    return names_of(folder) or None
 
 
 def _common_dir(folder: Path) -> Path | None:
