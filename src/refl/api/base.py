@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from refl.errors import BadInput
 from refl.propose.workspace import Workspace
@@ -14,11 +15,16 @@ from refl.store import settings
 from refl.store.layout import Layout
 from refl.text import encodable
 
+if TYPE_CHECKING:
+    from refl.recall.user_scope import UserScope
+
 AnyPath = str | os.PathLike[str]
 T = TypeVar("T")
 
 
 class Base:
+    _scope: UserScope | None = None  # set by `as_user`
+
     def __init__(self, layout: Layout) -> None:
         """Use `open`, or `Store.init`."""
         self._layout = layout
@@ -27,12 +33,47 @@ class Base:
     def root(self) -> Path:
         return self._layout.root
 
+    @property
+    def user(self) -> str | None:
+        """The user that `as_user` bound this to."""
+        return self._scope.user if self._scope else None
+
+    def as_user(self, user: str | None) -> Self:
+        """A copy that acts for `user`, and for which other users' things do not exist.
+
+        With None, it has shared entries only. A copy cannot be bound to anyone else.
+        """
+        from refl.recall.user_scope import UserScope
+
+        scope = UserScope(user_name(user))
+        if self._scope not in (None, scope):
+            raise BadInput(
+                f"This is open for {self._scope}, and not for {scope}", "Open the store again."
+            )
+        bound = copy.copy(self)
+        bound._scope = scope
+        return bound
+
     def settings(self) -> dict[str, Any]:
         return settings.load(self.root)
 
+    def _acting_for(self, user: str | None) -> str | None:
+        """The user of a call that names `user`, or none."""
+        if not self._scope:
+            return user_name(user)
+        self._scope.require_user(user_name(user))
+        return self._scope.user
+
+    def _require_unbound(self, method: str) -> None:
+        if self._scope:
+            raise BadInput(
+                f"`{method}` works on the whole store, and this is open for {self._scope}",
+                "Call it on the store itself.",
+            )
+
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
-        with Workspace(self._layout) as workspace:
+        with Workspace(self._layout, self._scope) as workspace:
             yield workspace
 
     def _with_caches(self, job: Callable[[Workspace], T]) -> T:

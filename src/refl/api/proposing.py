@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, user_name
+from refl.api.base import AnyPath, Base
 from refl.propose import places
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Proposing(Base):
             recorder = intake.Recorder(self._layout)
             retract = partial(retracting.from_episodes, self._layout)
             for source in transcripts:
-                for piece in intake.pieces(source, user_name(user), retract=retract):
+                for piece in intake.pieces(source, self._acting_for(user), retract=retract):
                     recorder.add(intake.redacted(piece))
             recorder.flush()
             return recorder.new_turns
@@ -64,7 +64,7 @@ class Proposing(Base):
         options = Options.checked(
             transcripts,
             since,
-            user=user_name(user),
+            user=self._acting_for(user),
             author=author,
             model=model,
             host=host,
@@ -83,7 +83,10 @@ class Proposing(Base):
         from refl.learn.bookmarks import Bookmarks
 
         with self._workspace(), closing(Bookmarks(self._layout)) as bookmarks:
-            return bookmarks.evaluations(limit)
+            if not self._scope:
+                return bookmarks.evaluations(limit)
+            own = [each for each in bookmarks.evaluations(None) if self._scope.has_user(each.user)]
+            return own[: limit or None]
 
     def remember(
         self,
@@ -105,7 +108,9 @@ class Proposing(Base):
         from refl.propose import remember
         from refl.propose.origin import stated
 
-        entry = remember.checked(text, user_name(user), type, fix, expires, importance, project)
+        entry = remember.checked(
+            text, self._acting_for(user), type, fix, expires, importance, project
+        )
         with self._workspace() as workspace:
             origin = stated(workspace, author, session, quote, derived_from)
             return remember.remember(workspace, entry, supersedes, origin)
@@ -159,6 +164,7 @@ class Proposing(Base):
         from refl.propose.adopt import adopt
         from refl.propose.origin import stated
 
+        self._require_unbound("adopt")
         with self._workspace() as workspace:
             place = places.resolve(workspace, path) if path else None
             return adopt(workspace, place, stated(workspace, author))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, T, user_name
+from refl.api.base import AnyPath, Base, T
 from refl.errors import BadInput
 from refl.hosts import registry
 from refl.text import encodable
@@ -95,12 +95,14 @@ class Using(Base):
         """Bring the search index up to date, and embed all that is not yet embedded."""
         from refl.recall.service import index_all
 
+        self._require_unbound("index")
         return self._with_caches(lambda w: index_all(w.layout, w.ledger, w.settings, on_progress))
 
     def curate(self, *, on_progress: Callable[[int, int], None] = lambda *_: None) -> Curation:
         """Compact old episodes, and stage the changes that would keep the store small."""
         from refl.curate.curator import curate
 
+        self._require_unbound("curate")
         return self._with_caches(lambda workspace: curate(workspace, on_progress))
 
     def pin(self, target: str, pinned: bool = True, *, author: str | None = None) -> Staging:
@@ -115,6 +117,7 @@ class Using(Base):
         """Export approved content to connected hosts, and stage what they wrote by themselves."""
         from refl.sync import connect
 
+        self._require_unbound("sync")
         with self._workspace() as workspace:
             return connect.sync_hosts(workspace, registry.named(host) if host else None)
 
@@ -127,5 +130,5 @@ class Using(Base):
         folder = Path.cwd() if project is None else Path(project).expanduser()
         if project is not None and not folder.is_dir():
             raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
-        view = View(self.root, user_name(user), folder)
-        return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))
+        view = View(self.root, self._acting_for(user), folder)
+        return self._with_caches(lambda w: job(Recall(w.layout, w.whole_ledger, w.settings, view)))

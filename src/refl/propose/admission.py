@@ -13,7 +13,6 @@ from refl.propose.known import Item, Known
 from refl.propose.memories import key_of
 from refl.propose.staging import Skipped, Staging, prepare, stage
 from refl.propose.workspace import Workspace
-from refl.recall.index import approved_entries
 from refl.store.change import Change, joined
 from refl.store.entry import Entry, entry_bytes, read_entry
 from refl.store.files import Content
@@ -31,7 +30,7 @@ _MOST_CONFLICTS = 3
 
 @contextmanager
 def admission(workspace: Workspace, dry_run: bool = False) -> Iterator["Admission"]:
-    with approved_entries(workspace.layout, workspace.ledger) as approved:
+    with workspace.entries() as approved:
         yield Admission(workspace, Known(workspace, approved), dry_run)
 
 
@@ -130,7 +129,9 @@ class Admission:
         change = result.staged[0]
         self.known.add(change, "pending")
         for item, _ in rivals:
-            if item.change and len(item.change.warnings) < _MOST_CONFLICTS:
+            # A user's words must not reach the record of a shared change.
+            may_quote = _folder(change) in (item.folder, memory.SHARED)
+            if item.change and may_quote and len(item.change.warnings) < _MOST_CONFLICTS:
                 note = _contradicts("pending", change.id, change.text or "")
                 self.amend(item, replace(item.change, warnings=(*item.change.warnings, note)))
         return result

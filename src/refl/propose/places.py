@@ -26,7 +26,7 @@ def resolve(workspace: Workspace, given: str | os.PathLike[str]) -> str:
             return ""
         place = full.relative_to(root).as_posix() if full.is_relative_to(root) else ""
         known = os.path.lexists(full) or workspace.ledger.touching(place)
-        if known and place.split("/")[0] in CONTENT_FOLDERS:
+        if known and workspace.sees(place) and place.split("/")[0] in CONTENT_FOLDERS:
             return place
     if not re.fullmatch("[0-9a-fA-F]+", name):
         raise BadInput(

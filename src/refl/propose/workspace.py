@@ -1,9 +1,11 @@
 """An open store: the parts that every step of a review works with."""
 
-from contextlib import ExitStack, closing
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from refl.errors import BadInput
 from refl.store import settings
@@ -14,22 +16,53 @@ from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.repository import find_repository
 
+if TYPE_CHECKING:
+    from refl.recall.index import ApprovedEntries
+    from refl.recall.user_scope import UserScope
+
 
 class Workspace(ExitStack):
-    """Made for one operation, so that it sees the store as it is now."""
+    """Made for one operation, so that it sees the store as it is now.
 
-    def __init__(self, layout: Layout) -> None:
+    With a `scope`, its inbox, ledger and entries hold only shared things and one user's.
+    """
+
+    def __init__(self, layout: Layout, scope: UserScope | None = None) -> None:
         super().__init__()
-        self.layout = layout
+        self.layout, self.scope = layout, scope
         self.root = layout.root
         self.settings: dict[str, Any] = settings.load(layout.root)
         layout.claim_state(self.settings["id"])
-        self.inbox = Inbox(layout)
         self.git = Git(layout.root)
 
     @cached_property
+    def inbox(self) -> Inbox:
+        if not self.scope:
+            return Inbox(self.layout)
+        from refl.propose.user_inbox import UserInbox
+
+        return UserInbox(Inbox(self.layout), self.scope, lambda id: id in self.ledger)
+
+    @cached_property
     def ledger(self) -> Ledger:
+        if not self.scope:
+            return self.whole_ledger
+        from refl.propose.user_ledger import UserLedger
+
+        return UserLedger(self.whole_ledger, self.scope)
+
+    @cached_property
+    def whole_ledger(self) -> Ledger:
+        """For keeping up the search index, which all users share. Look nothing up in it."""
         return self.enter_context(closing(Ledger(self.layout)))
+
+    def entries(self) -> AbstractContextManager[ApprovedEntries]:
+        from refl.recall.user_entries import entries_in
+
+        return entries_in(self.layout, self.whole_ledger, self.scope)
+
+    def sees(self, path: str) -> bool:
+        return not self.scope or self.scope.has_path(path)
 
     @cached_property
     def own_folder(self) -> Path | None:
@@ -53,19 +86,22 @@ class Workspace(ExitStack):
         return self.inbox.load(self.pending_id(prefix))
 
     def approved_id(self, prefix: str) -> str:
-        id = matching_id(prefix, self.ledger.ids(prefix.strip().lower()))
+        id = matching_id(prefix, self._approved_ids(prefix))
         return id or self._explain_missing(prefix, "approved", "`refl log` lists them.")
 
     def any_id(self, prefix: str) -> str:
         known = self.inbox.ids() + self.inbox.ids("rejected")
-        known += self.ledger.ids(prefix.strip().lower())
+        known += self._approved_ids(prefix)
         id, hint = matching_id(prefix, known), "`refl pending` and `refl log` list them."
         return id or self._explain_missing(prefix, "pending or approved", hint)
+
+    def _approved_ids(self, prefix: str) -> list[str]:
+        return self.ledger.ids(start) if (start := prefix.strip().lower()) else []
 
     def _explain_missing(self, prefix: str, wanted: str, hint: str) -> NoReturn:
         if id := matching_id(prefix, self.inbox.ids()):
             raise BadInput(f"{id} is still pending", f"Approve it, or run `refl reject {id}`.")
-        if id := matching_id(prefix, self.ledger.ids(prefix.strip().lower())):
+        if id := matching_id(prefix, self._approved_ids(prefix)):
             raise BadInput(f"{id} is already approved", f"Undo it with `refl rollback --id {id}`.")
         if id := matching_id(prefix, self.inbox.ids("rejected")):
             raise BadInput(f"{id} was rejected", f"Bring it back with `refl reopen {id}`.")

@@ -1,0 +1,33 @@
+"""What exists for one user: shared things, and their own."""
+
+from dataclasses import dataclass
+
+from refl.errors import BadInput
+from refl.formats import memory
+
+_USERS = "memories/users/"
+
+
+@dataclass(frozen=True)
+class UserScope:
+    user: str | None  # None sees shared things only
+
+    def has_path(self, path: str) -> bool:
+        folder = f"{path}/"
+        # Some file systems take `Users` for `users`.
+        is_a_users = folder.casefold().startswith(_USERS)
+        return not is_a_users or folder.startswith(f"{memory.folder_for(self.user)}/")
+
+    def has_user(self, user: str | None) -> bool:
+        """Whether what was recorded for `user` is in scope."""
+        return not user or user == self.user
+
+    def require_user(self, user: str | None) -> None:
+        if not self.has_user(user):
+            raise BadInput(
+                f"This is open for {self}, and cannot act for {user}",
+                f"Open the store again, as {user}.",
+            )
+
+    def __str__(self) -> str:
+        return f"the user {self.user}" if self.user else "shared entries only"
