@@ -8,8 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from refl.errors import BadInput
 from refl.hosts import registry
 from refl.store import plain_yaml
@@ -195,11 +193,9 @@ def parse(key: str, value: str, where: str = "") -> Any:
 
 def with_value(text: str, key: str, value: Any) -> str:
     """A settings file's text with one key set, or removed for None. Comments are kept."""
-    text = re.sub(rf"(?m)^{re.escape(key)}[ \t]*:.*(\n[ \t]+\S.*)*\n?", "", text)
-    if value is None:
-        return text
-    line = yaml.safe_dump({key: value}, allow_unicode=True, width=10_000)
-    return text + ("\n" if text and not text.endswith("\n") else "") + line
+    from refl.store import yaml_editing  # every command reads the settings, and few change them
+
+    return yaml_editing.with_value(text, key, value)
 
 
 def _read(file: Path) -> dict[Any, Any]:
