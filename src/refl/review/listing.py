@@ -11,6 +11,7 @@ from refl.store import receipts
 from refl.store.change import Change
 from refl.store.entry_types import TYPES
 from refl.store.layout import RECEIPTS
+from refl.store.paths import is_memory
 
 _KINDS = ("memory", "skill", "forget", "adopt", "rollback")
 _FEW = 200
@@ -32,7 +33,7 @@ def narrowed(
     if user is not None:
         changes = [c for c in changes if c.paths[0].startswith(f"{folder_for(user)}/")]
     if kind is not None:
-        changes = [c for c in changes if c.kind == kind or (c.entry and c.entry.type == kind)]
+        changes = [c for c in changes if kind in _kinds_of(c)]
         if not changes and kind not in (*_KINDS, *TYPES):
             raise BadInput(
                 f"There is no kind {kind!r}", f"Give one of: {', '.join((*_KINDS, *TYPES))}."
@@ -40,6 +41,14 @@ def narrowed(
     if session is not None:
         changes = [c for c in changes if session in (c.session, *(e.session for e in c.evidence))]
     return changes
+
+
+def _kinds_of(change: Change) -> set[str]:
+    """An adopted edit is also a change of the memory or the skill that was edited."""
+    kinds = {change.kind, change.entry.type} if change.entry else {change.kind}
+    if change.kind == "adopt":
+        kinds |= {"memory" if is_memory(path) else "skill" for path in change.paths}
+    return kinds
 
 
 def rejected(workspace: Workspace) -> list[Change]:
