@@ -30,7 +30,9 @@ _MOST_SKIPPED = 4
 
 
 def learn(
-    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Transcripts.")] = None,
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="FILE", help="Transcripts; `-` is stdin.")
+    ] = None,
     host: Annotated[
         str | None,
         typer.Option(

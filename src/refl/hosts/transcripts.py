@@ -11,7 +11,7 @@ from refl.errors import BadInput
 from refl.formats.times import instant
 from refl.formats.transcripts import database, limits, native
 from refl.formats.transcripts.model import KNOWN_ROLES, Part, Records, Transcript, Turn
-from refl.formats.transcripts.opening import head, opened
+from refl.formats.transcripts.opening import STDIN, head, opened
 from refl.formats.transcripts.pieces import pieces
 from refl.formats.transcripts.records import NotATranscript, numbered, records_of
 from refl.formats.transcripts.scanner import BrokenJson
@@ -29,7 +29,7 @@ def read_transcripts(source: Source, since: datetime | None = None) -> Iterator[
     """
     name = name_of(source)
     if isinstance(source, str | os.PathLike):
-        parts = _read_file(Path(source), since)
+        parts = _read_file(path_of(source), since)
     else:
         data = dict(source) if isinstance(source, Mapping) else source
         if limits.is_too_deep(data):
@@ -51,8 +51,13 @@ def read_transcripts(source: Source, since: datetime | None = None) -> Iterator[
         )
 
 
+def path_of(name: str | os.PathLike[str]) -> Path:
+    """`-` is the standard input, and `./-` a file."""
+    return STDIN if name == "-" else Path(name)
+
+
 def name_of(source: Source) -> str:
-    return str(Path(source)) if isinstance(source, str | os.PathLike) else "The data"
+    return str(path_of(source)) if isinstance(source, str | os.PathLike) else "The data"
 
 
 def _has_unreadable_time(turn: Turn) -> bool:
@@ -108,7 +113,7 @@ def _parts(records: Records, path: Path | None) -> Iterable[Part]:
 
 
 def _read_database(file: IO[bytes], path: Path, since: datetime | None) -> Iterator[Part]:
-    in_place = os.path.samestat(os.fstat(file.fileno()), path.stat())
+    in_place = path.is_file() and os.path.samestat(os.fstat(file.fileno()), path.stat())
     with database.connected(path if in_place else file) as db:
         for host in registry.every():
             if (parts := host.sessions().read_database(db, path, since)) is not None:

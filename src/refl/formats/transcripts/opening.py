@@ -3,7 +3,10 @@
 import codecs
 import json
 import os
+import re
+import select
 import stat
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +16,7 @@ from typing import IO
 from refl.errors import BadInput
 from refl.notices import notify
 
+STDIN = Path("/dev/stdin")
 _ZSTD, _ZSTD_SKIPPABLE = b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
 _ZSTD_STEP = 256  # four bytes can unpack to 128 KB, so this bounds the memory of one step
 # Transcripts shrink to about a tenth. An archive may unpack to the larger of these.
@@ -31,7 +35,10 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             temporary.writelines(data)
             return temporary
 
-        file: IO[bytes] = stack.enter_context(path.open("rb", _BUFFER))
+        if (descriptor := _inherited(path)) is None:
+            file: IO[bytes] = stack.enter_context(path.open("rb", _BUFFER))
+        else:
+            file = copy(_received(descriptor))
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             file = copy(_chunks(file))
         if (magic := head(file, 4)) == _ZSTD or magic[1:] == _ZSTD_SKIPPABLE:
@@ -67,6 +74,26 @@ def first_line(path: Path) -> bytes:
             return opening.partition(b"\n")[0]
     except OSError:
         return b""
+
+
+def _inherited(path: Path) -> int | None:
+    """The descriptor to read in place of a path, since a socket cannot be opened by its name."""
+    if path == STDIN:
+        if sys.__stdin__ is None or os.isatty(0):
+            raise BadInput("Nothing is piped to refl", "Pipe a transcript in, or name its file.")
+        return 0
+    named = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path))
+    return int(named[1]) if named and path.is_socket() else None
+
+
+def _received(descriptor: int) -> Iterator[bytes]:
+    while True:
+        try:
+            if not (chunk := os.read(descriptor, 1 << 16)):
+                return
+            yield chunk
+        except BlockingIOError:  # the parent left it non-blocking, as Node does
+            select.select([descriptor], [], [])
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
