@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from refl.api.base import user_name
 from refl.api.proposer import Proposer
-from refl.recall import history
+from refl.learn.live_history import LiveHistory
 from refl.secrets import redact
 from refl.store.layout import Layout
 
@@ -35,7 +35,7 @@ class Session:
     ) -> None:
         self.session_id, self.session_settings = session_id, session_settings
         self._store, self._user = store, user_name(user)
-        self._history = history.History(Layout.at(store.root), session_id, self._user)
+        self._history = LiveHistory(Layout.at(store.root), session_id, self._user)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """The newest `limit` items, oldest first."""

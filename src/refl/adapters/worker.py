@@ -10,7 +10,7 @@ from pathlib import Path
 from refl.adapters import background
 from refl.adapters.background import WORKER, Job, record_failure
 from refl.api.proposer import Proposer
-from refl.store import locks
+from refl.store import capture, locks
 from refl.store.layout import Layout
 
 _MOST_ATTEMPTS = 3
@@ -35,6 +35,8 @@ def work(layout: Layout, lock: int | None) -> None:
     _limit(seconds)
 
     def untried() -> list[Job]:
+        if capture.load().paused_since:
+            return []  # they wait, since what was said before the pause is still to be read
         return [job for job in background.due(layout) if (job.transcript, job.queued) not in tried]
 
     try:
@@ -79,7 +81,7 @@ def _learn(store: Proposer, layout: Layout, job: Job, progress: _Progress) -> No
     if result.failed:
         record_failure(layout, WORKER, " ".join(result.failures))
         return
-    if result.out_of_budget:
+    if result.out_of_budget or any(each.kind == "paused" for each in result.left_out):
         background.settle(layout, job, job)
         return
     again = job._replace(read=modified, attempts=0, queued=time.time())

@@ -8,12 +8,12 @@ from refl.agent import integrity
 from refl.agent.integrity import Concern
 from refl.api.proposer import Proposer
 from refl.errors import BadInput
+from refl.learn.live_history import LiveHistory
 from refl.models.interface import Message, Style, message
 from refl.models.talk import Talk
 from refl.propose.staging import Staging
 from refl.propose.workspace import Workspace
 from refl.recall.context import tokens
-from refl.recall.history import History
 from refl.recall.index import approved_entries
 from refl.recall.query import View
 from refl.secrets import redact
@@ -54,7 +54,7 @@ class Conversation:
     def __init__(self, store: Proposer, talk: Talk, session: str, user: str | None) -> None:
         self._store, self._talk, self.session, self._user = store, talk, session, user
         self._layout, self._window = Layout.at(store.root), store.settings()["context_tokens"]
-        self._history = History(self._layout, session, user)
+        self._history = LiveHistory(self._layout, session, user)
         self._buffer = [item | {"id": f"t{n}"} for n, item in self._history.items(200)]
         if not all(isinstance(each.get("content"), str) for each in self._buffer):
             raise BadInput(f"The session {session} is not a chat", "Give another, or none.")

@@ -19,7 +19,7 @@ from refl.version import __version__
 # By their headings in --help. Each is the function, or the group, in the module of its name.
 # --help and shell completion load them all, so a slow library is imported where it is used.
 COMMANDS = {
-    "Set up": ("init", "status", "config", "doctor", "models"),
+    "Set up": ("init", "status", "config", "capture", "doctor", "models"),
     "Agents": ("connect", "import", "sync", "mcp"),
     "Propose": ("learn", "sessions", "remember", "propose", "distill", "forget", "adopt"),
     "Review": ("review", "pending", "diff", "approve", "reject", "edit", "refresh", "reopen"),

@@ -18,7 +18,6 @@ from refl.cli.shared import options
 from refl.cli.shared.offer import offer_before_learning
 from refl.hosts import registry
 from refl.learn.options import Options
-from refl.propose.staging import Skipped
 from refl.store.change import Change
 from refl.text import count
 
@@ -107,7 +106,7 @@ def print_learning(result: "Learning", dry_run: bool) -> None:
         _print_dry_run(result)
         return
     _print_staged(result.staged)
-    _print_skipped(result.skipped)
+    _print_skipped(result)
     _print_models(result)
     _print_next_step(result)
 
@@ -119,7 +118,7 @@ def _print_dry_run(result: "Learning") -> None:
         say(f"Would stage  {fitted(change.summary, 13)}")
     if result.suggested:
         say(f"Would keep {count(result.suggested, 'suggestion')} outside the queue.")
-    _print_skipped(result.skipped)
+    _print_skipped(result)
     say("A dry run: no model was called, and nothing was kept.")
 
 
@@ -134,13 +133,14 @@ def _print_staged(changes: list[Change]) -> None:
     say(f"and {len(rest)} more{f', {warned} with a warning' if warned else ''}", dim=True)
 
 
-def _print_skipped(skipped: list[Skipped]) -> None:
+def _print_skipped(result: "Learning") -> None:
     """Refusals are all shown. The lines about the whole run come last, so those are kept."""
+    skipped, most = result.skipped, _MOST_SKIPPED + len(result.left_out)
     usual = [each for each in skipped if not each.refused]
-    if len(usual) <= _MOST_SKIPPED:
+    if len(usual) <= most:
         print_skipped(skipped)
         return
-    shown = [each for each in usual if not each.id][-_MOST_SKIPPED:]
+    shown = [each for each in usual if not each.id][-most:]
     print_skipped([each for each in skipped if each.refused] + shown)
     more = count(len(usual) - len(shown), "lesson")
     say(f"Skipped: {more} that the store has seen or has no use for.", dim=True)

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.api import Store
+from refl.cli.printing.capture import print_capture
 from refl.cli.printing.output import print_json, say
 from refl.cli.printing.usage import print_activity, size
 from refl.cli.shared import options
@@ -23,7 +24,7 @@ def status(
     store: options.StoreDir = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show each tier's size, what is waiting, what is used, hand edits and failed hooks."""
+    """Show each tier's size, what is waiting, left out and used, hand edits and failed hooks."""
     report = Store.open(store).status(clear=clear)
     if as_json:
         print_json(report)
@@ -38,6 +39,7 @@ def status(
     say(f"Pending   {waiting}")
     if report.suggestions:
         say(f"Suggested {count(report.suggestions, 'lesson')}. Next: refl review --suggestions")
+    print_capture(report.capture)
     _print_tiers(report)
     for problem in report.problems[:_MOST_PROBLEMS]:
         say(f"! {problem.message}", fg="yellow")

@@ -46,9 +46,12 @@ class Bookmarks:
         """When a version that did not note its purges last wrote here; 0 if none did."""
         return float(recorded(self._db, "inherited") or 0)
 
-    def is_unchanged(self, file: Path, version: str) -> bool:
-        query = "SELECT 1 FROM files WHERE path = ? AND version = ?"
-        return bool(self._db.execute(query, (bytes(file), version)).fetchone())
+    def is_unchanged(self, file: Path, *versions: str) -> bool:
+        """Whether the file was last read as one of these."""
+        row = self._db.execute(
+            "SELECT version FROM files WHERE path = ?", (bytes(file),)
+        ).fetchone()
+        return bool(row) and row[0] in versions
 
     def set_version(self, file: Path, version: str) -> None:
         self._begin()

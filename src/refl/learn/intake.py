@@ -1,4 +1,4 @@
-"""Transcripts on their way in: without what is private or secret, and kept as episodes."""
+"""Transcripts on their way in: without what is excluded, private or secret; kept as episodes."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ from datetime import datetime
 from refl.formats.transcripts.model import Call, Transcript, Turn
 from refl.hosts.transcripts import Source, name_of, read_transcripts
 from refl.learn.detector.speech import without_injections
+from refl.learn.leaving_out import Sieve, Tally
 from refl.learn.withholding import Screened, screened
 from refl.notices import notify
 from refl.recall import episodes
@@ -24,19 +25,31 @@ def pieces(
     user: str | None,
     since: datetime | None = None,
     retract: Callable[[Screened], None] | None = None,
+    tally: Tally | None = None,
+    keep: bool = True,
 ) -> Iterator[Transcript]:
-    """`retract` is given each piece that had words which are not to be remembered."""
+    """The one way in, so whatever the person chose not to capture ends here.
+
+    That is counted in `tally`, or else said. `retract` is given each piece that had words which
+    are not to be remembered. Unless `keep`, nothing is written.
+    """
+    own_tally = Tally()
+    sieve = Sieve(source, tally or own_tally, keep)
     cut: list[str] = []  # the ids of turns that were too long
     withheld = 0
     read = (replace(each, user=user or each.user) for each in read_transcripts(source, since))
-    for each in screened(read):
-        piece = each.piece
+    for each in screened(filter(sieve.admits, read)):
         withheld += sum(turn.role == "user" for turn in each.originals.values())
         if retract and each.originals:
             retract(each)
+        # After the screening, since "forget that" can be said in a pause, or mean a turn in one.
+        if (piece := sieve.outside_pauses(each.piece)) is None:
+            continue
         turns = [_with_texts(turn, _shortened) if _is_long(turn) else turn for turn in piece.turns]
         cut += [turn.id for turn in piece.turns if _is_long(turn)]
         yield replace(piece, turns=turns)
+    for left_out in own_tally.left_out():
+        notify(f"Left out {left_out}.")
     if withheld:
         turns_said = count(withheld, "user turn")
         notify(f"{name_of(source)}: left out what was not to be remembered, in {turns_said}.")

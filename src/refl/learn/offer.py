@@ -13,10 +13,10 @@ from random import Random
 from refl.errors import BadInput
 from refl.formats.transcripts.model import Transcript
 from refl.hosts import discovery, registry
-from refl.hosts.transcripts import read_transcripts
-from refl.learn import candidates
+from refl.learn import candidates, intake
 from refl.learn.budget import BYTES_IN_A_TOKEN
 from refl.learn.candidates import Candidate
+from refl.learn.leaving_out import Tally
 from refl.models import choice
 from refl.recall.episodes import project_of
 from refl.store.settings import READERS
@@ -88,7 +88,8 @@ class Offers:
         for file in Random(0).sample(files, len(files)):
             seen: set[str | None] = set()
             with suppress(BadInput, OSError):  # `learn` reports it
-                for piece in filter(self._would_be_read, read_transcripts(file, self.since)):
+                pieces = intake.pieces(file, None, self.since, tally=Tally(), keep=False)
+                for piece in filter(self._would_be_read, pieces):
                     amount = amounts[piece.format if piece.format in READERS else "other"]
                     amount.sessions += piece.session not in seen
                     amount.tokens += _tokens(piece)

@@ -17,6 +17,7 @@ from refl.learn.backlog import Backlog, Unread
 from refl.learn.bookmarks import Bookmarks
 from refl.learn.budget import Use
 from refl.learn.helpers import Helpers, helpers_for
+from refl.learn.leaving_out import WHY, LeftOut, Tally
 from refl.learn.options import Options
 from refl.learn.proposing import Proposer
 from refl.learn.purged import Purged
@@ -28,7 +29,7 @@ from refl.propose.staging import Skipped, Staging
 from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
 from refl.secrets import redact
-from refl.store import locks, project
+from refl.store import capture, files, locks, project
 from refl.store.change import Change
 from refl.text import count
 
@@ -51,6 +52,7 @@ class Learning(Staging):
     budget: Use | None = None  # if a model that is charged for was at hand
     out_of_budget: bool = False
     unread: Unread = field(default_factory=Unread)  # because of that
+    left_out: list[LeftOut] = field(default_factory=list)  # by the choices of `refl capture`
 
     def to_json(self) -> dict[str, Any]:
         nested = {
@@ -58,6 +60,7 @@ class Learning(Staging):
             "would_stage": [each.to_json() for each in self.would_stage],
             "budget": asdict(self.budget) if self.budget else None,
             "unread": asdict(self.unread),
+            "left_out": [each.to_json() for each in self.left_out],
         }
         return vars(self) | super().to_json() | nested
 
@@ -95,6 +98,11 @@ def learn_lock(workspace: Workspace) -> AbstractContextManager[object]:
     return locks.holding(workspace.layout.state / "learn.lock", math.inf, busy)
 
 
+def _choices() -> str:
+    """A hash, since a store may lie in a project, where the choices leave no trace."""
+    return files.sha256(repr(capture.load()).encode())[:16]
+
+
 class _Run:
     def __init__(
         self,
@@ -118,6 +126,7 @@ class _Run:
         self._elsewhere: set[str | None] = set()
         self._scripted: set[str | None] = set()
         self._foreign_turns = 0
+        self._tally = Tally()
         self._backlog = Backlog()
         self._held_back = False  # part of this batch waits for tomorrow's budget
 
@@ -145,11 +154,15 @@ class _Run:
             projects,
             options.since and options.since.date(),
         )
+        choices = _choices()
         for number, file in enumerate(found.files):
             options.on_progress("Reading sessions", number, len(found.files))
             version = f"{discovery.version_of(file)} {manner}"
-            if self._bookmarks.is_unchanged(file, version):
+            # A file of which something was left out is opened again when the choices change.
+            partly = f"{version} {choices}"
+            if self._bookmarks.is_unchanged(file, version, partly):
                 continue
+            left_out = self._tally.turns
             try:
                 self._read(file, projects)
             except BadInput as error:
@@ -157,7 +170,9 @@ class _Run:
                 result.skipped.append(Skipped(str(error), refused=True))
                 continue
             if self._stage() and not options.dry_run:
-                self._bookmarks.set_version(file, version)
+                self._bookmarks.set_version(
+                    file, partly if self._tally.turns > left_out else version
+                )
             if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
                 self.save()
 
@@ -185,6 +200,11 @@ class _Run:
         if self._foreign_turns:
             turns = count(self._foreign_turns, "turn")
             self._skip(f"{turns} not in English, which only a model can read")
+        result.left_out = self._tally.left_out()
+        for each in result.left_out:
+            self._skip(str(each))
+        if not (result.skipped or result.sessions) and capture.load().paused_since:
+            self._skip(WHY["paused"])
         if not (result.staged or result.suggested or result.skipped or helpers.unanswered):
             if result.sessions:
                 self._skip(f"no lasting lesson in {count(result.user_turns, 'user turn')}")
@@ -202,7 +222,9 @@ class _Run:
 
     def _read(self, source: Source, projects: list[str] | None) -> None:
         options = self._options
-        for piece in intake.pieces(source, options.user, options.since, self._retract):
+        for piece in intake.pieces(
+            source, options.user, options.since, self._retract, self._tally, not options.dry_run
+        ):
             if projects and project_of(piece) not in (None, *projects):
                 self._elsewhere.add(piece.session)
             elif piece.scripted and not options.reads_scripted:

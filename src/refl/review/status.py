@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +13,8 @@ from refl.propose.workspace import Workspace
 from refl.recall.index import approved_entries
 from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review.take import takeable
-from refl.store import failures, journal
+from refl.store import capture, failures, journal
+from refl.store.capture import Capture
 from refl.store.paths import is_memory
 from refl.store.verify import Problem, hand_edits
 
@@ -36,10 +37,12 @@ class Status:
     most_used: list[Activity]
     least_used: list[Activity]
     suggestions: int = 0  # outside the queue, so not among `pending`
+    capture: Capture = field(default_factory=Capture)  # what the person leaves out
 
     def to_json(self) -> dict[str, Any]:
         lists = ("problems", "most_used", "least_used")
         data = vars(self) | {key: [each.to_json() for each in vars(self)[key]] for key in lists}
+        data["capture"] = self.capture.to_json()
         return data | {"tiers": {name: size.to_json() for name, size in self.tiers.items()}}
 
 
@@ -74,6 +77,11 @@ def status(workspace: Workspace) -> Status:
     except BadInput as error:
         suggestions = 0
         problems.append(Problem("damaged-suggestions", ".", str(error)))
+    try:
+        chosen = capture.load()
+    except BadInput as error:
+        chosen = Capture()
+        problems.append(Problem("damaged-capture", str(capture.file()), str(error)))
     by_use = sorted(activity, key=lambda each: each.use)  # of equals, the longest unused first
     most_used = [each for each in by_use[::-1][:_LISTED] if each.use.times]
     return Status(
@@ -91,6 +99,7 @@ def status(workspace: Workspace) -> Status:
         most_used=most_used,
         least_used=by_use[:_LISTED],
         suggestions=suggestions,
+        capture=chosen,
     )
 
 
