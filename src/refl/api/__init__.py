@@ -5,6 +5,7 @@ Each method imports what it needs, so that a quick command does not pay for the 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -15,11 +16,15 @@ from refl.api.proving import Proving
 from refl.api.reviewing import Reviewing
 from refl.api.supply_chain import SupplyChain
 from refl.notices import notify
+from refl.propose.workspace import Workspace
 from refl.store import settings
 from refl.store.layout import MARKER, Layout, existing_store, personal_store
+from refl.store.paths import SKILL_FILE
+from refl.store.work_trees import GATHERED
 
 if TYPE_CHECKING:
     from refl.propose.staging import Staging
+    from refl.review.status import Status
 
 
 class Store(Reviewing, Proving, History, Hosts, SupplyChain):
@@ -45,18 +50,25 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain):
 
             create(layout := Layout.at(personal_store()), own_repository=True)
             notify(f"Made your personal store at {layout.root}. `refl init` makes one here.")
-        return super().open(path)
+        opened = super().open(path)
+        opened._merge_work_trees()
+        return opened
 
-    def set_up(self) -> Staging:
-        """What `init` does, returning what it staged. Safe to repeat."""
+    def set_up(self, *, in_project: bool | None = None, known_as: Sequence[str] = ()) -> Staging:
+        """What `init` does, returning what it staged. Safe to repeat.
+
+        `in_project` says whether the store serves only the project around it. By default it does
+        if its repository was there before it. `known_as` are other names of that project.
+        """
         from refl.propose.adopt import offer_existing
         from refl.propose.origin import stated
         from refl.propose.staging import Staging
         from refl.store.create import create
 
         is_new = not (self.root / MARKER).exists()
-        create(self._layout)
-        if not is_new:
+        plan = create(self._layout, in_project=in_project, known_as=known_as)
+        is_only_code = plan.taken and not any(self.root.glob(f"skills/*/{SKILL_FILE}"))
+        if not is_new or is_only_code:
             return Staging()
         with self._workspace() as workspace:
             return offer_existing(workspace, stated(workspace))
@@ -66,3 +78,25 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain):
         from refl.store.create import save_setting
 
         save_setting(self._layout, key, None if value is None else settings.parse(key, value))
+
+    def status(self, *, clear: bool = False) -> Status:
+        """The store's size, queue and problems. `clear` first dismisses recorded failures.
+
+        It warns of entries that are not served in the current folder's project.
+        """
+        from refl.recall import other_projects
+        from refl.recall.query import View
+
+        report, view = super().status(clear=clear), View(self.root, None, Path.cwd())
+        with Workspace(self._layout) as workspace, workspace.entries() as entries:
+            if counts := other_projects.left_out(entries, view):
+                notify(other_projects.explained(counts, view))
+        return report
+
+    def _merge_work_trees(self) -> None:
+        self._layout.claim_state(None)
+        if any(self._layout.state.glob(f"{GATHERED}/*")):
+            from refl.sync.work_trees import merge_gathered
+
+            with Workspace(self._layout) as workspace:
+                merge_gathered(workspace)

@@ -2,31 +2,57 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from refl.errors import BadInput
+from refl.store import work_trees
 
 FORMAT = 1
 MARKER = "refl.yaml"
 RECEIPTS = ".refl/receipts"
 CONTENT_FOLDERS = ("memories", "skills")
+SUBFOLDER = "refl-store"  # for a project whose own code is in one of those folders
 
 
 @dataclass(frozen=True)
 class Layout:
     root: Path
-    state: Path
+    moved_state: Path | None = None  # by REFL_STATE_DIR
     opened_from: str | None = None  # the project in which a person's own store is being used
 
     @classmethod
     def at(cls, root: Path) -> "Layout":
         root = root.expanduser().resolve()
         moved = os.environ.get("REFL_STATE_DIR")
-        return cls(root, Path(moved).expanduser().resolve() if moved else root / ".refl/local")
+        return cls(root, Path(moved).expanduser().resolve() if moved else None)
+
+    @cached_property
+    def state(self) -> Path:
+        """The inbox and all else that is local. Every work tree of a repository has the same."""
+        return self.moved_state or work_trees.state_of(self.root)
+
+    @cached_property
+    def caches(self) -> Path:
+        """For what follows the receipts, which differ from one work tree to the next."""
+        if not self.moved_state:
+            return self.root / work_trees.LOCAL
+        name = work_trees.linked_name(self.root)
+        return self.moved_state / "work-trees" / name if name else self.moved_state
+
+    def all_caches(self) -> set[Path]:
+        """`caches` of every work tree, and `state`, which has caches of its own."""
+        if self.moved_state:
+            return {self.state, *self.state.glob("work-trees/*")}
+        return {self.state, *(copy / work_trees.LOCAL for copy in work_trees.copies_of(self.root))}
 
     def claim_state(self, store_id: str | None) -> None:
-        """An exported REFL_STATE_DIR would otherwise mix every store's inbox and episodes."""
-        if not store_id or self.state == self.root / ".refl/local":
+        """Make sure that `state` holds all of this store's local state, and no other store's."""
+        if not self.moved_state:
+            work_trees.gather(self.root, self.state)
+            return
+        # An exported REFL_STATE_DIR would otherwise mix every store's inbox and episodes.
+        if not store_id or self.state == self.root / work_trees.LOCAL:
             return
         owner = self.state / "store-id"
         if not owner.exists():
@@ -42,7 +68,16 @@ def named_or_nearest_store(here: Path | None = None) -> Path | None:
     if named := os.environ.get("REFL_STORE"):
         return Path(named).expanduser()
     here = here or Path.cwd()
-    return next((each for each in (here, *here.parents) if (each / MARKER).is_file()), None)
+    return next(filter(None, map(store_in, (here, *here.parents))), None)
+
+
+def store_in(folder: Path) -> Path | None:
+    """The folder if it is a store, or at a project's top the subfolder that `init` offers."""
+    if (folder / MARKER).is_file():
+        return folder
+    inner = folder / SUBFOLDER
+    is_part = os.path.exists(folder / ".git") and not os.path.exists(inner / ".git")
+    return inner if is_part and os.path.isfile(inner / MARKER) else None
 
 
 def personal_store() -> Path:

@@ -5,12 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from refl.store import standing
-from refl.store.files import sha256
-from refl.store.layout import is_personal
-from refl.store.repository import find_repository
+from refl.store import files, remotes, standing
+from refl.store.layout import is_personal, personal_store
+from refl.store.repository import common_dir, find_repository
 
-_REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+)', re.M)
 _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):)(.+)")
 
 
@@ -21,14 +19,17 @@ def names_of(folder: Path) -> list[str]:
     """
     names: list[str] = []
     while (common := _common_dir(folder)) and (local := _local_name(common)) not in names:
-        names.insert(0, local)
-        origin = _origin(common)
-        if not origin:
+        addresses = remotes.addresses(common)
+        origin = addresses.get("origin") or next(iter(addresses.values()), "")
+        # Of the other remotes only a fork's upstream counts: the rest may be other projects.
+        own = _remote_names(origin, common)
+        forked = _remote_names(addresses.get("upstream", ""), common)
+        names = [*own, local, *forked, *_names_so_far(common, own), *names]
+        if own or not origin:
             break
-        if remote := of_address(origin):
-            return [remote, *names]
-        folder = common.parent / origin.removeprefix("file://")  # a clone of a folder
-    return names
+        source = remotes.expanded(origin, common).removeprefix("file://")  # a clone of a folder
+        folder = common.parent / source
+    return list(dict.fromkeys(names))
 
 
 def of_address(address: str) -> str | None:
@@ -64,26 +65,41 @@ def in_view(store_root: Path, folder: Path) -> list[str] | None:
 
 
 def _common_dir(folder: Path) -> Path | None:
-    """The git directory that all of a repository's work trees share."""
     with suppress(OSError, ValueError):
         if (folder / "HEAD").is_file() and (folder / "objects").is_dir():
             return folder.resolve()
         if folder.is_dir() and (found := find_repository(folder.resolve())):
-            pointer = found[1] / "commondir"
-            shared = os.fsdecode(pointer.read_bytes()).strip() if pointer.is_file() else "."
-            return (found[1] / shared).resolve()
+            return common_dir(found[1]).resolve()
     return None
 
 
 def _local_name(common: Path) -> str:
     label = common.parent.name if common.name == ".git" else common.name
     label = re.sub(r"[^a-z0-9._-]+", "-", label.lower())
-    return f"local/{label}-{sha256(os.fsencode(common))[:8]}"
+    return f"local/{label}-{files.sha256(os.fsencode(common))[:8]}"
 
 
-def _origin(common: Path) -> str | None:
-    try:
-        remotes = dict(_REMOTE.findall((common / "config").read_text("utf-8", "replace")))
-    except OSError:
-        return None
-    return remotes.get("origin") or next(iter(remotes.values()), None)
+def _remote_names(address: str, common: Path) -> list[str]:
+    """`insteadOf` may spell out a shorthand, or send a real address to a mirror."""
+    if not address:
+        return []
+    written, expanded = of_address(address), of_address(remotes.expanded(address, common))
+    is_real = written and "." in written.partition("/")[0]
+    return list(filter(None, (written, expanded) if is_real else (expanded, written)))
+
+
+def _names_so_far(common: Path, current: list[str]) -> list[str]:
+    """Entries keep the name that they were made under, so a remote's old addresses are noted.
+
+    The note is with the user's data, since using refl must leave no trace in a repository.
+    """
+    known: list[str] = []
+    with suppress(OSError):  # without the note, the present names still hold
+        # Git writes `description` once, so it tells this repository from a later one in its place.
+        made = (common / "description").stat().st_mtime_ns
+        key = files.sha256(os.fsencode(f"{common} {made}"))[:16]
+        note = personal_store().with_name("projects") / key
+        known = note.read_text("utf-8", "replace").splitlines() if note.exists() else []
+        if new := [name for name in dict.fromkeys(current) if name not in known]:
+            files.write(note, "\n".join([*known, *new]).encode())
+    return known

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from refl.errors import BadInput
@@ -12,8 +13,9 @@ from refl.store.layout import CONTENT_FOLDERS, FORMAT, MARKER, Layout, require_k
 from refl.store.repository import find_repository
 
 RECORD = ".refl/project.json"  # not a key of refl.yaml, where an older refl would refuse it
-SET_UP_SUBJECT = "Set up the refl store"
 _JUDGED = "project.json"  # in local state
+_MOST_READ = 2000  # entries; a hook may be waiting
+_PROJECT_KEY = re.compile(rb"(?m)^project: ['\"]?([^\s'\"]+)")
 _PAPERWORK = re.compile(
     r"\.|(?:README|LICEN[CS]E|COPYING|NOTICE|CODEOWNERS|AUTHORS)[^/]*$|.*\.md$", re.IGNORECASE
 )
@@ -46,6 +48,11 @@ def recorded(root: Path) -> Standing | None:
     return _read(root / RECORD)
 
 
+def is_paperwork(path: str) -> bool:
+    """A dot file, a licence or Markdown, which is no sign of a project's code."""
+    return bool(_PAPERWORK.match(path))
+
+
 def _read(file: Path) -> Standing | None:
     if not file.is_file():
         return None
@@ -74,7 +81,21 @@ def _looks_like_a_project(root: Path) -> bool:
     if not git.resolve("HEAD"):
         return False
     own = (MARKER, *(f"{folder}/" for folder in CONTENT_FOLDERS))
-    if any(not path.startswith(own) and not _PAPERWORK.match(path) for path in git.tree("HEAD")):
+    if any(not path.startswith(own) and not is_paperwork(path) for path in git.tree("HEAD")):
         return True
-    is_whole = not git.own_path("shallow").exists()
-    return is_whole and SET_UP_SUBJECT not in git.first_subjects()
+    set_up = git.adding_commits([MARKER], 1).get(MARKER)
+    if set_up and not git.resolve(f"{set_up}^"):
+        return False  # the repository began with the store
+    # A README came first. That may be a new project, or a store made on a hosting site.
+    return not _has_entries_of_other_projects(root)
+
+
+def _has_entries_of_other_projects(root: Path) -> bool:
+    from refl.store.project import names_of  # which imports this module
+
+    own = {name.encode() for name in names_of(root)}
+    for path in islice(files.walk(root, "memories"), _MOST_READ):
+        content = files.read(root, path)
+        if content and (named := _PROJECT_KEY.search(content.data)) and named[1] not in own:
+            return True
+    return False

@@ -58,8 +58,7 @@ def command(layout: Layout, connection: Connection, *words: str) -> list[str]:
 
 
 def environment(layout: Layout) -> dict[str, str]:
-    moved = layout.state != layout.root / ".refl/local"
-    return {"REFL_STATE_DIR": str(layout.state)} if moved else {}
+    return {"REFL_STATE_DIR": str(layout.moved_state)} if layout.moved_state else {}
 
 
 def _set_server(data: Data, layout: Layout, connection: Connection, wanted: bool) -> bool:

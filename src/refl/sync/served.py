@@ -29,7 +29,7 @@ class Offer:
         # A project's files are committed and shared, so they never get one user's entries.
         user = None if connection.project else connection.user
         self._view = View(root, user, Path(connection.project or root))
-        self._in_one_project = self._view.projects is not None
+        self._in_one_project = bool(connection.project) and self._view.projects is not None
 
     @cached_property
     def _rows(self) -> list[Indexed]:

@@ -1,0 +1,32 @@
+"""The entries that a view leaves out because they belong to other projects."""
+
+from collections import Counter
+
+from refl.formats import memory
+from refl.recall.index import ApprovedEntries
+from refl.recall.query import View
+from refl.store import project
+from refl.text import count
+
+_MOST_NAMED = 5
+
+
+def left_out(entries: ApprovedEntries, view: View) -> Counter[str]:
+    """How many there are of each project."""
+    if view.projects is None:
+        return Counter()
+    scopes = memory.SHARED, memory.folder_for(view.user)
+    rows = entries.select("project IS NOT NULL AND scope IN (?, ?)", *scopes)
+    return Counter(row.project for row in rows if row.project and row.project not in view.projects)
+
+
+def explained(counts: Counter[str], view: View) -> str:
+    names = [f"{name} ({number})" for name, number in counts.most_common(_MOST_NAMED)]
+    names += ["…"] if len(counts) > _MOST_NAMED else []
+    told = (
+        f"Not served in this project: {count(counts.total(), 'entry', 'entries')} of "
+        f"{', '.join(names)}. `refl recall --project DIR` searches as from another project."
+    )
+    if project.belongs_to_project(view.store_root):
+        told += " If this project had such a name, run `refl init --known-as NAME`."
+    return told
