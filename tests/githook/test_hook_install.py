@@ -1,6 +1,7 @@
 """`refl hook install`, and the same check under the pre-commit framework."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -113,3 +114,29 @@ def test_the_manifest_under_the_real_pre_commit(store, ship_docs, tmp_path):
     assert done.returncode == 1
     assert "refl adopt skills/ship-docs/SKILL.md" in done.stderr
     assert guards(store.root)
+
+
+@pytest.mark.parametrize("manager", ["husky 9", "husky 8", "plain", "link"])
+def test_38_a_tracked_hook_gets_no_path_of_this_machine(store, tmp_path, manager):
+    root, name = store.root, ".husky" if "husky" in manager else "hooks"
+    own = script(root / name / "pre-commit", "#!/bin/sh\ntouch ran\n")
+    if manager == "husky 9":
+        own.write_text("touch ran\n")
+        own.chmod(0o644)
+        script(root / ".husky/_/pre-commit", '#!/bin/sh\nsh -e "$(dirname "$0")/../pre-commit"\n')
+        (root / ".husky/_/.gitignore").write_text("*")
+    if manager == "link":
+        shutil.rmtree(root / ".git/hooks")
+        (root / ".git/hooks").symlink_to("../hooks")
+    else:
+        git(root, "config", "core.hooksPath", ".husky/_" if manager == "husky 9" else name)
+    assert store.install_hook().path.resolve() == own and not store.install_hook().changed
+    assert sys.prefix not in own.read_text() and str(tmp_path) not in own.read_text()
+    assert guards(root) and (root / "ran").exists()
+
+
+def test_38_a_teammate_without_refl_can_still_commit(store, tmp_path):
+    git(store.root, "config", "core.hooksPath", "hooks")
+    hook = store.install_hook().path
+    done = subprocess.run([hook], cwd=tmp_path, env={"PATH": ""}, capture_output=True, text=True)
+    assert done.returncode == 0 and "not checked" in done.stderr

@@ -31,6 +31,8 @@ def install(store: options.StoreDir = None, as_json: options.AsJson = False) -> 
     if result.kept:
         where = "" if result.kept == result.path else f", as {result.kept.name}"
         say(f"The hook that was there still runs{where}.")
+    if result.shared and result.changed:
+        say("It names no path of this machine. Commit it, and the team's commits are checked too.")
 
 
 @hook.command("pre-commit")
