@@ -67,9 +67,9 @@ def init(
         return
     say(f"Store ready at {opened.root}")
     if plan.in_project:
-        say("It serves this project alone. `refl init --standalone` makes it serve every project.")
+        say("It serves this project alone. To serve every project, repeat this with --standalone.")
     else:
-        say("It serves every project. `refl init --project` keeps it to the one around it.")
+        say("It serves every project. To serve only the one around it, repeat this with --project.")
     if offered.staged or offered.skipped:
         print_staging(offered, as_json)
     else:

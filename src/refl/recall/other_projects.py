@@ -1,5 +1,6 @@
 """The entries that a view leaves out because they belong to other projects."""
 
+import shlex
 from collections import Counter
 
 from refl.formats import memory
@@ -28,5 +29,6 @@ def explained(counts: Counter[str], view: View) -> str:
         f"{', '.join(names)}. `refl recall --project DIR` searches as from another project."
     )
     if project.belongs_to_project(view.store_root):
-        told += " If this project had such a name, run `refl init --known-as NAME`."
+        init = shlex.join(["refl", "init", str(view.store_root), "--known-as", "NAME"])
+        told += f" If this project had such a name, run `{init}`."
     return told
