@@ -60,6 +60,7 @@ class Sieve:
     def __init__(self, source: Source, tally: Tally, keep: bool) -> None:
         self._capture, self._tally, self._keep = capture.load(), tally, keep
         self._file = _file_of(source) if self._capture != capture.Capture() else None
+        self._by_place: dict[tuple[str | None, str | None], Exclusion | None] = {}
         self._pauses = None
         if self._capture.pauses:
             changed = _last_change(self._file) if self._file else None
@@ -68,13 +69,9 @@ class Sieve:
     def admits(self, piece: Transcript) -> bool:
         if not self._capture.excluded:
             return True
-        found = self._capture.exclusion_of(piece.session, self._folder(piece), piece.repository)
+        found = self._capture.exclusion_of(piece.session, None) or self._of_its_place(piece)
         if found:
             self._tally.add(found.kind, found.name, piece.session, len(piece.turns))
-            if self._keep and piece.folder:
-                with suppress(OSError):  # read-only settings must not stop the other sessions
-                    capture.note_work_tree(found, Path(piece.folder))
-                self._capture.excluded = capture.load().excluded
             if self._pauses:
                 self._pauses.reasons(piece)  # the pause still holds if it is included again
         return not found
@@ -87,6 +84,15 @@ class Sieve:
             self._tally.add(reason, None, piece.session, turns)
         kept = [turn for turn, reason in zip(piece.turns, reasons, strict=True) if not reason]
         return replace(piece, turns=kept) if kept else None
+
+    def _of_its_place(self, piece: Transcript) -> Exclusion | None:
+        if (place := (piece.folder, piece.repository)) not in self._by_place:
+            found = self._capture.exclusion_of(None, self._folder(piece), piece.repository)
+            self._by_place[place] = found
+            if found and self._keep and piece.folder:
+                with suppress(OSError):  # read-only settings must not stop the other sessions
+                    capture.note_work_tree(found, Path(piece.folder))
+        return self._by_place[place]
 
     def _folder(self, piece: Transcript) -> Path | None:
         """A session that names no folder is placed where its file is, or else here."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,10 +13,11 @@ from random import Random
 from refl.errors import BadInput
 from refl.formats.transcripts.model import Transcript
 from refl.hosts import discovery, registry
-from refl.learn import candidates, intake
+from refl.hosts.transcripts import read_transcripts
+from refl.learn import candidates
 from refl.learn.budget import BYTES_IN_A_TOKEN
 from refl.learn.candidates import Candidate
-from refl.learn.leaving_out import Tally
+from refl.learn.leaving_out import Sieve, Tally
 from refl.models import choice
 from refl.recall.episodes import project_of
 from refl.store.settings import READERS
@@ -88,8 +89,7 @@ class Offers:
         for file in Random(0).sample(files, len(files)):
             seen: set[str | None] = set()
             with suppress(BadInput, OSError):  # `learn` reports it
-                pieces = intake.pieces(file, None, self.since, tally=Tally(), keep=False)
-                for piece in filter(self._would_be_read, pieces):
+                for piece in filter(self._would_be_read, self._captured(file)):
                     amount = amounts[piece.format if piece.format in READERS else "other"]
                     amount.sessions += piece.session not in seen
                     amount.tokens += _tokens(piece)
@@ -102,6 +102,12 @@ class Offers:
             amount.sessions *= len(files) / opened
             amount.tokens *= len(files) / opened
         return amounts
+
+    def _captured(self, file: Path) -> Iterator[Transcript]:
+        """As `intake` would give them, but unscreened: that doubles the time of an estimate."""
+        sieve = Sieve(file, Tally(), keep=False)
+        admitted = filter(sieve.admits, read_transcripts(file, self.since))
+        return filter(None, map(sieve.outside_pauses, admitted))
 
     def _would_be_read(self, piece: Transcript) -> bool:
         if self.projects and project_of(piece) not in (None, *self.projects):

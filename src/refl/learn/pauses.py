@@ -65,7 +65,7 @@ class Pauses:
     def _reason(self, piece: Transcript, turn: Turn, span: _Span | None) -> str | None:
         if span:
             return "pause" if self._overlaps(*span) else None
-        if _mark(piece, turn) in self._noted:
+        if self._noted and _mark(piece, turn) in self._noted:
             return "pause"
         is_unsure = self._file_changed and self._overlaps(-math.inf, self._file_changed)
         return "undated" if is_unsure else None
