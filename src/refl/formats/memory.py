@@ -7,6 +7,7 @@ from dataclasses import replace
 from refl.store.change import OWN_ID, now
 from refl.store.entry import Entry, entry_bytes
 from refl.store.files import sha256
+from refl.store.layout import USERS
 from refl.text import split_frontmatter
 
 SHARED = "memories/shared"
@@ -16,9 +17,9 @@ def folder_for(user: str | None) -> str:
     if user is None:
         return SHARED
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", user):
-        return f"memories/users/{user}"
+        return f"{USERS}/{user}"
     # The dot and hash keep `Alice`, `alice` and `../alice` apart on every file system.
-    return f"memories/users/{_slug(user, 'user')}.{sha256(user.encode())[:8]}"
+    return f"{USERS}/{_slug(user, 'user')}.{sha256(user.encode())[:8]}"
 
 
 def folder_of(path: str) -> str | None:
@@ -35,7 +36,9 @@ def new_entry(entry: Entry) -> tuple[str, bytes]:
 
 
 def path_for(text: str, folder: str) -> str:
-    return f"{folder}/{_slug(text, 'memory')}-{OWN_ID}.md"
+    """A named user's words stay out of the name, which everyone sees in `git log --stat`."""
+    name = "memory" if folder.startswith(f"{USERS}/") else _slug(text, "memory")
+    return f"{folder}/{name}-{OWN_ID}.md"
 
 
 def with_text(data: bytes, text: str) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from refl.store.change import Change
+from refl.store.layout import USERS
 from refl.text import count, one_line, visible
 
 
@@ -17,7 +18,9 @@ def commit_message(changes: Sequence[Change]) -> str:
 
 
 def _subject(change: Change) -> str:
-    return one_line(f"{change.kind}: {change.summary}", 72)
+    """A named user's words stay out of it, since everyone reads the log."""
+    is_a_users = any(path.startswith(f"{USERS}/") for path in change.paths)
+    return one_line(f"{change.kind}: {change.id if is_a_users else change.summary}", 72)
 
 
 def _trailers(change: Change) -> list[str]:

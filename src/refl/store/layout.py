@@ -13,6 +13,7 @@ MARKER = "refl.yaml"
 RECEIPTS = ".refl/receipts"
 CONTENT_FOLDERS = ("memories", "skills")
 SUBFOLDER = "refl-store"  # for a project whose own code is in one of those folders
+USERS = "memories/users"
 
 
 @dataclass(frozen=True)
