@@ -1,6 +1,7 @@
 """Kills at random moments, and several processes at once. Nothing acknowledged may be lost."""
 
 import argparse
+import json
 import logging
 import multiprocessing
 import os
@@ -11,8 +12,9 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
+from typing import TextIO
 
 import git  # noqa: F401
 
@@ -40,6 +42,9 @@ def work(store: Store, name: str, rng: random.Random, steps: Iterator[int], log:
             text = f"Note {name}x{step} holds."
             try:
                 if rng.random() < 0.3:
+                    approve_a_batch(store, f"{name}x{step}", rng, done)
+                    continue
+                if rng.random() < 0.3:
                     texts = {"SKILL.md": f"{store.read_skill('notes')}- {text}\n"}
                     (change,) = store.write_skill("notes", texts).staged
                 else:
@@ -58,6 +63,23 @@ def work(store: Store, name: str, rng: random.Random, steps: Iterator[int], log:
                 done.write("conflict -\n")  # another process changed the skill first
 
 
+def approve_a_batch(store: Store, name: str, rng: random.Random, done: TextIO) -> None:
+    """New entries, two files for one skill, and two edits of which the second must be refused."""
+    notes = store.read_skill("notes")
+    edits = [{f"{name}-{n}.md": "More.\n"} for n in range(rng.choice((0, 2)))]
+    edits += [{"SKILL.md": f"{notes}- {name}x{n}.\n"} for n in range(rng.choice((0, 2)))]
+    stagings = chain(
+        (store.remember(f"Batch {name}x{n} holds.") for n in range(rng.randint(2, 4))),
+        (store.write_skill("notes", texts) for texts in edits),
+    )
+    ids = []
+    for staging in stagings:
+        ids.append(staging.staged[0].id)
+        done.write(f"staged {ids[-1]}\n")
+    approved = store.approve_each(rng.sample(ids, len(ids))).approved
+    done.write("".join(f"approved {change.id}\n" for change in approved) + "batch -\n")
+
+
 def faults_in(store: Store, log: Path) -> list[str]:
     found = [problem.message for problem in store.verify().problems]
     approved = {change.id: change for change in store.log()}
@@ -70,6 +92,7 @@ def faults_in(store: Store, log: Path) -> list[str]:
         "approved": approved.keys(),
         "undone": {id for id, change in approved.items() if change.reverted_by},
         "conflict": {"-"},
+        "batch": {"-"},
     }
     found += [f"lost: {line}" for line in acknowledged(log) if line[1] not in kept[line[0]]]
     found += [f"{id} is both approved and pending" for id in pending & approved.keys()]
@@ -89,10 +112,12 @@ def kill_once(store: Store, number: int, rng: random.Random, log: Path, seen: Co
             work(store, f"k{number}", random.Random(number), count(), log)
         finally:
             os._exit(1)
-    time.sleep(rng.uniform(0.005, 0.4))
+    time.sleep(rng.uniform(0.005, 0.6))
     (os.killpg if number % 2 and os.getpgid(child) == child else os.kill)(child, signal.SIGKILL)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     seen["kills inside a commit"] += journal.interrupted(Layout.at(store.root))
+    journals = store.root.glob(".git/refl/journal-*.json")
+    seen["of those, inside a batch"] += any("ids" in json.loads(j.read_bytes()) for j in journals)
     if number % 2:
         time.sleep(0.01)
         for lock in [*store.root.glob(".git/*.lock"), *store.root.glob(".git/refs/**/*.lock")]:

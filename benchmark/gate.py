@@ -1,7 +1,11 @@
-"""How fast `pending` starts, and how `approve` grows with the store. Whole processes are timed."""
+"""How fast `pending` starts, and how `approve` grows with the store and with the batch.
+
+Whole processes are timed.
+"""
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,6 +14,7 @@ from stores import commit_all, compile_refl, filled_store, refl, run, scratch_fo
 from timing import medians, print_machine, report
 
 EMPTY_TYPER = "import typer\napp = typer.Typer()\napp.command('empty')(lambda: None)\napp([])"
+BATCH = 500
 
 
 def store_of(root: Path, memories: int) -> Store:
@@ -52,6 +57,25 @@ def measure(scratch: Path, rounds: int) -> bool:
     return all(met)
 
 
+def measure_batch(scratch: Path, rounds: int) -> bool:
+    """Each run approves all that is pending in a fresh copy of a store."""
+    copies = {}
+    for size in (1, BATCH):
+        store = store_of(scratch / f"batch-{size}", 10)
+        stage(store, size)
+        folders = (scratch / f"batch-{size}-{number}" for number in range(rounds + 1))
+        copies[size] = [Store.open(shutil.copytree(store.root, folder)) for folder in folders]
+    os.sync()
+    times = medians(
+        {
+            "one": lambda: refl(copies[1].pop(), "approve", "--all"),
+            "many": lambda: refl(copies[BATCH].pop(), "approve", "--all"),
+        },
+        rounds,
+    )
+    return report(f"approve, {BATCH} changes", times["many"], "one", times["one"], 10)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
@@ -59,7 +83,7 @@ def main() -> None:
     print_machine()
     compile_refl()
     with scratch_folder() as scratch:
-        met = measure(scratch, rounds)
+        met = all([measure(scratch, rounds), measure_batch(scratch, rounds)])
     sys.exit(0 if met else 1)
 
 

@@ -1,5 +1,8 @@
 """A store among the user's own git habits."""
 
+import os
+import shutil
+
 import pytest
 
 from refl import Conflict, Store
@@ -181,3 +184,21 @@ def test_a_commit_keeps_every_other_entry_of_the_tree(project):
     assert "module" in git(project, "ls-tree", "-r", "HEAD") and not git(
         project, "fsck", "--no-dangling"
     )
+
+
+@pytest.mark.parametrize("has_env", [True, False])
+def test_39_the_environment_is_never_altered(store, project, tmp_path, monkeypatch, has_env):
+    head, programs = git(project, "rev-parse", "HEAD"), tmp_path / "bin"
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    altered = []
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_SSH_COMMAND", "ssh -i key")
+        patch.setenv("GIT_DIR", str(project / ".git"))
+        patch.setenv("PATH", os.environ["PATH"] if has_env else str(programs))
+        with monkeypatch.context() as watch:
+            watch.setattr(os, "putenv", lambda name, _: altered.append(name))
+            watch.setattr(os, "unsetenv", altered.append)
+            store.rollback(approve_memory(store).id)
+    assert altered == []
+    assert git(project, "rev-parse", "HEAD") == head and len(store.log()) == 2

@@ -1,14 +1,19 @@
 """Approval under crashes and concurrency."""
 
+import json
+import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import filelock
 import pytest
 
-from refl import Failed
-from refl.store import journal
+from refl import Failed, Store
+from refl.store import journal, receipts
+from refl.store.change import Approval, now
+from refl.store.files import sha256
 from refl.store.layout import Layout
 from support import SHIP_DOCS, git, snapshot
 
@@ -23,17 +28,18 @@ store, left = Store.open("."), int(sys.argv[2])
 def count(event, arguments):
     global left
     writes = event in ("os.rename", "os.remove") and str(store.root) in str(arguments[0])
-    if writes or event == "subprocess.Popen":
+    if (writes and os.path.lexists(arguments[0])) or event == "subprocess.Popen":
         left -= 1
         if left < 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
-def land(*arguments, real=journal.land):
+def write(*arguments, real=journal.Batch.write):
+    journal.Batch.write = real
     sys.addaudithook(count)
     return real(*arguments)
 
-journal.land = land
-store.approve(sys.argv[1])
+journal.Batch.write = write
+store.approve(*sys.argv[1].split())
 """
 DIE_BEFORE_STEP = """
 import os, signal, sys
@@ -46,8 +52,9 @@ Store.open(".").approve(sys.argv[1])
 STEPS = ["write_files", "write_receipt", "update_index", "commit_and_advance", "leave_inbox"]
 
 
-def crash(script, change, point):
-    code = subprocess.run([sys.executable, "-c", script, change.id, str(point)]).returncode
+def crash(script, change, point, *more):
+    ids = " ".join(each.id for each in (change, *more))
+    code = subprocess.run([sys.executable, "-c", script, ids, str(point)]).returncode
     assert code in (0, -signal.SIGKILL)
     return code != 0
 
@@ -72,7 +79,45 @@ def test_a_kill_at_every_write_is_recovered_by_the_next_command(store, land, pro
         assert store.verify().ok
         if not killed:
             break
+    assert 15 < point < 99
+
+
+def test_a_kill_at_every_write_of_a_batch_loses_nothing(
+    store, land, propose, tmp_path, monkeypatch
+):
+    land()
+    first = land(f"{SHIP_DOCS}- Pitfall 1.\n")
+    second = propose(f"{SHIP_DOCS}- Pitfall 3.\n")
+    undo = store.rollback(first.id).change
+    (first,) = store.reopen(first.id).staged  # `second` builds on it
+    batch, before = [store.remember("Use pnpm.").staged[0], first, second], commits(store)
+    for point in range(100):
+        copy = Store.open(shutil.copytree(store.root, tmp_path / f"copy-{point}"))
+        monkeypatch.chdir(copy.root)
+        killed = crash(DIE_AT, batch[0], point, *batch[1:])
+        waiting = {each.id for each in copy.pending()}
+        assert commits(copy) == before + (len(waiting) < 3)
+        assert copy.verify().ok and git(copy.root, "status", "--porcelain") == ""
+        copy.approve(*(each.id for each in batch if each.id in waiting))
+        assert [each.id for each in copy.log(4)][::-1] == [each.id for each in (undo, *batch)]
+        assert copy.read_skill("ship-docs").endswith("Pitfall 3.\n")
+        if not killed:
+            break
     assert 20 < point < 99
+
+
+def test_a_journal_that_the_release_left_is_finished(store):
+    (change,) = store.remember("Use pnpm.").staged
+    approval = Approval("Tester", "python", now(), {change.paths[0]: []})
+    rendered = receipts.render(replace(change, approval=approval))
+    record = {"format": 1, "branch": "refs/heads/main", "id": change.id}
+    record["files"] = {path: data.decode() for path, data in rendered.items()}
+    (store.root / f".git/refl/journal-{sha256(b'.')[:12]}.json").write_text(json.dumps(record))
+    half_written = (store.root / change.paths[0]).with_name(".refl-tmp")
+    half_written.parent.mkdir(parents=True)
+    half_written.write_text("Use")
+    assert [each.id for each in store.log()] == [change.id] and not store.pending()
+    assert store.verify().ok and git(store.root, "status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize("step", STEPS)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from refl.api.base import AnyPath, user_name
 from refl.api.deciding import Deciding
 from refl.propose import places
+from refl.propose.workspace import Workspace
 from refl.store.change import Change
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class History(Deciding):
     ) -> Purge:
         """Erase a memory, a skill, a session or a user from all but git's history, for good.
 
+        With both a session and a user, only that user's part of the session goes.
         `confirm` is shown what will go, and nothing does unless it returns True.
         """
         from refl.erase.purge import purge
@@ -92,8 +94,9 @@ class History(Deciding):
             result = purge(workspace, (target, session, user_name(user)), reviewer, confirm)
         if not result.applied:
             return result
-        with self._deciding():  # a new workspace, since a purge starts the caches again
-            return result
+        with Workspace(self._layout) as workspace:  # a new one, since the caches were dropped
+            self._export(workspace)
+        return result
 
     def verify(
         self, *, base: str | None = None, allowed_signers: AnyPath | None = None

@@ -59,6 +59,12 @@ def _print_plan(plan: "Purge") -> None:
     say(f"  {count(plan.turns, 'recorded turn')}, also from the archive and the indexes")
     quoting = f" and {count(len(plan.quoting), 'unapproved change')}" if plan.quoting else ""
     say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
+    if len(plan.users) > 1:
+        names = ", ".join(plan.users)
+        say(
+            f"Several users have this session: {names}. Add --user to erase only one's part.",
+            fg="yellow",
+        )
     for line in plan.remains:
         say(f"Stays: {line}.", fg="yellow")
 

@@ -1,13 +1,14 @@
 """A purge from end to end. Each step can be run again, and the tracked files go last."""
 
+import json
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from refl.erase import subject as subjects
-from refl.erase import tracked, turns
+from refl.erase import finding, tracked, turns
 from refl.erase.subject import Subject
 from refl.errors import BadInput
 from refl.learn import purged
@@ -35,6 +36,8 @@ class Purge:
     remains: list[str] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)  # that erase it from git's history
     applied: bool = False
+    branches: list[str] = field(default_factory=list)  # other local ones, which keep it
+    users: list[str] = field(default_factory=list)  # the named ones who lose a whole session
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
@@ -46,28 +49,57 @@ def purge(
     reviewer: str | None,
     confirm: Callable[[Purge], bool],
 ) -> Purge:
-    """`named` is an entry, a session and a user, of which one is given."""
+    """`named` is an entry, a session and a user: one of them, or one user's part of a session."""
     by = people.reviewer(workspace, reviewer)
-    subject = subjects.find(workspace, *named)
+    try:
+        subject = finding.find(workspace, *named)
+    except BadInput as error:
+        if branches := tracked.branches_naming(workspace, named[0] or ""):
+            raise BadInput(error.problem, f"{error.next_step} {_elsewhere(branches)}") from None
+        raise
     plan = _plan(workspace, subject, tracked.redacted(workspace, subject))
+    _add_branches(plan, tracked.branches_with(workspace, subject))
     if not any(
         (plan.files, plan.changes, plan.receipts, plan.quoting, plan.suggestions, plan.turns)
     ):
+        if plan.branches:
+            raise BadInput("This branch has nothing of that", _elsewhere(plan.branches))
         raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
     if not confirm(plan):
         return plan
     with learn_lock(workspace), approve.writing(workspace):
-        subject = subjects.find(workspace, *named)
+        subject = finding.find(workspace, *named)
         changes = tracked.redacted(workspace, subject)
         result = _plan(workspace, subject, changes)
+        _add_branches(result, plan.branches)
         _erase_local_state(workspace, subject)
         if changes or subject.paths:
             contents = tracked.contents(workspace, subject, changes, by)
-            journal.rewrite(workspace.layout, contents, f"Purge\n\nRefl-Reviewer: {visible(by)}\n")
-            result.commands = tracked.history_commands(workspace, list(contents), result.receipts)
+            result.commands = tracked.history_commands(workspace, contents, result.receipts)
+            message = f"Purge\n\nRefl-Reviewer: {visible(by)}\n"
+            journal.rewrite(workspace.layout, contents, message, _what_is_left(result))
         purges.drop_caches(workspace.layout)
     result.applied = True
     return result
+
+
+def _add_branches(plan: Purge, branches: list[str]) -> None:
+    plan.branches = branches
+    plan.remains += [
+        f"the branch {name} has it too; purge it there as well, or delete that branch"
+        for name in branches
+    ]
+
+
+def _elsewhere(branches: list[str]) -> str:
+    return f"It is on {', '.join(branches)}: run `git switch {branches[0]}`, and purge it there."
+
+
+def _what_is_left(result: Purge) -> str:
+    """For whoever finishes an interrupted purge, since its own report was never printed."""
+    lines = [f"The branch {name} still has it." for name in result.branches]
+    lines += [f"It is still in git history; to rewrite that, run: {c}" for c in result.commands]
+    return " ".join(lines)
 
 
 def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purge:
@@ -75,12 +107,15 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     plan.files = sorted(path for path in subject.paths if files.state(workspace.root, path))
     newest = (workspace.ledger.touching(path)[:1] for path in sorted(subject.paths))
     entries = [workspace.ledger.load(id) for id in dict.fromkeys(i for ids in newest for i in ids)]
-    for _, change in subjects.shelved(workspace):
+    for _, change in finding.shelved(workspace):
         if change.id in subject.ids:
             plan.changes.append(change.id)
             entries.append(change)
         elif subject.without(change) != change:
             plan.quoting.append(change.id)
+    plan.quoting += [
+        f.stem for f in _reasons_with(workspace, subject) if f.stem not in plan.quoting
+    ]
     plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
     offered = suggestions.load(workspace).open
     kept = subject.remaining(offered.values())
@@ -90,8 +125,19 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     if episodes.exist(workspace.layout):
         with episodes.opened(workspace.layout) as db:
             plan.turns = max(map(len, turns.matching(db, subject)))
+    parts = finding.recorded_parts(workspace)
+    plan.users = sorted({user for id, user in parts if user and subject.has_part(id, user)})
     plan.remains = _remains(workspace, subject, changes)
     return plan
+
+
+def _reasons_with(workspace: Workspace, subject: Subject) -> list[Path]:
+    """Of other changes. A reason stays on disk when its change is reopened."""
+    return [
+        file
+        for file in sorted(workspace.inbox.reason_file("id").parent.glob("*.txt"))
+        if file.stem not in subject.ids and subject.is_in_reason(file.read_text("utf-8", "replace"))
+    ]
 
 
 def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> list[str]:
@@ -99,9 +145,7 @@ def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> l
     ledger = workspace.ledger
     found: dict[str, str] = {}
     derived = (ledger.load(i) for id in subject.ids for i in ledger.linked("derived_from", id))
-    of_sessions = (
-        c for c in changes if subject.has_session(ledger.load(c.id, detail=False).session)
-    )
+    of_sessions = (c for c in changes if subject.has_session_of(ledger.load(c.id)))
     for change in (*derived, *of_sessions):
         found |= dict.fromkeys(change.paths, f"has the change {change.id}, which came of it")
     if subject.texts:
@@ -139,14 +183,16 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
         quoted = {each.session for each in subject.quotes}
         bookmarks.erase(
             lambda session, user: (
-                user == subject.user or subject.has_session(session) or session in quoted
+                subject.has_part(session, user) or (session in quoted and not subject.spares(user))
             )
         )
-    for shelf, change in subjects.shelved(workspace):
+    for shelf, change in finding.shelved(workspace):
         if change.id in subject.ids:
             evaluations.discard(workspace, change)
         elif (kept := subject.without(change)) != change:
             inbox.add(kept, shelf)
+    for file in _reasons_with(workspace, subject):
+        files.write(file, purges.SUMMARY.encode())
     for id in subject.ids:
         inbox.erase(id)
     with suggestions.updating(workspace) as saved:
@@ -154,8 +200,17 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
     names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
     usage.erase(layout, {usage.key_of("skill", name) for name in names})
     for job in layout.state.glob("queue/*.json"):
-        if any(f"/{session}.jsonl" in job.read_text("utf-8") for session in subject.sessions):
-            job.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # a worker has just finished it
+            if _reads_subject(job.read_text("utf-8"), subject):
+                job.unlink()
     for failure in failures.recent(layout):
         if subject.is_in(failure.message):
             failures.clear(layout, failure.source)
+
+
+def _reads_subject(job: str, subject: Subject) -> bool:
+    if not any(f"/{session}.jsonl" in job for session in subject.sessions):
+        return False
+    with suppress(ValueError, AttributeError):  # a damaged job is nobody's
+        return not subject.spares(json.loads(job).get("user"))
+    return True

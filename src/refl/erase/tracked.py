@@ -1,5 +1,6 @@
 """Erasing from the files that git tracks, and the commands that erase from its history."""
 
+import json
 import os
 import shlex
 from dataclasses import replace
@@ -10,6 +11,8 @@ from refl.notices import notify
 from refl.propose.workspace import Workspace
 from refl.store import files, purges, receipts, signatures
 from refl.store.change import Change
+from refl.store.layout import CONTENT_FOLDERS, RECEIPTS
+from refl.store.paths import SKILL_FILE
 
 
 def redacted(workspace: Workspace, subject: Subject) -> list[Change]:
@@ -19,16 +22,17 @@ def redacted(workspace: Workspace, subject: Subject) -> list[Change]:
         change = workspace.ledger.load(id)
         new = subject.without(change)
         kept = tuple(file for file in change.files if file.path not in subject.paths)
-        if kept != change.files or subject.is_in(change.summary):
+        is_in_summary = subject.is_in(change.summary) and not subject.spares_change(change)
+        if kept != change.files or is_in_summary:
             needed = {s.sha256 for file in kept for s in (file.before, file.after) if s}
             blobs = {digest: data for digest, data in change.blobs.items() if digest in needed}
             new = replace(new, files=kept, blobs=blobs, summary=purges.SUMMARY, lesson_keys=())
         if not kept:
             new = replace(new, evidence=(), warnings=(), session=None, reason=None)
             new = replace(new, evaluator=replace(new.evaluator, result=None), evaluation=None)
-        if subject.has_session(change.session):
+        if subject.has_session_of(change):
             new = replace(new, session=None)
-        if new.reason and subject.is_in(new.reason):
+        if new.reason and subject.is_in_reason(new.reason):
             new = replace(new, reason=purges.SUMMARY)
         if new != change:
             found.append(replace(new, purged=True))
@@ -55,10 +59,30 @@ def contents(
     return found | purges.record([change.id for change in changes], by)
 
 
-def history_commands(workspace: Workspace, paths: list[str], ids: list[str]) -> list[str]:
-    """Run after the purge's commit. The list of blobs is kept in the git directory."""
+def branches_with(workspace: Workspace, subject: Subject) -> list[str]:
+    """The other local branches that hold some of the subject, where a purge does not reach."""
+    # Receipts name their files and their session, so one search of contents finds all of these.
+    clues = {json.dumps(path, ensure_ascii=False) for path in subject.paths}
+    if subject.is_whole_user:
+        clues.add(f'"{subject.folder}/')
+    elif not subject.folder:
+        clues |= subject.texts
+        clues |= {f'"session": {json.dumps(id, ensure_ascii=False)}' for id in subject.sessions}
+    return workspace.git.other_branches_with(clues, RECEIPTS, *CONTENT_FOLDERS)
+
+
+def branches_naming(workspace: Workspace, target: str) -> list[str]:
+    """The other local branches with a change of this id, or a skill or file of this name."""
+    clues = f'"id": "{target}', f'/{target}/{SKILL_FILE}"', f'"path": "{target}"'
+    return workspace.git.other_branches_with(clues if target.strip() else (), RECEIPTS)
+
+
+def history_commands(
+    workspace: Workspace, contents: dict[str, bytes | None], ids: list[str]
+) -> list[str]:
+    """For after the commit of these contents. The list of blobs is kept in the git directory."""
     git = workspace.git
-    blobs = git.past_blobs(paths)
+    blobs = git.past_blobs(contents)
     if not blobs:
         return []
     listing = git.own_path(f"refl/purged-{os.urandom(4).hex()}.txt")

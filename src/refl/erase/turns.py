@@ -17,7 +17,9 @@ def matching(db: sqlite3.Connection, subject: Subject) -> tuple[list[int], list[
     for each in subject.quotes:
         quotes.setdefault(each.session, []).append(each.quote)
 
-    def holds(session: str, text: str) -> bool:
+    def holds(session: str, user: str, text: str) -> bool:
+        if subject.spares(user):
+            return False
         return subject.is_in(text) or any(quote in text for quote in quotes.get(session, ()))
 
     texts, has_words = archive.Texts(db), bool(subject.texts or quotes)
@@ -27,12 +29,12 @@ def matching(db: sqlite3.Connection, subject: Subject) -> tuple[list[int], list[
     turns = [
         row
         for row, session, user in db.execute(query).fetchall()
-        if _is_whole(subject, session, user) or (has_words and holds(session, texts.of(row)))
+        if subject.has_part(session, user) or (has_words and holds(session, user, texts.of(row)))
     ]
     items = [
         row
         for row, session, user, item in db.execute("SELECT * FROM history")
-        if _is_whole(subject, session, user) or holds(session, _strings(json.loads(item)))
+        if subject.has_part(session, user) or holds(session, user, _strings(json.loads(item)))
     ]
     return turns, items
 
@@ -53,13 +55,6 @@ def erase(db: sqlite3.Connection, subject: Subject) -> None:
         db.execute(f"DELETE FROM history WHERE row {_ROWS}", (json.dumps(items),))
         episodes.drop(db, turns)
     db.execute("VACUUM")
-
-
-def _is_whole(subject: Subject, session: str, user: str) -> bool:
-    """Of a session that several people were in, only the purged user's part goes."""
-    if subject.user:
-        return user == subject.user or (not user and subject.has_session(session))
-    return subject.has_session(session)
 
 
 def _strings(value: object) -> str:

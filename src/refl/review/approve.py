@@ -1,6 +1,6 @@
 """The one place where a change is approved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +11,7 @@ from refl.propose import checks, evaluations, people
 from refl.propose.staging import redact_edits
 from refl.propose.workspace import Workspace
 from refl.review import undo
+from refl.review.groups import independent_groups
 from refl.secrets import redact
 from refl.store import journal, receipts, signatures
 from refl.store.change import Approval, Change, now
@@ -52,22 +53,24 @@ def approve(
     via: str,
     reason: str | None = None,
 ) -> Approvals:
-    """Land each change as its own commit. One that is refused does not stop the others."""
+    """Land the changes as one commit. One that is refused does not stop the others."""
     reviewer, result = people.reviewer(workspace, reviewer), Approvals()
     reason = one_line(redact(reason or "")) or None
     with writing(workspace):
-        if prefixes is None:
-            # Damaged files come last, so that each is reported as a failure.
-            prefixes = [each.id for each in workspace.inbox.load_all()[0]] + workspace.inbox.ids()
-        else:
-            prefixes = [workspace.pending_id(prefix) for prefix in prefixes]
-        for id in dict.fromkeys(prefixes):
-            try:
-                change = workspace.inbox.load(id)
-                _distrust(workspace, change)
-                result.approved.append(land(workspace, change, reviewer, via, reason))
-            except (BadInput, Blocked, Conflict) as error:
-                result.failed[id] = error
+        changes = _pending(workspace, prefixes, result.failed)
+        uncommitted, batch = _uncommitted(workspace, changes), journal.Batch(workspace.layout)
+        for group in independent_groups(changes):
+            approved = []
+            for change in group:
+                with _noting_refusal(result.failed, [change]):
+                    _distrust(workspace, change)
+                    approved.append(
+                        _approved(workspace, change, uncommitted, reviewer, via, reason)
+                    )
+            # The next group is checked against the store as this one leaves it.
+            with _noting_refusal(result.failed, approved):
+                _write(workspace, batch, approved)
+        result.approved = _commit(workspace, batch)
     return result
 
 
@@ -92,7 +95,7 @@ def approve_onto_branch(
         workspace.ledger.sync()
         for change in changes:
             _distrust(workspace, change)
-        approved = [_approved(workspace, each, reviewer, via, reason) for each in changes]
+        approved = [_approved(workspace, each, (), reviewer, via, reason) for each in changes]
         _require_room_on(workspace, branch, approved)
         contents = {path: new for each in approved for path, (_, new) in each.edits().items()}
         contents |= {p: Content(data) for p, data in _receipt_files(workspace, approved).items()}
@@ -104,21 +107,66 @@ def land(
     workspace: Workspace, change: Change, reviewer: str, via: str, reason: str | None = None
 ) -> Change:
     """Commit exactly this change. Call it inside `writing`."""
-    change = _approved(workspace, change, reviewer, via, reason)
-    commit = journal.land(workspace.layout, change, _receipt_files(workspace, [change]))
-    evaluations.discard(workspace, change)
-    workspace.ledger.sync()
-    return replace(change, commit=commit)
+    batch, uncommitted = journal.Batch(workspace.layout), _uncommitted(workspace, [change])
+    _write(workspace, batch, [_approved(workspace, change, uncommitted, reviewer, via, reason)])
+    return _commit(workspace, batch)[0]
+
+
+def _pending(
+    workspace: Workspace, prefixes: Sequence[str] | None, failed: dict[str, ReflError]
+) -> list[Change]:
+    """The changes that can be read. Each damaged one is noted as a failure."""
+    if prefixes is None:
+        loaded = {change.id: change for change in workspace.inbox.load_all()[0]}
+        ids = [*loaded, *workspace.inbox.ids()]
+    else:
+        loaded, ids = {}, [workspace.pending_id(prefix) for prefix in prefixes]
+    for id in ids:
+        try:
+            loaded[id] = loaded.get(id) or workspace.inbox.load(id)
+        except BadInput as error:
+            failed[id] = error
+    return list(loaded.values())
+
+
+@contextmanager
+def _noting_refusal(failed: dict[str, ReflError], changes: Sequence[Change]) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, Blocked, Conflict) as error:
+        failed.update((change.id, error) for change in changes)
+
+
+def _write(workspace: Workspace, batch: journal.Batch, changes: Sequence[Change]) -> None:
+    if changes:
+        batch.write(changes, _receipt_files(workspace, changes))
+        workspace.ledger.sync()
+
+
+def _commit(workspace: Workspace, batch: journal.Batch) -> list[Change]:
+    if not batch.changes:
+        return []
+    commit = batch.commit()
+    for change in batch.changes:
+        evaluations.discard(workspace, change)
+    return [replace(change, commit=commit) for change in batch.changes]
 
 
 def _approved(
-    workspace: Workspace, change: Change, reviewer: str, via: str, reason: str | None
+    workspace: Workspace,
+    change: Change,
+    uncommitted: Container[str],
+    reviewer: str,
+    via: str,
+    reason: str | None,
 ) -> Change:
     """The change with its approval, if it passes every check. Nothing is written."""
     if stale := checks.stale_reason(workspace, change):
         raise stale
     previous = {path: workspace.ledger.heads(path) for path in change.paths}
-    _require_committed(workspace, {id for ids in previous.values() for id in ids})
+    if missing := [id for ids in previous.values() for id in ids if id in uncommitted]:
+        path = receipts.path_of(min(missing))
+        raise Conflict(f"{path} is not committed yet", "Commit it, then try again.")
     change = evaluations.under_policy(workspace, checks.validated(workspace, change))
     if (blockers := change.blockers) and not reason:
         more = f" (and {len(blockers) - 1} more)" if len(blockers) > 1 else ""
@@ -170,11 +218,12 @@ def _require_room_on(workspace: Workspace, branch: str, changes: Sequence[Change
             taken.add(folded(file.path))
 
 
-def _require_committed(workspace: Workspace, ids: set[str]) -> None:
-    """After `git merge --squash`, receipts are on disk that the new commit would not have."""
-    wanted = {receipts.path_of(id) for id in ids}
-    if wanted and (missing := wanted - workspace.git.tree("HEAD", *wanted).keys()):
-        raise Conflict(f"{min(missing)} is not committed yet", "Commit it, then try again.")
+def _uncommitted(workspace: Workspace, changes: Sequence[Change]) -> set[str]:
+    """The receipts that these would follow, and that only the disk has: `git merge --squash`."""
+    heads = (id for each in changes for path in each.paths for id in workspace.ledger.heads(path))
+    wanted = {receipts.path_of(id): id for id in heads}
+    committed = workspace.git.tree("HEAD", *wanted) if wanted else {}
+    return {id for path, id in wanted.items() if path not in committed}
 
 
 def _distrust(workspace: Workspace, change: Change) -> None:

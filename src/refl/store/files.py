@@ -3,17 +3,21 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from refl.errors import BadInput
 from refl.store import limits
 from refl.store.paths import folded, folders_above
+from refl.store.stamps import UNSETTLED, stamp_of
 
 PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
 # File managers drop these everywhere, and no agent loads them.
 _LITTER = {".DS_Store", "Thumbs.db"}
+_TEMPORARY = ".refl-tmp"
+_WRITERS = 16
 
 
 class FileState(NamedTuple):
@@ -89,12 +93,22 @@ def walk(root: Path, start: str = "") -> Iterator[str]:
 def spellings(root: Path, path: str) -> list[str]:
     """What exists in the same folder under this name, in any case."""
     folder, _, name = path.rpartition("/")
+    place = f"{root}/{folder}/"  # with the slash, a link's stamp is that of its folder
     try:
-        names = os.listdir(root / folder)
+        stamp = stamp_of(place)
+        names = (_names_in.__wrapped__ if stamp == UNSETTLED else _names_in)(place, stamp)
     except (FileNotFoundError, NotADirectoryError):
         return []
-    wanted = folded(name)
-    return [f"{folder}/{each}" for each in names if folded(each) == wanted]
+    return [f"{folder}/{each}" for each in names.get(folded(name), ())]
+
+
+@lru_cache(maxsize=16)
+def _names_in(folder: str, stamp: str) -> dict[str, list[str]]:
+    """Kept while the stamp holds, since each change of a batch asks about the same folders."""
+    names: dict[str, list[str]] = {}
+    for name in os.listdir(folder):
+        names.setdefault(folded(name), []).append(name)
+    return names
 
 
 def is_bytecode(path: str) -> bool:
@@ -114,25 +128,63 @@ def write(
     Under the store's lock the temporary name is fixed, so that a redo clears what a crash left.
     """
     file.parent.mkdir(parents=True, exist_ok=True)
-    temporary = file.with_name(".refl-tmp" if locked else f".{os.urandom(8).hex()}.tmp")
+    temporary = file.with_name(_TEMPORARY if locked else f".{os.urandom(8).hex()}.tmp")
     temporary.unlink(missing_ok=True)
-    usual = 0o777 if mode == EXECUTABLE else 0o666
     try:
-        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, usual)) as out:
-            if permissions is not None:
-                os.chmod(temporary, permissions)
-            out.write(data)
-            out.flush()
-            os.fsync(out.fileno())
+        _create(temporary, Content(data, mode), permissions)
         os.replace(temporary, file)
     finally:
         temporary.unlink(missing_ok=True)
+    _flush_folder(file.parent)
+
+
+def write_all(root: Path, contents: Mapping[str, Content | None]) -> None:
+    """Like `write` under the lock, for many files, which appear in this order. None removes one.
+
+    The flushes run side by side, so that the disk can serve many with one write.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    for path, content in contents.items():
+        if not content:
+            remove(root, path)
+    written = {root / path: content for path, content in contents.items() if content}
+    temporaries = [f.with_name(f"{_TEMPORARY}-{sha256(os.fsencode(f.name))[:16]}") for f in written]
+    folders = {file.parent for file in written}
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _TEMPORARY).unlink(missing_ok=True)  # left by a crash of an older refl
+    for temporary in temporaries:
+        temporary.unlink(missing_ok=True)
+    try:
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            list(pool.map(_create, temporaries, written.values()))
+            for temporary, file in zip(temporaries, written, strict=True):
+                os.replace(temporary, file)
+            list(pool.map(_flush_folder, folders))
+    except BaseException:
+        for temporary in temporaries:
+            temporary.unlink(missing_ok=True)
+        raise
+
+
+def _create(file: Path, content: Content, permissions: int | None = None) -> None:
+    usual = 0o777 if content.mode == EXECUTABLE else 0o666
+    with open(file, "xb", opener=lambda path, flags: os.open(path, flags, usual)) as out:
+        if permissions is not None:
+            os.chmod(file, permissions)
+        out.write(content.data)
+        out.flush()
+        os.fsync(out.fileno())
+
+
+def _flush_folder(folder: Path) -> None:
     if os.name == "posix":
-        folder = os.open(file.parent, os.O_RDONLY)
+        handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            os.fsync(handle)
         finally:
-            os.close(folder)
+            os.close(handle)
 
 
 def remove(root: Path, path: str) -> None:

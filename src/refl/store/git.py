@@ -5,11 +5,10 @@ import io
 import os
 import re
 import shutil
+import sys
 import tempfile
-import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -31,7 +30,10 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_environment_lock = threading.Lock()
+_ENV_IN_PYTHON = """import os, subprocess, sys
+hidden = sys.argv[1].split("=")
+kept = {name: value for name, value in os.environ.items() if name not in hidden}
+sys.exit(subprocess.call(sys.argv[2:], env=kept))"""
 
 Entries = Mapping[str, tuple[str, str] | None]  # path: (mode, object id), or None to delete
 
@@ -48,7 +50,7 @@ class Git:
     def __init__(self, root: Path, *, in_hook: bool = False) -> None:
         """In a hook git's variables are kept: GIT_INDEX_FILE names what is being committed."""
         self._root = root
-        self._environment = nullcontext if in_hook else _without_inherited_variables
+        self._in_hook = in_hook
 
     @cached_property
     def _repository(self) -> tuple[Path, Path]:
@@ -171,14 +173,33 @@ class Git:
                 commits.setdefault(name.strip().rpartition("/")[2], commit)
         return commits
 
-    def past_blobs(self, paths: Iterable[str]) -> set[str]:
-        """The contents that these files had in any commit, and that no file has now."""
-        wanted = set(map(self._from_top, paths))
+    def past_blobs(self, contents: Mapping[str, bytes | None]) -> set[str]:
+        """What these files held in any commit, and no file will once they have these contents."""
+        wanted = set(map(self._from_top, contents))
         options = "--all --reflog -m --raw -z --no-abbrev --no-renames --no-relative --format="
         log = self._run("-c", "log.showRoot=true", "log", *options.split(), "--", ".")
         rows = re.findall(r":\d+ \d+ \w+ (\w+) [AMT]\0([^\0]+)", log)
-        now = {id for _, id in Git(self._repository[0]).tree("HEAD").values()}
-        return {id for id, path in rows if path in wanted} - now
+        past = {id for id, path in rows if path in wanted}
+        tree = Git(self._repository[0]).tree("HEAD")
+        staying = {id for path, (_, id) in tree.items() if path not in wanted}
+        like = next(iter(past), "")
+        return past - staying - {object_id(data, like) for data in contents.values() if data}
+
+    def other_branches_with(self, texts: Iterable[str], *paths: str) -> list[str]:
+        """The local branches, but for this one, with any of these texts in a file, in any case."""
+        patterns, own = "".join(f"{one_line(text)}\n" for text in texts), self.branch()
+        names = [name for name in self.branches() if patterns and f"refs/heads/{name}" != own]
+        search = "grep", "--quiet", "--fixed-strings", "--ignore-case", "-f", "-"
+        found = []
+        for name in names:
+            status, _, error = self._execute(
+                (*search, f"refs/heads/{name}", "--", *paths), patterns
+            )
+            if status > 1:
+                raise Failed(f"git cannot search {name}: {one_line(error, 300)}", "Run `git fsck`.")
+            if status == 0:
+                found.append(name)
+        return found
 
     def stage(self, contents: Mapping[str, Content | None]) -> Entries:
         """Set these index entries and no others."""
@@ -311,11 +332,12 @@ class Git:
             raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
         import git  # slow to import, and reading the inbox does not need it
 
-        with tempfile.TemporaryFile() as input_file, self._environment():
+        launcher = [] if self._in_hook else _without_inherited_variables()
+        with tempfile.TemporaryFile() as input_file:
             input_file.write(stdin.encode(errors="surrogateescape"))
             input_file.seek(0)
             status, output, error = cast(Any, git.Git(self._root)).execute(
-                ["git", *args],
+                [*launcher, "git", *args],
                 istream=input_file,
                 with_extended_output=True,
                 with_exceptions=False,
@@ -324,13 +346,11 @@ class Git:
         return status, output.decode(errors="surrogateescape"), error
 
 
-@contextmanager
-def _without_inherited_variables() -> Iterator[None]:
-    # GitPython can add to the child's environment but not take from it.
-    with _environment_lock:
-        names = [n for n in os.environ if n.startswith("GIT_") and not _KEPT_VARIABLES.match(n)]
-        hidden = {name: os.environ.pop(name) for name in names}
-        try:
-            yield
-        finally:
-            os.environ.update(hidden)
+def _without_inherited_variables() -> list[str]:
+    """What to put before a command. GitPython can add to its environment but not take from it."""
+    names = [n for n in list(os.environ) if n.startswith("GIT_") and not _KEPT_VARIABLES.match(n)]
+    if not names:
+        return []
+    if env := shutil.which("env"):
+        return [env, *(word for name in names for word in ("-u", name))]
+    return [sys.executable, "-I", "-S", "-c", _ENV_IN_PYTHON, "=".join(names)]

@@ -1,12 +1,13 @@
-"""Landing an approved change so that a crash at any point can be rolled forward.
+"""Landing approved changes so that a crash at any point can be rolled forward.
 
 The lock and the journal live in the git directory. Local state is writable by agents, and
 whoever can write a journal can have its change committed by the next command.
 """
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from refl.notices import notify
 from refl.store import files, locks, receipts, records
 from refl.store.change import Change
 from refl.store.commit_message import commit_message
-from refl.store.files import Content
+from refl.store.files import Content, FileState
 from refl.store.git import Entries, Git
 from refl.store.inbox import Inbox
 from refl.store.layout import FORMAT, Layout
 from refl.store.repository import find_repository, require_repository
+from refl.text import count
 
 _LOCK_SECONDS = 120
 
@@ -50,26 +52,70 @@ def interrupted(layout: Layout) -> bool:
     return find_repository(layout.root) is not None and _journal_file(layout).exists()
 
 
-def land(layout: Layout, change: Change, receipt_files: Mapping[str, bytes]) -> str:
-    """Write and commit an approved change, and return the commit. The caller holds the lock."""
-    _begin(layout, receipt_files, id=change.id)
-    try:
-        return _Landing(layout, change, receipt_files, commit_message([change])).run()
-    except (Failed, OSError) as error:
-        mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
-        raise Failed(
-            f"The approval of {change.id} was interrupted: {getattr(error, 'problem', error)}",
-            f"{mend}; the next refl command then finishes it.",
-        ) from None
+def owes_exports(layout: Layout) -> bool:
+    """Whether something landed, and its command did not get as far as telling the agents."""
+    return find_repository(layout.root) is not None and _own_file(layout, "unexported").exists()
 
 
-def rewrite(layout: Layout, contents: Mapping[str, bytes | None], message: str) -> None:
-    """Write a purge's receipts and delete its files, as one commit. The caller holds the lock."""
-    _begin(layout, contents, id="", message=message)
-    _Landing(layout, None, contents, message).run()
+@contextmanager
+def exporting(layout: Layout) -> Iterator[None]:
+    """Settles what is owed when it begins. What lands meanwhile stays owed."""
+    mark = _own_file(layout, "unexported") if find_repository(layout.root) else None
+    owed = _token_in(mark) if mark else None
+    yield
+    if mark and owed is not None and _token_in(mark) == owed:
+        with suppress(OSError):  # in a read-only repository it stays owed
+            mark.unlink()
 
 
-def _begin(layout: Layout, contents: Mapping[str, bytes | None], **fields: str) -> None:
+class Batch:
+    """Approved changes on their way into one commit. The caller holds the lock."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._receipt_files: dict[str, bytes] = {}
+        self.changes: list[Change] = []
+
+    def write(self, changes: Sequence[Change], receipt_files: Mapping[str, bytes]) -> None:
+        """Put these in the work tree. If `commit` never comes, the next command does it."""
+        ids = [change.id for change in (*self.changes, *changes)]
+        # With `id`, an older refl can finish a single change too.
+        named = {"id": ids[0]} if len(ids) == 1 else {"ids": ids}
+        _begin(self._layout, self._receipt_files | dict(receipt_files), **named)
+        self.changes += changes
+        self._receipt_files |= receipt_files
+        with self._explaining():
+            _Landing(self._layout, changes, receipt_files).write()
+
+    def commit(self) -> str:
+        with self._explaining():
+            landing = _Landing(self._layout, self.changes, self._receipt_files)
+            return landing.finish(commit_message(self.changes))
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (Failed, OSError) as error:
+            mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
+            raise Failed(
+                f"The {_name_of(self.changes)} was interrupted: {getattr(error, 'problem', error)}",
+                f"{mend}; the next refl command then finishes it.",
+            ) from None
+
+
+def rewrite(layout: Layout, contents: Mapping[str, bytes | None], message: str, note: str) -> None:
+    """Write a purge's receipts and delete its files, as one commit. The caller holds the lock.
+
+    If it is interrupted, the command that finishes it shows the note.
+    """
+    _begin(layout, contents, id="", message=message, note=note)
+    landing = _Landing(layout, (), contents)
+    landing.write()
+    landing.finish(message)
+
+
+def _begin(layout: Layout, contents: Mapping[str, bytes | None], **fields: object) -> None:
     texts = {path: data.decode() if data else None for path, data in contents.items()}
     record = {"format": FORMAT, "branch": Git(layout.root).branch(), "files": texts, **fields}
     files.write(_journal_file(layout), json.dumps(record).encode(), locked=True)
@@ -78,15 +124,14 @@ def _begin(layout: Layout, contents: Mapping[str, bytes | None], **fields: str) 
 def _resume(layout: Layout, journal: Path) -> None:
     with records.reading(journal, "Delete it, then run `refl verify`."):
         record = records.load(journal.read_bytes(), journal)
-        id, branch = record["id"], record["branch"]
+        ids = [] if "message" in record else record.get("ids") or [record["id"]]
+        branch = record["branch"]
         contents = {path: text and text.encode() for path, text in record["files"].items()}
-        own, change = (receipts.path_of(id), receipts.detail_path_of(id)), None
         try:
-            if "message" not in record:
-                change = receipts.decode(id, *(contents[path] for path in own))
+            changes = [_change_in(contents, id) for id in ids]
         except BadInput:
             raise ValueError("its receipt does not match its hashes") from None
-    git, what = Git(layout.root), f"approval of {id}" if change else "purge"
+    git, what = Git(layout.root), _name_of(changes)
     git.require_idle()
     if branch and branch != git.branch() and git.resolve(branch):
         name = branch.removeprefix("refs/heads/")
@@ -94,10 +139,22 @@ def _resume(layout: Layout, journal: Path) -> None:
             f"The {what} was interrupted on the branch {name}",
             f"Run `git switch {name}`; the next refl command then finishes it.",
         )
-    _Landing(
-        layout, change, contents, commit_message([change]) if change else record["message"]
-    ).run()
-    notify(f"Finished the interrupted {what}.")
+    landing = _Landing(layout, changes, contents)
+    landing.write()
+    landing.finish(commit_message(changes) if changes else record["message"])
+    notify(f"Finished the interrupted {what}. {record.get('note', '')}".strip())
+
+
+def _change_in(contents: Mapping[str, bytes], id: str) -> Change:
+    return receipts.decode(
+        id, contents[receipts.path_of(id)], contents[receipts.detail_path_of(id)]
+    )
+
+
+def _name_of(changes: Sequence[Change]) -> str:
+    if not changes:
+        return "purge"
+    return f"approval of {changes[0].id if len(changes) == 1 else count(len(changes), 'change')}"
 
 
 @dataclass
@@ -105,55 +162,69 @@ class _Landing:
     """The steps after the journal is written. Each can be run again."""
 
     layout: Layout
-    change: Change | None  # None for a purge
+    changes: Sequence[Change]  # in the order of their approval; none for a purge
     contents: Mapping[str, bytes | None]  # receipts and signatures; None deletes a purged file
-    message: str
 
-    def run(self) -> str:
+    def write(self) -> None:
         self.write_files()
         self.write_receipt()
+
+    def finish(self, message: str) -> str:
         # The index comes before the branch. The other way round, a crash leaves the inverse
         # change staged, and the user's next commit undoes the approval.
         entries = self.update_index()
-        commit = self.commit_and_advance(entries)
+        commit = self.commit_and_advance(entries, message)
         self.leave_inbox()
+        _own_file(self.layout, "unexported").write_text(os.urandom(8).hex())
         _journal_file(self.layout).unlink()
         return commit
 
     def write_files(self) -> None:
-        if not self.change:
-            return
         root = self.layout.root
-        for file in sorted(self.change.files, key=lambda file: file.after is not None):
-            if file.found == file.after or files.state(root, file.path) != file.found:
-                continue  # already written, or edited by hand since the crash: `verify` tells
-            self._put(file.path, self.change.content(file.after))
+        expected: dict[str, set[FileState | None]] = {}
+        for change in self.changes:
+            for file in change.files:
+                expected.setdefault(file.path, set()).add(file.found)
+        unwritten = {}
+        for path, content in self._last_versions().items():
+            # Any other state is the written one, or a hand edit since the crash: `verify` tells.
+            if files.state(root, path) in expected[path] - {content.state if content else None}:
+                unwritten[path] = content
+        files.write_all(root, unwritten)
 
     def write_receipt(self) -> None:
-        for path, data in self.contents.items():
-            self._put(path, Content(data) if data else None)
+        files.write_all(self.layout.root, self._receipt_contents())
 
     def update_index(self) -> Entries:
-        contents = {path: Content(data) if data else None for path, data in self.contents.items()}
-        if self.change:
-            contents |= {path: after for path, (_, after) in self.change.edits().items()}
-        return Git(self.layout.root).stage(contents)
+        return Git(self.layout.root).stage(self._receipt_contents() | self._last_versions())
 
-    def commit_and_advance(self, entries: Entries) -> str:
-        return Git(self.layout.root).commit_staged(entries, self.message)
+    def commit_and_advance(self, entries: Entries, message: str) -> str:
+        return Git(self.layout.root).commit_staged(entries, message)
 
     def leave_inbox(self) -> None:
-        if self.change:
-            Inbox(self.layout).discard(self.change.id)
+        inbox = Inbox(self.layout)
+        for change in self.changes:
+            inbox.discard(change.id)
 
-    def _put(self, path: str, content: Content | None) -> None:
-        if content:
-            files.write(self.layout.root / path, content.data, content.mode, locked=True)
-        else:
-            files.remove(self.layout.root, path)
+    def _last_versions(self) -> dict[str, Content | None]:
+        return {f.path: change.content(f.after) for change in self.changes for f in change.files}
+
+    def _receipt_contents(self) -> dict[str, Content | None]:
+        return {path: Content(data) if data else None for path, data in self.contents.items()}
+
+
+def _token_in(mark: Path) -> bytes | None:
+    try:
+        return mark.read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def _journal_file(layout: Layout) -> Path:
+    return _own_file(layout, "journal").with_suffix(".json")
+
+
+def _own_file(layout: Layout, name: str) -> Path:
     top, git_dir = require_repository(layout.root)
     store = files.sha256(bytes(layout.root.relative_to(top)))[:12]  # a repository may hold several
-    return git_dir / "refl" / f"journal-{store}.json"
+    return git_dir / "refl" / f"{name}-{store}"
