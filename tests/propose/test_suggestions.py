@@ -63,7 +63,7 @@ def test_a_take_keeps_the_source_and_records_an_edit(store):
     (change,) = store.take_suggestion(vague.id, f"Ship to staging with {GITHUB_TOKEN}").staged
     assert GITHUB_TOKEN not in change.text and "redacted" in change.warnings[0]
     assert "Tester" in change.edited_by[0] and change.evidence == vague.draft.evidence
-    assert change.paths[0].startswith("memories/users/ana/") and "ship-to" in change.paths[0]
+    assert change.paths[0].startswith("memories/users/ana/") and "ship" not in change.paths[0]
     store.approve(change.id)
     assert store.verify().ok
 
