@@ -41,6 +41,7 @@ def draft_files(
     before: Mapping[str, Content] | None = None,
 ) -> Change | None:
     """The step to these contents from `before`, or else from the approved skill."""
+    _require_within_limits(folder, len(contents), sum(len(each.data) for each in contents.values()))
     start = workspace.ledger.content if before is None else before.get
     paths = {*contents, *(workspace.ledger.approved(folder) if before is None else before)}
     edits, warnings = redact_edits({path: (start(path), contents.get(path)) for path in paths})
@@ -65,11 +66,7 @@ def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:
         target = f"{stored_as}/{path.removeprefix(start).lstrip('/')}".rstrip("/")
         check_path(target)
         size += (root / path).lstat().st_size
-        if size > SKILL_BYTES or len(contents) == SKILL_FILES:
-            raise BadInput(
-                f"{root / start} has over {SKILL_FILES} files or {SKILL_BYTES >> 20} MiB",
-                "Move what the skill does not need out of its folder.",
-            )
+        _require_within_limits(root / start, len(contents) + 1, size)
         content = files.read(root, path)
         if content is None or content.mode == LINK:
             raise BadInput(
@@ -78,6 +75,14 @@ def read_folder(root: Path, start: str, stored_as: str) -> dict[str, Content]:
             )
         contents[target] = content
     return contents
+
+
+def _require_within_limits(folder: str | Path, file_count: int, size: int) -> None:
+    if file_count > SKILL_FILES or size > SKILL_BYTES:
+        raise BadInput(
+            f"{folder} has over {SKILL_FILES} files or {SKILL_BYTES >> 20} MiB",
+            "Move what the skill does not need out of its folder.",
+        )
 
 
 def summarise(folder: str, edits: Edits) -> str:
