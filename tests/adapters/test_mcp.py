@@ -76,3 +76,40 @@ def test_a_correction_reaches_three_agents_and_its_undo_does_too(store, refl, pr
 
     over_mcp(job)
     refl("verify")
+
+
+def test_26_another_users_id_is_as_if_it_did_not_exist(store, keep):
+    approved = keep("I am on leave until January 15.", user="alice")
+    (pending,) = store.remember("I have a hearing on Monday.", "alice").staged
+
+    async def job(call, _):
+        async def answers(id):
+            superseding = await call("remember", text="I am back.", supersedes=id)
+            status = await call("proposal_status", id=id)
+            return [each.replace(id, "ID") for each in (superseding, status)]
+
+        for_no_id = await answers("0123abcd")
+        assert all("has the id 'ID'" in each for each in for_no_id)
+        assert await answers(approved.id[:8]) == await answers(pending.id[:8]) == for_no_id
+
+    over_mcp(job, "--user", "bob")
+    assert [each.id for each in store.pending()] == [pending.id]
+
+
+def test_27_all_that_a_users_server_remembers_is_theirs(store):
+    async def job(call, _):
+        await call("remember", text="The locker code is 4471.")
+        await call("log_learning", summary="The locker jams in winter.")
+
+    over_mcp(job, "--user", "alice")
+    assert [each.entry.user for each in store.approve_each(None).approved] == ["alice"] * 2
+    assert len(store.recall("locker", user="alice")) == 2
+    assert not store.recall("locker") and not store.recall("locker", user="bob")
+
+
+def test_40_a_skill_of_too_many_files_is_refused(store):
+    async def job(call, _):
+        files = {f"references/{number}.md": "x" for number in range(2001)}
+        return await call("propose_skill", name="ship-docs", content=SHIP_DOCS, files=files)
+
+    assert "over 2000 files" in over_mcp(job) and not store.pending()

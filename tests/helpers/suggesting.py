@@ -16,5 +16,5 @@ def suggestion(text, score=0.5, session="s1", turn="t1", before="", quote=None, 
 
 
 def offer(store, *found):
-    with store._workspace() as workspace:
+    with store._users_workspace() as workspace:
         return suggestions.offer(workspace, found)

@@ -8,11 +8,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from refl.api.proposer import Proposer
+from refl.api.proposer import Proposer, for_agent
 from refl.errors import BadInput, ReflError
 from refl.propose.staging import Staging
 from refl.store import playbook
-from refl.store.entry_types import traits_of
 from refl.store.paths import SKILL_FILE
 from refl.version import __version__
 
@@ -30,7 +29,7 @@ _LONGEST_HIT, _MOST_HITS = 2000, 50
 def build(store: Proposer, user: str | None = None, author: str | None = None) -> MCPServer:
     """The person fixes `user` and `author`, so an agent can neither read nor sign as another."""
     server = MCPServer("refl", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools = _Tools(store, user, author or "mcp")
+    tools = _Tools(for_agent(store, user), author or "mcp")
     for reader in (
         *(tools.recall, tools.context, tools.search_sessions),
         *(tools.list_skills, tools.read_skill, tools.proposal_status),
@@ -55,17 +54,17 @@ def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Tools:
-    def __init__(self, store: Proposer, user: str | None, author: str) -> None:
-        self._store, self._user, self._author = store, user, author
+    def __init__(self, store: Proposer, author: str) -> None:
+        self._store, self._author = store, author
 
     def recall(self, query: str, k: int = 10) -> Json:
         """Search approved memories and skills, best first."""
-        hits = self._store.recall(query, min(k, _MOST_HITS), self._user)
+        hits = self._store.recall(query, min(k, _MOST_HITS))
         return {"hits": [_cut(hit.to_json()) for hit in hits]}
 
     def context(self, query: str = "", budget: int = 2000) -> str:
         """The approved rules, profile, known errors and skills for a task, in `budget` tokens."""
-        return self._store.context(query, self._user, budget) or "Nothing approved applies."
+        return self._store.context(query, budget=budget) or "Nothing approved applies."
 
     def search_sessions(self, query: str = "", k: int = 10, around: str | None = None) -> Json:
         """Search past conversations, or read the turns `around` a hit's id.
@@ -74,9 +73,9 @@ class _Tools:
         """
         k = min(k, _MOST_HITS)
         if around:
-            hits = self._store.around(around, k // 2, k // 2, self._user)
+            hits = self._store.around(around, k // 2, k // 2)
         else:
-            found = self._store.recall(query, k + _MOST_HITS, self._user, episodes=True)
+            found = self._store.recall(query, k + _MOST_HITS, episodes=True)
             hits = [hit for hit in found if not hit.reviewed][:k]
         return {"hits": [_cut(hit.to_json()) for hit in hits]}
 
@@ -103,10 +102,9 @@ class _Tools:
 
         `quote` is what the user said. `supersedes` is the id of an approved entry that it corrects.
         """
-        user = self._user if traits_of(type).is_about_the_user else None
         return _staged(
             self._store.remember(
-                text, user, type=type, supersedes=supersedes, author=self._author, quote=quote
+                text, type=type, supersedes=supersedes, author=self._author, quote=quote
             )
         )
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from refl.api.base import user_name
-from refl.api.proposer import Proposer
+from refl.api.proposer import Proposer, for_agent
 from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose.memories import draft_edit
@@ -13,9 +12,10 @@ from refl.propose.skill_files import patched
 from refl.propose.staging import restage, stage
 from refl.propose.workspace import Workspace
 from refl.recall import usage
-from refl.recall.index import approved_entries, visibility
+from refl.recall.index import visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.user_scope import UserScope
 from refl.store.change import Change
 from refl.store.entry import Entry, entry_bytes, text_of
 from refl.store.layout import Layout
@@ -30,7 +30,7 @@ class MemoryFiles:
     """Each method returns what the model is told. `/memories/a.md` is `<scope>/a.md`."""
 
     def __init__(self, store: Proposer, user: str | None, author: str, session: str | None) -> None:
-        self._layout, self._user = Layout.at(store.root), user_name(user)
+        self._layout, self._user = Layout.at(store.root), for_agent(store, user).user
         self._author, self._session = author, session
         self._mine: dict[str, str] = {}  # for a name, the change that this object last staged
 
@@ -95,9 +95,9 @@ class MemoryFiles:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Workspace, dict[str, Indexed]]]:
-        with Workspace(self._layout) as workspace:
+        with Workspace(self._layout, UserScope(self._user)) as workspace:
             condition, values = visibility(View(workspace.root, self._user, workspace.root))
-            with approved_entries(self._layout, workspace.ledger) as entries:
+            with workspace.entries() as entries:
                 # A user's own file hides a shared one of the same name.
                 rows = entries.select(
                     f"path GLOB 'memories/*' AND {condition} ORDER BY path", *values

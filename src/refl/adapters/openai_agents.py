@@ -5,8 +5,7 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from refl.api.base import user_name
-from refl.api.proposer import Proposer
+from refl.api.proposer import Proposer, for_agent
 from refl.learn.live_history import LiveHistory
 from refl.secrets import redact
 from refl.store.layout import Layout
@@ -34,8 +33,8 @@ class Session:
         session_settings: SessionSettings | None = None,
     ) -> None:
         self.session_id, self.session_settings = session_id, session_settings
-        self._store, self._user = store, user_name(user)
-        self._history = LiveHistory(Layout.at(store.root), session_id, self._user)
+        self._store = for_agent(store, user)
+        self._history = LiveHistory(Layout.at(store.root), session_id, self._store.user)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """The newest `limit` items, oldest first."""
@@ -66,8 +65,7 @@ class Session:
         from refl.formats.transcripts.messages import is_message
 
         messages = [item | {"id": f"i{number}"} for number, item in numbered if is_message(item)]
-        whole = {"session_id": self.session_id, "user_id": self._user, "messages": messages}
-        return whole if messages else None
+        return {"session_id": self.session_id, "messages": messages} if messages else None
 
 
 def _redacted(value: Any) -> Any:

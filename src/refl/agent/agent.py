@@ -9,8 +9,7 @@ from datetime import date
 from typing import Any, Self, TypeVar
 
 from refl.agent.conversation import Conversation, Piece, Reply
-from refl.api.base import user_name
-from refl.api.proposer import Proposer
+from refl.api.proposer import Proposer, for_agent
 from refl.models.interface import Backend
 from refl.models.talk import talking
 from refl.propose.staging import Staging
@@ -38,9 +37,9 @@ class Agent:
         session: str | None = None,
     ) -> None:
         self.session = redact(session or f"chat-{date.today()}-{os.urandom(3).hex()}")
-        self._store, self._user, self._stack = store, user_name(user), ExitStack()
+        self._store, self._stack = for_agent(store, user), ExitStack()
         talk = self._stack.enter_context(talking(store.settings(), model))
-        self._conversation = Conversation(store, talk, self.session, self._user)
+        self._conversation = Conversation(self._store, talk, self.session)
         self._thread, self._turn = ThreadPoolExecutor(1), asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -67,7 +66,7 @@ class Agent:
 
     async def recall(self, query: str, k: int = 10) -> list[Hit]:
         """Search approved memory and recorded turns, those paged out among them."""
-        return await self._in_thread(lambda: self._store.recall(query, k, self._user, True))
+        return await self._in_thread(lambda: self._store.recall(query, k, episodes=True))
 
     async def learn(self) -> Staging:
         """Stage the lessons so far, and return all that this agent has staged."""

@@ -14,8 +14,8 @@ from refl.models.talk import Talk
 from refl.propose.staging import Staging
 from refl.propose.workspace import Workspace
 from refl.recall.context import tokens
-from refl.recall.index import approved_entries
 from refl.recall.query import View
+from refl.recall.user_scope import UserScope
 from refl.secrets import redact
 from refl.store.layout import Layout
 from refl.text import one_line
@@ -51,10 +51,11 @@ class Piece(NamedTuple):
 
 
 class Conversation:
-    def __init__(self, store: Proposer, talk: Talk, session: str, user: str | None) -> None:
-        self._store, self._talk, self.session, self._user = store, talk, session, user
+    def __init__(self, store: Proposer, talk: Talk, session: str) -> None:
+        """`store` is bound to the user who talks."""
+        self._store, self._talk, self.session = store, talk, session
         self._layout, self._window = Layout.at(store.root), store.settings()["context_tokens"]
-        self._history = LiveHistory(self._layout, session, user)
+        self._history = LiveHistory(self._layout, session, store.user)
         self._buffer = [item | {"id": f"t{n}"} for n, item in self._history.items(200)]
         if not all(isinstance(each.get("content"), str) for each in self._buffer):
             raise BadInput(f"The session {session} is not a chat", "Give another, or none.")
@@ -107,7 +108,7 @@ class Conversation:
         }
 
     def _prompt(self, text: str) -> list[Message]:
-        approved = self._store.context_block(text, self._user, int(self._window * _APPROVED)).plain
+        approved = self._store.context_block(text, budget=int(self._window * _APPROVED)).plain
         system = f"{_INSTRUCTIONS}\n{approved}".strip()
         question = message("user", text)
         room = int(self._window * (1 - _ANSWER - _WORKING)) - tokens(system) - _size([question])
@@ -134,7 +135,7 @@ class Conversation:
         """
         shown = {each["id"] for each in self._buffer}
         is_whole = len(self._history.items(len(shown) + 1)) == len(shown)
-        hits = [] if is_whole else self._store.recall(text, 40, self._user, episodes=True)
+        hits = [] if is_whole else self._store.recall(text, 40, episodes=True)
         paged = [hit for hit in hits if hit.session == self.session and hit.turn not in shown]
         lines = [f"- note: {one_line(note)}" for note in reversed(self.notes)]
         lines += [f"- {hit.role} said: {one_line(hit.text, 400)}" for hit in paged[:_MOST_RECALLED]]
@@ -167,14 +168,12 @@ class Conversation:
             return [text for text in texts if _MARK not in text]
 
         def recorded(claim: str) -> list[str]:
-            hits = self._store.recall(claim, 10, self._user, episodes=True)
+            hits = self._store.recall(claim, 10, episodes=True)
             return [hit.text for hit in hits if _MARK not in hit.text]
 
-        with (
-            Workspace(self._layout) as space,
-            approved_entries(self._layout, space.ledger) as known,
-        ):
-            view = View(self._layout.root, self._user, Path.cwd())
+        user = self._store.user
+        with Workspace(self._layout, UserScope(user)) as space, space.entries() as known:
+            view = View(self._layout.root, user, Path.cwd())
             grounds = integrity.Grounds(
                 lambda sentence: known.near_in(view, sentence, 8),
                 recorded,
@@ -191,7 +190,7 @@ class Conversation:
         self._has_news = True
 
     def _transcript(self, messages: list[dict[str, str]]) -> dict[str, Any]:
-        return {"session_id": self.session, "user_id": self._user, "messages": messages}
+        return {"session_id": self.session, "messages": messages}
 
 
 def _size(messages: list[Message]) -> int:

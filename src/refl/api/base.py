@@ -41,7 +41,8 @@ class Base:
     def as_user(self, user: str | None) -> Self:
         """A copy that acts for `user`, and for which other users' things do not exist.
 
-        With None, it has shared entries only. A copy cannot be bound to anyone else.
+        With None, it has shared entries only. A copy cannot be bound to anyone else. The methods
+        that only `Store` has are the reviewer's, and still see everything.
         """
         from refl.recall.user_scope import UserScope
 
@@ -73,8 +74,18 @@ class Base:
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
-        with Workspace(self._layout, self._scope) as workspace:
+        """The whole store, as deciding needs it, also for a copy that is bound."""
+        with Workspace(self._layout) as workspace:
             yield workspace
+
+    @contextmanager
+    def _users_workspace(self) -> Iterator[Workspace]:
+        """What the bound user sees. Every lookup and proposal of `Proposer` is made in this."""
+        with self._workspace() as whole:
+            if self._scope:
+                yield whole.enter_context(Workspace(self._layout, self._scope))
+            else:
+                yield whole
 
     def _with_caches(self, job: Callable[[Workspace], T]) -> T:
         from refl.recall.index import with_sound_caches

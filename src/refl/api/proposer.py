@@ -21,3 +21,8 @@ class Proposer(Proposing, Skills, Using):
         opened = cls(Layout.at(root))
         opened.settings()  # refuses a store that is damaged, or of a newer format
         return opened
+
+
+def for_agent(store: Proposer, user: str | None) -> Proposer:
+    """No agent gets a store that is not bound. Without `user`, a bound one keeps its own."""
+    return store.as_user(store.user if user is None else user)

@@ -26,11 +26,12 @@ class Proposing(Base):
         """Keep transcripts as unreviewed episodes. Returns the number of new turns."""
         from refl.learn import intake, retracting
 
-        with self._workspace():
+        with self._users_workspace() as workspace:
             recorder = intake.Recorder(self._layout)
-            retract = partial(retracting.from_episodes, self._layout)
+            retract = partial(retracting.from_episodes, workspace)
             for source in transcripts:
                 for piece in intake.pieces(source, self._acting_for(user), retract=retract):
+                    workspace.require_user(piece.user)
                     recorder.add(intake.redacted(piece))
             recorder.flush()
             return recorder.new_turns
@@ -58,7 +59,7 @@ class Proposing(Base):
         outside. If a model fails, the result's `failed` is set; if the day's budget is spent,
         its `out_of_budget`.
         """
-        from refl.learn import pipeline
+        from refl.learn import pipeline, sharing
         from refl.learn.options import Options
 
         options = Options.checked(
@@ -75,14 +76,19 @@ class Proposing(Base):
             resume=resume,
             on_progress=on_progress,
         )
-        with self._workspace() as workspace:
-            return pipeline.learn(workspace, transcripts, options)
+        with self._users_workspace() as workspace:
+            result = pipeline.learn(workspace, transcripts, options)
+        if self.user and result.staged:
+            # What several users taught is in their words, so only the reviewer learns of it.
+            with self._workspace() as whole, pipeline.learn_lock(whole):
+                sharing.stage_for_everyone(whole, result.staged)
+        return result
 
     def sessions(self, limit: int | None = None) -> list[Evaluation]:
         """How `learn` judged each session, the one read last first."""
         from refl.learn.bookmarks import Bookmarks
 
-        with self._workspace(), closing(Bookmarks(self._layout)) as bookmarks:
+        with self._users_workspace(), closing(Bookmarks(self._layout)) as bookmarks:
             if not self._scope:
                 return bookmarks.evaluations(limit)
             own = [each for each in bookmarks.evaluations(None) if self._scope.has_user(each.user)]
@@ -111,7 +117,9 @@ class Proposing(Base):
         entry = remember.checked(
             text, self._acting_for(user), type, fix, expires, importance, project
         )
-        with self._workspace() as workspace:
+        # One user's words never go into another's entry, whoever calls.
+        store = self.as_user(entry.user) if entry.user else self
+        with store._users_workspace() as workspace:
             origin = stated(workspace, author, session, quote, derived_from)
             return remember.remember(workspace, entry, supersedes, origin)
 
@@ -122,7 +130,7 @@ class Proposing(Base):
         from refl.propose.distill import distill
         from refl.propose.origin import stated
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             return distill(workspace, ids, name, when, stated(workspace, author))
 
     def propose(
@@ -143,7 +151,7 @@ class Proposing(Base):
 
         source = Path(folder)
         source = source.parent if source.name == "SKILL.md" and source.is_file() else source
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             origin = stated(workspace, author, session, quote, derived_from, summary, tested)
             if source.resolve().is_relative_to(self.root / "skills"):
                 return adopt.adopt(workspace, places.resolve(workspace, source), origin)
@@ -156,7 +164,7 @@ class Proposing(Base):
         from refl.propose.forget import forget
         from refl.propose.origin import stated
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             return forget(workspace, target, stated(workspace, author, session))
 
     def adopt(self, path: AnyPath | None = None, *, author: str | None = None) -> Staging:
@@ -165,7 +173,7 @@ class Proposing(Base):
         from refl.propose.origin import stated
 
         self._require_unbound("adopt")
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             place = places.resolve(workspace, path) if path else None
             return adopt(workspace, place, stated(workspace, author))
 
@@ -173,6 +181,6 @@ class Proposing(Base):
         """What became of a proposal, followed through a reviewer's edits and refreshes."""
         from refl.propose.outcome import Outcomes
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             is_past = id in workspace.inbox.ids("replaced") + workspace.inbox.ids("purged")
             return Outcomes(workspace).of(id if is_past else workspace.any_id(id))

@@ -18,7 +18,7 @@ class Skills(Base):
         """The approved skills, each with its description and the names of its files."""
         from refl.propose import skill_files
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             return skill_files.listed(workspace)
 
     def read_skill(self, name: str, file: str = SKILL_FILE) -> str:
@@ -26,7 +26,7 @@ class Skills(Base):
         from refl.propose import skill_files
         from refl.recall import usage
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             text = skill_files.read(workspace, name, file)
         usage.note(self._layout, [usage.key_of("skill", name.rpartition("/")[2])])
         return text
@@ -45,7 +45,7 @@ class Skills(Base):
         from refl.propose import skill_files
         from refl.propose.origin import stated
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             origin = stated(workspace, author, session, quote, summary=summary)
             return skill_files.write(workspace, name, files, origin)
 

@@ -110,7 +110,7 @@ class Using(Base):
         from refl.curate.pins import pin
         from refl.propose.origin import stated
 
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             return pin(workspace, target, pinned, stated(workspace, author))
 
     def sync(self, host: str | None = None) -> Synced:
@@ -118,7 +118,7 @@ class Using(Base):
         from refl.sync import connect
 
         self._require_unbound("sync")
-        with self._workspace() as workspace:
+        with self._users_workspace() as workspace:
             return connect.sync_hosts(workspace, registry.named(host) if host else None)
 
     def _recalling(
@@ -131,4 +131,4 @@ class Using(Base):
         if project is not None and not folder.is_dir():
             raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
         view = View(self.root, self._acting_for(user), folder)
-        return self._with_caches(lambda w: job(Recall(w.layout, w.whole_ledger, w.settings, view)))
+        return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))

@@ -39,6 +39,7 @@ class Reader:
         self._batch = Batch()
 
     def read(self, piece: Transcript) -> None:
+        self._workspace.require_user(piece.user)
         has_reader = bool(self._helpers.readers_for(piece.format))
         marks = marks_of(piece, "model" if has_reader else "rules")
         # A model's reading costs too much to repeat, even for a file that was asked for by name.

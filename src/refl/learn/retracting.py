@@ -9,19 +9,20 @@ from refl.propose import evaluations, suggestions
 from refl.propose.admission import Admission
 from refl.propose.workspace import Workspace
 from refl.recall import episodes
+from refl.recall.user_scope import UserScope
 from refl.secrets import redact
 from refl.store.change import Change, Evidence
-from refl.store.layout import Layout
 
 
-def from_episodes(layout: Layout, screened: Screened) -> None:
+def from_episodes(workspace: Workspace, screened: Screened) -> None:
+    workspace.require_user(screened.piece.user)
     originals = replace(screened.piece, turns=list(screened.originals.values()))
-    episodes.forget(layout, intake.as_episodes(intake.redacted(originals)))
+    episodes.forget(workspace.layout, intake.as_episodes(intake.redacted(originals)))
 
 
 def everywhere(workspace: Workspace, gate: Admission, screened: Screened) -> None:
     """An approved entry is not refl's to remove, so the person is told."""
-    from_episodes(workspace.layout, screened)
+    from_episodes(workspace, screened)
     withheld = _Withheld(screened)
     for item in gate.known.pending():
         if item.change and withheld.is_source_of(item.change):
@@ -45,7 +46,7 @@ def everywhere(workspace: Workspace, gate: Admission, screened: Screened) -> Non
 
 class _Withheld:
     def __init__(self, screened: Screened) -> None:
-        self._session = screened.piece.session
+        self._session, self._scope = screened.piece.session, UserScope(screened.piece.user)
         self._texts = {
             turn.id: (redact(turn.text), redact(screened.piece.turns[place].text))
             for place, turn in screened.originals.items()
@@ -55,10 +56,16 @@ class _Withheld:
         ]
 
     def is_source_of(self, change: Change) -> bool:
-        return any(map(self._holds, change.evidence[:1]))
+        return self._is_in_scope(change) and any(map(self._holds, change.evidence[:1]))
 
     def taken_from(self, change: Change) -> Change:
+        if not self._is_in_scope(change):
+            return change
         return replace(change, evidence=tuple(e for e in change.evidence if not self._holds(e)))
+
+    def _is_in_scope(self, change: Change) -> bool:
+        """Another user may have a session of the same id."""
+        return all(map(self._scope.has_path, change.paths))
 
     def _holds(self, evidence: Evidence) -> bool:
         said, kept = self._texts.get(evidence.turn or "", ("", ""))

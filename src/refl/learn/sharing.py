@@ -7,6 +7,7 @@ from refl.claims.relation import is_alike
 from refl.claims.terms import claim_of
 from refl.learn.detector import wording
 from refl.learn.lesson import by_rules
+from refl.propose.admission import admission
 from refl.propose.known import Known
 from refl.propose.memories import draft_memory
 from refl.propose.origin import Origin
@@ -15,6 +16,19 @@ from refl.store.change import Change, joined
 from refl.store.entry import Entry
 
 _INTRODUCTION = re.compile(r"(?i)(?:(?:i'?m|i am|this is|it'?s) \w+(?: \w+)?|\w+(?: here)?)[,.:] ")
+
+
+def stage_for_everyone(workspace: Workspace, lessons: list[Change]) -> None:
+    """After a run that saw one user's things only. `workspace` sees all users'."""
+    with admission(workspace) as gate:
+        for lesson in lessons:
+            draft = lesson.entry and shared_draft(
+                workspace, gate.known, lesson.entry, lesson.author
+            )
+            if draft and (twin := gate.twin(draft)):
+                gate.merge(twin, draft)
+            elif draft:
+                gate.stage(draft)
 
 
 def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str) -> Change | None:

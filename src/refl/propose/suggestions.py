@@ -1,5 +1,6 @@
 """Lessons too unsure to stage. They wait outside the queue, and only a person sees them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from refl.store.change import ID_LENGTH, OWN_ID, Change, joined
 from refl.store.layout import FORMAT
 from refl.text import encodable
 
-MOST_KEPT = 500
+MOST_KEPT = 500  # for each user
 _FILE = "suggestions.json"
 
 
@@ -29,6 +30,10 @@ class Suggestion:
     @property
     def text(self) -> str:
         return self.draft.text or ""
+
+    @property
+    def user(self) -> str | None:
+        return self.draft.entry.user if self.draft.entry else None
 
     def to_json(self) -> dict[str, Any]:
         entry = self.draft.entry
@@ -78,7 +83,7 @@ def offer(workspace: Workspace, suggestions: Iterable[Suggestion]) -> list[Sugge
             else:
                 saved.open[each.id] = each
                 ids |= dict.fromkeys(keys, each.id)
-        saved.open = {each.id: each for each in ranked(saved.open.values())[:MOST_KEPT]}
+        saved.open = {each.id: each for each in _best_of_each_user(saved.open.values())}
         return [each for each in saved.open.values() if each.id not in earlier]
 
 
@@ -106,6 +111,10 @@ def ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
 
 
 def load(workspace: Workspace) -> Saved:
+    return _in_scope(workspace, _load_all(workspace))
+
+
+def _load_all(workspace: Workspace) -> Saved:
     file = workspace.layout.state / _FILE
     if not file.exists():
         return Saved()
@@ -120,13 +129,27 @@ def updating(workspace: Workspace) -> Iterator[Saved]:
     """A background `learn` may offer while a person reviews, so each holds a lock."""
     state = workspace.layout.state
     with locks.holding(state / "suggestions.lock"):
-        saved = load(workspace)
-        was = Saved(dict(saved.open), set(saved.closed))
+        whole = _load_all(workspace)
+        saved, was = _in_scope(workspace, whole), _in_scope(workspace, whole)
         yield saved
         if saved != was:
-            kept = [_record(each) for each in saved.open.values()]
+            others = [each for id, each in whole.open.items() if id not in was.open]
+            kept = [_record(each) for each in (*saved.open.values(), *others)]
             record = {"format": FORMAT, "open": kept, "closed": sorted(saved.closed)}
             files.write(state / _FILE, records.dump(record), locked=True)
+
+
+def _in_scope(workspace: Workspace, saved: Saved) -> Saved:
+    seen = {id: each for id, each in saved.open.items() if workspace.sees(each.draft.paths[0])}
+    return Saved(seen, set(saved.closed))
+
+
+def _best_of_each_user(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
+    kept: Counter[str | None] = Counter()
+    for each in ranked(suggestions):
+        kept[each.user] += 1
+        if kept[each.user] <= MOST_KEPT:
+            yield each
 
 
 def _merged(first: Suggestion, again: Suggestion) -> Suggestion:

@@ -46,23 +46,26 @@ class Workspace(ExitStack):
     @cached_property
     def ledger(self) -> Ledger:
         if not self.scope:
-            return self.whole_ledger
+            return self._whole_ledger
         from refl.propose.user_ledger import UserLedger
 
-        return UserLedger(self.whole_ledger, self.scope)
+        return UserLedger(self._whole_ledger, self.scope)
 
     @cached_property
-    def whole_ledger(self) -> Ledger:
-        """For keeping up the search index, which all users share. Look nothing up in it."""
+    def _whole_ledger(self) -> Ledger:
         return self.enter_context(closing(Ledger(self.layout)))
 
     def entries(self) -> AbstractContextManager[ApprovedEntries]:
         from refl.recall.user_entries import entries_in
 
-        return entries_in(self.layout, self.whole_ledger, self.scope)
+        return entries_in(self.layout, self._whole_ledger, self.scope)
 
     def sees(self, path: str) -> bool:
         return not self.scope or self.scope.has_path(path)
+
+    def require_user(self, user: str | None) -> None:
+        if self.scope:
+            self.scope.require_user(user)
 
     @cached_property
     def own_folder(self) -> Path | None:

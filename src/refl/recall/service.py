@@ -1,7 +1,7 @@
 """Recall, context and indexing, as `Store` offers them. This is where uses are counted."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,12 @@ from refl.recall import search, usage
 from refl.recall.encoders import Encoders, Settings
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import Candidate, Hit
-from refl.recall.index import approved_entries
+from refl.recall.index import ApprovedEntries, approved_entries
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.recall.ranking import Ranking
+from refl.recall.user_entries import entries_in
+from refl.recall.user_scope import UserScope
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
@@ -35,7 +37,7 @@ class Recall:
         self, query: str, k: int, episodes: bool, explain: bool, nearest: bool = False
     ) -> list[Hit]:
         self._encoders.leave_out_presets_unless_latin(query)
-        with approved_entries(self._layout, self._ledger) as entries:
+        with self._entries() as entries:
             entries.warn_of_strays(self._view)
             ranking = EntryRanking(entries, self._view, query)
             found = search.ranked(ranking, query, k, self._encoders, nearest=nearest)
@@ -53,7 +55,7 @@ class Recall:
     def context(self, query: str | None, skills: Sequence[str], budget: int) -> "Block":
         from refl.recall.context import build
 
-        with approved_entries(self._layout, self._ledger) as entries:
+        with self._entries() as entries:
             entries.warn_of_strays(self._view)
             relevant = None
             if query and query.strip():
@@ -69,6 +71,9 @@ class Recall:
 
         usage.note(self._layout, [each.usage_key for each in block.included if is_used(each)])
         return block
+
+    def _entries(self) -> AbstractContextManager[ApprovedEntries]:
+        return entries_in(self._layout, self._ledger, UserScope(self._view.user))
 
     def _search_turns(self, query: str, k: int, explain: bool) -> list[tuple[Hit, Candidate]]:
         from refl.recall import episodes
