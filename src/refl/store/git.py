@@ -8,10 +8,11 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from refl.errors import BadInput, Conflict, Failed
 from refl.store.files import Content
@@ -160,17 +161,22 @@ class Git:
         """For each of so many files at these paths, by its base name, the commit that added it."""
         if not self.resolve("HEAD"):
             return {}
-        log = self._run(
+        log = self._stream(
             *("-c", "log.showRoot=true", "-c", "log.follow=false", "log", "--no-show-signature"),
             *("--no-renames", "--diff-filter=A", "--name-only", "-z", "--format=%x01%H"),
-            *([f"--max-count={files}"] if files == len(paths) else []),
             *("--", *paths),
         )
         commits: dict[str, str] = {}
-        for entry in log.split("\x01")[1:]:
-            commit, *names = entry.split("\0")
-            for name in names:
-                commits.setdefault(name.strip().rpartition("/")[2], commit)
+        commit = ""
+        with closing(log):
+            for field in log:
+                if field.startswith("\x01"):
+                    commit = field[1:]
+                    continue
+                commits.setdefault(field.strip().rpartition("/")[2], commit)
+                # One commit may add many, so git cannot be told after how many to stop.
+                if len(commits) == files == len(paths):
+                    break
         return commits
 
     def past_blobs(self, contents: Mapping[str, bytes | None]) -> set[str]:
@@ -322,28 +328,49 @@ class Git:
     def _run(self, *args: str, stdin: str = "") -> str:
         status, output, error = self._execute(args, stdin)
         if status:
-            is_index = re.search("index file (?:corrupt|smaller)|bad index", error)
-            mend = "Delete git's index file and run `git reset`" if is_index else "Put that right"
-            raise Failed(f"git failed: {one_line(error, 300)}", f"{mend}, then try again.")
+            raise _failure(error)
         return output
 
-    def _execute(self, args: tuple[str, ...], stdin: str = "") -> tuple[int, str, str]:
-        if not shutil.which("git"):
-            raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
-        import git  # slow to import, and reading the inbox does not need it
+    def _stream(self, *args: str) -> Generator[str, None, None]:
+        """The NUL-ended fields of the output, as they come. Closing this stops git."""
+        handle = self._start(args, as_process=True)  # GitPython ends the process with its handle
+        with handle.proc as process:
+            try:
+                rest = b""
+                while chunk := process.stdout.read1():
+                    *fields, rest = (rest + chunk).split(b"\0")
+                    yield from (field.decode(errors="surrogateescape") for field in fields)
+                if process.wait():
+                    raise _failure(process.stderr.read().decode(errors="replace"))
+            finally:
+                process.terminate()
 
-        launcher = [] if self._in_hook else _without_inherited_variables()
+    def _execute(self, args: tuple[str, ...], stdin: str = "") -> tuple[int, str, str]:
         with tempfile.TemporaryFile() as input_file:
             input_file.write(stdin.encode(errors="surrogateescape"))
             input_file.seek(0)
-            status, output, error = cast(Any, git.Git(self._root)).execute(
-                [*launcher, "git", *args],
+            status, output, error = self._start(
+                args,
                 istream=input_file,
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,
             )
         return status, output.decode(errors="surrogateescape"), error
+
+    def _start(self, args: tuple[str, ...], **options: Any) -> Any:
+        if not shutil.which("git"):
+            raise BadInput("git was not found", "Install git 2.34 or later and put it on PATH.")
+        import git  # slow to import, and reading the inbox does not need it
+
+        launcher = [] if self._in_hook else _without_inherited_variables()
+        return git.Git(self._root).execute([*launcher, "git", *args], **options)
+
+
+def _failure(error: str) -> Failed:
+    is_index = re.search("index file (?:corrupt|smaller)|bad index", error)
+    mend = "Delete git's index file and run `git reset`" if is_index else "Put that right"
+    return Failed(f"git failed: {one_line(error, 300)}", f"{mend}, then try again.")
 
 
 def _without_inherited_variables() -> list[str]:
