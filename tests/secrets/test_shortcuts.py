@@ -6,17 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refl import secrets
 from refl.recall import terms
-from refl.secrets.clues import Searched, sub_at
+from refl.secrets import clues, tokens
 
-CLUED = [(clues, pattern) for clues, load in secrets._shapes() for _, pattern in load()]
-LABELLED = [
-    *("password", "PASSWD", "passphrase", "_pass", "_pwd", " pw", "pa\u017f\u017fword", "secret"),
-    *("Token", "api key", "ACCESS-KEY", "private_\u212aey", "_key", "sessionId", "session_id"),
-    *("Bearer", "Authorization: basic", " mysql -p", " curl -u a:", " is", "=", ": ", " ", "'"),
-    *("a1b2c3d4e5f6g7", "'hunter22'", "\n", "é", "\u0130"),
-]
+VENDORS = [(clue, x) for name, (_, clue) in tokens._DETECTORS.items() for x in tokens._vendor(name)]
+STEMS = sorted({re.split(rb"[^\w =:-]", x)[0].decode() for each in clues._every for x in each.each})
 WORDS = [
     *(
         "C",
@@ -42,22 +36,24 @@ def texts(parts):
     return st.lists(st.sampled_from(parts), max_size=14).map("".join)
 
 
-@pytest.mark.parametrize(("clues", "pattern"), CLUED, ids=lambda each: str(each)[:30])
+@pytest.mark.parametrize(("clue", "pattern"), VENDORS, ids=lambda each: str(each)[:30])
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(data=st.data())
-def test_every_match_of_a_shape_has_a_clue(clues, pattern, data):
+def test_every_match_of_a_vendors_shape_has_its_clue(clue, pattern, data):
     # Without lookarounds, which only narrow a pattern, examples are quick to draw.
     wider = re.sub(r"\(\?<?[=!](?:\[[^]]*\]|[^()])*\)", "", pattern.pattern)
-    text = data.draw(st.from_regex(re.compile(wider, pattern.flags), fullmatch=True))
-    assert Searched(text).has_any(clues)
+    shape = re.compile(wider, pattern.flags)
+    text = data.draw(st.from_regex(shape, fullmatch=True, alphabet=st.characters(codec="ascii")))
+    assert re.search(clue, text)
 
 
-@settings(max_examples=500, deadline=None, derandomize=True)
-@given(texts(LABELLED))
-def test_a_labelled_secret_begins_at_a_label(text):
-    starts = Searched(text).places(secrets._LABELS)
-    for pattern in secrets._labelled():
-        assert sub_at(starts, pattern, lambda _: "#", text) == pattern.sub("#", text)
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(texts([*STEMS, "KEY", " ", "=", "(", "|", "é", "\u0130"]))
+def test_the_one_search_finds_what_a_search_for_each_clue_would(text):
+    searched = clues.Searched(text)
+    for owner in clues._every:
+        each = (re.finditer(b"(?=%s)" % clue, searched.lower) for clue in owner.each)
+        assert searched.places(owner) == sorted(x.start() for found in each for x in found)
 
 
 @settings(max_examples=500, deadline=None, derandomize=True)

@@ -1,61 +1,77 @@
-"""Quick searches that tell where a slow pattern could match, and where it cannot.
+"""One quick search that tells every finder where to look.
 
-Clues are patterns, parted by spaces. Each should open with a literal, since `re` finds those many
-times faster than anything else. One with no capital ignores case. To a clue, every character
-outside ASCII is a `?`.
+A clue is a pattern for the text in lower case, in which every character outside ASCII is a `?`. It
+opens with plain characters, which no repeat or `|` may follow; `~` stands for a space. `re` is slow
+wherever the first character of a pattern fits, so clues are looked for by their rarest one.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
-from itertools import chain, repeat
-from typing import Any, TypeVar
 
-T = TypeVar("T")
+_RAREST_FIRST = b"zqjxk=vwybgpuc"  # in English and in code
 
-# The only letters outside ASCII that match one inside it when case is ignored.
-_ASCII_TWINS = {"\u0130": "i", "\u0131": "i", "\u017f": "s", "\u212a": "k"}
+_Search = Callable[[bytes, int], re.Match[bytes] | None]
+_Candidate = tuple["Clues", bytes, int, bytes]  # owner, stem, its rarest character's place, clue
+_every: list["Clues"] = []
+
+
+class Clues:
+    def __init__(self, clues: str) -> None:
+        """`clues` are parted by white space."""
+        self.each = [clue.replace(b"~", b" ") for clue in clues.encode().split()]
+        _every.append(self)
+        _searches.cache_clear()
 
 
 class Searched:
     def __init__(self, text: str) -> None:
         self.text = text
-        if not text.isascii():
-            for twin, letter in _ASCII_TWINS.items():
-                text = text.replace(twin, letter)
-        self._data = text.encode("ascii", "replace")  # a byte for each character, so places agree
-        self._lower = self._data.lower()
+        self.lower = lower = text.encode("ascii", "replace").lower()  # a byte for each character
+        self._places: dict[Clues, list[int]] = {}
+        for search, candidates in _searches():
+            at = -1
+            while hit := search(lower, at + 1):
+                at = hit.start()
+                for owner, stem, back, clue in candidates[lower[at]]:
+                    if lower.startswith(stem, at - back) and compiled(clue).match(lower, at - back):
+                        self._places.setdefault(owner, []).append(at - back)
 
-    def has_any(self, clues: str) -> bool:
-        return any(self._each(re.Pattern.search, clues))
+    def has(self, clues: Clues) -> bool:
+        return clues in self._places
 
-    def places(self, clues: str) -> list[int]:
-        matches = chain.from_iterable(self._each(re.Pattern.finditer, clues))
-        return sorted(map(re.Match.start, matches))
-
-    def _each(self, search: Callable[[Any, Any], T], clues: str) -> Iterator[T]:
-        """Most texts are short, and a loop in Python would take longer than the searches."""
-        cased, others = _compiled(clues)
-        return chain(
-            map(search, cased, repeat(self._data)), map(search, others, repeat(self._lower))
-        )
-
-
-def sub_at(
-    starts: list[int], pattern: re.Pattern[str], new: Callable[[re.Match[str]], str], text: str
-) -> str:
-    """What `pattern.sub` gives, if its matches can begin only at these ascending places."""
-    parts, done = [], 0
-    for start in starts:
-        if start >= done and (match := pattern.match(text, start)):
-            parts += [text[done:start], new(match)]
-            done = match.end()
-    return "".join([*parts, text[done:]]) if parts else text
+    def places(self, clues: Clues) -> list[int]:
+        return sorted(self._places[clues]) if clues in self._places else []
 
 
 @cache
-def _compiled(clues: str) -> tuple[list[re.Pattern[bytes]], list[re.Pattern[bytes]]]:
-    """Those that have a capital, and the others."""
-    every = clues.encode().split()
-    cased = [re.compile(clue) for clue in every if clue != clue.lower()]
-    return cased, [re.compile(clue) for clue in every if clue == clue.lower()]
+def pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use, since most commands meet no text that needs it."""
+    return re.compile(source)
+
+
+@cache
+def compiled(clue: bytes) -> re.Pattern[bytes]:
+    return re.compile(clue)
+
+
+@cache
+def _searches() -> list[tuple[_Search, dict[int, list[_Candidate]]]]:
+    """One search for all clues that have a rare character, and one for each other clue."""
+    searches = []
+    candidates, branches = defaultdict(list), defaultdict(list)
+    for owner in _every:
+        for clue in owner.each:
+            stem = re.split(rb"[^\w =:-]", clue)[0]
+            rare = next((each for each in _RAREST_FIRST if each in stem), None)
+            if rare is None:
+                searches.append((compiled(clue).search, {stem[0]: [(owner, stem, 0, clue)]}))
+                continue
+            at = stem.index(rare)
+            candidates[rare].append((owner, stem, at, clue))
+            behind = b"(?<=%s)" % stem if at else b""
+            branches[rare].append(stem[at + 1 :] + behind + clue[len(stem) :])
+    commonest_first = [each for each in reversed(_RAREST_FIRST) if each in branches]
+    every = (b"%c(?:%s)" % (rare, b"|".join(branches[rare])) for rare in commonest_first)
+    return [(re.compile(b"|".join(every)).search, candidates), *searches]
