@@ -5,13 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from refl.formats import memory
 from refl.learn.budget import Budget
 from refl.models import choice, health, library
 from refl.models.health import Check
-from refl.store import settings
+from refl.propose.audience import is_about_a_person
+from refl.propose.workspace import Workspace
+from refl.store import project, settings
 from refl.store.git import Git
 from refl.store.layout import Layout, existing_store
 from refl.sync import health as connections
+from refl.text import count
+
+_MOST_NAMED = 20
 
 
 def examine(store: str | None = None) -> Iterator[Check]:
@@ -20,12 +26,31 @@ def examine(store: str | None = None) -> Iterator[Check]:
     yield health.attempt("git", lambda: f"commits as {Git(root or Path.cwd()).require_identity()}")
     if root:
         yield Check("store", "ok", f"{root}; `refl verify` checks its files")
+        yield from _personal_entries(root)
         yield from connections.check_all(Layout.at(root))
     else:
         yield Check("store", "not-checked", "There is none yet; `refl init` makes one.")
     yield from health.check_all(values)
     yield from _readers(values)
     yield health.attempt("budget", partial(_use_of, Budget(values["daily_tokens"])))
+
+
+def _personal_entries(root: Path) -> Iterator[Check]:
+    """In a project's store, the whole team reads them."""
+    if not project.belongs_to_project(root):
+        return
+    with Workspace(Layout.at(root)) as workspace:
+        ledger = workspace.ledger
+        entries = {path: ledger.entry(path) for path in ledger.approved(memory.SHARED)}
+        ids = [ledger.history(path)[0] for path, e in entries.items() if e and is_about_a_person(e)]
+    if ids:
+        yield Check(
+            "privacy",
+            "problem",
+            f"The project's store has {count(len(ids), 'entry', 'entries')} that may be personal: "
+            f"{', '.join(ids[:_MOST_NAMED])}. To move one: `refl remember TEXT --private`, then "
+            "`refl purge ID`, which also says how to clear git's history.",
+        )
 
 
 def _use_of(budget: Budget) -> str:

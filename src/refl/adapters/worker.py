@@ -10,7 +10,8 @@ from pathlib import Path
 from refl.adapters import background
 from refl.adapters.background import WORKER, Job, record_failure
 from refl.api.proposer import Proposer
-from refl.store import capture, locks
+from refl.api.proposer_pair import Pair
+from refl.store import capture, locks, together
 from refl.store.layout import Layout
 
 _MOST_ATTEMPTS = 3
@@ -28,8 +29,14 @@ class _Progress:
         self.was_made |= done > 0
 
 
+def _opened(layout: Layout) -> Proposer:
+    """Sessions of a project with a store are queued there, and still learned from privately."""
+    both = together.for_agent(layout.root, layout.root)
+    return Pair(both, Proposer) if both else Proposer(layout)
+
+
 def work(layout: Layout, lock: int | None) -> None:
-    store, tried = Proposer(layout), set[tuple[str, float]]()
+    store, tried = _opened(layout), set[tuple[str, float]]()
     seconds = store.settings()["worker_seconds"]
     progress = _Progress()
     _limit(seconds)

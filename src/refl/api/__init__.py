@@ -46,10 +46,9 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain):
     def open(cls, path: AnyPath | None = None) -> Self:
         """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one."""
         if existing_store(path) is None:
-            from refl.store.create import create
+            from refl.store.personal import make_personal
 
-            create(layout := Layout.at(personal_store()), own_repository=True)
-            notify(f"Made your personal store at {layout.root}. `refl init` makes one here.")
+            make_personal(Layout.at(personal_store()))
         opened = super().open(path)
         opened._merge_work_trees()
         return opened

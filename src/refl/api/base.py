@@ -101,3 +101,10 @@ def user_name(user: str | None) -> str | None:
     if user is not None and not user.strip():
         raise BadInput("The user's name is empty", "Give a name, or leave it out to share.")
     return encodable(user.strip()) if user else None
+
+
+def folder_of(project: AnyPath | None) -> Path:
+    folder = Path.cwd() if project is None else Path(project).expanduser()
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
+    return folder

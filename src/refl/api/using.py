@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refl.api.base import AnyPath, Base, T
+from refl.api.base import AnyPath, Base, T, folder_of
 from refl.errors import BadInput
 from refl.hosts import registry
 from refl.text import encodable
@@ -127,8 +126,5 @@ class Using(Base):
         from refl.recall.query import View
         from refl.recall.service import Recall
 
-        folder = Path.cwd() if project is None else Path(project).expanduser()
-        if project is not None and not folder.is_dir():
-            raise BadInput(f"{folder} is not a folder", "Give a folder of the project.")
-        view = View(self.root, self._acting_for(user), folder)
+        view = View(self.root, self._acting_for(user), folder_of(project))
         return self._with_caches(lambda w: job(Recall(w.layout, w.ledger, w.settings, view)))

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def adopt(
@@ -16,7 +16,7 @@ def adopt(
 
     Example: `refl adopt skills/ship-docs`
     """
-    result = options.open_for_writing(store).adopt(path, author=author)
+    result = stores.for_writing(store).adopt(path, author=author)
     print_staging(result, as_json)
     if any(each.refused for each in result.skipped):
         raise typer.Exit(2)

@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import complain, fitted, print_json, say
-from refl.cli.shared import options
-from refl.cli.shared.queue import chosen_ids
+from refl.cli.shared import options, stores
+from refl.cli.shared.queue import chosen_ids, mention_unreached
 from refl.errors import BadInput
 
 
@@ -30,7 +29,7 @@ def approve(
     """
     if everything == bool(ids):
         raise BadInput("Say what to approve", "Give either ids from `refl pending`, or --all.")
-    opened = Store.open(store)
+    opened = stores.opened(store)
     is_narrowed = ids or (user, kind, session) != (None, None, None)
     chosen = chosen_ids(opened, ids, user, kind, session) if is_narrowed else None
     result = opened.approve_each(
@@ -43,6 +42,8 @@ def approve(
             say(f"Approved {change.id}  {fitted(change.summary, 23)}")
         if not result.approved and not result.failed:
             say("Nothing pending.")
+    if everything:
+        mention_unreached(opened)
     for error in result.failed.values():
         complain(error)
     if result.failed:

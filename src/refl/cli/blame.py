@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import fitted, paint, print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.text import one_line
 
 
@@ -17,7 +16,7 @@ def blame(
 
     Example: `refl blame ship-docs`
     """
-    lines = Store.open(store).blame(path)
+    lines = stores.opened(store).blame(path)
     if as_json:
         print_json(lines)
         return

@@ -7,10 +7,9 @@ import typer
 
 from refl.agent.agent import Agent
 from refl.api import Store
-from refl.api.proposer import Proposer
 from refl.cli.printing.hits import print_hits
 from refl.cli.printing.output import complain, interactive, print_changes, print_staged_total, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.errors import BadInput, ReflError
 from refl.text import visible_lines
 
@@ -31,9 +30,9 @@ def chat(
 
     Example: `refl chat --model small`
     """
-    opened, status = options.open_for_writing(store), 0
+    opened, status = stores.for_writing(store), 0
     agent = Agent(
-        Proposer.open(opened.root), user=user, model=options.model_chain(model), session=session
+        stores.narrowed(opened), user=user, model=options.model_chain(model), session=session
     )
     if interactive():
         with suppress(ImportError):

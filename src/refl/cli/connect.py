@@ -4,7 +4,7 @@ import typer
 
 from refl.cli.printing.output import interactive, say
 from refl.cli.printing.synced import finish_sync, print_synced
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.cli.shared.offer import offer_after_connecting
 from refl.sync.connect import Connecting
 
@@ -35,7 +35,7 @@ def connect(
             _print_plan(plan, undo)
         return not dry_run and options.agrees("Go ahead?", yes, as_json, default=True)
 
-    opened = options.open_for_writing(store)
+    opened = stores.for_writing(store)
     result = opened.connect(
         host,
         project=project,

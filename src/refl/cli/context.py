@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import print_json
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def context(
@@ -22,7 +21,7 @@ def context(
 
     Example: `refl context deploy the API --budget 500`
     """
-    words, opened = " ".join(query or []), Store.open(store)
+    words, opened = " ".join(query or []), stores.opened(store)
     block = opened.context_block(words, user, budget, project=project, skills=skill or ())
     if as_json:
         print_json(block)

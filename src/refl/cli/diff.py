@@ -1,6 +1,5 @@
-from refl.api import Store
 from refl.cli.printing.output import print_in_full, print_json
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.review.diff import diff_text
 
 
@@ -11,7 +10,7 @@ def diff(
 
     Example: `refl diff 3fa9`
     """
-    change = Store.open(store).show(id)
+    change = stores.opened(store).show(id)
     if as_json:
         print_json(change.to_json() | {"diff": diff_text(change)})
     else:

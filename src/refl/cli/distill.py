@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def distill(
@@ -20,5 +20,5 @@ def distill(
 
     Example: `refl distill 3fa9 77c1 --name release-api --when "Use when releasing the API."`
     """
-    result = options.open_for_writing(store).distill(*ids, name=name, when=when, author=author)
+    result = stores.for_writing(store).distill(*ids, name=name, when=when, author=author)
     print_staging(result, as_json)

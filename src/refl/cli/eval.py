@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import fitted, paint, print_json, print_last_lines, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.evaluate.evaluate import Evaluated
 from refl.text import one_line
 
@@ -29,7 +28,7 @@ def eval(
 
     Example: `refl eval 3fa9 --task "Add lodash" --check "grep -q pnpm"`
     """
-    result = Store.open(store).evaluate(
+    result = stores.opened(store).evaluate(
         id,
         check=check,
         task=task,

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def forget(
@@ -19,5 +19,5 @@ def forget(
 
     Example: `refl forget ship-docs`
     """
-    result = options.open_for_writing(store).forget(target, author=author, session=session)
+    result = stores.for_writing(store).forget(target, author=author, session=session)
     print_staging(result, as_json)

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import complain, print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def import_(
@@ -20,7 +20,7 @@ def import_(
 
     Example: `refl import {host}`
     """
-    opened = options.open_for_writing(store)
+    opened = stores.for_writing(store)
     result = opened.import_host(host, project=project, user=user, all_projects=all_projects)
     print_staging(result, as_json)
     for each in result.skipped if as_json else ():

@@ -14,7 +14,7 @@ from refl.cli.printing.output import (
     say,
 )
 from refl.cli.printing.progress import progress_bars
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.cli.shared.offer import offer_before_learning
 from refl.hosts import registry
 from refl.learn.options import Options
@@ -65,7 +65,7 @@ def learn(
 
     Example: `refl learn --from {host} --since 7d`
     """
-    opened = options.open_for_writing(store)
+    opened = stores.for_writing(store)
     if interactive() and not (as_json or dry_run or model):
         wanted = Options.checked(
             files or [], since, host=host, all_projects=all_projects, scripted=scripted or None

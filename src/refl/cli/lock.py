@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import complain, interactive, print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.scan.dependencies.model import Dependency
 from refl.text import visible
 
@@ -35,7 +35,7 @@ def lock(
     """
     if interactive():
         complain(f"Locking {skill}. Resolving many packages can take minutes.")
-    result = options.open_for_writing(store).lock(
+    result = stores.for_writing(store).lock(
         skill,
         upgrade=upgrade,
         confirm=confirm or (),

@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import fitted, print_changes, print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 _SCREENFUL = 20
 
@@ -32,7 +31,7 @@ def log(
     Example: `refl log ship-docs -n 5`
     """
     cut = limit is None and not as_json and sys.stdout.isatty()
-    changes = Store.open(store).log(_SCREENFUL + 1 if cut else limit or None, path)
+    changes = stores.opened(store).log(_SCREENFUL + 1 if cut else limit or None, path)
     if as_json:
         print_json(changes)
         return

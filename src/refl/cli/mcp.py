@@ -1,5 +1,7 @@
+from pathlib import Path
+
 from refl.api import Store
-from refl.api.proposer import Proposer
+from refl.api.proposer_pair import opened_for_agent
 from refl.cli.shared import options
 
 
@@ -12,4 +14,4 @@ def mcp(
     """
     from refl.adapters.mcp import build  # loads the MCP library
 
-    build(Proposer.open(Store.open(store).root), user, author).run()
+    build(opened_for_agent(Store.open(store).root, Path.cwd()), user, author).run()

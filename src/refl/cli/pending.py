@@ -2,9 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import print_changes, print_json, print_row, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.cli.shared.queue import mention_a_model, mention_suggestions, suggestions_of
 from refl.errors import BadInput
 from refl.text import count
@@ -28,7 +27,7 @@ def pending(
     """
     if rejected and suggestions:
         raise BadInput("--rejected and --suggestions do not combine", "Give one or the other.")
-    opened = Store.open(store)
+    opened = stores.opened(store)
     if suggestions:
         _list_suggestions(suggestions_of(opened, user, kind, session), as_json)
         return

@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def pin(
@@ -18,4 +17,4 @@ def pin(
 
     Example: `refl pin 3fa9`
     """
-    print_staging(Store.open(store).pin(target, not remove, author=author), as_json)
+    print_staging(stores.opened(store).pin(target, not remove, author=author), as_json)

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def propose(
@@ -30,7 +30,7 @@ def propose(
 
     Example: `refl propose drafts/ship-docs -m "Warn about stale caches"`
     """
-    result = options.open_for_writing(store).propose(
+    result = stores.for_writing(store).propose(
         folder,
         name=name,
         summary=summary,

@@ -2,9 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import fitted, interactive, print_how_many_more, print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.errors import BadInput
 from refl.text import count
 
@@ -39,7 +38,7 @@ def purge(
             _print_plan(plan)
         return not dry_run and options.agrees("Erase this for good?", yes, as_json)
 
-    result = Store.open(store).purge(
+    result = stores.opened(store).purge(
         target or id, session=session, user=user, reviewer=reviewer, confirm=confirm
     )
     if as_json:

@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.hits import print_hits, print_turns
 from refl.cli.printing.output import print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.errors import BadInput
 
 
@@ -31,7 +30,7 @@ def recall(
     if bool(query) == (around is not None):
         problem = "A query and --around do not go together" if query else "There is no query"
         raise BadInput(problem, "Run `refl recall WORDS`, or `refl recall --around ID`.")
-    opened, words = Store.open(store), " ".join(query or [])
+    opened, words = stores.opened(store), " ".join(query or [])
     if around is None:
         hits = opened.recall(words, k, user, episodes, project=project, explain=explain)
     else:

@@ -1,6 +1,5 @@
-from refl.api import Store
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def refresh(
@@ -10,4 +9,4 @@ def refresh(
 
     Example: `refl refresh 3fa9`
     """
-    print_staging(Store.open(store).refresh(id), as_json)
+    print_staging(stores.opened(store).refresh(id), as_json)

@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import print_json, say
-from refl.cli.shared import options
-from refl.cli.shared.queue import chosen_ids
+from refl.cli.shared import options, stores
+from refl.cli.shared.queue import chosen_ids, mention_unreached
 from refl.errors import BadInput
 from refl.text import count
 
@@ -26,10 +25,12 @@ def reject(
     """
     if everything == bool(ids):
         raise BadInput("Say what to reject", "Give either ids from `refl pending`, or --all.")
-    opened = Store.open(store)
+    opened = stores.opened(store)
     rejected = opened.reject(*chosen_ids(opened, ids, user, kind, session), reason=reason)
     if as_json:
         print_json({"rejected": rejected})
     else:
         what = rejected[0] if len(rejected) == 1 else count(len(rejected), "change")
         say(f"Rejected {what}. `refl reopen ID` takes that back.")
+    if everything:
+        mention_unreached(opened)

@@ -1,12 +1,17 @@
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.api.store_pair import StorePair
+from refl.cli.printing.output import complain, print_staging
+from refl.cli.shared import options, stores
 from refl.errors import BadInput
+from refl.propose.staging import Staging
 from refl.store import limits
+from refl.store.layout import is_personal
 from refl.text import decode
 
 
@@ -34,6 +39,9 @@ def remember(
     supersedes: Annotated[
         str | None, typer.Option(metavar="ID", help="The approved memory that it replaces.")
     ] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="For you alone, in your own store.")
+    ] = False,
     author: options.Author = None,
     session: options.Session = None,
     quote: options.Quote = None,
@@ -47,7 +55,13 @@ def remember(
 
     Example: `refl remember "dot: command not found" --type error --fix "Install Graphviz."`
     """
-    result = options.open_for_writing(store).remember(
+    opened = stores.for_writing(store)
+    stage: Callable[..., Staging] = opened.remember
+    if private and user:
+        raise BadInput("--private and --user do not combine", "Give one or the other.")
+    if private and (isinstance(opened, StorePair) or not is_personal(opened.root)):
+        stage = partial(stores.required_pair(opened, "--private").remember_for, True)
+    result = stage(
         _piped() if text == "-" else text,
         user,
         type=type,
@@ -62,6 +76,11 @@ def remember(
         derived_from=derived_from or (),
     )
     print_staging(result, as_json)
+    for change in result.staged if isinstance(opened, StorePair) and not user else ():
+        if change.audience == "shared" and change.entry and change.entry.traits.is_about_the_user:
+            complain(
+                f"This is for the whole team. Else: `refl edit {change.id} --audience private`"
+            )
 
 
 def _piped() -> str:

@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import print_staging
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def reopen(
@@ -16,4 +15,4 @@ def reopen(
 
     Example: `refl reopen 3fa9`
     """
-    print_staging(Store.open(store).reopen(id), as_json)
+    print_staging(stores.opened(store).reopen(id), as_json)

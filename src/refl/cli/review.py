@@ -1,6 +1,5 @@
-from refl.api import Store
 from refl.cli.printing.output import interactive, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.cli.shared.queue import chosen_ids, mention_a_model, mention_suggestions, suggestions_of
 from refl.errors import BadInput
 
@@ -17,7 +16,7 @@ def review(
     """Decide on the pending changes, from a list that is grouped by subject.
 
     Keys: space marks a row, m its group and * all; enter opens the diff; a approve, r reject,
-    e edit, i edit in place, t run its checks, s skip, u undo, q quit.
+    e edit, i edit in place, w private or shared, t run its checks, s skip, u undo, q quit.
 
     With `--suggestions`: t take, e edit, d drop, s skip, u undo, q quit.
 
@@ -30,7 +29,7 @@ def review(
     from refl.cli.screens.session import review_changes  # these load Rich
     from refl.cli.screens.suggestions import review_suggestions
 
-    opened = Store.open(store)
+    opened = stores.opened(store)
     if suggestions:
         if ids:
             raise BadInput("Ids and --suggestions do not combine", "Give one or the other.")

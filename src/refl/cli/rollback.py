@@ -2,9 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import interactive, print_changes, print_in_full, print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.review.rollback import Rollback
 from refl.store.change import Change
 from refl.text import count
@@ -32,7 +31,7 @@ def rollback(
 
     Example: `refl rollback --id 3fa9`
     """
-    opened = Store.open(store)
+    opened = stores.opened(store)
     if only_list:
         changes = opened.rollback_candidates(id, session=session, author=author, to=to)
         if as_json:
@@ -49,7 +48,8 @@ def rollback(
     if as_json:
         print_json(result)
     else:
-        _print_rollback(result, shown=confirm is not None and not yes)
+        for each in (result, *result.others):
+            _print_rollback(each, shown=confirm is not None and not yes)
 
 
 def _confirm(undo: Change, merged_with: list[str]) -> bool:

@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import fitted, paint, print_json, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.learn.signals.outcome import Evaluation
 from refl.text import count
 
@@ -18,7 +17,7 @@ def sessions(
     as_json: options.AsJson = False,
 ) -> None:
     """Show how each learned session ended, who judged that, and what it taught."""
-    evaluations = Store.open(store).sessions(limit)
+    evaluations = stores.opened(store).sessions(limit)
     if as_json:
         print_json(evaluations)
         return

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from refl.cli.printing.output import complain, print_last_lines, print_staging, say
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.errors import BadInput
 from refl.solve.attempts import Attempt
 from refl.text import count, one_line, visible_lines
@@ -42,7 +42,7 @@ def solve(
     """
     if out and Path(out).exists():
         raise BadInput(f"{out} exists", "Name a new file.")
-    result = options.open_for_writing(store).solve(
+    result = stores.for_writing(store).solve(
         task,
         check,
         refine=refine,

@@ -2,11 +2,10 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.capture import print_capture
 from refl.cli.printing.output import print_json, say
 from refl.cli.printing.usage import print_activity, size
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.review.status import Status
 from refl.text import age, count
 
@@ -25,7 +24,7 @@ def status(
     as_json: options.AsJson = False,
 ) -> None:
     """Show each tier's size, what is waiting, left out and used, hand edits and failed hooks."""
-    report = Store.open(store).status(clear=clear)
+    report = stores.opened(store).status(clear=clear)
     if as_json:
         print_json(report)
         return

@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
 from refl.cli.printing.output import say
 from refl.cli.printing.synced import finish_sync, print_synced
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 
 
 def sync(
@@ -21,7 +20,7 @@ def sync(
 
     Example: `refl sync {host}`
     """
-    result = Store.open(store).sync(host)
+    result = stores.opened(store).sync(host)
     if not as_json:
         print_synced(result)
         if result.hosts and not result.failures:

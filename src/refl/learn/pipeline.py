@@ -19,18 +19,19 @@ from refl.learn.budget import Use
 from refl.learn.helpers import Helpers, helpers_for
 from refl.learn.leaving_out import WHY, LeftOut, Tally
 from refl.learn.options import Options
-from refl.learn.proposing import Proposer
 from refl.learn.purged import Purged
 from refl.learn.reading import Reader
+from refl.learn.routing import Opened, Router
 from refl.learn.signals.outcome import Evaluation
 from refl.learn.withholding import Screened
-from refl.propose.admission import Admission, admission
+from refl.propose.admission import admission
 from refl.propose.staging import Skipped, Staging
 from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
 from refl.secrets import redact
-from refl.store import capture, files, locks, project
+from refl.store import capture, files, locks
 from refl.store.change import Change
+from refl.store.layout import Layout
 from refl.text import count
 
 _SECONDS_BETWEEN_SAVES = 5  # saving waits for the disk, and takes longer than reading a short file
@@ -65,9 +66,12 @@ class Learning(Staging):
         return vars(self) | super().to_json() | nested
 
 
-def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> Learning:
+def learn(
+    workspace: Workspace, sources: Sequence[Source], options: Options, team: Workspace | None = None
+) -> Learning:
+    """With `team`, `workspace` is the person's own store, and only conventions leave it."""
     with ExitStack() as stack:
-        stack.enter_context(learn_lock(workspace))
+        own, ours = _open(stack, workspace, options), _open(stack, team, options) if team else None
         model = "none" if options.dry_run else options.model
         helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
         if helpers.writers or helpers.agreed:
@@ -75,8 +79,10 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
 
             helpers.replies = stack.enter_context(closing(Replies(workspace.layout)))
         bookmarks = stack.enter_context(closing(Bookmarks(workspace.layout)))
-        gate = stack.enter_context(admission(workspace, options.dry_run))
-        run = _Run(workspace, options, helpers, bookmarks, gate)
+        router = Router(own, ours, helpers, options.author, here=not options.host)
+        run = _Run(workspace, options, helpers, bookmarks, router)
+        if team and (options.resume or options.host):
+            run.honour_purges(team.layout, stack.enter_context(closing(Bookmarks(team.layout))))
         if options.host:
             run.from_host(options.host)
         else:
@@ -84,12 +90,18 @@ def learn(workspace: Workspace, sources: Sequence[Source], options: Options) -> 
         run.save()
         result = run.finish()
         # Later lessons of the run may have added evidence or warnings to earlier ones.
-        current = {item.id: item.change for item in gate.known.pending() if item.change}
+        items = (item for _, gate in router.stores for item in gate.known.pending())
+        current = {item.id: item.change for item in items if item.change}
         staged = [current[change.id] for change in result.staged if change.id in current]
         new = {change.id for change in result.staged}
         result.skipped = [each for each in dict.fromkeys(result.skipped) if each.id not in new]
         result.would_stage, result.staged = (staged, []) if options.dry_run else ([], staged)
         return result
+
+
+def _open(stack: ExitStack, workspace: Workspace, options: Options) -> Opened:
+    stack.enter_context(learn_lock(workspace))
+    return Opened(workspace, stack.enter_context(admission(workspace, options.dry_run)))
 
 
 def learn_lock(workspace: Workspace) -> AbstractContextManager[object]:
@@ -110,16 +122,15 @@ class _Run:
         options: Options,
         helpers: Helpers,
         bookmarks: Bookmarks,
-        gate: Admission,
+        router: Router,
     ) -> None:
         self._workspace, self._options, self._helpers = workspace, options, helpers
-        self._bookmarks, self._gate = bookmarks, gate
-        self._proposer = Proposer(workspace, gate, helpers, options.author)
+        self._bookmarks, self._router = bookmarks, router
         resume = options.resume or bool(options.host)
         self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
-        self._purged = None
+        self._purges: list[Purged] = []
         if resume:
-            self._purged = Purged(workspace.layout, bookmarks, self._reader, options.dry_run)
+            self.honour_purges(workspace.layout, bookmarks)
         self._saved_at = time.monotonic()
         self._result = Learning()
         self._cut_by_purge: set[str | None] = set()
@@ -129,6 +140,9 @@ class _Run:
         self._tally = Tally()
         self._backlog = Backlog()
         self._held_back = False  # part of this batch waits for tomorrow's budget
+
+    def honour_purges(self, layout: Layout, bookmarks: Bookmarks) -> None:
+        self._purges.append(Purged(layout, bookmarks, self._reader, self._options.dry_run))
 
     def from_sources(self, sources: Sequence[Source]) -> None:
         """All are read before anything is staged, so a bad file leaves the queue as it was."""
@@ -145,7 +159,7 @@ class _Run:
         if not found.files:
             when = " that recent" if options.since else ""
             self._skip(f"found no {host} sessions{when}; looked in {', '.join(result.looked_in)}")
-        projects = None if options.all_projects else project.served_by(self._workspace.root)
+        projects = None if options.all_projects else self._router.projects
         # It is stored as text, so a change to its form makes every file be opened again.
         manner = (
             bool(self._helpers.readers) or sorted(self._helpers.agreed) or False,
@@ -179,15 +193,15 @@ class _Run:
     def save(self) -> None:
         """The bookmarks go last, so that nothing counts as read before it is kept."""
         self._reader.record_waiting_turns()
-        self._proposer.save_suggestions()
+        self._router.save_suggestions()
         self._bookmarks.save()
         self._saved_at = time.monotonic()
 
     def finish(self) -> Learning:
         result, helpers = self._result, self._helpers
         result.sessions, result.scripted = len(result.evaluations), len(self._scripted)
-        result.suggested = len(self._proposer.suggested)
-        result += self._proposer.insights(result.staged)
+        result.suggested = len(self._router.suggested)
+        result += self._router.insights(result.staged)
         if self._elsewhere:
             sessions = count(len(self._elsewhere), "session")
             self._skip(f"{sessions} of other projects; --all-projects reads them")
@@ -210,7 +224,7 @@ class _Run:
                 self._skip(f"no lasting lesson in {count(result.user_turns, 'user turn')}")
             else:
                 self._skip("nothing new since the last run")
-        result += self._proposer.drop_expired()
+        result += self._router.drop_expired()
         result.failures, result.failed = helpers.failures, helpers.failed
         result.budget, result.out_of_budget = helpers.budget_use(), helpers.out_of_budget
         if helpers.out_of_budget:
@@ -238,14 +252,16 @@ class _Run:
         if self._options.dry_run:
             return
         self.save()
-        retracting.everywhere(self._workspace, self._gate, screened)
+        for workspace, gate in self._router.stores:
+            retracting.everywhere(workspace, gate, screened)
         if replies := self._helpers.replies:
             replies.forget_quotes_of([redact(turn.text) for turn in screened.originals.values()])
 
     def _read_piece(self, piece: Transcript) -> None:
-        if self._purged and len((rest := self._purged.rest_of(piece)).turns) < len(piece.turns):
-            self._cut_by_purge.add(piece.session)
-            piece = rest
+        for purged in self._purges:
+            if len((rest := purged.rest_of(piece)).turns) < len(piece.turns):
+                self._cut_by_purge.add(piece.session)
+                piece = rest
         readers = self._helpers.readers_for(piece.format)
         if not readers and piece.format not in self._result.without_model:
             self._result.without_model.append(piece.format)
@@ -261,7 +277,7 @@ class _Run:
         """Whether all that was read is now done with."""
         batch, result = self._reader.finish(), self._result
         before_wording = self._helpers.unanswered
-        result += self._proposer.propose(batch.findings)
+        result += self._router.propose(batch.findings)
         evaluations = [self._with_earlier(each.evaluation) for each in batch.findings]
         result.evaluations += evaluations
         result.user_turns += batch.user_turns

@@ -22,14 +22,21 @@ from refl.propose.staging import Skipped, Staging
 from refl.propose.suggestions import Suggestion
 from refl.propose.workspace import Workspace
 from refl.store.change import Change
+from refl.store.layout import is_personal
 
 _TOPIC_NEIGHBOURS = 40
 
 
 class Proposer:
     def __init__(
-        self, workspace: Workspace, gate: Admission, helpers: Helpers, author: str | None
+        self,
+        workspace: Workspace,
+        gate: Admission,
+        helpers: Helpers,
+        author: str | None,
+        keeper: "Proposer | None" = None,
     ) -> None:
+        """`keeper` takes this one's suggestions: nobody has said that those may be shared."""
         self._workspace, self._gate, self._helpers = workspace, gate, helpers
         self._author, self._skills = author, Skills(workspace)
         self._placer = Placer(gate, self._skills, has_model=bool(helpers.writers))
@@ -37,6 +44,7 @@ class Proposer:
         self._numbers = count()
         self.suggested: list[Suggestion] = []
         self._unsaved: list[Suggestion] = []
+        self._keeper = keeper or self
 
     def save_suggestions(self) -> None:
         offered, self._unsaved = self._unsaved, []
@@ -115,7 +123,7 @@ class Proposer:
             if twin := self._gate.twin(each.draft):
                 result += self._followed_up(each, self._gate.merge(twin, each.draft))
             else:
-                self._unsaved.append(Suggestion(each.draft, doubt.chance, doubt.before))
+                self._keeper._unsaved.append(Suggestion(each.draft, doubt.chance, doubt.before))
         return result
 
     def _followed_up(self, found: Found, outcome: Staging) -> Staging:
@@ -137,7 +145,10 @@ class Proposer:
             evidence=lesson.evidence,
             warnings=lesson.warnings,
         )
-        return replace(draft_memory(lesson.entry, origin), provisional=lesson.provisional)
+        draft = replace(draft_memory(lesson.entry, origin), provisional=lesson.provisional)
+        if is_personal(self._workspace.root) and not self._workspace.layout.opened_from:
+            return replace(draft, staged_from=session.project)  # as by the background worker
+        return draft
 
     def _worded(self, found: list[Found]) -> list[Found]:
         """Only what is new, or was left waiting by a failed model, is worth a model's time."""

@@ -25,6 +25,11 @@ class Findings:
     evaluation: Evaluation
     read_by_model: list[str]  # the ids of those user turns
     foreign_turns: int  # user turns that were not read, since the rules know English only
+    project: str | None = None
+
+    def in_project(self, project: str) -> "Findings":
+        lessons = [_scoped(each, each.entry.user, project) for each in self.lessons]
+        return replace(self, lessons=lessons, project=project)
 
 
 class Session:
@@ -107,7 +112,9 @@ class Session:
             list(self.comparisons.values()),
         )
         procedures, foreign = list(self._procedures.values()), self._statements.foreign_turns
-        return Findings(about.format, lessons, procedures, evaluation, self.read_by_model, foreign)
+        return Findings(
+            about.format, lessons, procedures, evaluation, self.read_by_model, foreign, project
+        )
 
     def _without_handovers(self, speech: Speech, judged: Verdict | None) -> Speech:
         """What is left for the next run becomes a note, and no rule."""

@@ -9,9 +9,8 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.notices import notify
-from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
-from refl.recall.query import View
+from refl.recall.joined import Joined
 from refl.text import count, visible_lines
 
 _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "</refl-context>"
@@ -56,8 +55,7 @@ class Block:
 
 
 def build(
-    entries: ApprovedEntries,
-    view: View,
+    entries: Joined,
     relevant: list[Indexed] | None,
     skills: Sequence[str],
     budget: int,
@@ -68,12 +66,12 @@ def build(
     for name in list(_SECTIONS)[1:]:
         found = [each for each in relevant or () if each.section == name]
         if name != "other" or relevant is None:
-            found += entries.in_section(name, view, _MOST_OF_A_SECTION)
+            found += _section(entries, name)
         sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
     return _fitted(entries, sections, budget)
 
 
-def of_these(entries: ApprovedEntries, found: list[Indexed], budget: int) -> Block:
+def of_these(entries: Joined, found: list[Indexed], budget: int) -> Block:
     """Without the standing entries, for an agent that has them already."""
     sections = {
         "other": [each for each in found if each.section not in (None, "skills")],
@@ -82,7 +80,7 @@ def of_these(entries: ApprovedEntries, found: list[Indexed], budget: int) -> Blo
     return _fitted(entries, sections, budget)
 
 
-def _fitted(entries: ApprovedEntries, sections: dict[str, list[Indexed]], budget: int) -> Block:
+def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int) -> Block:
     chosen: dict[str, dict[int, str]] = {name: {} for name in sections}
     lines: dict[int, str | None] = {}
     room = budget - tokens(_OPEN + _CLOSE)
@@ -120,8 +118,12 @@ def tokens(text: str) -> int:
     return len(text.encode()) // 3 + 1
 
 
-def _skill(entries: ApprovedEntries, name: str) -> list[Indexed]:
-    if found := entries.select("section = 'skills' AND id = ?", name):
+def _section(entries: Joined, name: str) -> list[Indexed]:
+    return entries.find(lambda each, view: each.in_section(name, view, _MOST_OF_A_SECTION))
+
+
+def _skill(entries: Joined, name: str) -> list[Indexed]:
+    if found := entries.find(lambda each, _: each.select("section = 'skills' AND id = ?", name)):
         return found
     raise BadInput(f"No approved skill is called {name!r}", "`refl context` lists them.")
 
@@ -130,7 +132,7 @@ def _heading(section: str) -> str:
     return f"## {_SECTIONS[section][0]}\n"
 
 
-def _line(entries: ApprovedEntries, entry: Indexed, *, whole: bool) -> str | None:
+def _line(entries: Joined, entry: Indexed, *, whole: bool) -> str | None:
     if (text := entries.text(entry)) is None:
         return None
     if entry.is_skill:

@@ -11,7 +11,6 @@ from refl.recall.encoders import Encoders, Settings
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import Candidate, Hit
 from refl.recall.index import ApprovedEntries, approved_entries
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.recall.ranking import Ranking
 from refl.recall.user_entries import entries_in
@@ -24,14 +23,13 @@ if TYPE_CHECKING:
     from refl.recall.context import Block
     from refl.recall.turns import Turns
 
-_MOST_RELEVANT = 60
 _NEARLY_BEST = 0.85  # of the best turn's score
 
 
 class Recall:
     def __init__(self, layout: Layout, ledger: Ledger, settings: Settings, view: View) -> None:
         self._layout, self._ledger, self._view = layout, ledger, view
-        self._encoders = Encoders(settings)
+        self._settings, self._encoders = settings, Encoders(settings)
 
     def search(
         self, query: str, k: int, episodes: bool, explain: bool, nearest: bool = False
@@ -53,24 +51,12 @@ class Recall:
             return turns.around(id, before, after)
 
     def context(self, query: str | None, skills: Sequence[str], budget: int) -> "Block":
-        from refl.recall.context import build
+        from refl.recall.joined import Joined, Source
+        from refl.recall.prompt_block import prompt_block
 
         with self._entries() as entries:
-            entries.warn_of_strays(self._view)
-            relevant = None
-            if query and query.strip():
-                self._encoders.leave_out_presets_unless_latin(query)
-                ranking = EntryRanking(entries, self._view, query)
-                found = search.ranked(ranking, query, _MOST_RELEVANT, self._encoders)
-                relevant = [ranking.loaded[each.row] for each in found[:_MOST_RELEVANT]]
-            block = build(entries, self._view, relevant, skills, budget)
-
-        def is_used(entry: Indexed) -> bool:
-            """Every skill is named in every block, which is no sign that it is of use."""
-            return not entry.is_skill or entry.id in skills or entry in (relevant or ())
-
-        usage.note(self._layout, [each.usage_key for each in block.included if is_used(each)])
-        return block
+            joined = Joined([Source(self._layout, self._ledger, entries, self._view)])
+            return prompt_block(joined, self._settings, query or "", skills, budget)
 
     def _entries(self) -> AbstractContextManager[ApprovedEntries]:
         return entries_in(self._layout, self._ledger, UserScope(self._view.user))

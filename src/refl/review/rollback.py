@@ -21,11 +21,13 @@ class Rollback(Staging):
     change: Change | None = None
     merged_with: list[str] = field(default_factory=list)
     derived: list[Change] = field(default_factory=list)
+    others: list["Rollback"] = field(default_factory=list)  # of the same group, in another store
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {
             "change": self.change.to_json() if self.change else None,
             "merged_with": self.merged_with,
+            "others": [each.to_json() for each in self.others],
             "derived": [change.to_json() for change in self.derived],
         }
 

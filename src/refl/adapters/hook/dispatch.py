@@ -11,6 +11,7 @@ from refl.adapters.hook.call import HookCall
 from refl.errors import ReflError
 from refl.hosts.hooks import Dialect, Json, Moment, Reply
 from refl.hosts.interface import Host
+from refl.store import together
 from refl.store.layout import Layout, existing_store
 from refl.text import decode
 
@@ -36,14 +37,31 @@ def run(host: Host, dialect: Dialect, store: str | None = None, user: str | None
             raise ReflError("Its input is not a hook event in JSON", hint)
         if name not in dialect.events or not (root := existing_store(store, folder)):
             return
-        event, layout = dialect.event(fields), Layout.at(root)
-        call = HookCall(host, dialect, event, layout, user, folder or Path.cwd())
+        call = HookCall(
+            host, dialect, dialect.event(fields), Layout.at(root), user, folder or Path.cwd()
+        )
+        if both := together.for_agent(root, call.folder):
+            if (
+                both.team
+                and both.team.root != call.layout.root
+                and _has_its_own_hook(both.team, host)
+            ):
+                return
+            own = both.own if both.team and not user else None  # a named user is not the person
+            call = call._replace(layout=both.team or both.own, own=own)
         reply = _handle(dialect.events[name].moment, call)
     except Exception as error:
         source = f"{host.title}'s {name if isinstance(name, str) else 'unnamed'} hook"
         reply = _failed(source, error, store, folder)
     if answer := dialect.reply(str(name), reply):
         print(json.dumps(answer))
+
+
+def _has_its_own_hook(team: Layout, host: Host) -> bool:
+    """Then that one serves both stores, and the hook for all projects would only repeat it."""
+    from refl.sync.connection import connections
+
+    return any(each.host == host.name and "hooks" in each.config for each in connections(team.root))
 
 
 def _fields(data: bytes) -> Json:

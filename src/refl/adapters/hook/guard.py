@@ -14,7 +14,7 @@ from refl.store.paths import SKILL_FILE, folded, folders_above
 # Matched with quotes taken out. This is a courtesy: a shell can always hide a command.
 _DECISION = re.compile(
     r"(?<![\w-])refl(?:\.exe)?\s+(?:--store(?:=|\s+)[^;&|\n]+?\s+)?"
-    r"(approve|reject|rollback(?![^;&|\n]*--list)|review|reopen|purge|connect|verify\b.*--sign"
+    r"(approve|reject|rollback(?![^;&|\n]*--list)|review|reopen|share|capture\s+(?:include|resume)|purge|connect|verify\b.*--sign"
     r"|config\s+(?:set\s+)?\w+\s+[^\s;&|>])"
     r"|\brefl\b[\s\S]*\.(approve|approve_each|reject|rollback|purge)\("
 )
@@ -27,11 +27,16 @@ def before_tool(call: HookCall) -> Reply:
     if call.event.file is None:
         return Reply()
     file = call.folder / call.event.file
-    if target := _in_store(call, file):
-        return _denied(call, target, file)
+    stores = [call._replace(layout=each) for each in call.layouts]
+    for each in stores:
+        if target := _in_store(each, file):
+            return _denied(each, target, file)
     if (notes := call.host.notes()) and notes.holds(file, call.folder):
         return _denied(call, None, file)
-    return _denied(call, target, file) if (target := _exported(call, file)) else Reply()
+    for each in stores:
+        if target := _exported(each, file):
+            return _denied(each, target, file)
+    return Reply()
 
 
 def _denied(call: HookCall, target: str | None, file: Path) -> Reply:
@@ -61,10 +66,11 @@ def _in_store(call: HookCall, file: Path) -> str | None:
 
 def _exported(call: HookCall, file: Path) -> str | None:
     """The path in the store that a file in a connected host stands for."""
+    from refl.store import capture
     from refl.sync import connection
 
     root = call.layout.root
-    if path_below(connection.folder_for(root).parent, file):
+    if path_below(connection.folder_for(root).parent, file) or file == capture.file():
         return ".refl"
     for each in connection.connections(root):
         if path := path_below(Path(each.skills), file):

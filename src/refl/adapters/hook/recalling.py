@@ -1,17 +1,14 @@
 """Approved memory for a prompt or for an error, found by words alone: a model loads too slowly."""
 
-from collections.abc import Callable
-from contextlib import closing
-
 from refl.adapters.hook.call import HookCall
 from refl.hosts.hooks import Reply
-from refl.recall import context, usage
+from refl.recall import context
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import NEAR_THE_BEST, best_first
-from refl.recall.index import ApprovedEntries, approved_entries, visibility, with_sound_caches
+from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
+from refl.recall.joined import Find, Joined, with_joined
 from refl.recall.query import View
-from refl.store.ledger import Ledger
 
 _MOST_ENTRIES, _BUDGET = 5, 800
 _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
@@ -46,14 +43,10 @@ def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> l
     return [ranking.loaded[each.row] for each in close[:_MOST_ENTRIES]]
 
 
-def _reply(call: HookCall, find: Callable[[ApprovedEntries, View], list[Indexed]]) -> Reply:
-    layout = call.layout
+def _reply(call: HookCall, find: Find) -> Reply:
+    def block(joined: Joined) -> str:
+        made = context.of_these(joined, joined.find(find)[:_MOST_ENTRIES], _BUDGET)
+        joined.note_use(made.included)
+        return made.text
 
-    def block() -> context.Block:
-        with closing(Ledger(layout)) as ledger, approved_entries(layout, ledger) as entries:
-            found = find(entries, View(layout.root, call.user, call.folder))
-            return context.of_these(entries, found, _BUDGET)
-
-    made = with_sound_caches(layout, block)
-    usage.note(layout, [each.usage_key for each in made.included])
-    return Reply(made.text)
+    return Reply(with_joined(call.layouts, call.user, call.folder, block))

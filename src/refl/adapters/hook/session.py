@@ -1,6 +1,6 @@
 """The start and the end of a session."""
 
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from refl.adapters import background
@@ -18,7 +18,6 @@ def paused(call: HookCall) -> Reply:
 
 def started(call: HookCall) -> Reply:
     from refl.adapters.hook.waiting import reminder
-    from refl.recall.index import with_sound_caches
 
     problem = None
     try:
@@ -28,19 +27,17 @@ def started(call: HookCall) -> Reply:
         background.start_worker(call.layout)
     except OSError as error:
         problem = f"refl: this session cannot be queued for learning: {error}"
-    block = with_sound_caches(call.layout, lambda: _block(call))
-    notice = None if call.event.is_continued else problem or reminder(call.layout)
+    block = _block(call)
+    notice = None if call.event.is_continued else problem or reminder(*call.layouts)
     return Reply(block, notice or "")
 
 
 def _block(call: HookCall) -> str:
-    from refl.recall.query import View
-    from refl.recall.service import Recall
+    from refl.recall.joined import with_joined
+    from refl.recall.prompt_block import prompt_block
     from refl.store import settings
-    from refl.store.ledger import Ledger
 
-    layout, values = call.layout, settings.load(call.layout.root)
-    with closing(Ledger(layout)) as ledger:
-        recall = Recall(layout, ledger, values, View(layout.root, call.user, call.folder))
-        budget = min(values["context_budget"], call.dialect.most_tokens)
-        return recall.context(None, (), budget).text
+    values = settings.load(call.layout.root)
+    budget = min(values["context_budget"], call.dialect.most_tokens)
+    job = partial(prompt_block, settings=values, query="", skills=(), budget=budget)
+    return with_joined(call.layouts, call.user, call.folder, job).text

@@ -16,6 +16,7 @@ from refl.propose.staging import Staging, restage, stage
 from refl.propose.workspace import Workspace
 from refl.store import project
 from refl.store.entry import read_entry
+from refl.store.layout import Layout
 from refl.store.paths import SKILL_FILE, check_path, is_memory, skill_folder
 from refl.sync.arrivals import arrivals
 from refl.text import encodable
@@ -27,7 +28,7 @@ def stage_write(call: HookCall, target: str | None, file: Path) -> str:
     """Returns what the agent is told. With no `target` in the store, the file is a host's note."""
     if target and not target.startswith(("skills/", "memories/")):
         return "Only refl and the user change refl's own records and settings."
-    with Workspace(call.layout) as workspace:
+    with Workspace(call.layout if target else _store_for_note(call)) as workspace:
         origin = stated(workspace, call.host.name, call.event.session)
         if target is None:
             result = _note(workspace, call, file, origin)
@@ -85,6 +86,15 @@ def _memory(workspace: Workspace, path: str, given: _Change, origin: Origin) -> 
     if old or (memory.folder_of(path) or memory.SHARED) != memory.SHARED:
         return stage(workspace, draft_edit(workspace, {path: data}, origin))
     return remember(workspace, read_entry(data, path), None, origin)
+
+
+def _store_for_note(call: HookCall) -> Layout:
+    """A host keeps its notes for one person, so they start as private ones."""
+    from refl.store.personal import make_personal
+
+    if call.own:
+        make_personal(call.own)
+    return call.own or call.layout
 
 
 def _note(workspace: Workspace, call: HookCall, file: Path, origin: Origin) -> Staging:

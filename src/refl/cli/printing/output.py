@@ -7,11 +7,15 @@ import shutil
 import sys
 import unicodedata
 from datetime import date
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
 from refl.errors import ReflError
+from refl.store.layout import is_personal
+from refl.store.project import belongs_to_project
 from refl.text import age, count, one_line, visible
 
 if TYPE_CHECKING:
@@ -105,6 +109,8 @@ def print_row(id: str, facts: str, change: "Change", text: str) -> None:
     """One line of a listing, with the state of the change before the text."""
     state = "[stale] " if change.stale else "[undone] " if change.reverted_by else ""
     colour = "red" if state else "cyan"
+    if change.store and has_two_audiences(change.store):
+        state += f"[{change.audience}] "
     if not change.approval:
         if (sessions := change.support[0]) > 1:
             state += f"[{sessions} sessions] "
@@ -114,6 +120,12 @@ def print_row(id: str, facts: str, change: "Change", text: str) -> None:
             state += f"[until {change.entry.expires}] "
     text = paint(state, fg=colour) + fitted(text, len(id + facts + state) + 4)
     print(paint(id, fg="yellow"), paint(facts, dim=True), text, sep="  ")
+
+
+@cache
+def has_two_audiences(store: Path) -> bool:
+    """In a store that stands alone, nobody needs to be told on each line."""
+    return is_personal(store) or belongs_to_project(store)
 
 
 def print_in_full(change: "Change") -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
+from refl.cli.printing.output import has_two_audiences
 from refl.cli.screens.screen import console, shortened, wrap
 from refl.review import glance
 from refl.store.change import Change, Evidence
@@ -55,6 +56,8 @@ def facts_of(change: Change) -> Text:
     if any(each.turn and _is_verbatim(each, change) for each in change.evidence[:1]):
         often += ", verbatim"
     terms = [Text(visible(term), "cyan") for term in glance.terms_of(change)]
+    if change.store and has_two_audiences(change.store):
+        terms.insert(0, Text(change.audience, "bold cyan"))
     support = Text(visible(often), "green" if change.support[1] > 1 else "dim")
     return Text(" · ", "not bold").join([*terms, support])
 

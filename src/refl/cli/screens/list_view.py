@@ -42,7 +42,7 @@ class ListView:
         if not queue.waiting():
             return last
         many = f" {len(queue.marked())}" if queue.marked() else ""
-        edits = queue.current.ways_to_edit()
+        edits = queue.current.ways_to_edit() + queue.ways_to_move(queue.current)
         return [f"approve{many}", f"reject{many}", *edits, f"skip{many}", *last]
 
     def _press(self, key: str) -> str | None:

@@ -1,12 +1,12 @@
 """The changes under review, and each decision on them, so that it can be taken back."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from rich.text import Text
 
 from refl.api import Store
+from refl.api.store_pair import StorePair
 from refl.errors import Conflict, ReflError
 from refl.propose.staging import Staging
 from refl.store.change import Change
@@ -14,7 +14,6 @@ from refl.text import count, one_line, visible
 
 _STYLES = {"approved": "green", "rejected": "red", "skipped": "dim"}
 _ELSEWHERE = "passed over"
-_AT_ONCE = 20  # approvals between two reports of progress
 
 
 @dataclass(eq=False)
@@ -100,27 +99,34 @@ class ReviewQueue:
             self._replace(row, result.staged[0])
         self.tell("Edited. This is your version." if result.staged else "Left as it was.", "cyan")
 
-    def approve(
-        self,
-        rows: list[Row],
-        reason: str | None = None,
-        on_progress: Callable[[int], None] = lambda _: None,
-    ) -> None:
+    def ways_to_move(self, row: Row) -> list[str]:
+        has_two = isinstance(self._store, StorePair) and self._store.team is not None
+        only_adds = all(file.after and not file.before for file in row.change.files)
+        return ["who sees it"] if has_two and only_adds else []
+
+    def switch_audience(self, row: Row) -> None:
+        assert isinstance(self._store, StorePair)
+        result = self._store.switch_audience(row.change.id)
+        if not result.staged:
+            self._settle([row], _ELSEWHERE)
+            self.tell(f"The other store has it: {result.skipped[0].reason}", "dim")
+            return
+        self._replace(row, result.staged[0])
+        is_private = row.change.audience == "private"
+        self.tell("Now for you alone." if is_private else "Now for the team, quotes too.", "cyan")
+
+    def approve(self, rows: list[Row], reason: str | None = None) -> None:
         """Approve each that is still as it was shown, and report the others."""
-        on_progress(0)
         for row in rows:
             row.problem = self.check(row) or _difference(row)
         ready = {row.change.id: row for row in rows if not row.problem}
         try:
-            for done in range(0, len(ready), _AT_ONCE):
-                on_progress(done)
-                ids = list(ready)[done : done + _AT_ONCE]
-                result = self._store.approve_each(
-                    ids, reviewer=self._reviewer, reason=reason, via="review"
-                )
-                for id, error in result.failed.items():
-                    ready[id].problem = str(error)
-        except BaseException:  # Ctrl-C or a failed commit: those before it have landed
+            result = self._store.approve_each(
+                list(ready), reviewer=self._reviewer, reason=reason, via="review"
+            )
+            for id, error in result.failed.items():
+                ready[id].problem = str(error)
+        except BaseException:  # Ctrl-C or a failed commit: some may have landed
             landed = {change.id for change in self._store.log(len(ready))}
             self._decide([row for id, row in ready.items() if id in landed], "approved")
             raise

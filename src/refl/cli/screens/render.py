@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from refl.cli.printing.output import has_two_audiences
 from refl.cli.screens.screen import console, wrap
 from refl.propose.merge import common_ends
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
@@ -124,6 +125,8 @@ def _facts(change: Change) -> Iterator[tuple[str, Text]]:
         yield "Warning", plain(warning, "bold red" if warning in blocking else "yellow")
     if change.stale:
         yield "Warning", plain("its files have changed since it was proposed", "red")
+    if change.store and has_two_audiences(change.store):
+        yield "Audience", plain(f"{change.audience}, in {change.store}")
     yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
     yield "Evaluator", plain(describe_evaluator(change))
     for trial in change.evaluation.trials[:_MOST_LISTED] if change.evaluation else ():

@@ -83,7 +83,7 @@ class ReviewSession:
         offered = {
             "approve": not change.stale,
             "reject": True,
-            **dict.fromkeys(row.ways_to_edit(), True),
+            **dict.fromkeys(row.ways_to_edit() + self._queue.ways_to_move(row), True),
             "test": not change.stale and change.text is None and self._has_checks(change),
             "skip": True,
             "undo": self._queue.decisions,
@@ -117,6 +117,8 @@ class ReviewSession:
         elif action == "edit":
             with screen.left():
                 queue.edited(row, edit_change(self._store, row.change.id, None))
+        elif action == "who sees it":
+            queue.switch_audience(row)
         elif action == "inline edit":
             self._edit_in_place(row)
         else:
@@ -144,9 +146,8 @@ class ReviewSession:
             queue.current, self._is_in_diff = rows[0], True
             queue.tell(f"The list cannot show all of this: {rows[0].needs_diff}.", "yellow")
             return
-        queue.approve(
-            whole, on_progress=lambda done: self._show_progress(f"Approving: {done} of", whole)
-        )
+        self._show_progress("Approving", whole)
+        queue.approve(whole)
         if rest := [row for row in rows if row.needs_diff and not row.outcome]:
             queue.current = rest[0]
             queue.message.append(f" {len(rest)} can be approved only from the diff.", "yellow")

@@ -4,20 +4,13 @@ from typing import Annotated
 
 import typer
 
-from refl.api import Store
-from refl.cli.printing.output import complain, interactive
+from refl.cli.printing.output import interactive
 from refl.errors import ReflError
 from refl.hosts import registry
+from refl.store import together
 from refl.store.inbox import Inbox
 from refl.store.layout import Layout, named_or_nearest_store, personal_store
 from refl.text import one_line, visible
-
-
-def open_for_writing(store: str | None) -> Store:
-    opened = Store.open(store)
-    if not store and not named_or_nearest_store():
-        complain(f"No store is here, so this goes to your personal one, {opened.root}.")
-    return opened
 
 
 def model_chain(models: list[str] | None) -> str:
@@ -34,7 +27,11 @@ def agrees(question: str, yes: bool, as_json: bool, default: bool = False) -> bo
 
 def _pending_ids(incomplete: str) -> list[tuple[str, str]]:
     try:
-        changes = Inbox(Layout.at(named_or_nearest_store() or personal_store())).load_all()[0]
+        both = together.for_person(None)
+        layouts = (
+            both.existing if both else [Layout.at(named_or_nearest_store() or personal_store())]
+        )
+        changes = [change for each in layouts for change in Inbox(each).load_all()[0]]
     except (ReflError, OSError):
         return []
     return [

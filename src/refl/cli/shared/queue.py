@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from refl.api import Store
+from refl.api.store_pair import StorePair
 from refl.cli.printing.output import complain, say
 from refl.errors import BadInput
 from refl.review.listing import narrowed
+from refl.store.change import Change
 from refl.text import count
 
 if TYPE_CHECKING:
@@ -17,7 +19,22 @@ def chosen_ids(
 ) -> list[str]:
     if ids and (user, kind, session) != (None, None, None):
         raise BadInput("Ids and filters do not combine", "Give one or the other.")
-    return ids or [change.id for change in store.pending(user=user, kind=kind, session=session)]
+    if ids:
+        return ids
+    changes = store.pending(user=user, kind=kind, session=session)
+    return [change.id for change in changes if _reaches(store, change)]
+
+
+def mention_unreached(store: Store) -> None:
+    """After `--all`."""
+    changes = store.pending() if isinstance(store, StorePair) else []
+    if left := [change for change in changes if not _reaches(store, change)]:
+        what = count(len(left), "private change")
+        complain(f"--all left {what} from outside this project. `refl review` has them.")
+
+
+def _reaches(store: Store, change: Change) -> bool:
+    return not isinstance(store, StorePair) or store.reaches(change)
 
 
 def suggestions_of(

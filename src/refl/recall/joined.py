@@ -1,0 +1,97 @@
+"""The approved entries of the stores in view, as one collection in which each entry is once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from refl.recall import usage
+from refl.recall.index import ApprovedEntries, approved_entries, with_sound_caches
+from refl.recall.indexing import Indexed
+from refl.recall.query import View
+from refl.store.files import sha256
+from refl.store.layout import Layout
+from refl.store.ledger import Ledger
+from refl.store.project import names_of
+
+T = TypeVar("T")
+Find = Callable[[ApprovedEntries, View], list[Indexed]]
+
+
+class Source(NamedTuple):
+    layout: Layout
+    ledger: Ledger
+    entries: ApprovedEntries
+    view: View
+
+
+class Joined:
+    """Of one store, or of the team's and then the person's own, whose rows are negative here."""
+
+    def __init__(self, sources: list[Source]) -> None:
+        self._sources = sources
+
+    def find(self, find: Find) -> list[Indexed]:
+        """What is found in each store, by turns."""
+        found = [find(each.entries, each.view) for each in self._sources]
+        if len(found) == 2:
+            own = (each for each in found[1] if not self.team_has(each))
+            found[1] = [each._replace(row=-each.row) for each in own]
+        return [each for each in chain.from_iterable(zip_longest(*found)) if each]
+
+    def text(self, entry: Indexed) -> str | None:
+        return self._source_of(entry).entries.text(entry)
+
+    def note_use(self, used: list[Indexed]) -> None:
+        for source in self._sources:
+            keys = [each.usage_key for each in used if self._source_of(each) is source]
+            usage.note(source.layout, keys)
+
+    def team_has(self, own: Indexed) -> bool:
+        """Once it is shared the team's copy counts, so that the team's undo reaches it too."""
+        from refl.formats.memory import SHARED, lesson_key
+
+        team = self._sources[0]
+        if team.ledger.linked("lesson", shared_key(own.id, own.sha256)):
+            return True
+        if own.is_skill:
+            return bool(team.entries.select("section = 'skills' AND id = ?", own.id))
+        text = self._sources[1].entries.text(own) or ""
+        keys = (lesson_key(text, SHARED, each) for each in (None, *names_of(team.view.folder)))
+        ids = [id for key in keys for id in team.ledger.linked("lesson", key)]
+        return any(team.entries.select("id = ?", id) for id in ids)
+
+    def own_at(self, path: str) -> list[Indexed]:
+        return self._sources[-1].entries.select("path = ?", path)
+
+    def _source_of(self, entry: Indexed) -> Source:
+        return self._sources[0 if entry.row > 0 else 1]
+
+
+def shared_key(id: str, file_sha256: str) -> str:
+    """Tells which private entry a shared one came from, and nothing about it."""
+    return sha256(f"shared {id} {file_sha256}".encode())[:32]
+
+
+def with_joined(
+    layouts: Sequence[Layout], user: str | None, folder: Path, job: Callable[[Joined], T]
+) -> T:
+    def attempt(unchecked: Sequence[Layout]) -> T:
+        if unchecked:
+            return with_sound_caches(unchecked[0], lambda: attempt(unchecked[1:]))
+        with _opened(layouts, user, folder) as joined:
+            return job(joined)
+
+    return attempt(layouts)
+
+
+@contextmanager
+def _opened(layouts: Sequence[Layout], user: str | None, folder: Path) -> Iterator[Joined]:
+    with ExitStack() as stack:
+        sources = []
+        for layout in layouts:
+            ledger = stack.enter_context(closing(Ledger(layout)))
+            entries = stack.enter_context(approved_entries(layout, ledger))
+            sources.append(Source(layout, ledger, entries, View(layout.root, user, folder)))
+        yield Joined(sources)

@@ -1,0 +1,37 @@
+"""A prompt block for a query, from the stores in view."""
+
+from collections.abc import Sequence
+
+from refl.recall import search
+from refl.recall.context import Block, build
+from refl.recall.encoders import Encoders, Settings
+from refl.recall.entry_ranking import EntryRanking
+from refl.recall.index import ApprovedEntries
+from refl.recall.indexing import Indexed
+from refl.recall.joined import Joined
+from refl.recall.query import View
+
+_MOST_RELEVANT = 60
+
+
+def prompt_block(
+    joined: Joined, settings: Settings, query: str, skills: Sequence[str], budget: int
+) -> Block:
+    encoders = Encoders(settings)
+    encoders.leave_out_presets_unless_latin(query)
+
+    def answers(entries: ApprovedEntries, view: View) -> list[Indexed]:
+        entries.warn_of_strays(view)
+        if not query.strip():
+            return []
+        ranking = EntryRanking(entries, view, query)
+        found = search.ranked(ranking, query, _MOST_RELEVANT, encoders)
+        return [ranking.loaded[each.row] for each in found[:_MOST_RELEVANT]]
+
+    relevant = joined.find(answers)
+    block = build(joined, relevant if query.strip() else None, skills, budget)
+    # Every skill is named in every block, which is no sign that it is of use.
+    joined.note_use(
+        [e for e in block.included if not e.is_skill or e.id in skills or e in relevant]
+    )
+    return block
