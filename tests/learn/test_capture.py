@@ -159,8 +159,10 @@ def test_a_vague_time_counts_if_it_can_be_in_a_pause(store, past_pause, stamp):
     assert store.record({"messages": [user(FIRST, timestamp="2026-03-05")]}) == 1
 
 
-def test_a_file_without_times_is_read_only_if_it_is_older_than_every_pause(store, past_pause, refl):
+def test_a_file_without_times_is_left_out_if_it_changed_soon_after_a_pause(store, past_pause, refl):
     file = write([said(FIRST)], "../s.jsonl")
+    assert texts(store.learn(file, dry_run=True).would_stage) == [FIRST]
+    os.utime(file, (0, NOON.timestamp() + 7200))
     assert "`refl learn - < FILE`" in refl("learn", file).out and not store.pending()
     assert FIRST in refl("learn", "-", "--dry-run", stdin=file.read_text()).out
     os.utime(file, (0, NOON.timestamp() - 1))

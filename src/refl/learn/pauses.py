@@ -1,7 +1,7 @@
 """Which turns were said while capture was paused.
 
 A turn is placed by its time, and one without a time between its neighbours' times. If its session
-gives no time at all, a turn in a file may be from any moment up to the file's last change, and one
+gives no time at all, a turn in a file may be from the day up to the file's last change, and one
 that is handed over is taken as said now, unless it was also handed over during a pause.
 """
 
@@ -21,6 +21,8 @@ from refl.store.layout import personal_store
 _ZONED = re.compile(r"(?i)\d[t ]\d\d:?\d\d[\d:.,]* ?(?:z|[+-]\d\d(?::?\d\d)?)$")
 _CLOCK = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d[\d.,]*$")
 _ANY_TIME_THAT_DAY = 38 * 3600  # seconds from its midnight or noon, in any zone
+# Without a bound, one pause would keep out every later file that has no times.
+_LONGEST_UNDATED_SESSION = 24 * 3600
 
 _Span = tuple[float, float]  # the earliest and the latest that a turn can have been said
 
@@ -67,7 +69,8 @@ class Pauses:
             return "pause" if self._overlaps(*span) else None
         if self._noted and _mark(piece, turn) in self._noted:
             return "pause"
-        is_unsure = self._file_changed and self._overlaps(-math.inf, self._file_changed)
+        changed = self._file_changed
+        is_unsure = changed and self._overlaps(changed - _LONGEST_UNDATED_SESSION, changed)
         return "undated" if is_unsure else None
 
     def _overlaps(self, earliest: float, latest: float) -> bool:
