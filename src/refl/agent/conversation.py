@@ -55,7 +55,7 @@ class Conversation:
         """`store` is bound to the user who talks."""
         self._store, self._talk, self.session = store, talk, session
         self._layout, self._window = Layout.at(store.root), store.settings()["context_tokens"]
-        self._history = LiveHistory(self._layout, session, store.user)
+        self._history = LiveHistory(store._layout_for_turns(), session, store.user)
         self._buffer = [item | {"id": f"t{n}"} for n, item in self._history.items(200)]
         if not all(isinstance(each.get("content"), str) for each in self._buffer):
             raise BadInput(f"The session {session} is not a chat", "Give another, or none.")

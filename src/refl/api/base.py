@@ -55,6 +55,10 @@ class Base:
         bound._scope = scope
         return bound
 
+    def _layout_for_turns(self) -> Layout:
+        """Where a conversation's own history is kept."""
+        return self._layout
+
     def settings(self) -> dict[str, Any]:
         return settings.load(self.root)
 

@@ -13,6 +13,7 @@ from refl.api.proposer import Proposer
 from refl.errors import BadInput
 from refl.store import together
 from refl.store.entry import Entry
+from refl.store.layout import Layout
 from refl.store.paths import SKILL_FILE
 from refl.store.together import Together
 from refl.text import encodable
@@ -181,6 +182,9 @@ class Pair(Proposer, Generic[S]):
         results = [first.sync(host)] if host or connections(first.root) or not others else []
         results += [each.sync() for each in others if not host and connections(each.root)]
         return summed(results or [first.sync()])
+
+    def _layout_for_turns(self) -> Layout:
+        return self._keeper(None)._layout
 
     def _keeper(self, user: str | None) -> S:
         """Of recorded turns. A named user's stay with the project, as their entries do."""

@@ -1,7 +1,7 @@
 """Making the person's own store. An agent's first private proposal may need it."""
 
 from refl.notices import notify
-from refl.store import files, locks, set_up, standing
+from refl.store import files, locks, set_up
 from refl.store.files import Content
 from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, MARKER, Layout

@@ -14,6 +14,7 @@ from refl.propose.origin import Origin, stated
 from refl.propose.remember import remember
 from refl.propose.staging import Staging, restage, stage
 from refl.propose.workspace import Workspace
+from refl.recall.user_scope import UserScope
 from refl.store import project
 from refl.store.entry import read_entry
 from refl.store.layout import Layout
@@ -28,7 +29,9 @@ def stage_write(call: HookCall, target: str | None, file: Path) -> str:
     """Returns what the agent is told. With no `target` in the store, the file is a host's note."""
     if target and not target.startswith(("skills/", "memories/")):
         return "Only refl and the user change refl's own records and settings."
-    with Workspace(call.layout if target else _store_for_note(call)) as workspace:
+    with Workspace(
+        call.layout if target else _store_for_note(call), UserScope(call.user)
+    ) as workspace:
         origin = stated(workspace, call.host.name, call.event.session)
         if target is None:
             result = _note(workspace, call, file, origin)
