@@ -1,4 +1,4 @@
-"""Claude Code's prompt hook on 10,000 memories, beside a Python that does nothing."""
+"""Claude Code's prompt hook on 10,000 memories of a team and 1,000 of one's own, beside a Python that does nothing."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import made_up
+from refl.store.layout import personal_store
 from stores import compile_refl, filled_store, scratch_folder
 from timing import medians, print_machine, report
 
@@ -24,10 +25,16 @@ def main() -> None:
     compile_refl()
     with scratch_folder() as scratch:
         texts = list(islice(made_up.statements(1), options.memories))
-        store = filled_store(scratch / "store", texts)
+        (project := scratch / "project").mkdir()
+        subprocess.run(["git", "init", "--quiet", project], check=True)
+        store = filled_store(project, texts)
+        own = [*islice(made_up.statements(2), options.memories // 10)]
+        filled_store(personal_store(), own)
         time.sleep(2)  # folders that have only just changed are listed again on every run
-        prompt = f"Please look into this and tell me what you find: {texts[len(texts) // 2]}"
-        event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "cwd": str(scratch)}
+        prompt = (
+            f"Please look into this and tell me what you find: {texts[len(texts) // 2]} {own[0]}"
+        )
+        event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "cwd": str(project)}
         hook = [
             Path(sys.executable).with_name("refl"),
             "hook",
@@ -42,13 +49,14 @@ def main() -> None:
                 words, input=json.dumps(event), capture_output=True, text=True, check=True
             )
 
-        assert texts[len(texts) // 2] in run(*hook).stdout
+        reply = run(*hook).stdout
+        assert texts[len(texts) // 2] in reply and own[0] in reply
         imports = run(sys.executable, "-X", "importtime", *hook).stderr.splitlines()
         loaded = {line.rpartition("|")[2].strip() for line in imports} & set(HEAVY)
         print(f"Loaded, of {', '.join(HEAVY)}: {', '.join(loaded) or 'none'}")
         jobs = {"bare": lambda: run(sys.executable, "-c", "pass"), "hook": lambda: run(*hook)}
         times = medians(jobs, options.rounds)
-    name = f"prompt hook, {options.memories:,} memories"
+    name = f"prompt hook, {options.memories:,} memories and a tenth as many private ones"
     sys.exit(0 if report(name, times["hook"], "python -c pass", times["bare"], 6) else 1)
 
 

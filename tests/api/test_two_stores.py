@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from hosting import claude_transcript, event, files_with, over_mcp, wait_for_worker
+from hosting import claude_transcript, event, files_with, over_mcp, wait_for_worker, write_hermes
 from refl import Store
 from refl.store.layout import personal_store
 from support import SHIP_DOCS, git, said, texts, write_skill
@@ -175,6 +175,15 @@ def test_share_shows_the_quotes_and_can_leave_them_out(team, refl, tmp_path):
     refl("share", "ship-docs")
     refl("approve", "--all")
     assert team.read_skill("ship-docs") == SHIP_DOCS and served(refl).count("[ship-docs]") == 1
+
+
+def test_an_import_keeps_personal_memories_private(team, refl):
+    write_hermes(LEAVE, name="USER.md")
+    write_hermes(PNPM)
+    staged = refl("import", "hermes", "--json").json["staged"]
+    assert audiences(staged) == {LEAVE: "private", PNPM: "shared"}
+    assert refl("import", "hermes", "--json").json["staged"] == []
+    assert files_with("medical", team.root) == []
 
 
 def test_a_purged_session_leaves_both_stores(team, refl, tmp_path):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from refl.api import Store
 from refl.api.base import AnyPath
 from refl.api.proposer_pair import Pair, in_its_store, summed
 from refl.errors import BadInput
+from refl.hosts import registry
 from refl.store.change import Change
 from refl.store.together import Together
 
@@ -154,6 +156,22 @@ class StorePair(Pair[Store], Store):
         if not done:
             raise errors[0]
         return replace(summed(done), applied=all(each.applied for each in done))
+
+    def import_host(
+        self,
+        host: str,
+        *,
+        project: AnyPath | None = None,
+        user: str | None = None,
+        all_projects: bool = False,
+    ) -> Staging:
+        from refl.sync import importing
+
+        if user is not None or not self.team:
+            return super().import_host(host, project=project, user=user, all_projects=all_projects)
+        named, folder = registry.get(host), Path(project or ".").expanduser().resolve()
+        with self.team._workspace() as team, self.own()._workspace() as own:
+            return importing.import_host(team, named, folder, None, all_projects, own)
 
     def switch_audience(self, id: str) -> Staging:
         """Move a pending change to the other store. It gets a new id there."""

@@ -15,7 +15,7 @@ from refl.propose.origin import Origin
 from refl.propose.staging import Skipped, Staging
 from refl.propose.suggestions import Suggestion
 from refl.propose.workspace import Workspace
-from refl.store import project
+from refl.store import project, standing
 from refl.store.change import Change
 from refl.store.entry import Entry
 
@@ -57,7 +57,7 @@ class Router:
             private = [e for e in session.lessons if e not in shared and self._is_new(e, result)]
             skills = [each for each in session.procedures if self._is_our_skill(each, session)]
             others = [each for each in session.procedures if each not in skills]
-            ours.append(replace(session, lessons=shared, procedures=skills))
+            ours.append(self._renamed(replace(session, lessons=shared, procedures=skills)))
             mine.append(replace(session, lessons=private, procedures=others))
         return result + self._mine.propose(mine) + self._ours.propose(ours)
 
@@ -71,6 +71,12 @@ class Router:
         if session.project or not self._here or session.evaluation.user:
             return session
         return session.in_project(self._here)
+
+    def _renamed(self, session: Findings) -> Findings:
+        """A fork's clone has a name of its own, by which teammates would not know the project."""
+        names = standing.of(self._team.workspace.root).names if self._team else ()
+        is_ours = session.project in (self.projects or ())
+        return session.in_project(names[0]) if names and is_ours else session
 
     def _is_of_the_project(self, session: Findings) -> bool:
         return bool(session.evaluation.user) or session.project in (self.projects or ())

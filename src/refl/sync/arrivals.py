@@ -9,6 +9,7 @@ from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose import skills
 from refl.propose.admission import Admission, admission
+from refl.propose.audience import is_for_the_team
 from refl.propose.forget import draft_removal
 from refl.propose.origin import Origin
 from refl.propose.outcome import Outcomes
@@ -44,10 +45,13 @@ class Arrivals:
         self.workspace, self._source, self.result = workspace, origin, result
         self.outcomes = Outcomes(workspace)
         self._user, self._stack = user, stack
+        self.private: Arrivals | None = None  # takes the memories that are not for the team
 
     def memory(
         self, entry: Entry, source: str, supersedes: str | None = None, note: str | None = None
     ) -> str | None:
+        if self.private and not supersedes and not is_for_the_team(entry):
+            return self.private.memory(entry, source, note=note)
         origin = self._origin(source, entry.text, note)
         entry = replace(entry, user=self._user if entry.traits.is_about_the_user else None)
         return self._kept(

@@ -1,5 +1,6 @@
 """Staging what a host already has. Nothing of the host's is altered."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,9 +22,17 @@ from refl.text import count
 
 
 def import_host(
-    workspace: Workspace, host: Host, folder: Path, user: str | None, all_projects: bool
+    workspace: Workspace,
+    host: Host,
+    folder: Path,
+    user: str | None,
+    all_projects: bool,
+    own: Workspace | None = None,
 ) -> Staging:
-    """`folder` is where the project's own skills and learnings are looked for."""
+    """`folder` is where the project's own skills and learnings are looked for.
+
+    `own` is the person's store, which then takes the memories that may be personal.
+    """
     repository = find_repository(folder)
     folders = dict.fromkeys([folder, *([repository[0]] if repository else [])])
     scopes = [None] if host.for_one_project == "never" else [*folders, None]
@@ -31,7 +40,9 @@ def import_host(
     usual = [Connection.to(host, scope) for scope in scopes]
     found = [known.get(each.key, each) for each in usual]
     result = Staging()
-    with arrivals(workspace, host.name, user, result) as inbox:
+    with arrivals(workspace, host.name, user, result) as inbox, ExitStack() as stack:
+        if own:
+            inbox.private = stack.enter_context(arrivals(own, host.name, None, result))
         roots = dict.fromkeys([*(Path(each.skills) for each in usual), *host.other_skill_folders()])
         for root in roots:
             _skills(host, root, inbox)
