@@ -69,6 +69,10 @@ class User:
             dispatch.run(host, host.hook(), str(self.store.root), self.name)
         return out.getvalue()
 
+    def hook_tool(self, tool, path, **given):
+        given["file_path"] = str(self.store.root / path)
+        return self.hook("PreToolUse", tool_name=tool, tool_input=given)
+
     def chat(self, text):
         async def run():
             model = Scripted("You told me that we deploy to ap-south-1.")
@@ -171,6 +175,8 @@ BY_NAME = {
     "mcp around": lambda u, _, id, __: u.mcp("search_sessions", around=id),
     "mcp read": lambda u, _, __, path: u.mcp("read_skill", name="ship-docs", file=f"../../{path}"),
     "files by path": lambda u, _, __, path: u.files("view", path=f"/{path}"),
+    "hook write": lambda u, text, _, path: u.hook_tool("Write", path, content=text),
+    "hook edit": lambda u, _, __, path: u.hook_tool("Edit", path, old_string="e", new_string="a"),
     "derive": lambda u, text, id, _: u.bound.remember(text, derived_from=[id]),
     "forget": lambda u, _, id, __: u.bound.forget(id),
     "forget path": lambda u, _, __, path: u.bound.forget(path),

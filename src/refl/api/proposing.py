@@ -154,6 +154,7 @@ class Proposing(Base):
         with self._users_workspace() as workspace:
             origin = stated(workspace, author, session, quote, derived_from, summary, tested)
             if source.resolve().is_relative_to(self.root / "skills"):
+                self._require_unbound("adopt")
                 return adopt.adopt(workspace, places.resolve(workspace, source), origin)
             return skills.propose(workspace, source, name, origin)
 
