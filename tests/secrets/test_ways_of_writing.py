@@ -36,12 +36,31 @@ BEGIN, LINE = "-----BEGIN RSA PRIVATE " + "KEY-----", "MIIEv+Q2" * 8
         ("name,password\nbob,{}\n", PASSWORD),
         ("INSERT INTO users (name, password) VALUES ('bob', '{}');", PASSWORD),
         ("I made a new key, {}, so use that.", TOKEN),
+        ("密码是{}", PASSWORD),
         ("Deploy with {} now.", "dckr_pat_" + TOKEN),
     ],
 )
 def test_28_the_secret_goes_and_nothing_else(template, secret):
     text, (kind,) = redaction(template.replace("{}", secret))
     assert text == template.replace("{}", f"[REDACTED:{kind}]")
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        lambda text: "Bash " + json.dumps({"command": f"cd app\n{text}"}),
+        lambda text: "".join(f"    12→{line}\n" for line in text.split("\n")),
+        lambda text: "".join(f"deploy/app.yml:12:{line}\n" for line in text.split("\n")),
+        lambda text: "".join(f"+{line}\n" for line in text.split("\n")),
+    ],
+    ids=["as an argument", "numbered", "by grep", "in a diff"],
+)
+@pytest.mark.parametrize(
+    "template",
+    ['get(url, auth=("me", "{}"))', "- name: DB_PASS\n  value: {}", "<password>\n {}\n</password>"],
+)
+def test_28_however_a_tool_shows_it(shown, template):
+    assert redact(shown(template.format(PASSWORD))) == shown(template.format("[REDACTED:secret]"))
 
 
 def test_28_nearly_all_of_the_development_set_is_redacted():

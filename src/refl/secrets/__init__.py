@@ -1,10 +1,21 @@
 """Finding and redacting secrets. Each way of writing one has a module that finds it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from refl.secrets import cards, commands, headers, in_code, key_blocks, named, tokens, urls
+from refl.secrets import (
+    cards,
+    commands,
+    escaped,
+    headers,
+    in_code,
+    key_blocks,
+    named,
+    names,
+    tokens,
+    urls,
+)
 from refl.secrets.clues import Searched
 from refl.secrets.found import Secret
 from refl.secrets.in_code import ALLOWLIST
@@ -12,17 +23,6 @@ from refl.text import encodable
 
 __all__ = ["ALLOWLIST", "Redacted", "locate", "redact", "redaction"]
 
-_Finder = Callable[[Searched], Iterable[Secret]]
-_IN_CODE: tuple[_Finder, ...] = (in_code.find,)
-_IN_CONVERSATION: tuple[_Finder, ...] = (
-    key_blocks.find,
-    tokens.find,
-    urls.find,
-    cards.find,
-    headers.find,
-    commands.find,
-    named.find,
-)
 _MARK = "[REDACTED:"
 _MOST_PASSES = 8
 
@@ -34,12 +34,11 @@ class Redacted(NamedTuple):
 
 def redaction(text: str, *, code: bool = False) -> Redacted:
     """Replace secrets with `[REDACTED:kind]`. In code, only those known by their own shape."""
-    finders, kinds = _IN_CODE if code else _IN_CONVERSATION, []
+    find, kinds = in_code.find if code else _in_conversation, []
     # Taking one secret out can bring another within reach of its name. Approval refuses a text
     # that redaction would still change, so this goes on until nothing is left.
     for _ in range(_MOST_PASSES):
-        searched = Searched(text)
-        found = [secret for find in finders for secret in find(searched)]
+        found = list(find(Searched(text)))
         if not found or not (found := _merged(text, found)):
             break
         parts, done = [], 0
@@ -64,6 +63,22 @@ def locate(text: str) -> Iterator[tuple[int, str, bool]]:
         counted = start
         is_doubtful = kind in ("secret", "url-password", "jwt") or "EXAMPLE" in text[start:end]
         yield line, kind, not is_doubtful
+
+
+def _in_conversation(searched: Searched) -> Iterator[Secret]:
+    yield from tokens.find(searched)
+    yield from urls.find(searched)
+    yield from cards.find(searched)
+    if searched.has_any() or names.may_be_in_other_script(searched):
+        yield from key_blocks.find(searched)
+        yield from _by_context(searched)
+        yield from escaped.find(searched, _by_context)
+
+
+def _by_context(searched: Searched) -> Iterator[Secret]:
+    yield from headers.find(searched)
+    yield from commands.find(searched)
+    yield from named.find(searched)
 
 
 def _merged(text: str, found: Iterable[Secret]) -> list[Secret]:

@@ -38,6 +38,9 @@ class Searched:
                     if lower.startswith(stem, at - back) and compiled(clue).match(lower, at - back):
                         self._places.setdefault(owner, []).append(at - back)
 
+    def has_any(self) -> bool:
+        return bool(self._places)
+
     def has(self, clues: Clues) -> bool:
         return clues in self._places
 

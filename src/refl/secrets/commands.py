@@ -16,7 +16,8 @@ _SQL_PASSWORD = (
 
 # For each program, what stands between its name and the password.
 _PROGRAMS = {
-    "mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump unrar": rf"{_ARGUMENTS}-p(?=\S)",
+    "mysql mysqldump mysqladmin mysqlsh mariadb mariadb-dump": rf"{_ARGUMENTS}-p(?=\S)",
+    "7z 7za unrar": rf"{_ARGUMENTS}-p(?=\S)",
     "sshpass": r" -p ?",
     "mongo mongosh mongodump mongorestore mongoexport mongoimport": rf"{_ARGUMENTS}-p[ =]",
     "login twine useradd keychain cqlsh cypher-shell": rf"{_ARGUMENTS}-p[ =]",
@@ -46,7 +47,6 @@ _BETWEEN = {
     name.replace("~", " "): between for each, between in _PROGRAMS.items() for name in each.split()
 }
 _PROGRAM_CLUES = Clues(" ".join(name.replace(" ", "~") + "~" for name in _BETWEEN))
-_ARCHIVER = rf"7z(?<!\w7z)a?{_ARGUMENTS}-p(?=\S)"  # no clue can open with a digit
 # curl -u user:V, and curl -u V: for a key in the user's place.
 _USER = (
     r"-(?<![\w-]-)(?:[a-zA-Z]{0,4}u|a|-user|-auth|-proxy-user)[ =]?"
@@ -80,8 +80,6 @@ def find(searched: Searched) -> Iterator[Secret]:
     text = searched.text
     for at in searched.places(_PROGRAM_CLUES):
         yield from _after_program(text, at)
-    for archiver in pattern(_ARCHIVER).finditer(text) if "7z" in text else ():
-        yield from _value(text, archiver.end())
     if searched.has(_CLIENT_CLUES):
         yield from _after_user(text)
     for at in searched.places(_PIPED_CLUES):

@@ -8,7 +8,10 @@ from refl.secrets.clues import pattern
 _QUOTE = r"(?:\\{0,7}[\"'`]|&quot;)"
 _CLOSED = rf"{_QUOTE}?\]?\*{{0,2}}"  # what ends a name: "password", ['password'], **Password**
 _GAP = r"[ \t]{0,40}+"
-_NEW_LINE = r"(?:\r?\n|\\n)(?:[ \t]{0,9}\d{1,6}[\t→:]|\+)?"  # a tool may mark each line
+# A tool may put a number, a file's name or a diff's sign before each line.
+MARGIN = r"(?:[ \t]{0,9}\d{1,6}[\t→:]|[\w./-]{1,100}?[:-]\d{1,6}[:-]|\+)?"
+_NEW_LINE = rf"(?:\r?\n|\\n){MARGIN}"
+_SPACE = rf"(?:{_NEW_LINE}|[ \t]){{0,60}}+"
 _TYPE = r"(?:\??: ?[&\w.\[\]<>|?' ]{1,30}?| [\w\[\]]{1,12}(?= )|\[\d*\])"
 _STRING = rf"(?=[bru@]?{_QUOTE})"
 _FIELD = r"(?i:(?:parameter|string|android:)?_?value|default|val|content|body|secret-string)"
@@ -26,12 +29,12 @@ _ASSIGNMENTS = (
     # name: PASSWORD with value: V, in YAML, JSON, attributes, Terraform or options
     rf"{_CLOSED}[,:]?(?: ?[{{]|{_NEW_LINE}|[ \t]){{1,60}}+"
     rf"(?:{_QUOTE}?(?i:type|description|sensitive|name|id)\b"
-    rf"(?:[^\n]{{0,80}}\n|\S{{0,40}} ){_GAP}){{0,3}}"
+    rf"(?:[^\n]{{0,80}}{_NEW_LINE}|\S{{0,40}} ){_GAP}){{0,3}}"
     rf"(?:--{_FIELD}[ =]|{_QUOTE}?{_FIELD}{_QUOTE}?{_GAP}(?:=>|[:=]){_GAP})",
     rf"{_QUOTE}?,{_QUOTE}?{_FIELD}{_QUOTE}?[:=]",
     # <password>V</password>, <key>Password</key><string>V</string>
-    rf"(?:</\w{{1,20}}>\s{{0,40}}<(?i:string|value|td)|{_QUOTE}?{_ATTRIBUTES})>(?:\s{{0,40}}<value>)?"
-    r"\s{0,40}+(?:<!\[CDATA\[)?(?=[^\n<]{1,2000}+\s{0,40}</)",
+    rf"(?:</\w{{1,20}}>{_SPACE}<(?i:string|value|td)|{_QUOTE}?{_ATTRIBUTES})>(?:{_SPACE}<value>)?"
+    rf"{_SPACE}(?:<!\[CDATA\[)?(?=[^\n<]{{1,2000}}+{_SPACE}</)",
     # password = V, "password": V, 'password' => V, password == "V"
     rf"{_CLOSED}{_GAP}(?:=>|[:?]?=(?!=)|===?(?= ?{_QUOTE})|:(?!:)|\uff1a|<-|%3D)"
     rf"(?:\*\*(?= ))?{_GAP}"
@@ -45,21 +48,20 @@ _HINTS = (
     rf"(?![^\n()]{{0,80}}{_QUOTE}(?:\]|:))",
     # env.PASSWORD || "V"
     rf"{_CLOSED}\)? (?:\|\||\?\?|\?:|or) {_STRING}",
-    # password = SecretStr("V"), keys = ["V"], with or without a list's dash
+    # password = SecretStr("V"), keys = ["V"]
     rf"{_CLOSED}{_GAP}:?[:=]{_GAP}(?:(?:new )?[\w.:\[\]]{{1,40}}\(|\[\s{{0,40}}){_STRING}",
     # the password for staging is V, I changed the key to V
     rf"{_CLOSED}{_ASIDE}{{0,8}}?(?:,? {_IS}:? |(?:'s| ?[:=]| [-\u2013\u2014→]| ->) )"
     rf"(?=\S{{0,60}}[\d!@#$%^&*]|{_QUOTE}|[\w-]{{13}})",
     # a value alone on the next line, or in a block below
-    rf"{_ASIDE}{{0,6}}:{_GAP}\r?\n\s{{0,20}}(?:```\w{{0,10}}\n|- )?"
-    rf"(?=\S{{6,2000}}+{_GAP}(?:\r?\n|$))",
+    rf"{_ASIDE}{{0,6}}:{_GAP}{_NEW_LINE}{_SPACE}(?:```\w{{0,10}}\n|- )?"
+    rf"(?=[^\s\"]{{6,2000}}+{_GAP}(?:\r?\n|\"|$))",
     # password V, | password | V |, and a router's password 7 V
     rf"{_CLOSED}(?:{_GAP}[|│]{_GAP}|\\t|[ \t]{{1,40}}+(?:[07] |\()?|[是为は]:? ?)",
 )
 _ASSIGNMENT = "|".join(_ASSIGNMENTS)
-_AFTER_DIRECTIVE = (
-    r" {1,9}(?![-\[<|])|\", ?(?=\"[^-])|\n\s{0,40}- (?!-)"  # also as a list's next item
-)
+# --password V, also as two items of a list
+_AFTER_DIRECTIVE = rf" {{1,9}}(?![-\[<|])|\", ?(?=\"[^-])|{_NEW_LINE}{_GAP}- (?!-)"
 
 
 class Link(NamedTuple):

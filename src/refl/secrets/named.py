@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from refl.secrets import names, nearby, tables
 from refl.secrets.clues import Searched, pattern
 from refl.secrets.found import Secret
-from refl.secrets.links import links_at
+from refl.secrets.links import MARGIN, links_at
 from refl.secrets.literals import Value, value_at, whole_end
 from refl.secrets.names import Meaning, Name
 from refl.secrets.weighing import as_assigned, is_hinted
 
-_PAIR = r"(?i)\bvalue[\"']?\s?[:=]\s?(\S+)\s+[\"']?(?:name|key)\W+\Z"
+_PAIR = rf"(?i)\bvalue[\"']?\s?[:=]\s?(\S+)\s+{MARGIN}\s*[\"']?(?:name|key)\W+\Z"
 _VALUE_FIRST = r"(?<!\S)[\"'`]?([^\s\"'`]{6,80}+)[\"'`]? (?:as|is|for) (?:the|my|our) (?:\w+ )?\Z"
 
 

@@ -87,10 +87,14 @@ _OTHER_SORT = (
 def places(searched: Searched) -> list[int]:
     """Where a name that means a secret may be."""
     found = searched.places(_CLUES)
-    if not searched.text.isascii() and b"??" in searched.lower:
+    if may_be_in_other_script(searched):
         others = pattern("|".join(_IN_OTHER_SCRIPTS)).finditer(searched.text)
         return sorted([*found, *(each.start() for each in others)])
     return found
+
+
+def may_be_in_other_script(searched: Searched) -> bool:
+    return not searched.text.isascii() and b"??" in searched.lower
 
 
 def name_at(text: str, at: int) -> Name:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from refl.secrets.clues import pattern
 from refl.secrets.found import Secret
+from refl.secrets.links import MARGIN
 from refl.secrets.names import Name
 from refl.secrets.values import is_invented, is_stand_in
 
 _ENDS_A_CELL = r"[\"`*]{0,2} *(?:[|\t,;)]|\r?\n)"
 _HEADING = r"[\"`*\s]*(?:[\w-]+(?: [\w-]+){0,2}[\"`*\s]*)?"
-_ROW = r"([^\n]{1,400})(?:\n|\Z)"
+_ROW = rf"{MARGIN}([^\n]{{1,400}})(?:\n|\Z)"
 _RULE = r"[-+|:= \r]+"
 _TO_VALUES = r"(?i)[\w\"`, ]{0,300}\)\s{0,9}values"
 _TUPLE = r"[\s,]{0,40}\(((?:'[^'\n]{0,300}'|\(\)|[^'()]){1,300}+)\)"
@@ -32,20 +33,21 @@ def column(text: str, name: Name) -> Iterator[Secret]:
 
 def _below(text: str, name: Name) -> Iterator[Secret]:
     right = text[name.end : name.end + 400].partition("\n")[0]
-    heading = name.before + name.text + right
+    left = pattern(rf'.*: "|{MARGIN}').sub("", name.before, 1)
+    heading = left + name.text + right
     mark = next((each for each in "|\t,;" if each in heading), None)
     if not mark or heading.rstrip().endswith((",", ";")):  # a list in code
         return
     if not all(map(pattern(_HEADING).fullmatch, heading.split(mark))):
         return
-    place, at = name.before.count(mark), name.end + len(right) + 1
+    place, at = left.count(mark), name.end + len(right) + 1
     while row := pattern(_ROW).match(text, at):
         if not pattern(_RULE).fullmatch(row[1]):
             cells = row[1].split(mark)
             if len(cells) != heading.count(mark) + 1:
                 return
             cell = cells[place].strip(' \r"`')
-            start = text.index(cell, at + sum(len(each) + 1 for each in cells[:place]))
+            start = text.index(cell, row.start(1) + sum(len(each) + 1 for each in cells[:place]))
             yield Secret(start, start + len(cell))
         at = row.end()
 

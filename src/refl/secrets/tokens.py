@@ -66,7 +66,7 @@ _DOTTED = (
 )
 _DOTTED_PREFIX = rf"\b(?:{_DOTTED})\Z"
 _PREFIXED = (
-    rf"(?<![\w/-])(?:{'|'.join(_PREFIXES.split())}|{_DOTTED})"
+    rf"(?:(?<![\w/-])|(?<=\\[nrt]))(?:{'|'.join(_PREFIXES.split())}|{_DOTTED})"
     r"((?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{24,}(?:[+/][\w+/-]{8,})?(?:=[\w=]*)?)"
 )
 _LONGEST_DOTTED_PREFIX = 40
@@ -102,6 +102,7 @@ def _prefixed(text: str, long_words: list[tuple[int, int]]) -> Iterator[Secret]:
     for start, end in long_words:
         if start < done or end - start < 24:
             continue
+        start += text[start - 1 : start] == "\\"  # the word begins with the end of an escape
         match = pattern(_PREFIXED).match(text, start)
         if not match and text[start - 1 : start] in (".", "/"):
             earliest = max(start - _LONGEST_DOTTED_PREFIX, done)

@@ -6,6 +6,7 @@ hints at it, and whether the value could be a word, a variable or a call.
 
 from refl.secrets import names
 from refl.secrets.clues import pattern
+from refl.secrets.links import MARGIN
 from refl.secrets.literals import Value
 from refl.secrets.names import Meaning, Name
 from refl.secrets.values import is_identifier, is_invented, is_made_up, is_random, is_stand_in
@@ -93,6 +94,8 @@ def _looks_like_one(name: Name, value: Value) -> bool:
     if name.meaning == Meaning.MAYBE:
         is_plain = name.text.lower() in ("key", "keys") and not name.before.endswith(("?", "&"))
         may_be_an_id = is_plain or "sess" in name.text.lower()
+        if not value.is_quoted and pattern(r"[(\[{|]").search(word):
+            return False
         return is_random(word, 16) and not (may_be_an_id and pattern(_UUID).search(word))
     if " " in word or (pattern(_MEMBER).fullmatch(word) and not is_random(word)):
         return False
@@ -129,34 +132,37 @@ def _are_its_words(name: Name, words: str) -> bool:
 
 def _as_bare_setting(text: str, name: Name, link: str, value: Value) -> Value | None:
     """Words without quotes are a secret in a setting, but not in code or in a sentence."""
-    word, after = value.text, text[value.end : value.end + 300].partition("\n")[0].rstrip()
+    word, rest = value.text, text[value.end : value.end + 300]
+    after = pattern(r"[\n\"`]").split(rest, 1)[0].rstrip()  # a string may hold the setting
+    before = pattern(rf".*[\"`]|{MARGIN}").sub("", name.before, 1)
     if pattern(_REFERENCE).search(word) or not word.isascii():
         return None
     if name.meaning == Meaning.TOKEN and (len(word) < 8 or name.is_everyday_word):
         return None
-    if phrase := _phrase(name, value, after):
+    if phrase := _phrase(name, before, value, after):
         return phrase
     is_variable = name.text.isupper() or name.text.startswith("-") or "." in name.text
     if link == "=" and name.before.endswith((";", "?", "&")):
         return value
-    if link in ("=", ":-") and is_variable and not after.startswith((",", ")")):
+    is_name_in_code = not is_variable and pattern(_SHORT_VARIABLE).fullmatch(word)
+    if link in ("=", ":-") and not is_name_in_code and not after.startswith((",", ")")):
         return value
     if link.isspace():
         return None if word.isupper() or name.meaning == Meaning.TOKEN else value
-    if pattern(_SHORT_VARIABLE).fullmatch(word) and not is_variable:
+    if is_name_in_code:
         return None
-    starts_line = not pattern(r"[A-Za-z]{2}|[({]").search(name.before) or (
-        len(word) >= 8 and pattern(_WHOSE).fullmatch(name.before)
+    starts_line = not pattern(r"[A-Za-z]{2}|[({]").search(before) or (
+        len(word) >= 8 and pattern(_WHOSE).fullmatch(before)
     )
     if (starts_line or _follows_user(name)) and (not after or after.startswith((" #", "\\n"))):
         return value
     return value if name.meaning == Meaning.PASSWORD and _is_passphrase(value) else None
 
 
-def _phrase(name: Name, value: Value, after: str) -> Value | None:
+def _phrase(name: Name, before: str, value: Value, after: str) -> Value | None:
     """Four words or more to the end of the line, which make no sentence."""
     words = value.text + after
-    if name.meaning != Meaning.PASSWORD or len(name.before.split()) > 2:
+    if name.meaning != Meaning.PASSWORD or len(before.split()) > 2:
         return None
     if pattern(_WORDS).fullmatch(words) and not pattern(_SENTENCE).search(words):
         return value._replace(end=value.end + len(after))
