@@ -36,6 +36,7 @@ BEGIN, LINE = "-----BEGIN RSA PRIVATE " + "KEY-----", "MIIEv+Q2" * 8
         ("name,password\nbob,{}\n", PASSWORD),
         ("INSERT INTO users (name, password) VALUES ('bob', '{}');", PASSWORD),
         ("I made a new key, {}, so use that.", TOKEN),
+        ("DB_PASSWORD={}", "{" + TOKEN),
         ("密码是{}", PASSWORD),
         ("Deploy with {} now.", "dckr_pat_" + TOKEN),
     ],

@@ -63,7 +63,7 @@ _PIPED_CLUES = Clues(r"echo~[^\n|]{1,200}\| printf~[^\n|]{1,200}\|")
 # auth=("user", "V"), smtp.login("user", "V")
 _CALL = (
     r"(?i:auth ?= ?|auth(?:enticate|entication)?|login|credentials?|getconnection"
-    r"|mysqli(?:_connect)?|pdo)"
+    r"|mysqli(?:_connect)?|pdo|sequelize|wifi\.begin)"
     rf"[(\[](?:{_ARGUMENT}){{1,2}}\s{{0,20}}(?=[\"'])"
 )
 # program -u user -p V, whatever the program
@@ -73,7 +73,10 @@ _PAIR = (
     r"(?i:log ?in|cred(?:ential)?s)(?: [\w.-]{1,20}){0,4}?(?::| with| as| are| is) "
     r"[\w.@+-]{2,60}(?: / |[/:])"
 )
-_PAIR_CLUES = Clues(r"auth[a-z]{0,10}\s?=?\s?[(\[] login log~in cred getconnection mysqli pdo -u~")
+_PAIR_CLUES = Clues(r"""
+    auth[a-z]{0,10}\s?=?\s?[(\[] login log~in cred getconnection mysqli pdo sequelize
+    wifi\.begin -u~
+""")
 
 
 def find(searched: Searched) -> Iterator[Secret]:

@@ -31,7 +31,7 @@ def find(searched: Searched) -> Iterator[Secret]:
         elif match := pattern(_AUTHORIZATION).match(text, at) or pattern(_SCHEME).match(text, at):
             token, done = match[1], match.end()
             is_header = ":" in text[at : match.start(1)] or match[0].startswith("Bearer")
-            is_odd = is_header and is_invented(token)
+            is_odd = is_header and (is_invented(token) or (len(token) > 15 and is_made_up(token)))
             if (is_odd or is_random(token)) and not is_stand_in(token):
                 yield Secret(*match.span(1))
 

@@ -42,7 +42,7 @@ _CLUES = Clues(r"""
     pin(?![a-z]) pincode cvv cvc otp(?![a-z]) code:~ code~is~
     token(?!s(?!["']?\s?[:=]\s?[\["'])|iz|_?usage|_?count) pat\b jwt secret cred login
     auth(?![a-z]) authorization cookie(?:s?\s?=) sid= session= sessionid= sig(?:nature)?=
-    key license\b(?=[\\"']*\s?[:=]) salt pepper hmac fernet signing
+    key license\b(?=[\\"']*\s?[:=]) salt pepper hmac fernet signing encrypt
 """)
 _IN_OTHER_SCRIPTS = ("пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호", "密钥")
 # A name is taken apart into words in lower case, and its last words decide.
@@ -63,7 +63,7 @@ _ENDINGS = {
     Meaning.MAYBE: (
         r"keys?|\b[xo]?auth|authorization|salt|pepper|\b(?:pat|sig|sid)|signature|license|login"
         r"|sess(?:ion)?(?:id)?|(?:recovery|backup|access|invite) code|secrets|tokens|passwords"
-        r"|cookies|jwt|jwt sign|hmac|fernet|signing"
+        r"|cookies|jwt|jwt sign|hmac|fernet|signing|encrypt|encryption iv"
     ),
 }
 # These leave a name's meaning as it is: SECRET_KEY_BASE, DB_PASSWORD_PROD.

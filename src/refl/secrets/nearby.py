@@ -16,7 +16,7 @@ _ENDED = r"(?![^\s\"'`<),;.\\])"
 _TOKEN = rf"{_ALONE}(?=[A-Za-z_-]{{0,40}}+\d)[\w+-]{{20,200}}+={{0,2}}{_ENDED}(?!\.\w)"
 _HEX_KEY = r"(?:0x)?[\da-f]{32}(?:[\da-f]{32})?"
 _PASSWORD = rf"{_ALONE}(?=[A-Za-z!@#$%^&*_-]{{0,40}}+\d)[\w!@#$%^&*-]{{8,40}}+{_ENDED}(?!\.\w)"
-_LIKE_A_PASSWORD = r"(?=.*[a-z])(?:.*\w[!@#$%^&*]|[A-Za-z_-]{5,}\d{3,4}$|[A-Z][a-z]+-.*-\d\d$)"
+_LIKE_A_PASSWORD = r"(?=.*[a-z])(?:.*\w[!@#$%^&*]|[A-Za-z_]{5,}\d{3,4}$|[A-Z][a-z]+-.*-\d\d$)"
 _LABELLED_OTHERWISE = (
     r"(?:(?i:(?<![a-z])(?:id|sid|hash|sha\d*|md5|commit|digest|checksum|nonce|public|pub|etag"
     r"|user(?:name)?|login|host|name|branch|state|-u))|Id|ID)\b[^\w\n]{1,6}(?:is )?\Z"

@@ -41,12 +41,19 @@ _TECHNICAL = (
 def is_stand_in(value: str) -> bool:
     """A variable, a blank, a mask, a pattern, a hash, or the place where the secret is."""
     value = value[:_JUDGED]
+    if opens_with_a_stray_mark(value):
+        return False
     return bool(
         pattern(_PLACEHOLDER).search(value)
         or pattern(_REGEX).search(value)
         or pattern(_HASH).match(value)
         or pattern(_PLACE).fullmatch(value)
     )
+
+
+def opens_with_a_stray_mark(value: str) -> bool:
+    """A generated password may open as a variable or a blank does."""
+    return bool(pattern(r"[$@<{(\[][A-Za-z\d]+").fullmatch(value)) and is_generated(value[1:], 8)
 
 
 def is_random(value: str, least: int = 12) -> bool:

@@ -9,7 +9,14 @@ from refl.secrets.clues import pattern
 from refl.secrets.links import MARGIN
 from refl.secrets.literals import Value
 from refl.secrets.names import Meaning, Name
-from refl.secrets.values import is_identifier, is_invented, is_made_up, is_random, is_stand_in
+from refl.secrets.values import (
+    is_identifier,
+    is_invented,
+    is_made_up,
+    is_random,
+    is_stand_in,
+    opens_with_a_stray_mark,
+)
 
 _TYPE_OR_STATE = (
     r"(?i)(?:str(?:ing)?|text|bytes|bool(?:ean)?|int(?:eger)?|number|any|unknown|object|varchar"
@@ -66,12 +73,17 @@ def is_hinted(text: str, name: Name, link: str, value: Value) -> bool:
     if name.meaning == Meaning.MAYBE:
         return _looks_like_one(name, value)
     if name.meaning == Meaning.TOKEN:
-        return is_random(word) or _is_strong(word) or bool(pattern(_BASE32).fullmatch(word))
+        is_told = link in (" is ", " is: ") and len(word) >= 10 and is_invented(word)
+        return (
+            is_told or is_random(word) or _is_strong(word) or bool(pattern(_BASE32).fullmatch(word))
+        )
     if name.text.lower() == "pass":  # mostly the verb
         return len(link) < 5 and is_invented(word) and (_follows_user(name) or _is_strong(word))
     if is_invented(word) and not pattern(_MEMBER).fullmatch(word):
         return True
-    return link.endswith((" is ", " is: ", " was ", " to ")) and _is_passphrase(value)
+    is_told = link.endswith((" is ", " is: ", " was ", " to "))
+    ends_in_a_number = link in (" is ", " is: ") and pattern(r"[a-z]{3}[._-]\d+$").search(word)
+    return is_told and bool(ends_in_a_number or is_random(word) or _is_passphrase(value))
 
 
 def _is_no_literal(text: str, value: Value) -> bool:
@@ -84,7 +96,7 @@ def _is_no_literal(text: str, value: Value) -> bool:
     call = pattern(_CALLED).match(text[value.start : value.start + 200].partition("\n")[0])
     if call and not is_random(call[1]) and pattern(_FUNCTION).search(call[1]):
         return True
-    return bool(pattern(_CODE).match(value.text))
+    return bool(pattern(_CODE).match(value.text)) and not opens_with_a_stray_mark(value.text)
 
 
 def _looks_like_one(name: Name, value: Value) -> bool:
