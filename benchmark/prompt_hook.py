@@ -1,4 +1,4 @@
-"""Claude Code's prompt hook on 10,000 memories of a team and 1,000 of one's own, beside a Python that does nothing."""
+"""The prompt hook on a team's store and a private one, beside a Python that does nothing."""
 
 import argparse
 import json

@@ -116,3 +116,9 @@ def test_one_users_suggestions_push_out_none_of_anothers(store, monkeypatch):
     offer(store.as_user("bob"), suggestion("Feed the cat.", 0.9, user="bob"))
     offer(store, suggestion("Walk the dog.", 0.8, user="bob"))
     assert texts(store.suggestions()) == ["Feed the cat.", "Water the fern."]
+
+
+def test_a_model_that_reads_one_users_session_withdraws_only_their_suggestions(store, model):
+    offer(store, *(suggestion("Water the fern.", user=name) for name in ("alice", "bob")))
+    model.learn(model.session("s1", RULE), user="bob")
+    assert [each.user for each in store.suggestions()] == ["alice"]

@@ -41,7 +41,7 @@ def test_a_decided_one_is_never_offered_again(store, verb):
 def test_turns_that_a_model_has_read_are_withdrawn(store):
     offer(store, suggestion(TABS), suggestion(PNPM, turn="t2"), suggestion(SQUASH, session="s2"))
     with store._workspace() as workspace:
-        suggestions.withdraw(workspace, iter([("s1", "t1")]))
+        suggestions.withdraw(workspace, iter([(None, "s1", "t1")]))
     assert texts(store.suggestions()) == [PNPM, SQUASH]
 
 

@@ -102,6 +102,7 @@ class Pair(Proposer, Generic[S]):
         return self.remember_for(not is_for_the_team(entry, said), text, user, **options)
 
     def remember_for(self, private: bool, text: str, user: str | None, **options: Any) -> Staging:
+        user = self._acting_for(user)
         if (replaced := options.get("supersedes")) and (
             store := self.holder(replaced)
         ) is not self.team:

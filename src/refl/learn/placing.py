@@ -10,6 +10,7 @@ from refl.learn.skills import Skills
 from refl.propose.admission import Admission, may_supersede
 from refl.propose.known import Item
 from refl.propose.staging import Skipped, Staging
+from refl.recall.user_scope import UserScope
 from refl.store.change import Change, joined
 from refl.text import one_line
 
@@ -86,10 +87,12 @@ class Placer:
         if pending.change and warning not in pending.change.warnings:
             self._gate.amend(pending, warned(pending.change, warning))
 
-    def end_waits(self, read: Collection[tuple[str, str]]) -> None:
-        """A model has read these (session, turn) pairs, and will not be asked about them again."""
+    def end_waits(self, read: Collection[tuple[str | None, str, str]]) -> None:
+        """A model has read each (user, session, turn), and will not be asked about it again."""
         for item in filter(awaits_model, self._gate.known.pending()):
-            if item.change and any((e.session, e.turn) in read for e in item.change.evidence):
+            quoted = {(e.session, e.turn) for e in item.change.evidence} if item.change else set()
+            users = {user for user, session, turn in read if (session, turn) in quoted}
+            if any(UserScope(user).has_path(item.path) for user in users):
                 self._end_wait(item)
 
     def known_as(self, draft: Change) -> Item | None:

@@ -62,7 +62,12 @@ class Proposer:
         found.sort(key=lambda each: each.day)
         by_model = [each for each in found if each.lesson.evaluator.kind == "model"]
         by_rules = [each for each in found if each.lesson.evaluator.kind != "model"]
-        if read := {(s.evaluation.session, turn) for s in sessions for turn in s.read_by_model}:
+        read = {
+            (s.evaluation.user, s.evaluation.session, turn)
+            for s in sessions
+            for turn in s.read_by_model
+        }
+        if read:
             suggestions.withdraw(self._workspace, read)
             self._placer.end_waits(read)
         result = self._settle(

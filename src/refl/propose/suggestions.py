@@ -87,14 +87,16 @@ def offer(workspace: Workspace, suggestions: Iterable[Suggestion]) -> list[Sugge
         return [each for each in saved.open.values() if each.id not in earlier]
 
 
-def withdraw(workspace: Workspace, turns: Iterable[tuple[str | None, str | None]]) -> None:
-    """Remove the open suggestions that quote these (session, turn) pairs: a model has read them."""
+def withdraw(
+    workspace: Workspace, turns: Iterable[tuple[str | None, str | None, str | None]]
+) -> None:
+    """Remove the open suggestions that quote a (user, session, turn) which a model has read."""
     read = set(turns)
     with updating(workspace) as saved:
         saved.open = {
             id: each
             for id, each in saved.open.items()
-            if read.isdisjoint((quote.session, quote.turn) for quote in each.draft.evidence)
+            if read.isdisjoint((each.user, q.session, q.turn) for q in each.draft.evidence)
         }
 
 

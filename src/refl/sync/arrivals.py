@@ -53,7 +53,8 @@ class Arrivals:
         if self.private and not supersedes and not is_for_the_team(entry):
             return self.private.memory(entry, source, note=note)
         origin = self._origin(source, entry.text, note)
-        entry = replace(entry, user=self._user if entry.traits.is_about_the_user else None)
+        if entry.traits.is_about_the_user:
+            entry = replace(entry, user=self._user)
         return self._kept(
             source, lambda: remember_through(self.workspace, self._gate, entry, supersedes, origin)
         )

@@ -112,7 +112,9 @@ def _note(workspace: Workspace, call: HookCall, file: Path, origin: Origin) -> S
     with arrivals(workspace, origin.author, call.user, result, origin.session) as inbox:
         paths = list(filter(None, (inbox.approved_path(entry.text) for entry in gone)))
         for entry in added:
-            scoped = replace(entry, project=None if entry.traits.is_about_the_user else here)
+            scoped = replace(
+                entry, project=None if entry.traits.is_about_the_user else here, user=call.user
+            )
             inbox.memory(scoped, source, paths.pop() if len(added) == len(paths) == 1 else None)
         for path in paths:
             inbox.removal(path, source)
