@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from refl.api.store_pair import StorePair
 from refl.cli.printing.capture import print_capture
 from refl.cli.printing.output import print_json, say
 from refl.cli.printing.usage import print_activity, size
@@ -24,7 +25,8 @@ def status(
     as_json: options.AsJson = False,
 ) -> None:
     """Show each tier's size, what is waiting, left out and used, hand edits and failed hooks."""
-    report = stores.opened(store).status(clear=clear)
+    opened = stores.opened(store)
+    report = opened.status(clear=clear)
     if as_json:
         print_json(report)
         return
@@ -35,6 +37,8 @@ def status(
     held = f"{count(report.memories, 'memory', 'memories')}, {count(report.skills, 'skill')}"
     say(f"Store     {report.store}")
     say(f"Approved  {held}, from {count(report.approved, 'change')}")
+    for own in opened.stores[1:] if isinstance(opened, StorePair) else ():
+        say(f"Yours     {own.root}, whose changes count below too")
     say(f"Pending   {waiting}")
     if report.suggestions:
         say(f"Suggested {count(report.suggestions, 'lesson')}. Next: refl review --suggestions")
