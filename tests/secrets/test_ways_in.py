@@ -40,6 +40,10 @@ WAYS = {
     "an SDK's call": sdk(
         {"type": "function_call", "name": "f", "arguments": json.dumps({"password": SECRET})}
     ),
+    "an SDK's fields": sdk({"type": "local_shell_call", "action": {"env": {"DB_PASS": SECRET}}}),
+    "an SDK's argument list": sdk(
+        {"type": "local_shell_call", "action": {"command": ["sshpass", "-p", SECRET, "ssh"]}}
+    ),
 }
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from refl.api.proposer import Proposer, for_agent
 from refl.learn.live_history import LiveHistory
-from refl.secrets import redact
+from refl.secrets.structures import redact_data
 from refl.store.layout import Layout
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Session:
         return await asyncio.to_thread(self._store.learn, transcript) if transcript else None
 
     def _add(self, items: list[Any]) -> None:
-        if transcript := self._transcript(self._history.add(list(map(_redacted, items)))):
+        if transcript := self._transcript(self._history.add(redact_data(items, _OPAQUE))):
             self._store.record(transcript)
 
     def _transcript(self, numbered: list[tuple[int, Any]]) -> dict[str, Any] | None:
@@ -66,11 +66,3 @@ class Session:
 
         messages = [item | {"id": f"i{number}"} for number, item in numbered if is_message(item)]
         return {"session_id": self.session_id, "messages": messages} if messages else None
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: each if key in _OPAQUE else _redacted(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_redacted, value))
-    return redact(value) if isinstance(value, str) else value

@@ -1,12 +1,11 @@
 """The command table, and the one place where failures become messages and exit codes."""
 
-import os
 import sqlite3
 import sys
 from errno import ENOSPC, EROFS
 from importlib import import_module
 from keyword import iskeyword
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
@@ -98,6 +97,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    ctx: typer.Context,
     store: Annotated[str | None, typer.Option(metavar="DIR", help="The store to use.")] = None,
     version: Annotated[
         bool,
@@ -109,7 +109,10 @@ def _options(
     Start with `refl init`, `refl connect HOST` or `refl learn TRANSCRIPT`, then `refl review`.
     """
     if store:
-        os.environ["REFL_STORE"] = store
+        name = ctx.invoked_subcommand or ""
+        inner = getattr(cast(TyperGroup, ctx.command).get_command(ctx, name), "commands", {})
+        default = {"store": store}  # for the command's own --store, or that of one in its group
+        ctx.default_map = {name: default | dict.fromkeys(inner, default)}
 
 
 def run() -> None:
