@@ -9,6 +9,7 @@ from refl.errors import BadInput, Failed
 from refl.notices import notify
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_USUAL_KIB, _FILLING_KIB = 2000, 8000  # of cached pages
 _NOTES = "CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
 
@@ -23,6 +24,20 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+@contextmanager
+def filling(db: sqlite3.Connection) -> Iterator[None]:
+    """Inside a transaction that fills empty tables: an index is quicker made afterwards."""
+    query = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL"
+    indexes = db.execute(query).fetchall()
+    for name, _ in indexes:
+        db.execute(f"DROP INDEX {name}")
+    db.execute(f"PRAGMA cache_size = -{_FILLING_KIB}")
+    yield
+    db.execute(f"PRAGMA cache_size = -{_USUAL_KIB}")
+    for _, statement in indexes:
+        db.execute(statement)
 
 
 def recorded(db: sqlite3.Connection, key: str) -> str:

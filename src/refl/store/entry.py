@@ -40,6 +40,8 @@ class Entry:
         return playbook.parts(self.text) if self.traits.has_parts else None
 
 
+# What refl writes for most entries. It means the same to YAML, whose parser is far slower.
+_PLAIN_HEADER = r'(?a)(?:[a-z]{1,20}: (?:\w[\w./:-]{0,200}(?<!:)|"[\w ./@-]{0,200}")\n){0,20}'
 _YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 _FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
     "type": (lambda word: word.lower().strip(), "text"),
@@ -60,22 +62,25 @@ def entry_bytes(entry: Entry) -> bytes:
 
 def read_entry(data: bytes, path: str) -> Entry:
     """Unknown keys are ignored. A known one with a bad value is refused, lest a scope be lost."""
-    text = text_of(data, path)
-    fields = _header(split_frontmatter(data.decode())[0] or "", path)
+    header, text = _parts(data, path)
     values: dict[str, Any] = {}
-    for key, (parse, expected) in _FIELDS.items():
-        if fields.get(key) in (None, "", "null", "~"):
+    for key, value in _header(header, path).items():
+        if key not in _FIELDS or value in (None, "", "null", "~"):
             continue
+        parse, expected = _FIELDS[key]
         try:
-            if not isinstance(fields[key], list if key == "cites" else str):
+            if not isinstance(value, list if key == "cites" else str):
                 raise TypeError
-            values[key] = parse(fields[key])
+            values[key] = parse(value)
         except (ValueError, TypeError, KeyError):
             raise BadInput(f"{path}: `{key}` cannot be read", f"Make it {expected}.") from None
     return Entry(text, **values)
 
 
 def _header(header: str, path: str) -> dict[str, Any]:
+    if re.fullmatch(_PLAIN_HEADER, header):
+        words = header.replace('"', "").replace(": ", "\n").split("\n")
+        return dict(zip(words[::2], words[1::2], strict=False))
     from refl.store import plain_yaml  # the prompt hook reads no frontmatter, and cannot wait
 
     fields = plain_yaml.load(header, f"the frontmatter of {path}", as_text=True)
@@ -91,9 +96,14 @@ def _yaml(key: str, value: object) -> str:
 
 
 def text_of(data: bytes, path: str) -> str:
+    return _parts(data, path)[1]
+
+
+def _parts(data: bytes, path: str) -> tuple[str, str]:
     text = as_text(data)
     if text is None:
         raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.")
     if text.startswith("---\r") and "\n" not in text:  # its scope would be lost, unseen
         raise BadInput(f"{path}: its lines end in CR alone", "Save it with LF or CRLF.")
-    return split_frontmatter(text)[1].strip()
+    header, body = split_frontmatter(text)
+    return header or "", body.strip()

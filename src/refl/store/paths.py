@@ -11,6 +11,8 @@ from refl.store.layout import CONTENT_FOLDERS
 from refl.text import visible
 
 SKILL_FILE, CHECKS_FILE = "SKILL.md", "checks.yaml"
+# The names that refl makes itself, which break none of the rules in `refusal`.
+_USUAL = r"(?:memories|skills)(?:/[a-z0-9][a-z0-9.-]{0,99}){1,4}"
 
 
 def check_path(path: str) -> None:
@@ -19,6 +21,8 @@ def check_path(path: str) -> None:
 
 
 def refusal(path: str) -> str | None:
+    if re.fullmatch(_USUAL, path):
+        return None
     parts = path.split("/")
     if len(parts) < 2 or parts[0] not in CONTENT_FOLDERS:
         return "it is outside skills/ and memories/"
