@@ -7,15 +7,24 @@ from refl.errors import BadInput
 from refl.store import purges, receipts
 from refl.store.layout import MARKER, RECEIPTS
 from refl.store.snapshot import Snapshot
-from refl.store.verify import Problem
+from refl.store.verify import Problem, reformatted_receipts
 
 
-def lost_receipts(old: Snapshot, new: Snapshot, name: str) -> tuple[list[Problem], list[Problem]]:
-    """Problems, and notes. A detail file may go, and a purge may take words out of a receipt."""
+def lost_receipts(
+    old: Snapshot, new: Snapshot, name: str, folder: str = RECEIPTS
+) -> tuple[list[Problem], list[Problem]]:
+    """Problems, and notes. A detail file may go, and a purge may take words out of a receipt.
+
+    `folder` is the way to the receipts from where the user is.
+    """
     problems, notes = [], []
     changed = [
         path for path in sorted(old.under(RECEIPTS)) if new.entries.get(path) != old.entries[path]
     ]
+    laid_out, restored = _same_data(old, new, changed)
+    if laid_out:
+        problems.append(reformatted_receipts(laid_out, name, folder))
+    changed = [path for path in changed if path not in laid_out and path not in restored]
     purged = _purged(old, new, changed)
     for id in sorted(purged):
         message = f"{id} was purged since {name}. `refl show {id}` has what is left of it."
@@ -35,6 +44,28 @@ def lost_receipts(old: Snapshot, new: Snapshot, name: str) -> tuple[list[Problem
         )
         problems.append(Problem(f"{verb}-receipt", path, message))
     return problems, notes
+
+
+def _same_data(old: Snapshot, new: Snapshot, changed: list[str]) -> tuple[set[str], set[str]]:
+    """The files that a formatter rewrote, and those that are back as refl wrote them."""
+    was, now = old.read(changed), new.read(changed)
+    same = {
+        path
+        for path, content in now.items()
+        if content.mode == was[path].mode and receipts.same_data(was[path].data, content.data)
+    }
+    heads = new.read(path.replace(".detail.json", ".json") for path in same)
+    restored = set()
+    for head, content in heads.items():
+        id = receipts.id_at(head) or ""
+        with suppress(BadInput):  # a record of a purge, or damaged: neither counts as restored
+            if receipts.as_written(id, content.data) == content.data:
+                restored.add(head)
+            detail = receipts.detail_path_of(id)
+            expected = receipts.check(id, content.data).record.get("detail_sha256")
+            if detail in same and now[detail].state.sha256 == expected:
+                restored.add(detail)
+    return same - restored, same & restored
 
 
 def _purged(old: Snapshot, new: Snapshot, changed: list[str]) -> set[str]:

@@ -11,12 +11,14 @@ from refl.errors import BadInput
 from refl.githook import additions
 from refl.propose.flags import flags_in
 from refl.scan.policy import Policy
-from refl.store import files, receipts
-from refl.store.change import Change, Flag
+from refl.store import chains, files, formatting, receipts
+from refl.store.change import Flag
 from refl.store.files import Content, FileState
+from refl.store.git import Git
 from refl.store.layout import CONTENT_FOLDERS, MARKER, RECEIPTS
+from refl.store.receipts import Receipt
 from refl.store.snapshot import Snapshot
-from refl.store.verify import Problem, difference, follow_chains
+from refl.store.verify import Problem, chain_problems, difference
 
 
 class StagedStore:
@@ -28,11 +30,15 @@ class StagedStore:
         self._root, self._here = root, here
         self._staged, self._head, self._merging = staged, head, merging
         self._changed = {path for path, _ in staged.entries.items() ^ head.entries.items()}
-        self._history: dict[str, list[Change]] = defaultdict(list)
+        self._history: dict[str, list[Receipt]] = defaultdict(list)
 
     @cached_property
     def _walked(self) -> set[str]:
         return {path for folder in CONTENT_FOLDERS for path in files.walk(self._root, folder)}
+
+    @cached_property
+    def _is_cherry_pick(self) -> bool:
+        return Git(self._root).own_path("CHERRY_PICK_HEAD").exists()
 
     def check(self) -> None:
         self._only_additions()
@@ -42,15 +48,20 @@ class StagedStore:
             return
         policy = Policy.of(self._staged.shared_settings().get("scan"))
         self.notes += additions.changed_settings(self._head, self._staged, "HEAD")
-        changes = self._receipts()
-        for change in changes:
-            for path in change.paths:
-                self._history[path].append(change)
-        named = {path for change in changes if self._is_new(change) for path in change.paths}
-        approved, chain_problems = follow_chains(changes)
-        self.problems += [p for p in chain_problems if p.kind != "diverged" and p.path in named]
-        # `adopt` waits for a merge to end, so the merge that makes a file diverge must pass.
-        merged = {each.path for each in chain_problems if each.kind == "diverged"} & named
+        steps = []
+        for receipt in self._receipts():
+            steps += receipt.steps
+            for step in receipt.steps:
+                self._history[step.path].append(receipt)
+        named = {step.path for step in steps if receipts.path_of(step.id) not in self._head.entries}
+        found = chains.follow(steps)
+        approved = found.approved()
+        # `adopt` waits for a merge or a cherry-pick to end, so what only it can settle must pass.
+        picked = {step.path for step, absent in found.gaps if self._is_picked(absent)} & named
+        merged = found.diverged.keys() & named
+        for problem in chain_problems(found):
+            if problem.kind != "diverged" and problem.path in named:
+                (self.notes if problem.path in picked else self.problems).append(problem)
         paths = named | {path for path in self._changed if path.split("/")[0] in CONTENT_FOLDERS}
         contents, earlier = self._staged.read(paths), self._head.read(paths)
         for path in sorted(paths):
@@ -58,42 +69,57 @@ class StagedStore:
             if path in merged:
                 message = f"{path} was changed on both sides. Afterwards, {self._adopt(path)}."
                 self.notes.append(Problem("diverged", path, message))
-            else:
-                self._compare(path, content, approved.get(path))
+            elif path not in picked:
+                self._compare(path, content, approved.get(path), earlier.get(path))
             if content and path in self._changed:
                 excused = path in merged or self._was_decided(path, content)
                 self._report(flags_in(path, earlier.get(path), content, policy), excused)
 
-    def _is_new(self, change: Change) -> bool:
-        return receipts.path_of(change.id) not in self._head.entries
+    def _is_picked(self, absent: list[str]) -> bool:
+        """Whether a cherry-pick is bringing a change without these earlier ones."""
+        return self._is_cherry_pick and not any(
+            receipts.path_of(id) in self._head.entries for id in absent
+        )
+
+    def _from_here(self, path: str) -> str:
+        return os.path.relpath(self._root / path, self._here)
 
     def _only_additions(self) -> None:
         parents = [("HEAD", self._head), *(("MERGE_HEAD", each) for each in self._merging)]
         for name, parent in parents:
-            problems, notes = additions.lost_receipts(parent, self._staged, name)
+            problems, notes = additions.lost_receipts(
+                parent, self._staged, name, self._from_here(RECEIPTS)
+            )
             reported = {each.path for each in self.problems + self.notes}
             self.problems += [each for each in problems if each.path not in reported]
             self.notes += [each for each in notes if each.path not in reported]
 
-    def _receipts(self) -> list[Change]:
+    def _receipts(self) -> list[Receipt]:
         """Every readable receipt. Detail files are large, so only the staged ones are read."""
         paths = self._staged.under(RECEIPTS)
         ids = [id for path in sorted(paths) if (id := receipts.id_at(path))]
         contents = self._staged.read({*map(receipts.path_of, ids)} | (paths & self._changed))
-        changes = []
+        found = []
         for id in ids:
             own = receipts.path_of(id), receipts.detail_path_of(id)
             try:
-                changes.append(
-                    receipts.decode(id, *(contents[p].data for p in own if p in contents))
-                )
+                receipt = receipts.check(id, contents[own[0]].data)
+                if own[1] in contents:
+                    receipts.check_detail(receipt, contents[own[1]].data)
+                found.append(receipt)
             except BadInput as error:
                 if self._changed & set(own) and all(p.path not in own for p in self.problems):
                     message = f"{error.problem}. Unstage it: only `refl approve` writes receipts."
                     self.problems.append(Problem("damaged-receipt", own[0], message))
-        return changes
+        return found
 
-    def _compare(self, path: str, content: Content | None, approved: FileState | None) -> None:
+    def _compare(
+        self,
+        path: str,
+        content: Content | None,
+        approved: FileState | None,
+        earlier: Content | None,
+    ) -> None:
         state = content.state if content else None
         if state == approved:
             return
@@ -102,10 +128,16 @@ class StagedStore:
             message = f"{path} {what} on the other side. Afterwards, {self._adopt(path)}."
             self.notes.append(Problem(kind, path, message))
             return
+        was_approved = earlier is not None and earlier.state == approved
+        if was_approved and formatting.is_reformatted(path, earlier, content):
+            undo = f"git checkout HEAD -- {shlex.quote(self._from_here(path))}"
+            message = f"{path} was reformatted. Undo that with `{undo}`, or {self._adopt(path)}."
+            self.problems.append(Problem(kind, path, message))
+            return
         # `adopt` takes what is on disk, which may not be what is staged.
         on_disk = files.state(self._root, path) if path in self._walked else None
         if next_step or on_disk == approved:
-            place = shlex.quote(os.path.relpath(self._root / path, self._here))
+            place = shlex.quote(self._from_here(path))
             verb = "add" if path not in self._changed else "reset"
             advice = f"Run `git {verb} -- {place}`."
         elif self._merging:
@@ -120,9 +152,9 @@ class StagedStore:
         """Whether these bytes come from a rollback, or from an approval with a reason."""
         return self._is_from_the_other_side(path) or any(
             (file.path, file.after) == (path, content.state)
-            for change in self._history[path]
-            if change.reverts or change.reason
-            for file in change.files
+            for receipt in self._history[path]
+            if receipt.record["reverts"] or receipt.record.get("reason")
+            for file in receipt.files
         )
 
     def _report(self, flags: Iterable[Flag], excused: bool) -> None:

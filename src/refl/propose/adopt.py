@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.hosts import registry
-from refl.propose import skills
+from refl.propose import checks, skills
 from refl.propose.memories import key_of
 from refl.propose.origin import Origin
 from refl.propose.staging import Skipped, Staging, redact_edits, stage
@@ -22,11 +22,13 @@ def adopt(workspace: Workspace, path: str | None, origin: Origin) -> Staging:
     approved = workspace.ledger.approved()
     known = {*approved, *files.walk(workspace.root, "skills")}
     edited = [each.path for each in hand_edits(workspace.root, approved) if each.kind != "bytecode"]
-    places = sorted(
-        {skill_folder(each, known) or each for each in {*edited, *workspace.ledger.diverged()}}
-    )
+    unsettled = {*edited, *workspace.ledger.diverged(), *workspace.ledger.gaps()}
     if path:
-        places = [place for place in places if _overlap(path, place)]
+        unsettled = {
+            each for each in unsettled if _overlap(path, skill_folder(each, known) or each)
+        }
+    checks.require_checked_out(workspace, unsettled, adopting=True)
+    places = sorted({skill_folder(each, known) or each for each in unsettled})
     if not places:
         return Staging(skipped=[Skipped("nothing to adopt: every file matches its receipt")])
     result, pending = Staging(), workspace.inbox.load_all()[0]
@@ -67,19 +69,27 @@ def draft_adoption(workspace: Workspace, place: str, origin: Origin) -> Change |
     on_disk = skills.read_folder(workspace.root, place, place)
     # One side of a merge may have deleted a file, which is then neither on disk nor approved.
     merged = [path for path in ledger.diverged() if _overlap(path, place)]
-    paths = {*on_disk, *ledger.approved(place), *merged}
+    gaps = ledger.gaps(place)
+    paths = {*on_disk, *ledger.approved(place), *merged, *gaps}
     if ledger.heads(place):
         paths.add(place)
     edits: Edits = {path: (ledger.content(path), on_disk.get(path)) for path in paths}
     changed, warnings = redact_edits(edits)
     # After a merge, a file with two newest receipts needs one that follows both, even unchanged.
-    edits = {path: edits[path] for path in paths if len(ledger.heads(path)) > 1} | changed
+    # So does one that was cherry-picked without its earlier receipts.
+    edits = {p: edits[p] for p in paths if p in gaps or len(ledger.heads(p)) > 1} | changed
     if not edits:
         return None
     warnings += tuple(
         f"{path}: joins the separate changes {' and '.join(ledger.heads(path))}"
         for path in sorted(merged)
     )
+    warnings += tuple(
+        f"{path}: follows {' and '.join(ids)}, whose receipt is not here. Review the whole file"
+        for path, ids in sorted(gaps.items())
+    )
+    sources = dict.fromkeys((*origin.derived_from, *(id for ids in gaps.values() for id in ids)))
+    origin = replace(origin, derived_from=tuple(sources))
     found = {path: on_disk[path].state if path in on_disk else None for path in edits}
     draft = origin.draft("adopt", edits, warnings=warnings, found=found)
     if place not in edits:

@@ -1,5 +1,6 @@
 """What a change must satisfy. Run when it is staged and again when it is shown or approved."""
 
+import os
 from dataclasses import replace
 
 from refl.errors import BadInput, Conflict
@@ -10,7 +11,7 @@ from refl.propose.workspace import Workspace
 from refl.store import files, limits
 from refl.store.change import Change
 from refl.store.entry import read_entry
-from refl.store.files import LINK
+from refl.store.files import LINK, FileState
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import (
     CHECKS_FILE,
@@ -43,6 +44,35 @@ def stale_reason(workspace: Workspace, change: Change) -> Conflict | None:
 def require_unedited(workspace: Workspace, path: str) -> None:
     if files.state(workspace.root, path) != workspace.ledger.state(path):
         raise _hand_edited(workspace, path)
+
+
+def state_to_undo(workspace: Workspace, path: str) -> FileState | None:
+    """What a rollback may replace: the approved file, or a formatter's version of it."""
+    from refl.store.formatting import is_reformatted
+
+    ledger, state = workspace.ledger, files.state(workspace.root, path)
+    if state != ledger.state(path) and not (
+        len(ledger.heads(path)) == 1
+        and is_reformatted(path, ledger.content(path), files.read(workspace.root, path))
+    ):
+        raise _hand_edited(workspace, path)
+    return state
+
+
+def require_checked_out(workspace: Workspace, paths: set[str], *, adopting: bool) -> None:
+    """The ledger knows only what is on disk, so a file that git alone has would pass for new."""
+    checkout = workspace.checkout
+    on_disk = {path for path in paths if os.path.lexists(workspace.root / path)}
+    needs_receipts = adopting or not all(map(workspace.ledger.heads, on_disk))
+    if needs_receipts and checkout.absent_receipts:
+        raise checkout.refusal(checkout.absent_receipts[0])
+    # A memory that is on disk is judged by its receipt, without the cost of running git.
+    places = {top_of(path) for path in paths if not is_memory(path)}
+    places |= set(filter(is_memory, paths - on_disk))
+    for path in checkout.absent(sorted(places)):
+        is_unknown = path in paths and not adopting and not workspace.ledger.heads(path)
+        if is_unknown or checkout.is_left_out(path):
+            raise checkout.refusal(path)
 
 
 def _hand_edited(workspace: Workspace, path: str) -> Conflict:
@@ -82,6 +112,9 @@ def validated(workspace: Workspace, change: Change) -> Change:
         raise BadInput(f"{change.id} misstates what it undoes", f"Run `refl reject {change.id}`.")
     for path in change.paths:
         check_path(path)
+    # No commit can hold a new memory, whose name has its change's id.
+    shared_names = {path for path in change.paths if not (change.id and change.id in path)}
+    require_checked_out(workspace, shared_names, adopting=change.kind == "adopt")
     _check_names(workspace, change)
     skill_files = skill_files_after(workspace, change)
     warnings: list[str] = []

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from refl.errors import BadInput
 from refl.store import settings
 from refl.store.change import ID_LENGTH, Change
+from refl.store.checkout import Checkout
 from refl.store.git import Git
 from refl.store.inbox import Inbox
 from refl.store.layout import Layout
@@ -66,6 +67,10 @@ class Workspace(ExitStack):
     def require_user(self, user: str | None) -> None:
         if self.scope:
             self.scope.require_user(user)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return Checkout(self.root, self.git)
 
     @cached_property
     def own_folder(self) -> Path | None:

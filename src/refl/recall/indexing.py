@@ -2,17 +2,20 @@
 
 import re
 import sqlite3
+from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from refl.errors import ReflError
 from refl.formats import memory
 from refl.notices import notify
 from refl.recall import postings, terms, usage
-from refl.store.database import record, recorded, transaction
+from refl.store.database import filling, record, recorded, transaction
 from refl.store.entry import Entry, read_entry
 from refl.store.files import sha256
-from refl.store.ledger import Ledger
+from refl.store.ledger import Ledger, Written
 from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.text import split_frontmatter
 
@@ -35,6 +38,7 @@ CREATE TABLE vectors (row INTEGER PRIMARY KEY, embedder TEXT, vector BLOB);
 {postings.SCHEMA}
 """
 _WORTH_SAYING = 3000  # files, which take a second or two
+_AT_ONCE = 1000  # rows
 
 
 class Indexed(NamedTuple):
@@ -90,17 +94,46 @@ def sync(db: sqlite3.Connection, ledger: Ledger) -> None:
         return
     with transaction(db):
         position = ledger.position()  # first: what lands meanwhile is then caught up with later
-        paths = {*retried, *_due(db, ledger)}
-        if len(paths) > _WORTH_SAYING:
-            notify(f"Indexing {len(paths):,} files. Later runs read only what has changed.")
-        touched: set[str] = set()
-        for path in sorted(paths):
-            touched.update(_update(db, ledger, path).split())
-        postings.settle(db, touched)
-        above = {folder for path in paths for folder in folders_above(path)}
-        db.executemany("DELETE FROM folders WHERE path = ?", [(folder,) for folder in above])
+        if recorded(db, "position"):
+            _catch_up(db, ledger, {*retried, *_due(db, ledger)})
+        else:
+            _fill(db, ledger)
         record(db, "count", str(db.execute("SELECT count(*) FROM entries").fetchone()[0]))
         record(db, "position", position)
+
+
+def _announce(files: int) -> None:
+    if files > _WORTH_SAYING:
+        notify(f"Indexing {files:,} files. Later runs read only what has changed.")
+
+
+def _fill(db: sqlite3.Connection, ledger: Ledger) -> None:
+    """A new index has no rows to compare with, so they go in by the thousand."""
+    _announce(ledger.path_count())
+    rows, counts = _all_rows(db, ledger), Counter[str]()
+    with filling(db):
+        while some := list(islice(rows, _AT_ONCE)):
+            db.executemany(f"INSERT INTO entries VALUES (?{', ?' * len(some[0][1:])})", some)
+            words = {each.row: each.terms for each in some}
+            postings.add_all(db, words.items())
+            counts.update(" ".join(words.values()).split())
+    postings.settle(db, (term for term, count in counts.items() if count >= postings.COMMON))
+
+
+def _all_rows(db: sqlite3.Connection, ledger: Ledger) -> Iterator[Indexed]:
+    for row, (path, written) in enumerate(ledger.every_file(), 1):
+        if found := _readable(db, ledger, path, row, written):
+            yield found
+
+
+def _catch_up(db: sqlite3.Connection, ledger: Ledger, paths: set[str]) -> None:
+    _announce(len(paths))
+    touched: set[str] = set()
+    for path in sorted(paths):
+        touched.update(_update(db, ledger, path).split())
+    postings.settle(db, touched)
+    above = {folder for path in paths for folder in folders_above(path)}
+    db.executemany("DELETE FROM folders WHERE path = ?", [(folder,) for folder in above])
 
 
 def _due(db: sqlite3.Connection, ledger: Ledger) -> list[str]:
@@ -117,12 +150,7 @@ def _update(db: sqlite3.Connection, ledger: Ledger, path: str) -> str:
     found = db.execute("SELECT * FROM entries WHERE path = ?", (path,)).fetchone()
     old = Indexed(*found) if found else None
     db.execute("DELETE FROM unreadable WHERE path = ?", (path,))
-    try:
-        new = _read(ledger, path) if _is_searched(ledger, path) else None
-    except ReflError as error:
-        notify(f"Left out of recall: {error}")
-        db.execute("INSERT INTO unreadable VALUES (?)", (path,))
-        new = None
+    new = _readable(db, ledger, path)
     if old and new and old[1:] == new[1:]:
         return ""
     if old:
@@ -135,22 +163,34 @@ def _update(db: sqlite3.Connection, ledger: Ledger, path: str) -> str:
     return " ".join(each.terms for each in (old, new) if each)
 
 
-def _is_searched(ledger: Ledger, path: str) -> bool:
-    if is_memory(path):
-        return memory.folder_of(path) is not None
+def _readable(
+    db: sqlite3.Connection, ledger: Ledger, path: str, row: int = 0, written: Written | None = None
+) -> Indexed | None:
+    try:
+        return _read(ledger, path, row, written)
+    except ReflError as error:
+        notify(f"Left out of recall: {error}")
+        db.execute("INSERT INTO unreadable VALUES (?)", (path,))
+        return None
+
+
+def _is_skill(ledger: Ledger, path: str) -> bool:
     outer = folders_above(path)[1:]
     is_nested = any(ledger.state(f"{folder}/{SKILL_FILE}") for folder in outer[:-1])
     return bool(outer) and path.endswith(f"/{SKILL_FILE}") and not is_nested
 
 
-def _read(ledger: Ledger, path: str) -> Indexed | None:
-    content = ledger.content(path)
-    if content is None:
+def _read(ledger: Ledger, path: str, row: int, written: Written | None) -> Indexed | None:
+    folder = memory.folder_of(path)
+    if not folder and (is_memory(path) or not _is_skill(ledger, path)):
         return None
-    history, scope = ledger.history(path), memory.folder_of(path) or memory.SHARED
+    if not (written := written or ledger.written(path)):
+        return None
+    id, time, content = written
+    scope = folder or memory.SHARED
     filters = [filter_for("scope", scope)]
-    if is_memory(path):
-        id, entry, body = history[0], read_entry(content.data, path), ""
+    if folder:
+        entry, body = read_entry(content.data, path), ""
     else:
         id, (title, body) = path.split("/")[-2], skill_texts(path, content.data)
         entry = Entry(title, "skill", pinned=_is_pinned(content.data))
@@ -159,15 +199,14 @@ def _read(ledger: Ledger, path: str) -> Indexed | None:
         filters += [OF_A_PROJECT, filter_for("project", entry.project)]
     if entry.pinned or entry.importance > 3:
         filters.append(IMPORTANT)
-    changed = datetime.fromisoformat(ledger.approved_at(history[-1])).timestamp()
+    changed, (data, mode) = datetime.fromisoformat(time).timestamp(), content
     return Indexed(
-        *(0, path, id, content.state.sha256, content.mode, len(content.data), changed, scope),
-        *(entry.project, entry.type, entry.expires, entry.importance, entry.pinned),
-        signature=entry.signature,
-        section=_section(entry, scope) if is_memory(path) else "skills",
-        title=" ".join(terms.terms(entry.text)),
-        body=" ".join(terms.terms(body)),
-        filters=" ".join(filters),
+        *(row, path, id, sha256(data), mode, len(data), changed, scope, entry.project),
+        *(entry.type, entry.expires, entry.importance, entry.pinned, entry.signature),
+        _section(entry, scope) if folder else "skills",
+        terms.joined_terms(entry.text),
+        body and terms.joined_terms(body),
+        " ".join(filters),
     )
 
 

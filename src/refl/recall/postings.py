@@ -15,7 +15,7 @@ CREATE VIRTUAL TABLE words USING fts5(
     terms, content='', detail=none, columnsize=0, tokenize="{TOKENIZER}");
 CREATE TABLE common (term TEXT PRIMARY KEY, rows BLOB);
 """
-_COMMON = 100  # rows
+COMMON = 100  # rows
 
 
 def rows_with(db: sqlite3.Connection, term: str) -> int:
@@ -31,6 +31,10 @@ def add(db: sqlite3.Connection, row: int, terms: str) -> None:
     db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, terms))
 
 
+def add_all(db: sqlite3.Connection, rows: Iterable[tuple[int, str]]) -> None:
+    db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", rows)
+
+
 def remove(db: sqlite3.Connection, row: int, terms: str) -> None:
     db.execute("INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (row, terms))
 
@@ -38,7 +42,7 @@ def remove(db: sqlite3.Connection, row: int, terms: str) -> None:
 def settle(db: sqlite3.Connection, terms: Iterable[str]) -> None:
     """Bring the bit sets up to date, after entries with these terms were added or removed."""
     for term in terms:
-        if len(rows := _listed(db, term)) >= _COMMON:
+        if len(rows := _listed(db, term)) >= COMMON:
             data = bitsets.to_bytes(bitsets.from_rows(rows))
             db.execute("REPLACE INTO common VALUES (?, ?)", (term, data))
         else:

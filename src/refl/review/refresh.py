@@ -30,16 +30,16 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
         origin = Origin(base.author, base.session, base.evidence, base.evaluator, base.derived_from)
         draft = adopt.draft_adoption(workspace, _place(workspace, change), origin)
         return replace(draft, edited_by=change.edited_by) if draft else None
-    for path in change.paths:
-        checks.require_unedited(workspace, path)
-    if change.kind == "forget":
-        return base.with_edits(forget.removal(workspace, _place(workspace, change)))
     if change.kind == "rollback":
         undone = workspace.ledger.undone()
         if all(id in undone for id in change.reverts_all):
             return None
         ids = [workspace.approved_id(id) for id in change.reverts_all]
         return undo.plan(workspace, ids, change.author).draft
+    for path in change.paths:
+        checks.require_unedited(workspace, path)
+    if change.kind == "forget":
+        return base.with_edits(forget.removal(workspace, _place(workspace, change)))
     edits: Edits = {}
     for file in change.files:
         current = workspace.ledger.content(file.path)

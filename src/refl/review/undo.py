@@ -61,9 +61,10 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
     ledger = workspace.ledger
     changes = {id: _with_undo_data(workspace, id) for id in ids}
     edits: Edits = {}
+    found = {}
     merged_with: list[str] = []
     for path in sorted({path for change in changes.values() for path in change.paths}):
-        checks.require_unedited(workspace, path)
+        found[path] = checks.state_to_undo(workspace, path)
         history = ledger.history(path)
         own = [id for id in ids if path in changes[id].paths]
         # A merge can leave a change outside the main chain; those go last.
@@ -91,7 +92,7 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
     verb = "Restore" if what.startswith("Undo: ") else "Undo"
     summary = f"{verb}: {what.removeprefix('Undo: ').removeprefix('Restore: ')}"
     draft = Change(kind="rollback", summary=summary, author=author, reverts_all=tuple(ids))
-    draft = draft.with_edits(edits)
+    draft = draft.with_edits(edits, found)
     # Undoing a skill's creation must not leave files that later changes added to it.
     if stranded := checks.stranded_files(workspace, draft):
         top = checks.top_of(stranded[0])

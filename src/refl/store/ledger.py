@@ -2,19 +2,23 @@
 
 import os
 import sqlite3
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from refl.errors import BadInput, Failed
+from refl.errors import Failed
 from refl.notices import notify
 from refl.store import files, purges, receipts
 from refl.store.change import Change
-from refl.store.database import open_cache, record, recorded, transaction
+from refl.store.database import filling, open_cache, record, recorded, transaction
 from refl.store.entry import Entry, read_entry
 from refl.store.files import Content, FileState
 from refl.store.layout import RECEIPTS, Layout
+from refl.store.reader import Reader
 from refl.store.stamps import UNSETTLED, stamps_in
 
 FILE = "ledger-4.sqlite"
@@ -41,9 +45,22 @@ WHERE f.path BETWEEN ? AND ?
   AND NOT EXISTS (SELECT 1 FROM follows n WHERE n.path = f.path AND n.previous = f.id)
 ORDER BY f.path, r.time
 """
+# A page of files, with each one's receipt if it has a single one.
+_WRITTEN = """
+SELECT f.path, count(*) = 1 AND NOT EXISTS (SELECT 1 FROM follows n WHERE n.path = f.path),
+       f.id, r.time, f.sha256, f.mode
+FROM files f CROSS JOIN receipts r ON r.id = f.id
+WHERE f.path > ? GROUP BY f.path ORDER BY f.path LIMIT 2000
+"""
+_GAPS = """
+SELECT DISTINCT path, previous FROM follows
+WHERE path BETWEEN ? AND ?
+  AND NOT EXISTS (SELECT 1 FROM files f WHERE f.path = follows.path AND f.id = previous)
+"""
 _LAST = "\U0010ffff"
 
 Relation = Literal["reverts", "replaces", "derived_from", "lesson", "session", "author"]
+Written = tuple[str, str, Content]  # a file's first change, the time of its last, and its content
 
 
 class Ledger:
@@ -78,6 +95,9 @@ class Ledger:
         query = "SELECT DISTINCT path FROM files WHERE path BETWEEN ? AND ?"
         return self._column(query, prefix, prefix + _LAST)
 
+    def path_count(self) -> int:
+        return int(self._column("SELECT count(DISTINCT path) FROM files")[0])
+
     def approved_at(self, id: str) -> str:
         return self._column("SELECT time FROM receipts WHERE id = ?", id)[0]
 
@@ -109,6 +129,37 @@ class Ledger:
         query = f"""SELECT path FROM ({_HEADS}) GROUP BY path
                     HAVING count(DISTINCT ifnull(sha256 || mode, '')) > 1"""
         return set(self._column(query, "", _LAST))
+
+    def gaps(self, place: str = "") -> dict[str, list[str]]:
+        """For each file, the absent receipts that others follow and that no adoption waives."""
+        found: dict[str, list[str]] = {}
+        for path, absent in self._db.execute(_GAPS, (place, place + _LAST)).fetchall():
+            if place and not f"{path}/".startswith(f"{place}/"):
+                continue
+            heirs = (self.load(id, detail=False) for id in self.linked("derived_from", absent))
+            if not any(each.kind == "adopt" and path in each.paths for each in heirs):
+                found.setdefault(path, []).append(absent)
+        return found
+
+    def written(self, path: str) -> Written | None:
+        if (content := self.content(path)) is None:
+            return None
+        history = self.history(path)
+        return history[0], self.approved_at(history[-1]), content
+
+    def every_file(self) -> Iterator[tuple[str, Written | None]]:
+        """Every path, with what `written` would give if it has one receipt and matches it."""
+        reader, last = Reader(self._root), ""
+        while page := self._db.execute(_WRITTEN, (last,)).fetchall():  # pages let writers in
+            contents = reader.read(row[0] for row in page)
+            for (path, is_only, id, time, sha, mode), (_, found) in zip(
+                page, contents, strict=True
+            ):
+                if is_only and found and found[1] == mode and files.sha256(found[0]) == sha:
+                    yield path, (id, time, Content(*found))
+                else:
+                    yield path, None
+            last = page[-1][0]
 
     def content(self, path: str) -> Content | None:
         """A file's approved bytes, whatever has been done to it by hand since."""
@@ -177,10 +228,13 @@ class Ledger:
         return [value for (value,) in self._db.execute(query, values)]
 
     def _states(self, first: str, last: str) -> dict[str, FileState]:
-        newest = {
-            path: (sha, mode) for path, _, sha, mode in self._db.execute(_HEADS, (first, last))
-        }
-        return {path: FileState(sha, mode) for path, (sha, mode) in newest.items() if sha}
+        states = {}
+        for path, _, sha, mode in self._db.execute(_HEADS, (first, last)):
+            if sha:
+                states[path] = FileState(sha, sys.intern(mode))
+            else:
+                states.pop(path, None)
+        return states
 
     def _sync(self, db: sqlite3.Connection) -> None:
         # Adding or deleting a receipt changes its folder's stamp, so only such folders are listed.
@@ -197,29 +251,40 @@ class Ledger:
             return
         with transaction(db):
             version = int(recorded(db, "version") or 0) + 1
-            failed = [shard for shard in shards if not self._sync_shard(db, shard, version)]
+            is_new = not recorded(db, "generation")
+            with filling(db) if is_new else nullcontext():
+                failed = self._sync_shards(db, shards, None if is_new else version)
             record(db, "version", str(version))
             record(db, "generation", recorded(db, "generation") or os.urandom(8).hex())
             # A damaged receipt is mended in place, which no stamp shows.
             lines = (f"{x[:2]} {UNSETTLED}" if x[:2] in failed else x for x in stamps.splitlines())
             record(db, "stamps", "\n".join(lines))
 
-    def _sync_shard(self, db: sqlite3.Connection, shard: str, version: int) -> bool:
-        """Returns whether all of its receipts could be read."""
-        known, present, whole = _known(db, shard), receipts.ids_in(self._root, shard), True
+    def _sync_shards(
+        self, db: sqlite3.Connection, shards: list[str], version: int | None
+    ) -> set[str]:
+        """Returns those with a receipt that cannot be read. A new ledger has no `version`:
+        whatever was built on another starts again, so nothing need be marked as touched."""
+        from refl.store import ledger_rows, workers  # the prompt hook seldom comes this far
+
         touch = "REPLACE INTO touched SELECT path, ? FROM files WHERE id = ?"
-        for id in known - present:
-            db.execute(touch, (version, id))
-            for table in ("receipts", "files", "follows", "links"):
-                db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
-        for id in present - known:
-            try:
-                _insert(db, self.load(id, detail=False))
+        new, failed = [], set()
+        for shard in shards:
+            known, present = _known(db, shard), receipts.ids_in(self._root, shard)
+            new += sorted(present - known)
+            for id in known - present:
                 db.execute(touch, (version, id))
-            except BadInput as error:
-                notify(str(error))
-                whole = False
-        return whole
+                for table in ("receipts", "files", "follows", "links"):
+                    db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+        with workers.in_batches(partial(ledger_rows.read, self._root), new) as batches:
+            for rows, errors in batches:
+                ledger_rows.insert(db, rows)
+                for id, message in errors.items():
+                    notify(message)
+                    failed.add(id[:2])
+        if version:
+            db.executemany(touch, ((version, id) for id in new))
+        return failed
 
 
 def _known(db: sqlite3.Connection, shard: str) -> set[str]:
@@ -233,29 +298,3 @@ def _shard_stamps(root: Path) -> str:
     except FileNotFoundError:
         return ""
     return "\n".join([f"{name} {stamp}" for name, stamp in stamps if len(name) == 2])
-
-
-def _insert(db: sqlite3.Connection, change: Change) -> None:
-    assert change.approval
-    id, approval = change.id, change.approval
-    links: dict[Relation, tuple[str, ...]] = {
-        "reverts": change.reverts_all,
-        "replaces": (change.replaces,) if change.replaces else (),
-        "derived_from": change.derived_from,
-        "lesson": change.lesson_keys,
-        "session": (change.session,) if change.session else (),
-        "author": (change.author,),
-    }
-    db.execute("INSERT OR IGNORE INTO receipts VALUES (?, ?)", (id, approval.time))
-    db.executemany(
-        "INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)",
-        [(file.path, id, *(file.after or (None, None))) for file in change.files],
-    )
-    db.executemany(
-        "INSERT OR IGNORE INTO follows VALUES (?, ?, ?)",
-        [(path, each, id) for path, previous in approval.previous.items() for each in previous],
-    )
-    db.executemany(
-        "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
-        [(relation, each, id) for relation, targets in links.items() for each in targets],
-    )

@@ -3,21 +3,28 @@
 import base64
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from refl.errors import BadInput
-from refl.store.change import Change, Evaluator, Evidence, FileChange, Flag
+from refl.store.change import ID_LENGTH, OWN_ID, Change, Evaluator, Evidence, FileChange, Flag
 from refl.store.evaluation import Evaluation, Trial
 from refl.store.files import EXECUTABLE, PLAIN, FileState, sha256
 from refl.store.layout import FORMAT, require_known_format
-from refl.store.paths import check_path
+from refl.store.paths import refusal
 from refl.text import as_text
 
 _EVALUATOR_KINDS = ("tests", "human", "model", "rules", "none")
+_EVALUATOR_TEXTS = itemgetter("name", "result", "model_sha256", "prompt_sha256")
+_TEXTS = itemgetter("kind", "summary", "author", "sha256")
+_SHA256 = re.compile("[0-9a-f]{64}")
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+MALFORMED = (ValueError, OSError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def head(change: Change) -> dict[str, Any]:
@@ -69,38 +76,69 @@ def reading(name: object, next_step: str) -> Iterator[None]:
     """Turn whatever a malformed record raises into one error that names the file."""
     try:
         yield
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{name} is damaged: no JSON at line {error.lineno}", next_step) from None
-    except (ValueError, OSError) as error:
-        raise BadInput(f"{name} is damaged: {error}", next_step) from None
-    except (KeyError, TypeError, AttributeError, RecursionError):
-        raise BadInput(f"{name} is damaged: a field is missing or malformed", next_step) from None
+    except MALFORMED as error:
+        raise damage(name, next_step, error) from None
+
+
+def damage(name: object, next_step: str, error: Exception) -> BadInput:
+    if isinstance(error, json.JSONDecodeError):
+        return BadInput(f"{name} is damaged: no JSON at line {error.lineno}", next_step)
+    what = error if isinstance(error, ValueError | OSError) else "a field is missing or malformed"
+    return BadInput(f"{name} is damaged: {what}", next_step)
+
+
+def check_head(record: dict[str, Any], *, purged: bool = False) -> list[FileChange]:
+    """Check every field, and return the files. Building a `Change` would take as long again."""
+    kind, summary, author, digest = _TEXTS(record)
+    session, replaces, evaluator = record["session"], record["replaces"], record["evaluator"]
+    sources, reverts = record["derived_from"], record["reverts"]
+    editors, keys = record["edited_by"], record["lesson_keys"]
+    if not type(sources) is type(reverts) is type(editors) is type(keys) is list:
+        raise TypeError
+    if evaluator["kind"] not in _EVALUATOR_KINDS:
+        raise ValueError("its evaluator is of an unknown kind")
+    texts = [kind, summary, author, digest, *sources, *reverts, *editors, *keys]
+    optional = session, replaces, record.get("reason"), record.get("staged_from")
+    texts += [each for each in optional + _EVALUATOR_TEXTS(evaluator) if each is not None]
+    require_strings(texts)
+    created, id = timestamp(record["created"]), digest[:ID_LENGTH]
+    files = list(map(_parse_file, record["files"]))
+    if not (files or purged) or (len(files) > 1 and len({f.path for f in files}) < len(files)):
+        raise ValueError("it names no file, or one file twice")
+    content = [  # as in `Change.digest`
+        [kind, summary, author, session, created],
+        [sources, reverts, replaces, editors, keys],
+        [(path.replace(id, OWN_ID), old, new, found) for path, old, new, found in files],
+    ]
+    if (not purged and sha256(_compact(content).encode()) != digest) or record["id"] != id:
+        raise ValueError("its content does not match its id")
+    return files
 
 
 def parse_head(record: dict[str, Any], *, purged: bool = False) -> Change:
-    change = Change(
-        kind=string(record["kind"]),
-        summary=string(record["summary"]),
-        author=string(record["author"]),
-        files=tuple(_parse_file(each) for each in record["files"]),
-        session=_optional(record["session"]),
-        derived_from=strings(record["derived_from"]),
-        reverts_all=strings(record["reverts"]),
-        replaces=_optional(record["replaces"]),
-        edited_by=strings(record["edited_by"]),
-        lesson_keys=strings(record["lesson_keys"]),
-        created=timestamp(record["created"]),
+    return change_of(record, check_head(record, purged=purged), purged=purged)
+
+
+def change_of(record: dict[str, Any], files: list[FileChange], *, purged: bool) -> Change:
+    """From a record that has passed `check_head`."""
+    return Change(
+        kind=record["kind"],
+        summary=record["summary"],
+        author=record["author"],
+        files=tuple(files),
+        session=record["session"],
+        derived_from=tuple(record["derived_from"]),
+        reverts_all=tuple(record["reverts"]),
+        replaces=record["replaces"],
+        edited_by=tuple(record["edited_by"]),
+        lesson_keys=tuple(record["lesson_keys"]),
+        created=record["created"],
         evaluator=parse_evaluator(record["evaluator"]),
-        sha256=string(record["sha256"]),
-        reason=_optional(record.get("reason")),
-        staged_from=_optional(record.get("staged_from")),
+        sha256=record["sha256"],
+        reason=record.get("reason"),
+        staged_from=record.get("staged_from"),
         purged=purged,
     )
-    if not (change.files or purged) or len(set(change.paths)) != len(change.files):
-        raise ValueError("it names no file, or one file twice")
-    if (not purged and change.digest() != change.sha256) or record["id"] != change.id:
-        raise ValueError("its content does not match its id")
-    return change
 
 
 def parse_evaluation(record: dict[str, Any], change: Change) -> Evaluation:
@@ -121,18 +159,29 @@ def parse_evaluation(record: dict[str, Any], change: Change) -> Evaluation:
     return Evaluation(kind, change.sha256, base, trials, timestamp(record["time"]), *texts)
 
 
-def parse_detail(change: Change, record: dict[str, Any]) -> Change:
-    blobs = {digest: _parse_blob(blob) for digest, blob in record["blobs"].items()}
-    needed = {s.sha256 for file in change.files for s in (file.before, file.after) if s}
-    if needed != blobs.keys() or any(sha256(data) != digest for digest, data in blobs.items()):
+def check_detail(record: dict[str, Any], files: Iterable[FileChange]) -> dict[str, Any]:
+    """Check every field, and return them as a `Change` has them."""
+    blobs = {}
+    for digest, blob in record["blobs"].items():
+        blobs[digest] = data = _parse_blob(blob)
+        if sha256(data) != digest:
+            raise ValueError("its content does not match its hashes")
+    if blobs.keys() != {s.sha256 for file in files for s in (file.before, file.after) if s}:
         raise ValueError("its content does not match its hashes")
-    evidence = tuple(
-        Evidence(_optional(each["session"]), _optional(each["turn"]), string(each["quote"]))
-        for each in record["evidence"]
-    )
-    findings = tuple(map(_parse_flag, record.get("findings", ())))
-    warnings = strings(record["warnings"])
-    return replace(change, blobs=blobs, evidence=evidence, warnings=warnings, findings=findings)
+    return {
+        "blobs": blobs,
+        "evidence": tuple(map(_parse_evidence, record["evidence"])),
+        "warnings": strings(record["warnings"]),
+        "findings": tuple(map(_parse_flag, record.get("findings", ()))),
+    }
+
+
+def parse_detail(change: Change, record: dict[str, Any]) -> Change:
+    return replace(change, **check_detail(record, change.files))
+
+
+def require_strings(values: Iterable[str]) -> None:
+    "".join(values).encode()  # `join` refuses other types, and `encode` lone surrogates
 
 
 def string(value: object) -> str:
@@ -145,13 +194,15 @@ def string(value: object) -> str:
 def strings(values: object) -> tuple[str, ...]:
     if not isinstance(values, list):
         raise TypeError
-    return tuple(map(string, values))
+    require_strings(values)
+    return tuple(values)
 
 
-def timestamp(value: object) -> str:
-    if datetime.fromisoformat(string(value)).tzinfo is None:
+def timestamp(value: str) -> str:
+    if datetime.fromisoformat(value).tzinfo is None:
         raise ValueError("a time has no zone")
-    return string(value)
+    value.encode()  # any character may part the date from the time
+    return value
 
 
 def _optional(value: object) -> str | None:
@@ -161,8 +212,12 @@ def _optional(value: object) -> str | None:
 def parse_evaluator(record: dict[str, Any]) -> Evaluator:
     if record["kind"] not in _EVALUATOR_KINDS:
         raise ValueError("its evaluator is of an unknown kind")
-    names = ("name", "result", "model_sha256", "prompt_sha256")
-    return Evaluator(record["kind"], *(_optional(record[name]) for name in names))
+    return Evaluator(record["kind"], *map(_optional, _EVALUATOR_TEXTS(record)))
+
+
+def _parse_evidence(record: dict[str, Any]) -> Evidence:
+    session, turn = _optional(record["session"]), _optional(record["turn"])
+    return Evidence(session, turn, string(record["quote"]))
 
 
 def _parse_flag(record: dict[str, Any]) -> Flag:
@@ -181,12 +236,11 @@ def _file_record(file: FileChange) -> dict[str, Any]:
 
 
 def _parse_file(record: dict[str, Any]) -> FileChange:
-    try:
-        check_path(string(record["path"]))
-    except BadInput as error:
-        raise ValueError(error.problem) from None
-    states = record["before"], record["after"], record.get("found", record["before"])
-    return FileChange(record["path"], *map(_parse_state, states))
+    path, before = record["path"], _parse_state(record["before"])
+    if reason := refusal(path):
+        raise ValueError(f"{path} is refused: {reason}")
+    found = _parse_state(record["found"]) if "found" in record else before
+    return FileChange(path, before, _parse_state(record["after"]), found)
 
 
 def _parse_state(record: dict[str, Any] | None) -> FileState | None:
@@ -194,7 +248,7 @@ def _parse_state(record: dict[str, Any] | None) -> FileState | None:
         return None
     if record["mode"] not in (PLAIN, EXECUTABLE):
         raise ValueError("it names a link or a special file")
-    if not re.fullmatch("[0-9a-f]{64}", record["sha256"]):
+    if not _SHA256.fullmatch(record["sha256"]):
         raise TypeError
     return FileState(record["sha256"], record["mode"])
 
@@ -206,5 +260,5 @@ def _blob_record(data: bytes) -> dict[str, str]:
 
 def _parse_blob(record: dict[str, Any]) -> bytes:
     if "text" in record:
-        return string(record["text"]).encode()
+        return str.encode(record["text"])
     return base64.b64decode(record["base64"], validate=True)

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from refl.errors import BadInput, Failed
@@ -67,7 +68,15 @@ def signers(
     principals: dict[str, list[str]] = {}
 
     def signer(id: str) -> str | None:
-        message = _message(store_id, (root / receipts.path_of(id)).read_bytes())
+        receipt = (root / receipts.path_of(id)).read_bytes()
+        if (name := signer_of(id, receipt)) is None:
+            with suppress(BadInput):  # a formatter may have rewritten it since it was signed
+                if (written := receipts.as_written(id, receipt)) != receipt:
+                    return signer_of(id, written)
+        return name
+
+    def signer_of(id: str, receipt: bytes) -> str | None:
+        message = _message(store_id, receipt)
         for signature in of_receipt(root, id):
             Path(scratch, id).write_bytes(signature)
             common, key = ["-f", "allowed", "-s", id], _key_of(signature)

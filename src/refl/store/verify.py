@@ -1,20 +1,27 @@
 """Checks that every file is what its newest receipt says, trusting no cache and no git status."""
 
 import shlex
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from refl.errors import BadInput
-from refl.store import files, receipts
-from refl.store.change import Change
-from refl.store.files import LINK, FileState
+from refl.store import chains, files, formatting, receipts
+from refl.store.chains import Chains
+from refl.store.checkout import Checkout
+from refl.store.files import LINK, FileState, sha256
 from refl.store.git import Git, object_id
+from refl.store.inspection import inspect
 from refl.store.layout import CONTENT_FOLDERS, RECEIPTS
 from refl.store.paths import refusal
+from refl.store.reader import Found, Reader
+from refl.store.receipts import Step
+from refl.store.snapshot import Snapshot
+from refl.store.workers import in_batches
+from refl.text import count
 
 
 @dataclass(frozen=True)
@@ -43,34 +50,87 @@ class Verification:
         return asdict(self) | {"ok": self.ok}
 
 
+class _Pass:
+    """Reads each file once, for its receipt and for the last commit, which is what a clone gets."""
+
+    def __init__(self, root: Path, git: Git, commit: str) -> None:
+        folders = (*CONTENT_FOLDERS, RECEIPTS)
+        self._reader, self._commit = Reader(root), commit
+        # Both lose each file that is found to be as committed.
+        self.committed = git.tree(commit, *folders) if commit else {}
+        self.on_disk = {path for folder in folders for path in files.walk(root, folder)}
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Found]]:
+        for path, found in self._reader.read(paths):
+            if found:
+                self.compare(path, (found[1], object_id(found[0], self._commit)))
+            yield path, found
+
+    def compare(self, path: str, entry: tuple[str, str]) -> None:
+        if self.committed.get(path) == entry and path in self.on_disk:
+            del self.committed[path]
+            self.on_disk.remove(path)
+
+
 def verify(root: Path) -> Verification:
-    problems, changes = [], []
-    for id in sorted(receipts.ids(root)):
-        try:
-            changes.append(replace(receipts.load(root, id), blobs={}, evidence=()))
-        except BadInput as error:
-            problems.append(Problem("damaged-receipt", receipts.path_of(id), str(error)))
-            with suppress(BadInput):  # only its detail file may be damaged
-                changes.append(receipts.load(root, id, detail=False))
-    approved, chain_problems = follow_chains(changes)
-    merged = {problem.path for problem in chain_problems if problem.kind == "diverged"}
-    problems += chain_problems + [p for p in hand_edits(root, approved) if p.path not in merged]
-    reported = {problem.path for problem in problems}
-    problems += _uncommitted(root, reported)
-    return Verification(problems, len(approved), len(changes))
+    git = Git(root)
+    commit = git.resolve("HEAD") or ""
+    problems, steps, reformatted, readable = [], [], set(), 0
+    with in_batches(partial(inspect, root, commit), sorted(receipts.ids(root))) as batches:
+        disk = _Pass(root, git, commit)
+        if left_out := _left_out(Checkout(root, git), disk):
+            return Verification([left_out], 0, 0)
+        for batch in batches:
+            steps += batch.steps
+            readable += batch.readable
+            reformatted.update(batch.reformatted)
+            problems += [Problem("damaged-receipt", *each) for each in batch.damaged.items()]
+            for path, entry in batch.entries.items():
+                disk.compare(path, entry)
+    found = chains.follow(steps)
+    approved = found.approved()
+    problems += chain_problems(found)
+    content = {path for path in disk.on_disk if not path.startswith(RECEIPTS)}
+    for problem in _differences(root, content, approved, disk.read):
+        if problem.path not in found.diverged:
+            problems.append(_explained(root, problem, found, problem.path in disk.committed))
+    uncommitted = list(_uncommitted(root, disk, {problem.path for problem in problems}))
+    laid_out = _reformatted_receipts(root, git, disk, uncommitted)
+    problems += [each for each in uncommitted if each.path not in laid_out]
+    if laid_out:
+        problems.append(reformatted_receipts(laid_out, "HEAD"))
+    notes = []
+    if committed := reformatted - laid_out:
+        message = (
+            f"A formatter's version of {count(len(committed), 'receipt file')} is committed. "
+            f"The data is intact. {formatting.KEEP_OFF}"
+        )
+        notes.append(Problem("reformatted-receipt", min(committed), message))
+    return Verification(problems, len(approved), readable, notes)
 
 
 def hand_edits(root: Path, approved: Mapping[str, FileState]) -> list[Problem]:
     """Every difference between the files on disk and their approved states."""
     on_disk = {path for folder in CONTENT_FOLDERS for path in files.walk(root, folder)}
+    return _differences(root, on_disk, approved, Reader(root).read)
+
+
+def _differences(
+    root: Path,
+    on_disk: set[str],
+    approved: Mapping[str, FileState],
+    read: Callable[[Iterable[str]], Iterator[tuple[str, Found]]],
+) -> list[Problem]:
     problems = []
-    for path in sorted(on_disk | approved.keys()):
-        state, expected = files.state(root, path), approved.get(path)
-        if state != expected:
+    for path, found in read((*approved, *(on_disk - approved.keys()))):
+        expected = approved.get(path)
+        if found and (sha256(found[0]), found[1]) == expected:
+            continue
+        if (state := files.state(root, path)) != expected:
             kind, what, next_step = difference(path, state, expected)
             next_step = next_step or f"Stage that with `refl adopt {shlex.quote(path)}`, or undo it"
             problems.append(Problem(kind, path, f"{path} {what}. {next_step}."))
-    return problems
+    return sorted(problems, key=lambda problem: problem.path)
 
 
 def difference(
@@ -91,44 +151,80 @@ def difference(
     return "unapproved", "was never approved", None
 
 
-def follow_chains(changes: list[Change]) -> tuple[dict[str, FileState], list[Problem]]:
-    """The approved state of each file, and where the receipts do not add up."""
-    afters: dict[str, dict[str, FileState | None]] = defaultdict(dict)
-    for change in sorted(changes, key=lambda each: each.approval.time if each.approval else ""):
-        for file in change.files:
-            afters[file.path][change.id] = file.after
-    problems, followed = [], set()
-    for change in changes:
-        assert change.approval
-        for file in change.files:
-            previous, known = change.approval.previous[file.path], afters[file.path]
-            followed |= {(file.path, id) for id in previous}
-            starts = [known[id] for id in previous if id in known] if previous else [None]
-            if file.before not in starts or not known.keys() >= set(previous):
-                message = (
-                    f"{change.id} changed {file.path} from a state that no receipt explains. "
-                    f"Restore the missing receipt from git: see `git log -- {RECEIPTS}`."
-                )
-                problems.append(Problem("broken-chain", file.path, message))
-    approved = {}
-    for path, states in afters.items():
-        heads = [id for id in states if (path, id) not in followed]
-        if len({states[id] for id in heads}) > 1:
-            message = (
-                f"{path} was changed separately by {' and '.join(heads)}. "
-                f"Stage the merged file with `refl adopt {shlex.quote(path)}`."
-            )
-            problems.append(Problem("diverged", path, message))
-        if heads and (newest := states[heads[-1]]):
-            approved[path] = newest
-    return approved, problems
+def chain_problems(found: Chains) -> Iterator[Problem]:
+    restore = f"Restore the missing receipt from git: see `git log -- {RECEIPTS}`."
+    for step in found.broken:
+        yield Problem("broken-chain", step.path, f"{_unexplained(step)}. {restore}")
+    for step, absent in found.gaps:
+        message = (
+            f"{_unexplained(step)}: {' and '.join(absent)} is not here. After a cherry-pick, pick "
+            f"that too, or run `refl adopt {shlex.quote(step.path)}` and approve it. "
+            f"If it was deleted: {restore}"
+        )
+        yield Problem("broken-chain", step.path, message)
+    for path, heads in found.diverged.items():
+        message = (
+            f"{path} was changed separately by {' and '.join(heads)}. "
+            f"Stage the merged file with `refl adopt {shlex.quote(path)}`."
+        )
+        yield Problem("diverged", path, message)
 
 
-def _uncommitted(root: Path, reported: set[str]) -> Iterator[Problem]:
-    """A clone gets HEAD, so HEAD must hold the same receipts and files as the disk."""
-    git, folders = Git(root), (*CONTENT_FOLDERS, RECEIPTS)
-    committed = git.tree("HEAD", *folders) if git.resolve("HEAD") else {}
-    on_disk = {path for folder in folders for path in files.walk(root, folder)}
+def reformatted_receipts(paths: set[str], source: str, folder: str = RECEIPTS) -> Problem:
+    message = (
+        f"A formatter rewrote {count(len(paths), 'receipt file')}. The data is intact, but "
+        "receipts may only be added. "
+        f"Undo that with `git checkout {source} -- {shlex.quote(folder)}`. {formatting.KEEP_OFF}"
+    )
+    return Problem("altered-receipt", min(paths), message)
+
+
+def _unexplained(step: Step) -> str:
+    return f"{step.id} changed {step.path} from a state that no receipt explains"
+
+
+def _left_out(checkout: Checkout, disk: _Pass) -> Problem | None:
+    """Otherwise every file that a sparse checkout lacks would be reported as deleted."""
+    absent = disk.committed.keys() - disk.on_disk
+    for path in sorted({path.partition("/")[0]: path for path in sorted(absent)}.values()):
+        if checkout.absent([path]) and checkout.is_left_out(path):
+            return Problem("not-checked-out", path, str(checkout.refusal(path)))
+    return None
+
+
+def _explained(root: Path, problem: Problem, found: Chains, is_uncommitted: bool) -> Problem:
+    """The same problem, with its own advice if it is a formatter's work."""
+    if problem.kind != "modified":
+        return problem
+    path, step = problem.path, found.newest[problem.path]
+    with suppress(BadInput):
+        change = receipts.load(root, step.id)
+        approved = change.content(step.after) if change.blobs else None
+        if formatting.is_reformatted(path, approved, files.read(root, path)):
+            advice = f"Stage that with `refl adopt {shlex.quote(path)}`"
+            if is_uncommitted:
+                advice += f", or undo it with `git checkout HEAD -- {shlex.quote(path)}`"
+            return Problem(problem.kind, path, f"{path} was reformatted. {advice}.")
+    return problem
+
+
+def _reformatted_receipts(
+    root: Path, git: Git, disk: _Pass, uncommitted: list[Problem]
+) -> set[str]:
+    """Those that differ from the last commit only in layout."""
+    paths = [each.path for each in uncommitted if each.path.startswith(RECEIPTS)]
+    then = Snapshot(git, disk.committed).read(paths)
+    return {
+        path
+        for path, old in then.items()
+        if (new := files.read(root, path))
+        and new.mode == old.mode
+        and receipts.same_data(old.data, new.data)
+    }
+
+
+def _uncommitted(root: Path, disk: _Pass, reported: set[str]) -> Iterator[Problem]:
+    on_disk, committed = disk.on_disk, disk.committed
     for path in sorted((on_disk | committed.keys()) - reported):
         content, entry = files.read(root, path), committed.get(path)
         if not content or not entry or entry != (content.mode, object_id(content.data, entry[1])):
