@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from refl import Store
@@ -33,6 +34,7 @@ def scratch_folder() -> Iterator[Path]:
 def filled_store(root: Path, texts: Iterable[str]) -> Store:
     """Real entries and receipts, as a clone has them. Approving each would take hours."""
     store = Store.init(root)
+    make_folder = cache(partial(os.makedirs, exist_ok=True))
     for text in texts:
         path, data = new_entry(Entry(text))
         draft = Change(kind="memory", summary=text, author="benchmark")
@@ -40,14 +42,16 @@ def filled_store(root: Path, texts: Iterable[str]) -> Store:
         approval = Approval("benchmark", "python", now(), {change.paths[0]: []})
         contents = receipts.render(replace(change, approval=approval)) | {change.paths[0]: data}
         for name, content in contents.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
+            make_folder(os.path.dirname(file := f"{root}/{name}"))
+            with open(file, "wb", buffering=0) as out:
+                out.write(content)
     return store
 
 
 def commit_all(store: Store) -> None:
-    for words in (["add", "."], ["-c", "gc.auto=0", "commit", "--message", "Fill the store"]):
-        run("git", "-C", store.root, *words)
+    # Into one pack, as a clone has them. A file for each object takes far longer.
+    run("git", "-C", store.root, "-c", "core.bigFileThreshold=1", "add", ".")
+    run("git", "-C", store.root, "-c", "gc.auto=0", "commit", "--quiet", "-m", "Fill the store")
 
 
 def run(*command: object) -> None:
