@@ -19,7 +19,8 @@ from typing import TextIO
 import git  # noqa: F401
 
 from refl import Conflict, Store
-from refl.store import journal
+from refl.api.store_pair import StorePair
+from refl.store import journal, together
 from refl.store.layout import Layout
 from stores import scratch_folder
 from timing import print_machine
@@ -28,19 +29,27 @@ SKILL = "---\nname: notes\ndescription: Notes.\n---\n## Pitfalls\n- None yet.\n"
 KILLS_A_STORE = 40  # `verify` runs after each, and takes longer as a store grows
 
 
-def new_store(root: Path) -> Store:
-    store = Store.init(root)
+def new_store(root: Path) -> StorePair:
+    """A project's store, with a new private one beside it."""
+    os.environ["XDG_DATA_HOME"] = f"{root}-home"
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    Store.init(root)
+    store = StorePair(together.around(root))
+    store.own()
     store.approve(store.write_skill("notes", {"SKILL.md": SKILL}).staged[0].id)
     store.rollback(store.approve(store.remember("First.").staged[0].id)[0].id)
     return store
 
 
-def work(store: Store, name: str, rng: random.Random, steps: Iterator[int], log: Path) -> None:
+def work(store: StorePair, name: str, rng: random.Random, steps: Iterator[int], log: Path) -> None:
     """Each thing is logged once refl has said that it is done."""
     with log.open("a", buffering=1) as done:
         for step in steps:
             text = f"Note {name}x{step} holds."
             try:
+                if rng.random() < 0.2:
+                    share(store, f"{name}x{step}", rng, done)
+                    continue
                 if rng.random() < 0.3:
                     approve_a_batch(store, f"{name}x{step}", rng, done)
                     continue
@@ -63,13 +72,27 @@ def work(store: Store, name: str, rng: random.Random, steps: Iterator[int], log:
                 done.write("conflict -\n")  # another process changed the skill first
 
 
-def approve_a_batch(store: Store, name: str, rng: random.Random, done: TextIO) -> None:
-    """New entries, two files for one skill, and two edits of which the second must be refused."""
+def share(store: StorePair, name: str, rng: random.Random, done: TextIO) -> None:
+    """A private entry goes to the team's queue, or to a branch of its own."""
+    (change,) = store.remember_for(True, f"Private {name} holds.", None).staged
+    done.write(f"staged {change.id}\n")
+    store.approve(change.id)
+    done.write(f"approved {change.id}\n")
+    branch = rng.choice((None, f"shared/{name}"))
+    (copy,) = store.share(change.id, branch=branch, takes_quotes=bool, confirm=bool).staged
+    done.write(f"{'shared' if branch else 'staged'} {copy.id}\n")
+
+
+def approve_a_batch(store: StorePair, name: str, rng: random.Random, done: TextIO) -> None:
+    """Entries in both stores, two files of a skill, and two edits of which one must be refused."""
     notes = store.read_skill("notes")
     edits = [{f"{name}-{n}.md": "More.\n"} for n in range(rng.choice((0, 2)))]
     edits += [{"SKILL.md": f"{notes}- {name}x{n}.\n"} for n in range(rng.choice((0, 2)))]
     stagings = chain(
-        (store.remember(f"Batch {name}x{n} holds.") for n in range(rng.randint(2, 4))),
+        (
+            store.remember_for(n == 1, f"Batch {name}x{n} holds.", None)
+            for n in range(rng.randint(2, 4))
+        ),
         (store.write_skill("notes", texts) for texts in edits),
     )
     ids = []
@@ -80,8 +103,9 @@ def approve_a_batch(store: Store, name: str, rng: random.Random, done: TextIO) -
     done.write("".join(f"approved {change.id}\n" for change in approved) + "batch -\n")
 
 
-def faults_in(store: Store, log: Path) -> list[str]:
-    found = [problem.message for problem in store.verify().problems]
+def faults_in(store: StorePair, log: Path) -> list[str]:
+    found = [problem.message for each in store.stores for problem in each.verify().problems]
+    branches = output_of(store, "log", "--branches=shared/*", "--format=%(trailers:key=Refl-Id)")
     approved = {change.id: change for change in store.log()}
     pending, rejected = (
         {each.id for each in shelf} for shelf in (store.pending(), store.rejected())
@@ -91,20 +115,25 @@ def faults_in(store: Store, log: Path) -> list[str]:
         "rejected": rejected,
         "approved": approved.keys(),
         "undone": {id for id, change in approved.items() if change.reverted_by},
+        "shared": branches.split(),
         "conflict": {"-"},
         "batch": {"-"},
     }
     found += [f"lost: {line}" for line in acknowledged(log) if line[1] not in kept[line[0]]]
     found += [f"{id} is both approved and pending" for id in pending & approved.keys()]
-    status = subprocess.check_output(["git", "status", "--porcelain"], cwd=store.root, text=True)
-    return found + status.splitlines()
+    dirty = (output_of(each, "status", "--porcelain").splitlines() for each in store.stores)
+    return found + list(chain(*dirty))
+
+
+def output_of(store: Store, *words: str) -> str:
+    return subprocess.check_output(["git", *words], cwd=store.root, text=True)
 
 
 def acknowledged(log: Path) -> list[list[str]]:
     return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
 
 
-def kill_once(store: Store, number: int, rng: random.Random, log: Path, seen: Counter) -> None:
+def kill_once(store: StorePair, number: int, rng: random.Random, log: Path, seen: Counter) -> None:
     """Every other kill takes git with it, as closing a terminal would."""
     if not (child := os.fork()):
         try:
@@ -115,12 +144,14 @@ def kill_once(store: Store, number: int, rng: random.Random, log: Path, seen: Co
     time.sleep(rng.uniform(0.005, 0.6))
     (os.killpg if number % 2 and os.getpgid(child) == child else os.kill)(child, signal.SIGKILL)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-    seen["kills inside a commit"] += journal.interrupted(Layout.at(store.root))
-    journals = store.root.glob(".git/refl/journal-*.json")
+    roots = [each.root for each in store.stores]
+    seen["kills inside a commit"] += any(journal.interrupted(Layout.at(root)) for root in roots)
+    journals = (file for root in roots for file in root.glob(".git/refl/journal-*.json"))
     seen["of those, inside a batch"] += any("ids" in json.loads(j.read_bytes()) for j in journals)
     if number % 2:
         time.sleep(0.01)
-        for lock in [*store.root.glob(".git/*.lock"), *store.root.glob(".git/refs/**/*.lock")]:
+        patterns = ".git/*.lock", ".git/refs/**/*.lock"
+        for lock in [file for root in roots for each in patterns for file in root.glob(each)]:
             seen["git locks deleted, as refl's message says to"] += 1
             lock.unlink()
 
