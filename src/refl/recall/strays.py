@@ -56,10 +56,10 @@ def _examine(root: Path, ledger: Ledger, folder: str, hashing: bool) -> dict[str
             paths.append(path)
     if not is_memory(f"{folder}/") and paths:
         folders = []  # recall reads nothing else of a skill
-    approved = ledger.approved(folder) if paths else {}
-    strays = [
-        path
-        for path in sorted(paths)
-        if path not in approved or (hashing and files.state(root, path) != approved[path])
-    ]
-    return {"folders": sorted(folders), "strays": strays}
+    if hashing and paths:
+        approved = ledger.approved(folder)
+        strays = [p for p in paths if p not in approved or files.state(root, p) != approved[p]]
+    else:
+        known = ledger.approved_paths(folder) if paths else set()
+        strays = [path for path in paths if path not in known]
+    return {"folders": sorted(folders), "strays": sorted(strays)}

@@ -9,7 +9,6 @@ from refl.errors import BadInput, Failed
 from refl.notices import notify
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_USUAL_KIB, _FILLING_KIB = 2000, 8000  # of cached pages
 _NOTES = "CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
 
@@ -33,9 +32,7 @@ def filling(db: sqlite3.Connection) -> Iterator[None]:
     indexes = db.execute(query).fetchall()
     for name, _ in indexes:
         db.execute(f"DROP INDEX {name}")
-    db.execute(f"PRAGMA cache_size = -{_FILLING_KIB}")
     yield
-    db.execute(f"PRAGMA cache_size = -{_USUAL_KIB}")
     for _, statement in indexes:
         db.execute(statement)
 

@@ -124,6 +124,16 @@ class Ledger:
         prefix = f"{folder}/" if folder else ""
         return self._states(prefix, prefix + _LAST)
 
+    def approved_paths(self, folder: str) -> set[str]:
+        """The keys of `approved`, in a third of the memory."""
+        paths = set()
+        for path, _, sha, _ in self._db.execute(_HEADS, (f"{folder}/", f"{folder}/{_LAST}")):
+            if sha:
+                paths.add(path)
+            else:
+                paths.discard(path)
+        return paths
+
     def diverged(self) -> set[str]:
         """Files that two merged branches changed in different ways."""
         query = f"""SELECT path FROM ({_HEADS}) GROUP BY path
