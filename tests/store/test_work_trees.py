@@ -1,12 +1,15 @@
 """One local state for all of a repository's work trees."""
 
+from contextlib import closing
+
 import pytest
 
 from refl import Store
 from refl.recall import usage
 from refl.recall.history import History
-from refl.store import work_trees
+from refl.store import purges, work_trees
 from refl.store.layout import Layout
+from refl.store.ledger import Ledger
 from support import git, said, texts
 
 PORT, REGION = "The staging port is 7010.", "We deploy to the region eu-west-1."
@@ -83,3 +86,18 @@ def test_34_an_agent_confined_to_its_work_tree_can_propose(store, linked, monkey
         Store.open(linked).remember(PORT)
     assert "keeps its own inbox for now" in caplog.text
     assert texts(store.pending()) == [PORT]
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_34_work_trees_in_use_at_once_keep_their_own_caches(
+    store, linked, tmp_path, monkeypatch, is_moved
+):
+    if is_moved:
+        monkeypatch.setenv("REFL_STATE_DIR", str(tmp_path / "state"))
+    side = Store.open(linked)
+    (change,) = side.approve(side.remember(PORT).staged[0].id)
+    layouts = Layout.at(linked), Layout.at(store.root)
+    with closing(Ledger(layouts[0])) as there, closing(Ledger(layouts[1])) as here:
+        assert change.id in there and change.id not in here
+    purges.drop_caches(layouts[1])
+    assert not any(layouts[0].caches.glob("ledger-*"))

@@ -15,7 +15,7 @@ from refl.store.git import Git
 from refl.store.inbox import Inbox
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
-from refl.store.repository import find_repository
+from refl.store.repository import common_dir, find_repository
 
 if TYPE_CHECKING:
     from refl.recall.index import ApprovedEntries
@@ -76,7 +76,7 @@ class Workspace(ExitStack):
     def own_folder(self) -> Path | None:
         """In the git directory, where whoever may only propose cannot write."""
         repository = find_repository(self.root)
-        return repository[1] / "refl" if repository else None
+        return common_dir(repository[1]) / "refl" if repository else None
 
     @cached_property
     def evaluated(self) -> set[str]:

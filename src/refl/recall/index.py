@@ -158,7 +158,7 @@ class ApprovedEntries:
 @contextmanager
 def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
     sync = partial(indexing.sync, ledger=ledger)
-    with closing(open_cache(layout.state / indexing.FILE, indexing.SCHEMA, sync)) as db:
+    with closing(open_cache(layout.caches / indexing.FILE, indexing.SCHEMA, sync)) as db:
         yield ApprovedEntries(layout, ledger, db)
 
 

@@ -105,11 +105,6 @@ class Git:
     def merge_base(self, commit: str) -> str | None:
         return self._ask("merge-base", commit, "HEAD")
 
-    def first_subjects(self) -> list[str]:
-        """Of the commits that HEAD's history starts with."""
-        options = "--no-show-signature", "--max-parents=0", "--format=%s"
-        return self._run("log", *options, "HEAD", "--").splitlines()
-
     def top(self) -> Path:
         top = self._ask("rev-parse", "--show-toplevel")
         if not top:

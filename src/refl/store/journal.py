@@ -20,7 +20,7 @@ from refl.store.files import Content, FileState
 from refl.store.git import Entries, Git
 from refl.store.inbox import Inbox
 from refl.store.layout import FORMAT, Layout
-from refl.store.repository import find_repository, require_repository
+from refl.store.repository import common_dir, find_repository, require_repository
 from refl.text import count
 
 _LOCK_SECONDS = 120
@@ -32,7 +32,8 @@ def locked(layout: Layout) -> Iterator[None]:
     journal = _journal_file(layout)
     journal.parent.mkdir(exist_ok=True)  # fails, as it should, if the git directory is gone
     busy = "Another refl command is holding the store"
-    with locks.holding(journal.with_name("lock"), _LOCK_SECONDS, busy):
+    lock = common_dir(require_repository(layout.root)[1]) / "refl/lock"  # as there is one inbox
+    with locks.holding(lock, _LOCK_SECONDS, busy):
         if journal.exists():
             _resume(layout, journal)
         yield

@@ -68,7 +68,7 @@ class Ledger:
 
     def __init__(self, layout: Layout) -> None:
         self._root = layout.root
-        place = layout.state / FILE if purges.catch_up(layout) else None
+        place = layout.caches / FILE if purges.catch_up(layout) else None
         self._db = open_cache(place, _SCHEMA, self._sync)
 
     def close(self) -> None:

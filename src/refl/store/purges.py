@@ -40,7 +40,7 @@ def only_erases(was: Change, now: Change) -> bool:
 
 def catch_up(layout: Layout) -> bool:
     """Drop the caches if a purge came or went since they were made. False if that failed."""
-    seen = layout.state / "purges"
+    seen = layout.caches / "purges"
     try:
         names = "\n".join(sorted(os.listdir(layout.root / FOLDER)))
     except FileNotFoundError:
@@ -56,5 +56,6 @@ def catch_up(layout: Layout) -> bool:
 
 def drop_caches(layout: Layout) -> None:
     """Deleted whole, because SQLite and FTS5 keep the words of a deleted row."""
-    for file in (*layout.state.glob("ledger-*"), *layout.state.glob("index-*")):
-        file.unlink(missing_ok=True)
+    for folder in layout.all_caches():
+        for file in (*folder.glob("ledger-*"), *folder.glob("index-*")):
+            file.unlink(missing_ok=True)
