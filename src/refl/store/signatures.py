@@ -1,6 +1,6 @@
 """SSH signatures on receipts. Each is a file beside its receipt, so it can be added later.
 
-A signature covers the store's id and every byte of the receipt, which holds the hashes of the
+A signature covers the store's id and the receipt as refl wrote it, which holds the hashes of the
 files and of the detail file. It names no commit, and so survives a squash or a rebase.
 """
 
