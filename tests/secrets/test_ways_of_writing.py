@@ -114,3 +114,34 @@ def test_28_in_parsed_data_a_value_is_read_with_its_name_or_its_command():
         }
 
     assert redact_data(data(PASSWORD), opaque=["kept"]) == data("[REDACTED:secret]")
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ('password: "{}"', "purple kettle on tuesday"),
+        ('new NetworkCredential("scanner01", "{}", "CORP");', PASSWORD),
+        ("jwt.sign({ id: user(1) }, '{}', { expiresIn: '7d' })", TOKEN),
+        ("dana: what is the pw for the jump box?\nluis: {}", PASSWORD),
+        ("Das Passwort für den Server lautet {}, danke", "Grünkohl#2024"),
+        ("Hasło do bazy to {}", PASSWORD),
+        ('name="password"\n\n{}\n--boundary--', PASSWORD),
+        ("*:*:*:postgres:{}", "maplewalnut"),
+        ('gh secret set HOOK --body "{}" --repo acme/site', "9f8e7d6c" * 5),
+        ("kind: Secret\nmetadata:\n  name: app\nstringData:\n  upstream: {}\n", TOKEN),
+        ('accounts: ["{}"]', "0x" + "9f8e7d6c" * 8),
+        ("my wallet, keep this offline: {}", "orbit maple canyon " * 3 + "frost humble glove"),
+    ],
+)
+def test_28_a_secret_is_known_by_the_place_it_stands_in(template, secret):
+    assert redact(template.replace("{}", secret)) == template.replace("{}", "[REDACTED:secret]")
+
+
+def test_28_a_text_crowded_with_names_still_loses_its_secrets():
+    crowd = "key=" * 3000 + "\n"
+    text = f'{crowd}password: maplewalnut\nthe token is {TOKEN}\npw = "salty blue anchor"\n'
+    once = redact(text)
+    assert once == crowd + 'password: {0}\nthe token is {0}\npw = "{0}"\n'.format(
+        "[REDACTED:secret]"
+    )
+    assert redact(once) == once

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from refl.secrets import (
+    calls,
     cards,
     commands,
     escaped,
     headers,
+    holders,
     in_code,
     key_blocks,
     named,
     names,
+    seeds,
     tokens,
     urls,
 )
@@ -69,6 +72,7 @@ def _in_conversation(searched: Searched) -> Iterator[Secret]:
     yield from tokens.find(searched)
     yield from urls.find(searched)
     yield from cards.find(searched)
+    yield from holders.in_fields(searched)
     if searched.has_any() or names.may_be_in_other_script(searched):
         yield from key_blocks.find(searched)
         yield from _by_context(searched)
@@ -78,6 +82,9 @@ def _in_conversation(searched: Searched) -> Iterator[Secret]:
 def _by_context(searched: Searched) -> Iterator[Secret]:
     yield from headers.find(searched)
     yield from commands.find(searched)
+    yield from calls.find(searched)
+    yield from holders.find(searched)
+    yield from seeds.find(searched)
     yield from named.find(searched)
 
 

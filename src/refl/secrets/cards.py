@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from refl.secrets.clues import Searched, pattern
+from refl.secrets.clues import Searched, compiled, pattern
 from refl.secrets.found import Secret
 
-_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_ZEROS = bytes.maketrans(b"123456789-", b"000000000 ")
 _NUMBER = (
     r"(?<![\w./+-])(?:\d{14,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{3,4}))"
     r"(?![\w/]|[.-]\d)"
@@ -19,7 +19,8 @@ _OTHER_LABEL = (
 
 def find(searched: Searched) -> Iterator[Secret]:
     text = searched.text
-    if b"0" * 14 not in searched.lower.translate(_ZEROS, b" -"):
+    shape = searched.lower.translate(_ZEROS)
+    if not compiled(rb"0000(?:0{10}| 0000(?:00| 0000) 000)").search(shape):
         return
     for match in pattern(_NUMBER).finditer(text):
         digits, start = match[0].replace(" ", "").replace("-", ""), match.start()

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
-_RAREST_FIRST = b"zqjxk=vwybgpuc"  # in English and in code
+_RAREST_FIRST = b"zqjxk=:vwybgpuc"  # in English and in code
 
 _Search = Callable[[bytes, int], re.Match[bytes] | None]
 _Candidate = tuple["Clues", bytes, int, bytes]  # owner, stem, its rarest character's place, clue
@@ -41,6 +41,9 @@ class Searched:
     def has_any(self) -> bool:
         return bool(self._places)
 
+    def first_place(self) -> int:
+        return min(map(min, self._places.values()), default=0)
+
     def has(self, clues: Clues) -> bool:
         return clues in self._places
 
@@ -67,7 +70,8 @@ def _searches() -> list[tuple[_Search, dict[int, list[_Candidate]]]]:
     for owner in _every:
         for clue in owner.each:
             stem = re.split(rb"[^\w =:-]", clue)[0]
-            rare = next((each for each in _RAREST_FIRST if each in stem), None)
+            # A branch that opens with a plain character is quickly ruled out, so not the last.
+            rare = next((x for part in (stem[:-1], stem) for x in _RAREST_FIRST if x in part), None)
             if rare is None:
                 searches.append((compiled(clue).search, {stem[0]: [(owner, stem, 0, clue)]}))
                 continue
@@ -75,6 +79,19 @@ def _searches() -> list[tuple[_Search, dict[int, list[_Candidate]]]]:
             candidates[rare].append((owner, stem, at, clue))
             behind = b"(?<=%s)" % stem if at else b""
             branches[rare].append(stem[at + 1 :] + behind + clue[len(stem) :])
-    commonest_first = [each for each in reversed(_RAREST_FIRST) if each in branches]
-    every = (b"%c(?:%s)" % (rare, b"|".join(branches[rare])) for rare in commonest_first)
+    commonest_first = sorted(branches, key=_RAREST_FIRST.find, reverse=True)
+    every = (b"%c(?:%s)" % (rare, _either(branches[rare])) for rare in commonest_first)
     return [(re.compile(b"|".join(every)).search, candidates), *searches]
+
+
+def _either(branches: list[bytes]) -> bytes:
+    """Grouped by their first character, so that fewer are tried."""
+    groups, behind = defaultdict(list), b""
+    for branch in dict.fromkeys(branches):
+        first = branch[:1] if re.match(rb"[\w =:-]", branch) else b""
+        groups[first].append(branch[len(first) :])
+    # Those that open by looking back share one look.
+    looks = [re.match(rb"\(\?<=[\w =:-]*?([\w =:-]).\)", each) for each in groups.get(b"", ())]
+    if looks and all(looks):
+        behind = b"(?<=[%s].)" % re.escape(b"".join(look[1] for look in looks if look))
+    return b"|".join(b"%s(?:%s)" % (x or behind, b"|".join(rest)) for x, rest in groups.items())

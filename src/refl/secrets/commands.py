@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from refl.secrets import loose
 from refl.secrets.clues import Clues, Searched, pattern
 from refl.secrets.found import Secret
 from refl.secrets.literals import value_at
@@ -11,7 +12,7 @@ _ARGUMENTS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,300}?[ \t]"  # up to an option of the 
 _WORD = r"(?:\"[^\"\n]{0,100}\"|'[^'\n]{0,100}'|[^\s\"']{1,100})"
 _ARGUMENT = r"\s{0,20}(?:\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|[\w.$]{1,40}),"
 _SQL_PASSWORD = (
-    r"(?=(?<=BY )[\"']|[\"'](?:[^\"'\n]{0,99}[\"'];|\w{0,99}[\d!@#$%])|[A-Za-z]{1,40}\d)"
+    r"(?=(?<=BY )[\"']|[\"'](?:[^\"'\n]{0,99}[\"'];|\w{0,99}[\d!@#$%])|[A-Za-z_#$.-]{1,40}\d)"
 )
 
 # For each program, what stands between its name and the password.
@@ -31,7 +32,7 @@ _PROGRAMS = {
     "net~use": rf"{_ARGUMENTS}/(?i:user):{_WORD} (?!/)",
     "snmp-server": r" community ",
     "ssh-keygen": rf"{_ARGUMENTS}-[NP] ",
-    "openssl": rf"{_ARGUMENTS}(?:-k |-pass(?:in|out|word)? pass:)",
+    "openssl": rf"{_ARGUMENTS}(?:-[kK] |-pass(?:in|out|word)? pass:)",
     "snmpwalk snmpget": rf"{_ARGUMENTS}-[cAX] ",
     "htpasswd": rf" -\w{{0,5}}b\w{{0,5}}(?: -\w+){{0,3}}(?: {_WORD}){{1,2}} ",
     "rabbitmqctl": rf" (?:add_user|change_password) {_WORD} ",
@@ -57,7 +58,8 @@ _CLIENT_CLUES = Clues(r"curl~ http~ https~ xh~ wget~ etcdctl~")
 # echo V | docker login --password-stdin
 _PIPED = (
     rf"(?:echo|printf)(?: -[ne]| [\"']%s(?:\\n)?[\"'])? (?={_WORD} ?\| ?[^\n|]{{0,100}}?"
-    r"(?:-stdin|sudo -k?S|passwd|--with-token|secret (?:set|create|put)|--passphrase-fd|kinit))"
+    r"(?:-stdin|sudo -k?S|passwd|--with-token"
+    r"|secrets? (?:set|create|put|versions)|--passphrase-fd|kinit))"
 )
 _PIPED_CLUES = Clues(r"echo~[^\n|]{1,200}\| printf~[^\n|]{1,200}\|")
 # auth=("user", "V"), smtp.login("user", "V")
@@ -81,7 +83,7 @@ _PAIR_CLUES = Clues(r"""
 
 def find(searched: Searched) -> Iterator[Secret]:
     text = searched.text
-    for at in searched.places(_PROGRAM_CLUES):
+    for at in _without_repeats(text, searched.places(_PROGRAM_CLUES)):
         yield from _after_program(text, at)
     if searched.has(_CLIENT_CLUES):
         yield from _after_user(text)
@@ -91,6 +93,15 @@ def find(searched: Searched) -> Iterator[Secret]:
     for at in searched.places(_PAIR_CLUES):
         if match := pattern(f"{_CALL}|{_PAIR}|{_OPTIONS}").match(text, at):
             yield from _value(text, match.end(), must_look_like_one=True)
+
+
+def _without_repeats(text: str, places: list[int]) -> Iterator[int]:
+    """A program's name that is its own argument would have the same line read again and again."""
+    for at in places:
+        name = text[at : at + 24].partition(" ")[0]
+        earlier = text.rfind(f" {name} ", max(at - 30, 0), at)
+        if earlier < 0 or pattern(r"[\n|;&\\]").search(text, earlier, at):
+            yield at
 
 
 def _after_program(text: str, at: int) -> Iterator[Secret]:
@@ -118,5 +129,5 @@ def _value(text: str, at: int, must_look_like_one: bool = False) -> Iterator[Sec
         return
     if not value.is_quoted and pattern(r"-|\d+:\d+$").match(value.text):  # an option, or ports
         return
-    if not must_look_like_one or is_invented(value.text):
+    if not must_look_like_one or is_invented(value.text) or loose.is_password(value.text):
         yield Secret(value.start, value.end)

@@ -7,7 +7,7 @@ from refl.secrets.clues import Clues, Searched, pattern
 from refl.secrets.found import Secret
 from refl.secrets.values import is_invented, is_made_up, is_random, is_stand_in
 
-_CLUES = Clues(r"bearer~ basic~ authorization cookie")
+_CLUES = Clues(r"bearer~ basic~(?=\S{8}) authorization cookie")
 _BETWEEN = r"[\\\"'\]]{0,8}[ \t]{0,9}(?:=>|[:=,])?[ \t]{0,9}[\\\"'`]{0,8}"
 _TOKEN = r"([\w.~+/=:|%!-]{7,}[\w=])"
 _AUTHORIZATION = rf"(?i)authorization{_BETWEEN}[a-z][\w-]{{1,20}} (?:[a-z]{{1,12}}=\"?)?{_TOKEN}"

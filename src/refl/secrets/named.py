@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from refl.secrets import names, nearby, tables
+from refl.secrets import crowded, names, nearby, tables
 from refl.secrets.clues import Searched, pattern
 from refl.secrets.found import Secret
 from refl.secrets.links import MARGIN, links_at
@@ -15,8 +15,11 @@ _VALUE_FIRST = r"(?<!\S)[\"'`]?([^\s\"'`]{6,80}+)[\"'`]? (?:as|is|for) (?:the|my
 
 
 def find(searched: Searched) -> Iterator[Secret]:
-    text, done = searched.text, 0
-    for at in names.places(searched):
+    text, done, places = searched.text, 0, names.places(searched)
+    if crowded.is_crowded(text, places):
+        yield from crowded.find(text, places)
+        return
+    for at in places:
         if at < done:
             continue
         name = names.name_at(text, at)

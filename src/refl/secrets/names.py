@@ -28,6 +28,14 @@ class Name(NamedTuple):
         return self.text.startswith(_DIRECTIVES) or self.before.endswith(_DEFINERS)
 
     @property
+    def takes_a_password(self) -> bool:
+        """`pass` is mostly the verb, and `pwd` the command."""
+        if self.meaning == Meaning.PASSWORD:
+            is_noun = self.before.lower().endswith(("temp ", "the ", "my ", "admin ", "wifi "))
+            return is_noun or self.text.lower() not in ("pass", "pwd")
+        return self.text.lower() in ("creds", "credentials")
+
+    @property
     def is_everyday_word(self) -> bool:
         """Parsers have tokens, and clusters have secrets that are known by their names."""
         return self.text.strip("-") in ("token", "Token", "secret", "Secret", "credentials")
@@ -38,32 +46,42 @@ _DEFINERS = ("ENV ", "#define ", "setenv ", "SetEnv ", "setx ", "enable ")
 _CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _REST = r"[A-Za-z0-9_ñ]{1,60}+(?:[.-][A-Za-z0-9_]{1,30}+){0,6}+"
 _CLUES = Clues(r"""
-    pass(?!e[ds]|ing) pw pswd psk phrase\b mnemonic senha contrase wachtwoord kennwort
+    pass(?!e[ds]|ing|(?<=---~pass)|(?<=\spass)\.?(?:\n|\\n))
+    pw pswd psk phrase\b mnemonic senha contrase wachtwoord kennwort
+    jelsz adgangskode parola clave chave
     pin(?![a-z]) pincode cvv cvc otp(?![a-z]) code:~ code~is~
     token(?!s(?!["']?\s?[:=]\s?[\["'])|iz|_?usage|_?count) pat\b jwt secret cred login
-    auth(?![a-z]) authorization cookie(?:s?\s?=) sid= session= sessionid= sig(?:nature)?=
+    auth(?![a-z]) authorization cookie(?:s?\s?=) sid= session= sessionid= sig= signature=
     key license\b(?=[\\"']*\s?[:=]) salt pepper hmac fernet signing encrypt
 """)
-_IN_OTHER_SCRIPTS = ("пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호", "密钥")
+_IN_OTHER_SCRIPTS = (
+    *("пароль", "Пароль", "密码", "密碼", "口令", "密钥", "パスワード", "비밀번호", "비번"),
+    *("κωδικός", "סיסמה", "كلمة المرور", "पासवर्ड", "รหัสผ่าน", "токен", "Токен", "令牌"),
+    *("hasło", "Hasło", "ösenord", "şifre", "Şifre", "ật khẩu", "chlüssel"),
+)
+_ANY_NAME = "|".join([*_IN_OTHER_SCRIPTS, _REST])
+# In UTF-8, the bytes that open no letter outside ASCII. Arrows, lines and emoji are everywhere.
+_OPEN_NO_LETTER = bytes([*range(0xC3), 0xE2, *range(0xEE, 0x100)])
 # A name is taken apart into words in lower case, and its last words decide.
 _ENDINGS = {
     Meaning.PIN: r"\b(?:pin(?: ?code| number)?|cv[vc]|otp|(?:otp|security|verification|m?fa) code)",
     Meaning.PASSWORD: (
-        r"pass ?(?:word|wd|phrase|code|wort)|pswd|\b(?:pass|pwd?|psk|passe|senha)"
+        r"pass ?(?:word|wd|phrase|code|wort|ord)|pswd|\b(?:pass|pwd?|psk|passe|senha)"
         r"|(?:db|require|store|key|ssh|root|admin|user|smtp|mail)pass|(?:db|root|bind|admin)pwd?"
         r"|masterauth|kennwort|wachtwoord|contrase.a|mnemonic|(?:seed|recovery) phrase"
-        r"|pre ?shared ?key"
+        r"|pre ?shared ?key|jelsz|adgangskode|parola|key material"
     ),
     Meaning.TOKEN: (
         r"secret|secret id|token|cred(?:ential)?s?|\w auth|\w cookie"
         r"|(?:api|access|secret|private|priv|auth|app|master|signing|encryption|license|account"
-        r"|client|admin|service|role|subscription|shared|hmac|jwt|session|consumer|write|deploy)"
+        r"|client|admin|service|role|subscription|shared|hmac|jwt|session|consumer|write|deploy"
+        r"|wifi|wpa|network|isakmp|server)"
         r" ?keys?"
     ),
     Meaning.MAYBE: (
         r"keys?|\b[xo]?auth|authorization|salt|pepper|\b(?:pat|sig|sid)|signature|license|login"
         r"|sess(?:ion)?(?:id)?|(?:recovery|backup|access|invite) code|secrets|tokens|passwords"
-        r"|cookies|jwt|jwt sign|hmac|fernet|signing|encrypt|encryption iv"
+        r"|cookies|clave|chave|jwt|jwt sign|hmac|fernet|signing|encrypt|encryption iv"
     ),
 }
 # These leave a name's meaning as it is: SECRET_KEY_BASE, DB_PASSWORD_PROD.
@@ -94,12 +112,15 @@ def places(searched: Searched) -> list[int]:
 
 
 def may_be_in_other_script(searched: Searched) -> bool:
-    return not searched.text.isascii() and b"??" in searched.lower
+    text = searched.text
+    return not text.isascii() and bool(
+        text.encode(errors="ignore").translate(None, _OPEN_NO_LETTER)
+    )
 
 
 def name_at(text: str, at: int) -> Name:
     """The whole name that the clue at `at` is part of."""
-    rest = pattern(_REST).match(text, at) or pattern("|".join(_IN_OTHER_SCRIPTS)).match(text, at)
+    rest = pattern(_ANY_NAME).match(text, at)
     end = rest.end() if rest else at
     line = text[max(at - 100, 0) : at].rpartition("\n")[2].rpartition("\\n")[2]
     before = line.rstrip(_CHARACTERS)

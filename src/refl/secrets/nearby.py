@@ -5,51 +5,45 @@ This covers the syntaxes and sentences that `links` does not know, so it asks mo
 
 from collections.abc import Iterator
 
+from refl.secrets import loose
 from refl.secrets.clues import pattern
 from refl.secrets.found import Secret
 from refl.secrets.names import Meaning, Name
-from refl.secrets.values import is_generated, is_invented, is_stand_in
 
 _REACH = 200  # characters
-_ALONE = r"(?<![^\s\"'`=:>(,])"
-_ENDED = r"(?![^\s\"'`<),;.\\])"
-_TOKEN = rf"{_ALONE}(?=[A-Za-z_-]{{0,40}}+\d)[\w+-]{{20,200}}+={{0,2}}{_ENDED}(?!\.\w)"
-_HEX_KEY = r"(?:0x)?[\da-f]{32}(?:[\da-f]{32})?"
-_PASSWORD = rf"{_ALONE}(?=[A-Za-z!@#$%^&*_-]{{0,40}}+\d)[\w!@#$%^&*-]{{8,40}}+{_ENDED}(?!\.\w)"
-_LIKE_A_PASSWORD = r"(?=.*[a-z])(?:.*\w[!@#$%^&*]|[A-Za-z_]{5,}\d{3,4}$|[A-Z][a-z]+-.*-\d\d$)"
-_LABELLED_OTHERWISE = (
-    r"(?:(?i:(?<![a-z])(?:id|sid|hash|sha\d*|md5|commit|digest|checksum|nonce|public|pub|etag"
-    r"|user(?:name)?|login|host|name|branch|state|-u))|Id|ID)\b[^\w\n]{1,6}(?:is )?\Z"
+# What is said before the answer to a question: a speaker, a time, a few words.
+_ANSWER = r"(?:[^\n?]{0,80}\?[^\n]{0,40}|[a-z ]{0,30})\n\s{0,9}[^\n]{1,120}"
+# A value alone on its line, as under a heading, a prompt or a form's part, or sent to a prompt.
+_BELOW = (
+    r"[^\n]{0,40}\n(?:Content-[^\n]{1,60}\n)?[\s>-]{0,40}+(?:```\w{0,9}\n)?"
+    r"(?:<\w+>|[\w.]{0,20}send\w{0,4}[ (]|[Aa]: )?[^\s:=]{1,200}+[ \t\r]{0,9}(?=\n|\Z)"
 )
+_WHOSE = r"(?i)(?:client|app|api|shared|signing|webhook|access|bot|new|my|the) \Z"
+_PIN = r"(?i)(?: [a-z'-]{1,15}){1,7}? ?(?: is| to| was|:) (\d{4,10})(?![\w-]|[.,]\d)"
 
 
 def find(text: str, name: Name) -> Iterator[Secret]:
     start = name.end - len(name.text) - len(name.before)
     end = _reach(text, name)
-    is_sure = name.meaning >= Meaning.TOKEN and not name.is_everyday_word
-    for word in pattern(_TOKEN).finditer(text, start, end):
-        is_key = is_generated(word[0]) or (is_sure and pattern(_HEX_KEY).fullmatch(word[0]))
-        if is_key and _is_free(text, *word.span(), end):
-            yield Secret(*word.span())
-    if name.meaning == Meaning.PASSWORD and name.text.lower() != "pass":
-        for word in pattern(_PASSWORD).finditer(text, start, end):
-            is_one = pattern(_LIKE_A_PASSWORD).match(word[0]) and is_invented(word[0])
-            if (is_one or is_generated(word[0], 12)) and _is_free(text, *word.span(), end):
-                yield Secret(*word.span())
+    if name.meaning == Meaning.PIN:
+        is_noun = name.text.isupper() or name.before.endswith(("the ", "my ", "door "))
+        if is_noun and (pin := pattern(_PIN).match(text, name.end)):
+            yield Secret(*pin.span(1))
+    elif name.takes_a_password:
+        yield from loose.passwords(text, start, end)
+    else:
+        is_vague = name.is_everyday_word and not pattern(_WHOSE).search(name.before[-12:])
+        is_sure = name.meaning >= Meaning.TOKEN and not is_vague
+        yield from loose.keys(text, start, end, is_sure=is_sure)
+        if is_sure and name.before.endswith(" ") and name.text.islower():  # in a sentence
+            yield from loose.passwords(text, name.end, min(end, name.end + 60))
 
 
 def _reach(text: str, name: Name) -> int:
-    """The end of the name's line, or of the next if nothing more is on that."""
-    after = text[name.end : name.end + _REACH]
-    rest, _, below = after.partition("\n")
-    below = below.partition("\n")[0]
-    if len(rest) < 40 and pattern(r"[\s-]*(?:<\w+>)?[^\s:=]+\s*").fullmatch(below):
-        return name.end + len(rest) + 1 + len(below)
-    return name.end + len(rest)
-
-
-def _is_free(text: str, start: int, end: int, reach: int) -> bool:
-    """Whole, and not said to be something else."""
-    is_cut = end == reach and text[end : end + 1].strip()
-    is_labelled = pattern(_LABELLED_OTHERWISE).search(text, max(start - 20, 0), start)
-    return not is_cut and not is_labelled and not is_stand_in(text[start:end])
+    """The end of the name's line, or of a later one that answers it."""
+    may_be_asked_for = name.meaning >= Meaning.TOKEN
+    if below := pattern(f"{_BELOW}|{_ANSWER}" if may_be_asked_for else _BELOW).match(
+        text, name.end
+    ):
+        return below.end()
+    return name.end + len(text[name.end : name.end + _REACH].partition("\n")[0])

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 
 
-def long_runs(text: str, marks: str, least: int) -> Iterator[tuple[int, int]]:
+def long_runs(text: str | bytes, marks: str, least: int) -> Iterator[tuple[int, int]]:
     """The span of each run of at least `least` ASCII letters, digits and `marks`."""
-    mask = text.encode("ascii", "replace").translate(_table(marks)) + b" "
+    plain = text.encode("ascii", "replace") if isinstance(text, str) else text
+    mask = plain.translate(_table(marks)) + b" "
     run, end = b"x" * least, 0
     while (start := mask.find(run, end)) >= 0:
         end = mask.index(b" ", start)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 from refl.secrets.clues import Clues, Searched, pattern
@@ -47,8 +47,9 @@ _ANYWHERE = Clues(
     r"""aws(?=.{0,50}['"][\w/+]{40}['"]) accountkey= slack\.com xox xapp- eyj ya29 glpat-"""
 )
 _NAME_OR_ID = (
-    r"(?:[A-Z]?[a-z]{2,12}+(?![a-z])|[A-Z]{2,12}(?=[_-]|\Z|[A-Z][a-z]{3})|[_-])++"
-    r"|(?:\d{4}-\d\d-\d\d-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+    r"(?:[A-Z]?[a-z]{2,12}+(?![a-z])|[A-Z]{2,12}(?=[_-]|\Z|[A-Z][a-z]{3})|[_-]"
+    r"|(?:At|By|If|In|Is|No|Of|On|To)(?=[A-Z][a-z]{3})|(?<=-)\d{1,4}(?=-|\Z))++"
+    r"|(?:\d{4}-\d\d-\d\d-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}"
 )
 
 # Most vendors' tokens are a fixed prefix and then something random.
@@ -74,9 +75,8 @@ _LONGEST_DOTTED_PREFIX = 40
 
 def find(searched: Searched) -> Iterator[Secret]:
     text = searched.text
-    is_plain = pattern(_NAME_OR_ID).fullmatch
     # Most tokens are long words, and few long words are neither names nor ids.
-    spans = [span for span in long_runs(text, "_-", 20) if not is_plain(text, *span)]
+    spans = [(a, b) for a, b in long_runs(searched.lower, "_-", 20) if not _is_plain(text[a:b])]
     if searched.has(_ANYWHERE):
         yield from _shaped(text, text)
     elif spans:
@@ -85,6 +85,15 @@ def find(searched: Searched) -> Iterator[Secret]:
             yield from _shaped(text, words)
     if spans:
         yield from _prefixed(text, spans)
+
+
+def _is_plain(word: str) -> bool:
+    return len(word) <= 200 and _is_name_or_id(word)
+
+
+@lru_cache(1024)  # code repeats its names
+def _is_name_or_id(word: str) -> bool:
+    return bool(pattern(_NAME_OR_ID).fullmatch(word))
 
 
 def _shaped(text: str, excerpt: str) -> Iterator[Secret]:

@@ -20,7 +20,7 @@ _WITHOUT_SCHEME = (
     r"(?:thin:|(?:sqlplus|expdp|impdp)(?: -\w+)? )\w{1,40}/([^\s\"'`]{3,100})@",
     r":5432:[\w*-]{1,60}:[A-Za-z_*][\w.-]{0,60}:([^\s\"'`]{4,100})",
 )
-_WITHOUT_SCHEME_CLUES = Clues(r"tcp\( unix\( oracle:thin sqlplus expdp impdp")
+_WITHOUT_SCHEME_CLUES = Clues(r"tcp\( unix\( oracle:thin sqlplus expdp impdp :5432:")
 _ADDRESS = r"://[^\s\"'`<>)\\?#/]*(?P<path>[^\s\"'`<>)\\?#]{0,600})[^\s\"'`<>)\\]{0,2000}"
 _LONG_PART = r"([\w:=%+-]{16,})"
 # Whoever has such an address can use it, so the random part of its path is the secret.
@@ -33,15 +33,19 @@ _OPENS_WITH_ITS_PATH = (
 )
 _SOURCE_CODE = r"/(?:commits?|blob|tree|raw|pull)/|githubusercontent"
 _QUERY_CODE = r"[?&](?:code|appid|hapikey|access|jwt|ticket)=([\w%.~+/=-]{20,})"
+_QUERY_CLUES = Clues("code= appid= hapikey= access= jwt= ticket=")
 
 
 def find(searched: Searched) -> Iterator[Secret]:
     text = searched.text
-    if searched.has(_WITHOUT_SCHEME_CLUES) or ":5432:" in text:
+    if searched.has(_WITHOUT_SCHEME_CLUES):
         for shape in _WITHOUT_SCHEME:
             for match in pattern(shape).finditer(text):
                 if not is_stand_in(match[1]):
                     yield Secret(*match.span(1), "url-password")
+    if searched.has(_QUERY_CLUES):  # a log has the query without the host
+        codes = pattern(_QUERY_CODE).finditer(text)
+        yield from (Secret(*code.span(1)) for code in codes if is_random(code[1]))
     if "://" not in text:
         return
     yield from passwords(searched)
@@ -60,7 +64,6 @@ def passwords(searched: Searched) -> Iterator[Secret]:
 def _beside_the_path(address: re.Match[str]) -> Iterator[re.Match[str]]:
     if user := pattern(_TOKEN_AS_USER).match(address.string, address.start()):
         yield user
-    yield from pattern(_QUERY_CODE).finditer(address.string, address.end("path"), address.end())
 
 
 def _in_the_path(address: re.Match[str]) -> Iterator[re.Match[str]]:

@@ -30,6 +30,11 @@ _SENTENCE = (
     r"|and|or|with|this|that|it|if|at|on|by|use|never|always|should|wrong|too|password|token|key"
     r"|secret|passe)\b|[.:?]$|^\W|[(){}=+]"
 )
+_MESSAGE = (
+    r"^(?:an?|the|at|to|for|from|same|see|set|ask|use|leave)\b|\b(?:is|are|be|not|no|your?|must"
+    r"|enter|invalid|required|please|this|should|wrong|too|pass\w*|token|key|secret|char\w*|here"
+    r"|least|match|user\w*|empty|cannot|will|if|or|mot|senha|contrase\w*)\b"
+)
 _CALLED = (
     r"([&*!@$]?[A-Za-z_][\w.:?>!-]{0,80}+)[(\[<{]"
     r"(?:$|[bfr]?[\"'`]|[$&*\w.:, -]{0,80}+(?:$|[)\]>}(\[=]))"
@@ -81,6 +86,8 @@ def is_hinted(text: str, name: Name, link: str, value: Value) -> bool:
         return len(link) < 5 and is_invented(word) and (_follows_user(name) or _is_strong(word))
     if is_invented(word) and not pattern(_MEMBER).fullmatch(word):
         return True
+    if value.is_quoted and link == " " and word.count(" ") > 1:
+        return not _is_message(word) and word.islower()
     is_told = link.endswith((" is ", " is: ", " was ", " to "))
     ends_in_a_number = link in (" is ", " is: ") and pattern(r"[a-z]{3}[._-]\d+$").search(word)
     return is_told and bool(ends_in_a_number or is_random(word) or _is_passphrase(value))
@@ -133,13 +140,20 @@ def _are_its_words(name: Name, words: str) -> bool:
     """Whether a string is the secret itself, and not its label, its field or its variable."""
     if " " in words:
         takes_phrases = name.meaning == Meaning.PASSWORD or "secret" in name.text.lower()
-        return takes_phrases and not pattern(_SENTENCE).search(words)
+        return takes_phrases and not _is_message(words)
     if pattern(_MEMBER).fullmatch(words):
         return False
     if name.meaning == Meaning.PASSWORD:
         return words.isascii() or not words.isalpha()  # otherwise a translation of the label
     is_no_name = name.text.lower() == "secret" and words.isalpha() and not words.istitle()
     return len(words) >= 8 and (is_no_name or not name.is_everyday_word)
+
+
+def _is_message(words: str) -> bool:
+    """A passphrase may have a small word in it, but it does not speak of passwords or to a user."""
+    if pattern(r"[a-z\d]+(?: [a-z\d]+){2,}").fullmatch(words):
+        return bool(pattern(_MESSAGE).search(words))
+    return bool(pattern(_SENTENCE).search(words))
 
 
 def _as_bare_setting(text: str, name: Name, link: str, value: Value) -> Value | None:
@@ -190,6 +204,6 @@ def _is_passphrase(value: Value) -> bool:
     if pattern(_TYPE_OR_STATE).fullmatch(word) or names.meaning(word[:100]):
         return False
     if value.is_quoted:
-        return not pattern(rf"{_SENTENCE}|[_.]|(?-i:[a-z][A-Z])").search(word)
+        return not _is_message(word) and not pattern(r"[_.]|[a-z][A-Z]").search(word)
     is_long = pattern(r"[A-Z]?[a-z]{13,}|[A-Za-z]{3,}(?:-[A-Za-z]{3,}){3,}").fullmatch(word)
     return bool(is_long) and not pattern(_ENGLISH_ENDING).search(word)
