@@ -17,7 +17,9 @@ _STRETCHES = {
     # logging in, in a sentence or in a protocol
     r"log~in~ log~into~ logged~in~(?:as|with) login~(?:as|with|using) sign~in~": r"([^\n]{1,120})",
     r"assword[^\n]{0,20}\n\s{0,20}send": r"[^\n]*\n([^\n]{1,120})",
-    r"wifi wi-fi unlock~(?:code|key|with) rocommunity rwcommunity basic_auth _login= mc~alias": _LINE,
+    r"wifi wi-fi unlock~(?:code|key|with)": _LINE,
+    # settings and commands that take an account
+    r"rocommunity rwcommunity basic_auth _login= mc~alias": _LINE,
     # an account and its password, with no word for either
     r"admin[\"']?~?[/:] login:~": r"([^\n]{1,60}(?:\n\S{7,40}(?!.))?)",
     # a group of settings under one name
