@@ -6,7 +6,6 @@ from dataclasses import replace
 from refl.errors import BadInput, Conflict
 from refl.formats import memory
 from refl.formats.skill import read_skill
-from refl.propose.cautions import cautions
 from refl.propose.workspace import Workspace
 from refl.store import files, limits
 from refl.store.change import Change
@@ -106,6 +105,7 @@ def stranded_files(workspace: Workspace, change: Change) -> list[str]:
 def validated(workspace: Workspace, change: Change) -> Change:
     """The change, with the warnings found now in front of its own. Raises if it may not land."""
     # Imported here because `pending` checks staleness and must not pay for a scanner.
+    from refl.propose.cautions import cautions
     from refl.propose.flags import flags_of
 
     if bool(change.reverts_all) != (change.kind == "rollback"):

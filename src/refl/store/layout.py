@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from refl.errors import BadInput
@@ -86,7 +86,13 @@ def personal_store() -> Path:
 
 
 def is_personal(root: Path) -> bool:
-    return root == personal_store().resolve()
+    return root == _resolved_personal_store(*map(os.environ.get, ("XDG_DATA_HOME", "HOME")))
+
+
+@cache
+def _resolved_personal_store(*_variables: str | None) -> Path:
+    """A listing asks for each change, and resolving a path takes longer than reading one."""
+    return personal_store().resolve()
 
 
 def existing_store(named: str | os.PathLike[str] | None, here: Path | None = None) -> Path | None:
