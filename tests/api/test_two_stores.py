@@ -177,6 +177,15 @@ def test_share_shows_the_quotes_and_can_leave_them_out(team, refl, tmp_path):
     assert team.read_skill("ship-docs") == SHIP_DOCS and served(refl).count("[ship-docs]") == 1
 
 
+def test_a_branch_gets_an_entry_once_and_as_a_rule(team, refl):
+    id = keep(refl, "I prefer small pull requests.", "--private", "--type", "profile")
+    assert "checked out" in refl("share", id, "--branch", "main", code=3).err
+    (change,) = refl("share", id, "--branch", "rules", "--yes", "--json").json["staged"]
+    assert change["entry"]["type"] == "playbook"
+    assert f"rules has it as {change['id']}" in refl("share", id, "--branch", "rules", "--yes").out
+    assert git(team.root, "rev-list", "--count", "main..rules") == "1"
+
+
 def test_an_import_keeps_personal_memories_private(team, refl):
     write_hermes(LEAVE, name="USER.md")
     write_hermes(PNPM)

@@ -201,17 +201,24 @@ class StorePair(Pair[Store], Store):
         from refl.propose.admission import admission
         from refl.propose.staging import Staging
         from refl.review.approve import approve_onto_branch
-        from refl.review.share import drafts
+        from refl.review.share import drafts, not_yet_on
 
         store = self._required_team()
         for target in targets:
             if not self._own_has(target):
                 raise BadInput(f"{target} is no private entry", "`refl log` shows which are.")
         with self._own._workspace() as own, store._workspace() as team, admission(team) as gate:
-            planned = drafts(own, team, gate, list(targets), with_quotes=True)
+            if branch:
+                team.git.require_free_branch(branch)
+
+            def plan(with_quotes: bool) -> Staging:
+                found = drafts(own, team, gate, list(targets), with_quotes)
+                return not_yet_on(team, branch, found) if branch else found
+
+            planned = plan(with_quotes=True)
             quotes = (each.quote for change in planned.staged for each in change.evidence)
             if not takes_quotes(list(dict.fromkeys(quotes))):
-                planned = drafts(own, team, gate, list(targets), with_quotes=False)
+                planned = plan(with_quotes=False)
             result = Staging(skipped=planned.skipped)
             if branch and planned.staged and confirm(planned):
                 result.staged = approve_onto_branch(team, planned.staged, branch, reviewer, "share")

@@ -48,6 +48,11 @@ def is_for_the_team(entry: Entry, quotes: Iterable[str] = ()) -> bool:
     return not looks_personal(entry, quotes) and not entry.expires and is_english(entry.text)
 
 
+def as_the_teams(entry: Entry) -> Entry:
+    """A shared profile would tell each teammate's agent that it is about them."""
+    return replace(entry, type="playbook") if entry.traits.is_about_the_user else entry
+
+
 def stage_copy(workspace: Workspace, gate: Admission, change: Change, project: str) -> Staging:
     """Stage in this store what a change adds to the other."""
     if any(file.before or not file.after for file in change.files):
@@ -61,6 +66,8 @@ def stage_copy(workspace: Workspace, gate: Admission, change: Change, project: s
         return stage(workspace, replace(draft, lesson_keys=change.lesson_keys))
     if memory.folder_of(change.paths[0]) != memory.SHARED:
         raise BadInput(f"{change.id} is a named user's", "Such entries stay in their store.")
+    if change.audience == "private":
+        entry = as_the_teams(entry)
     scope = None if entry.traits.is_about_the_user else entry.project or project
     draft = draft_memory(replace(entry, project=scope), origin)
     draft = replace(draft, edited_by=change.edited_by, replaces=change.id)

@@ -6,13 +6,16 @@ from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose import people, places, skills
 from refl.propose.admission import Admission
+from refl.propose.audience import as_the_teams
 from refl.propose.memories import draft_memory
 from refl.propose.origin import Origin
 from refl.propose.skill_files import approved_files
 from refl.propose.staging import Skipped, Staging, prepare
 from refl.propose.workspace import Workspace
 from refl.recall.joined import shared_key
+from refl.store import receipts
 from refl.store.change import Change, joined
+from refl.store.layout import RECEIPTS
 from refl.store.paths import SKILL_FILE, is_memory
 
 
@@ -32,6 +35,7 @@ def drafts(
         if entry := is_memory(path) and own.ledger.entry(path):
             if memory.folder_of(path) != memory.SHARED:
                 raise BadInput(f"{place} is a named user's", "Such entries stay in their store.")
+            entry = as_the_teams(entry)
             twin = gate.twin(draft_memory(replace(entry, project=project), origin))
             if twin and twin.fate in ("pending", "approved"):
                 result.skipped.append(
@@ -48,4 +52,22 @@ def drafts(
             continue
         keys = (*draft.lesson_keys, shared_key(id, state.sha256))
         result.staged.append(prepare(team, replace(draft, lesson_keys=keys)))
+    return result
+
+
+def not_yet_on(team: Workspace, branch: str, planned: Staging) -> Staging:
+    """Without what an earlier `share` put on that branch."""
+    tree = team.git.tree(tip, RECEIPTS) if (tip := team.git.resolve(f"refs/heads/{branch}")) else {}
+    found = {id: blob for path, (_, blob) in tree.items() if (id := receipts.id_at(path))}
+    unmerged = {id: blob for id, blob in found.items() if id not in team.ledger}
+    blobs = team.git.blobs(unmerged.values())
+    keys = {
+        k: id for id, blob in unmerged.items() for k in receipts.decode(id, blobs[blob]).lesson_keys
+    }
+    result = Staging(skipped=planned.skipped)
+    for change in planned.staged:
+        if id := keys.get(change.lesson_keys[-1]):
+            result.skipped.append(Skipped(f"{branch} has it as {id}: {change.summary}", id))
+        else:
+            result.staged.append(change)
     return result
