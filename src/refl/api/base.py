@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -54,6 +54,10 @@ class Base:
         bound = copy.copy(self)
         bound._scope = scope
         return bound
+
+    def _in_view(self) -> Sequence[Self]:
+        """This store, or both of a pair's."""
+        return [self]
 
     def _layout_for_turns(self) -> Layout:
         """Where a conversation's own history is kept."""

@@ -69,6 +69,9 @@ class Pair(Proposer, Generic[S]):
         has_own = self._serves_the_person and self.together.has_own
         return [each for each in (self.team, self._own if has_own else None) if each]
 
+    def _in_view(self) -> Sequence[Any]:
+        return self.stores
+
     def own(self) -> S:
         """The person's store, to write to."""
         from refl.store.personal import make_personal
@@ -92,6 +95,7 @@ class Pair(Proposer, Generic[S]):
     outcome = in_its_store("outcome")
     forget = in_its_store("forget")
     pin = in_its_store("pin")
+    enforce = in_its_store("enforce")
 
     def remember(self, text: str, user: str | None = None, **options: Any) -> Staging:
         """An agent cannot say whom it is for, so what may be personal is private."""

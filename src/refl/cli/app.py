@@ -33,6 +33,7 @@ COMMANDS = {
         "share",
     ),
     "History": ("log", "show", "blame", "rollback", "verify", "purge"),
+    "Enforce": ("enforce", "check", "report"),
     "Prove": ("eval", "bisect", "solve"),
     "Use": ("recall", "context", "curate", "pin", "index", "chat"),
     "Supply chain": ("scan", "lock", "sbom", "hook"),

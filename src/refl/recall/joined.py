@@ -43,6 +43,9 @@ class Joined:
     def text(self, entry: Indexed) -> str | None:
         return self._source_of(entry).entries.text(entry)
 
+    def layout_of(self, entry: Indexed) -> Layout:
+        return self._source_of(entry).layout
+
     def note_use(self, used: list[Indexed]) -> None:
         for source in self._sources:
             keys = [each.usage_key for each in used if self._source_of(each) is source]

@@ -253,7 +253,8 @@ class Change:
         if (text := self.text) is not None:
             data |= {"text": text, "supersedes": self.supersedes}
         if entry := self.entry:
-            data["entry"] = vars(entry) | {"playbook": entry.playbook}
+            rules = json.loads(entry.enforce) if entry.enforce else None
+            data["entry"] = vars(entry) | {"playbook": entry.playbook, "enforce": rules}
         if self.rejection:
             data["rejection"] = self.rejection
         if self.approval:

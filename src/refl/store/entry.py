@@ -25,6 +25,8 @@ class Entry:
     pinned: bool = False
     signature: str | None = None  # of the error that it answers
     cites: tuple[str, ...] = ()
+    # Its rules, as JSON. `enforce/` reads them, so that a broken one does not hide the lesson.
+    enforce: str | None = None
 
     @property
     def traits(self) -> EntryType:
@@ -56,8 +58,10 @@ _FIELDS: dict[str, tuple[Callable[[Any], object], str]] = {
 def entry_bytes(entry: Entry) -> bytes:
     plain = Entry("", type="")
     fields = {key: value for key, value in vars(entry).items() if value != getattr(plain, key)}
-    header = "".join(f"{key}: {_yaml(key, v)}\n" for key, v in fields.items() if key != "text")
-    return f"---\n{header}---\n{entry.text}\n".encode()
+    lines = [f"{k}: {_yaml(k, v)}\n" for k, v in fields.items() if k not in ("text", "enforce")]
+    if entry.enforce:
+        lines.append(_block("enforce", json.loads(entry.enforce)))
+    return f"---\n{''.join(lines)}---\n{entry.text}\n".encode()
 
 
 def read_entry(data: bytes, path: str) -> Entry:
@@ -65,7 +69,11 @@ def read_entry(data: bytes, path: str) -> Entry:
     header, text = _parts(data, path)
     values: dict[str, Any] = {}
     for key, value in _header(header, path).items():
-        if key not in _FIELDS or value in (None, "", "null", "~"):
+        if value in (None, "", "null", "~"):
+            continue
+        if key == "enforce" and value:
+            values[key] = json.dumps(value)
+        if key not in _FIELDS:
             continue
         parse, expected = _FIELDS[key]
         try:
@@ -93,6 +101,12 @@ def _yaml(key: str, value: object) -> str:
     # JSON's own escapes would split a character in two halves, which YAML refuses.
     quoted = json.dumps(value, ensure_ascii=False)
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)
+
+
+def _block(key: str, value: object) -> str:
+    import yaml
+
+    return yaml.safe_dump({key: value}, sort_keys=False, default_flow_style=None, width=1000)
 
 
 def text_of(data: bytes, path: str) -> str:

@@ -1,0 +1,2 @@
+def enforce() -> None:
+    """Add, change or remove a lesson's rule."""

@@ -1,0 +1,26 @@
+"""A rule, as it stands under `enforce:` in a memory's frontmatter."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["command", "content", "order", "path"]
+Action = Literal["deny", "ask", "warn"]
+
+
+class Example(NamedTuple):
+    command: str | None = None
+    ran: tuple[str, ...] = ()  # before that command
+    file: str | None = None
+    adds: str = ""  # to that file
+
+
+class Rule(NamedTuple):
+    kind: Kind
+    action: Action = "deny"
+    commands: tuple[str, ...] = ()  # each a program with the words that it must have
+    first: tuple[str, ...] = ()  # commands that must all have run before one of `commands`
+    files: tuple[str, ...] = ()  # globs
+    text: tuple[str, ...] = ()  # code that must not be added to those files
+    unless: tuple[str, ...] = ()  # the commands, or the files, that are exempt
+    instead: str = ""
+    stops: Example | None = None
+    allows: Example | None = None
