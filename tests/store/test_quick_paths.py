@@ -13,7 +13,7 @@ from refl.store import entry, plain_yaml, receipts, workers
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.reader import Reader
-from support import SHIP_DOCS
+from support import SHIP_DOCS, git
 
 
 @given(st.lists(st.from_regex(r'[ab]{1,2}: "?[a1_ .:/@#-]{0,4}"?\n', fullmatch=True), max_size=3))
@@ -85,3 +85,17 @@ def test_what_a_worker_leaves_undone_is_done_or_raised(forking):
         list(results)
     with workers.in_batches(lambda _: "x" * 10**6, "abcd"):
         pass  # workers whose results nobody wants must end
+
+
+@pytest.mark.parametrize(("text", "kind"), [(None, "unapproved"), ("Use yarn.", "modified")])
+def test_a_file_that_is_as_an_earlier_receipt_left_it_is_a_hand_edit(store, keep, text, kind):
+    first = keep("Use pnpm.")
+    file = store.root / first.paths[0]
+    earlier = file.read_bytes()
+    later = store.remember(text, supersedes=first.id) if text else store.forget(first.id)
+    store.approve(later.staged[0].id)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(earlier)
+    git(store.root, "add", first.paths[0])
+    git(store.root, "commit", "--no-verify", "-m", "Put it back")
+    assert [each.kind for each in store.verify().problems] == [kind]

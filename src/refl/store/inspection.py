@@ -1,4 +1,4 @@
-"""Checking receipts and their detail files as they are on disk, a batch at a time."""
+"""Checking receipts and the files that they wrote, as they are on disk, a batch at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from refl.errors import BadInput
 from refl.store import receipts
-from refl.store.files import sha256
+from refl.store.files import FileState, sha256
 from refl.store.git import object_id
 from refl.store.reader import Reader
 
@@ -18,6 +18,7 @@ class Inspection:
     damaged: dict[str, str] = field(default_factory=dict)  # a receipt's path: what is wrong
     reformatted: list[str] = field(default_factory=list)
     entries: dict[str, tuple[str, str]] = field(default_factory=dict)  # as git would have each file
+    intact: dict[str, FileState] = field(default_factory=dict)  # files that are as a step left them
 
 
 def inspect(root: Path, commit: str, ids: Sequence[str]) -> Inspection:
@@ -41,4 +42,9 @@ def inspect(root: Path, commit: str, ids: Sequence[str]) -> Inspection:
                     result.reformatted.append(detail_path)
         except BadInput as error:
             result.damaged[path] = str(error)
+    written = reader.read(step.path for step in result.steps)
+    for step, (path, found) in zip(result.steps, written, strict=True):
+        if found and step.after and (sha256(found[0]), found[1]) == step.after:
+            result.intact[path] = step.after
+            result.entries[path] = found[1], object_id(found[0], commit)
     return result

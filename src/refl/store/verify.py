@@ -76,12 +76,15 @@ def verify(root: Path) -> Verification:
     git = Git(root)
     commit = git.resolve("HEAD") or ""
     problems, steps, reformatted, readable = [], [], set(), 0
+    intact: dict[str, FileState] = {}
     with in_batches(partial(inspect, root, commit), sorted(receipts.ids(root))) as batches:
         disk = _Pass(root, git, commit)
         if left_out := _left_out(Checkout(root, git), disk):
             return Verification([left_out], 0, 0)
+        content = {path for path in disk.on_disk if not path.startswith(RECEIPTS)}
         for batch in batches:
             steps += batch.steps
+            intact |= batch.intact
             readable += batch.readable
             reformatted.update(batch.reformatted)
             problems += [Problem("damaged-receipt", *each) for each in batch.damaged.items()]
@@ -90,8 +93,8 @@ def verify(root: Path) -> Verification:
     found = chains.follow(steps)
     approved = found.approved()
     problems += chain_problems(found)
-    content = {path for path in disk.on_disk if not path.startswith(RECEIPTS)}
-    for problem in _differences(root, content, approved, disk.read):
+    unchecked = {path: state for path, state in approved.items() if intact.get(path) != state}
+    for problem in _differences(root, content - approved.keys(), unchecked, disk.read):
         if problem.path not in found.diverged:
             problems.append(_explained(root, problem, found, problem.path in disk.committed))
     uncommitted = list(_uncommitted(root, disk, {problem.path for problem in problems}))

@@ -60,9 +60,16 @@ def _work(
         gc.disable()  # it would copy the parent's memory, and might close its databases
         for pipe in filter(None, pipes):
             pipe.close()
+        # It works ahead while the parent is busy and the pipe is full.
+        os.set_blocking(out.fileno(), False)
+        unsent = bytearray()
         for batch in batches:
-            pickle.dump(job(batch), out)
-            out.flush()
+            unsent += pickle.dumps(job(batch))
+            with suppress(BlockingIOError):
+                del unsent[: os.write(out.fileno(), unsent)]
+        os.set_blocking(out.fileno(), True)
+        out.write(unsent)
+        out.flush()
     finally:
         os._exit(0)
 
