@@ -25,6 +25,9 @@ class Event(NamedTuple):
     command: str | None = None  # what a shell is about to run
     file: Path | None = None  # what a tool is about to write
     change: str | list[Patch] | None = None  # to that file; None if it is not understood
+    read: Path | None = None  # what a tool is about to read, and no more
+    agent: str = ""  # the subagent that makes the call, which has a context of its own
+    has_lost_context: bool = False  # it was cleared or compacted, so what was said is gone
 
 
 class Reply(NamedTuple):

@@ -9,10 +9,11 @@ from refl.text import encodable
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SHELLS = ("Bash", "PowerShell")
+_READERS = ("Read",)
 _EVENTS = {
     "SessionStart": Subscription("start", 30),
     "UserPromptSubmit": Subscription("prompt", 20),
-    "PreToolUse": Subscription("before tool", 30, "|".join(_WRITERS + _SHELLS)),
+    "PreToolUse": Subscription("before tool", 30, "|".join(_WRITERS + _SHELLS + _READERS)),
     "PostToolUseFailure": Subscription("tool failed", 10),
     "PreCompact": Subscription("pause", 10),
     "SessionEnd": Subscription("pause", 10),
@@ -28,17 +29,20 @@ class ClaudeDialect(Dialect):
     def event(self, fields: Json) -> Event:
         tool, given = fields.get("tool_name"), fields.get("tool_input")
         given = given if isinstance(given, dict) else {}
-        file = given.get("file_path") or given.get("notebook_path")
-        writes = tool in _WRITERS and isinstance(file, str)
+        named = _text(given, "file_path") or _text(given, "notebook_path")
+        file = Path(os.path.expanduser(named)) if named else None
         error = "" if fields.get("is_interrupt") else _text(fields, "error")
         return Event(
             session=_text(fields, "session_id"),
             transcript=_text(fields, "transcript_path"),
             text=_text(fields, "prompt") or error,
             is_continued=fields.get("source") == "compact",
-            command=str(given.get("command")) if tool in _SHELLS else None,
-            file=Path(os.path.expanduser(str(file))) if writes else None,
-            change=_change(given) if writes else None,
+            command=_text(given, "command") if tool in _SHELLS else None,
+            file=file if tool in _WRITERS else None,
+            change=_change(given) if file and tool in _WRITERS else None,
+            read=file if tool in _READERS else None,
+            agent=_text(fields, "agent_id"),
+            has_lost_context=fields.get("source") in ("clear", "compact"),
         )
 
     def reply(self, name: str, reply: Reply) -> Json:
