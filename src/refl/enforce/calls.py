@@ -16,3 +16,9 @@ class ToolCall(NamedTuple):
     folder: str = ""  # where the command runs, from the project's top
     # The commands since the session's last edit. None if unknown, which breaks no order.
     ran: tuple[str, ...] | None = None
+
+
+class Breach(NamedTuple):
+    what: str  # the command, the line of code or the path
+    path: str | None = None
+    line: int | None = None  # in the edit's `after`

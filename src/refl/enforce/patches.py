@@ -1,0 +1,55 @@
+"""The edits in a patch: a unified diff, or the `*** Begin Patch` form."""
+
+from collections.abc import Iterator
+
+from refl.enforce.calls import Edit
+
+_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+_MOVE = "*** Move to: "
+
+
+def edits_in_patch(patch: str) -> list[Edit]:
+    """With the paths as the patch gives them."""
+    lines = patch.replace("\r\n", "\n").split("\n")
+    is_unified = not any(line.startswith(_HEADERS) for line in lines)
+    edits = []
+    for old, new, body in _unified(lines) if is_unified else _enveloped(lines):
+        before = "".join(f"{line[1:]}\n" for line in body if line[:1] in ("-", " "))
+        after = "".join(f"{line[1:]}\n" for line in body if line[:1] in ("+", " "))
+        if old not in (new, "/dev/null"):
+            edits.append(Edit(old, before if new == "/dev/null" else ""))
+        if new != "/dev/null":
+            edits.append(Edit(new, before, after))
+    return edits
+
+
+def _enveloped(lines: list[str]) -> list[tuple[str, str, list[str]]]:
+    files: list[tuple[str, str, list[str]]] = []
+    for line in lines:
+        if line.startswith(_HEADERS):
+            path = line.partition(": ")[2].strip()
+            files.append((path, path, []))
+        elif files and line.startswith(_MOVE):
+            files[-1] = (files[-1][0], line.removeprefix(_MOVE).strip(), files[-1][2])
+        elif files:
+            files[-1][2].append(line)
+    return files
+
+
+def _unified(lines: list[str]) -> Iterator[tuple[str, str, list[str]]]:
+    starts = [
+        at
+        for at, line in enumerate(lines[:-1])
+        if line.startswith("--- ") and lines[at + 1].startswith("+++ ")
+    ]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        yield _path(lines[start]), _path(lines[start + 1]), lines[start + 2 : end]
+    for line in lines:
+        if line.startswith(("rename from ", "rename to ")):
+            path = line.split(" ", 2)[2]
+            yield path, path, []
+
+
+def _path(header: str) -> str:
+    path = header[4:].partition("\t")[0].strip().strip('"')
+    return path[2:] if path.startswith(("a/", "b/")) else path

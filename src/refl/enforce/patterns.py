@@ -1,0 +1,54 @@
+"""A command pattern: a program, with the words and options that a call must have."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+Word = tuple[str, ...]  # its alternatives
+
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+
+
+class Stage(NamedTuple):
+    settings: tuple[str, ...]  # `HUSKY=0`, before the program
+    programs: Word
+    words: tuple[Word, ...]
+
+
+@lru_cache(maxsize=4096)
+def stages_of(pattern: str) -> tuple[Stage, ...]:
+    """One stage, or several for a pipe."""
+    groups: list[list[str]] = [[]]
+    quoted = '"' in pattern or "'" in pattern
+    for word in _WORD.findall(pattern) if quoted else pattern.split():
+        if word == "|":
+            groups.append([])
+        else:
+            groups[-1].append(word)
+    return tuple(map(_stage, groups))
+
+
+def _stage(words: list[str]) -> Stage:
+    start = next((i for i, word in enumerate(words) if "=" not in word), len(words))
+    program, *rest = [_alternatives(word) for word in words[start:]] or [("*",)]
+    return Stage(tuple(words[:start]), program, tuple(rest))
+
+
+def _alternatives(word: str) -> Word:
+    if '"' in word or "'" in word:
+        return (re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word),)
+    return tuple(word.split("|"))
+
+
+def pattern_clues(pattern: str) -> tuple[str, ...]:
+    """Plain strings, one of which is in every command line that matches."""
+    best: tuple[str, ...] = ("",)
+    for stage in stages_of(pattern):
+        names = tuple(name.rpartition("/")[2].removesuffix(".exe") for name in stage.programs)
+        for word in (names, *((setting,) for setting in stage.settings)):
+            found = tuple(max(one.split("*"), key=len) for one in word)
+            if min(map(len, found)) > min(map(len, best)):
+                best = found
+    if best == ("",) and len(stages_of(pattern)) > 1:
+        return ("|",)
+    return best
