@@ -1,0 +1,78 @@
+"""The rules that hold here and now: approved, in scope, and each once."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from refl.enforce import rule_cache
+from refl.enforce.rule import Rule
+from refl.enforce.rule_cache import Row
+from refl.store import project
+from refl.store.layout import USERS, Layout
+
+
+class Enforced(NamedTuple):
+    id: str  # of its memory
+    text: str  # the lesson
+    rule: Rule
+    layout: Layout
+
+
+class InForce:
+    """A rule is only read in full when it is wanted, since most calls concern none."""
+
+    def __init__(self, stores: Sequence[tuple[Layout, list[Row]]]) -> None:
+        self._stores = [(layout, [r for r in rows if r.kind]) for layout, rows in stores]
+        # A sentence for each rule that cannot load.
+        self.problems = [row.body for _, rows in stores for row in rows if not row.kind]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for _, rows in self._stores for row in rows]
+
+    @property
+    def rules(self) -> list[Enforced]:
+        """The team's first."""
+        return self.where(lambda _: True)
+
+    def where(self, is_wanted: Callable[[Row], bool]) -> list[Enforced]:
+        return [
+            Enforced(row.id, *row.lesson(), layout)
+            for layout, rows in self._stores
+            for row in rows
+            if is_wanted(row)
+        ]
+
+
+def in_force(layouts: Sequence[Layout], user: str | None, folder: Path) -> InForce:
+    """Of one store, or of the team's and then the person's own."""
+    caches = [rule_cache.current(layout) for layout in layouts]
+    rows = [
+        _in_scope(cache.rows, layout, user, folder)
+        for layout, cache in zip(layouts, caches, strict=True)
+    ]
+    if len(rows) == 2 and rows[1]:
+        shared = rule_cache.shared(layouts, caches, folder)
+        rows[1] = [row for row in rows[1] if row.path not in shared]
+    return InForce(list(zip(layouts, rows, strict=True)))
+
+
+def _in_scope(rows: list[Row], layout: Layout, user: str | None, folder: Path) -> list[Row]:
+    today = time.strftime("%Y-%m-%d")
+    projects: list[str] = []
+    users_own: tuple[str, ...] = ()
+    if any(row.project for row in rows):
+        # Outside any repository recall shows every project's lessons. None of them may stop a call.
+        projects = project.in_view(layout.root, folder) or []
+    if user:
+        from refl.formats.memory import folder_for  # slow to import
+
+        users_own = (f"{folder_for(user)}/",)
+    return [
+        row
+        for row in rows
+        if (not row.path.startswith(USERS) or row.path.startswith(users_own))
+        and (not row.project or row.project in projects)
+        and (not row.expires or row.expires >= today)
+    ]
