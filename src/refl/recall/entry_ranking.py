@@ -69,7 +69,9 @@ class EntryRanking:
         if (text := self._entries.text(entry)) is None:
             return None
         tier, score = "procedural" if entry.is_skill else "semantic", round(candidate.score, 4)
-        return Hit(entry.id, text, tier, score, True, entry.path, entry.project)
+        why = self._entries.doubts(self._view).about(entry, text) if self._view else None
+        doubt = why and f"may be out of date: {why}"
+        return Hit(entry.id, text, tier, score, True, entry.path, entry.project, doubt=doubt)
 
 
 def _scores(entry: Indexed, weights: dict[str, float]) -> dict[str, float]:

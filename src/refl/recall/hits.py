@@ -25,6 +25,7 @@ class Hit:
     name: str | None = None
     timestamp: str | None = None
     explanation: dict[str, Any] | None = None
+    doubt: str | None = None  # says that the entry may be out of date, and why
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value is not None}

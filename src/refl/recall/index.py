@@ -8,12 +8,13 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from refl.formats import memory
 from refl.notices import notify
 from refl.recall import bitsets, indexing, postings, strays
+from refl.recall.anchors.doubts import Doubts
 from refl.recall.indexing import IMPORTANT, OF_A_PROJECT, SKILL, Indexed, filter_for, skill_texts
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
@@ -33,6 +34,7 @@ _WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the te
 class ApprovedEntries:
     def __init__(self, layout: Layout, ledger: Ledger, db: sqlite3.Connection) -> None:
         self.db, self._root, self._ledger = db, layout.root, ledger
+        self.doubts = cache(partial(Doubts, layout, ledger, db))  # for a view
         self._warned: set[str] = set()
         self._rows_with: dict[str, int] = {}
 

@@ -43,6 +43,11 @@ class Joined:
     def text(self, entry: Indexed) -> str | None:
         return self._source_of(entry).entries.text(entry)
 
+    def doubt(self, entry: Indexed) -> str | None:
+        """Why the entry may be out of date: something that it names has been renamed or is gone."""
+        source = self._source_of(entry)
+        return source.entries.doubts(source.view).about(entry, self.text(entry) or "")
+
     def layout_of(self, entry: Indexed) -> Layout:
         return self._source_of(entry).layout
 

@@ -1,0 +1,56 @@
+"""Questions to git about a project's past. All of them only read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from refl.store.git import Git
+
+_PLAIN_LOG = "-c", "log.follow=false", "-c", "log.showRoot=true", "log", "--no-show-signature"
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int  # when it was committed, in whole seconds
+    parents: list[str]
+    message: str
+
+
+class Move(NamedTuple):
+    old: str | None  # None for a file that was added
+    new: str | None  # None for one that was removed
+
+
+class GitHistory(Git):
+    """For the top of a work tree."""
+
+    def commits(self, *arguments: str, paths: Sequence[str] = ()) -> list[Commit]:
+        """What `git log` lists, newest first. `paths` are pathspecs."""
+        options = "-z", "--no-patch", "--no-renames", "--format=%H %ct %P%n%B"
+        log = self._run(*_PLAIN_LOG, *options, *arguments, "--", *paths)
+        rows = (row.partition("\n") for row in log.split("\0") if row)
+        heads = ((head.split(), message) for head, _, message in rows)
+        return [Commit(id, int(time), parents, message) for (id, time, *parents), message in heads]
+
+    def checked_out(self) -> list[tuple[int, str]]:
+        """Since when HEAD was at which commit, newest first, as far back as the reflog goes."""
+        log = self._ask(*_PLAIN_LOG, "--walk-reflogs", "--date=unix", "--format=%gd %H", "HEAD")
+        rows = (row.partition("{")[2].split("} ") for row in (log or "").splitlines())
+        return [(int(time), id) for time, id in rows]
+
+    def moves(self, old: str, new: str) -> list[Move]:
+        """The files that came, went or were renamed between two commits."""
+        options = "-r", "-z", "--name-status", "--find-renames", "-l5000", "--diff-filter=ADR"
+        fields, found = iter(self._run("diff-tree", *options, old, new).split("\0")[:-1]), []
+        for status in fields:
+            before = None if status == "A" else next(fields)
+            found.append(Move(before, None if status == "D" else next(fields)))
+        return found
+
+    def ignores(self, path: str) -> bool:
+        """As a file or as a folder, which git cannot tell of what is absent."""
+        asked = f"./{path}\0./{path}/\0"
+        return self._execute(("check-ignore", "-z", "--stdin"), asked)[0] == 0
+
+    def _execute(self, args: tuple[str, ...], stdin: str = "") -> tuple[int, str, str]:
+        # A partial clone would fetch what it lacks, and a hook must not wait for the network.
+        return super()._execute(("-c", "protocol.allow=never", *args), stdin)
