@@ -27,6 +27,7 @@ _PATH_KEYS = ("file_path", "path", "notebook_path", "filePath", "filename", "fil
 _SHELL_PROGRAM = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c|-Command|/[cC]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+_CALL_TEXT = re.compile(r'([\w.-]{1,200}) (?=[{\["])')
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.M)
 
 
@@ -55,6 +56,19 @@ def call_of(id: object, name: object, arguments: object) -> tuple[Call, str]:
         path = label(patched and patched[1])
     text = f"{tool} {_ENCODER.encode(arguments)}"
     return Call(label(id), tool, command, path, writes), encodable(text)
+
+
+def call_in(text: str) -> tuple[Call, object] | None:
+    """The call and its arguments, from the text that `call_of` gave it. Episodes keep only that."""
+    if not (match := _CALL_TEXT.match(text)):
+        return None
+    try:
+        arguments = DECODER.decode(text[match.end() :])
+    except (ValueError, RecursionError):
+        return None
+    if match[1] == "exec" and isinstance(arguments, str):  # a script, whose commands come after it
+        return Call(None, match[1]), arguments
+    return call_of(None, match[1], arguments)[0], arguments
 
 
 def decoded(value: object) -> object:
