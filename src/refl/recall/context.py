@@ -17,6 +17,7 @@ _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "<
 # section: (heading, the share of the budget that the other sections cannot take from it)
 _SECTIONS = {
     "asked": ("Skills in full", 1.0),
+    "changed": ("Changed: these replace what you were told under the same ids", 1.0),
     "persona": ("Your persona and goals", 0.4),
     "rules": ("Rules", 0.3),
     "profile": ("About the user", 0.15),
@@ -25,6 +26,8 @@ _SECTIONS = {
     "errors": ("Known errors", 0.1),
     "skills": ("Skills (`refl context --skill NAME` prints one)", 0.1),
 }
+_WITHDRAWN = "## Withdrawn\nThe user has taken these back, so stop following them: "
+_BY_KIND = ("persona", "rules", "profile", "other", "focus", "errors", "skills")
 # An agent is meant to get all of these.
 _STANDING = ("asked", "persona", "rules", "profile", "focus")
 _MOST_OF_A_SECTION = 300
@@ -63,27 +66,47 @@ def build(
     """`relevant` is what a query found, best first. With no query the newest entries stand in."""
     asked = [each for name in dict.fromkeys(skills) for each in _skill(entries, name)]
     sections = {"asked": asked}
-    for name in list(_SECTIONS)[1:]:
+    for name in _BY_KIND:
         found = [each for each in relevant or () if each.section == name]
         if name != "other" or relevant is None:
             found += _section(entries, name)
         sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
-    return _fitted(entries, sections, budget)
+    return fitted(entries, sections, budget)
 
 
-def of_these(entries: Joined, found: list[Indexed], budget: int) -> Block:
-    """Without the standing entries, for an agent that has them already."""
+def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
+    """Each section's entries, the most important and the newest first."""
+    return {name: _section(entries, name) for name in _BY_KIND}
+
+
+def of_these(
+    entries: Joined,
+    found: list[Indexed],
+    budget: int,
+    *,
+    changed: Sequence[Indexed] = (),
+    gone: Sequence[str] = (),
+) -> Block:
+    """Without the standing entries, for an agent that has them already.
+
+    `changed` and `gone` are of entries that it was given earlier.
+    """
+    found = [each for each in found if each not in changed]
     sections = {
+        "changed": list(changed),
         "other": [each for each in found if each.section not in (None, "skills")],
         "skills": [each for each in found if each.is_skill],
     }
-    return _fitted(entries, sections, budget)
+    withdrawn = f"{_WITHDRAWN}{', '.join(f'[{id}]' for id in gone)}\n" if gone else ""
+    return fitted(entries, sections, budget, withdrawn)
 
 
-def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int) -> Block:
+def fitted(
+    entries: Joined, sections: dict[str, list[Indexed]], budget: int, ending: str = ""
+) -> Block:
     chosen: dict[str, dict[int, str]] = {name: {} for name in sections}
     lines: dict[int, str | None] = {}
-    room = budget - tokens(_OPEN + _CLOSE)
+    room = budget - tokens(_OPEN + ending + _CLOSE)
     # Each section first fills its own share. What is left then goes to them in order.
     for by_share in (True, False):
         for name, found in sections.items():
@@ -110,6 +133,7 @@ def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int) ->
         ids = ", ".join(missed[:5]) + (", …" if len(missed) > 5 else "")
         what = count(len(missed), "standing entry", "standing entries")
         notify(f"{what} did not fit in {budget} tokens: {ids}. Raise the budget.")
+    text += ending
     return Block(_OPEN + text + _CLOSE if text else "", included, left_out)
 
 

@@ -30,8 +30,6 @@ def prompt_block(
 
     relevant = joined.find(answers)
     block = build(joined, relevant if query.strip() else None, skills, budget)
-    # Every skill is named in every block, which is no sign that it is of use.
-    joined.note_use(
-        [e for e in block.included if not e.is_skill or e.id in skills or e in relevant]
-    )
+    # That a skill is listed is no sign that it is of use.
+    joined.note_use([each for each in block.included if not each.is_skill or each.id in skills])
     return block

@@ -1,13 +1,14 @@
 """Approved memory for a prompt or for an error, found by words alone: a model loads too slowly."""
 
 from refl.adapters.hook.call import HookCall
+from refl.adapters.hook.serving import Serving, serve
 from refl.hosts.hooks import Reply
 from refl.recall import context
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import NEAR_THE_BEST, best_first
 from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
-from refl.recall.joined import Find, Joined, with_joined
+from refl.recall.joined import Find
 from refl.recall.query import View
 
 _MOST_ENTRIES, _BUDGET = 5, 800
@@ -15,7 +16,12 @@ _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
 
 
 def for_prompt(call: HookCall) -> Reply:
-    return _reply(call, lambda entries, view: _matches(entries, view, call.event.text, 0))
+    def block(serving: Serving) -> context.Block:
+        changed, gone = serving.news()
+        found = _best(serving, lambda entries, view: _matches(entries, view, call.event.text, 0))
+        return context.of_these(serving.joined, found, _BUDGET, changed=changed, gone=gone)
+
+    return Reply(serve(call, block))
 
 
 def for_failure(call: HookCall) -> Reply:
@@ -32,7 +38,10 @@ def for_failure(call: HookCall) -> Reply:
         alike = _matches(entries, view, line, _MOST_OF_AN_ERROR)
         return known or [each for each in alike if not each.signature]
 
-    return _reply(call, fixes)
+    def block(serving: Serving) -> context.Block:
+        return context.of_these(serving.joined, _best(serving, fixes), _BUDGET)
+
+    return Reply(serve(call, block))
 
 
 def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> list[Indexed]:
@@ -43,10 +52,6 @@ def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> l
     return [ranking.loaded[each.row] for each in close[:_MOST_ENTRIES]]
 
 
-def _reply(call: HookCall, find: Find) -> Reply:
-    def block(joined: Joined) -> str:
-        made = context.of_these(joined, joined.find(find)[:_MOST_ENTRIES], _BUDGET)
-        joined.note_use(made.included)
-        return made.text
-
-    return Reply(with_joined(call.layouts, call.user, call.folder, block))
+def _best(serving: Serving, find: Find) -> list[Indexed]:
+    """One that the agent has keeps its place, or each prompt would bring weaker matches."""
+    return list(filter(serving.is_new, serving.joined.find(find)[:_MOST_ENTRIES]))

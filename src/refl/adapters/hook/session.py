@@ -1,6 +1,5 @@
 """The start and the end of a session."""
 
-from functools import partial
 from pathlib import Path
 
 from refl.adapters import background
@@ -17,6 +16,8 @@ def paused(call: HookCall) -> Reply:
 
 
 def started(call: HookCall) -> Reply:
+    from refl.adapters.hook.enforcing import problems
+    from refl.adapters.hook.opening import opening_block
     from refl.adapters.hook.waiting import reminder
 
     problem = None
@@ -27,17 +28,8 @@ def started(call: HookCall) -> Reply:
         background.start_worker(call.layout)
     except OSError as error:
         problem = f"refl: this session cannot be queued for learning: {error}"
-    block = _block(call)
-    notice = None if call.event.is_continued else problem or reminder(*call.layouts)
-    return Reply(block, notice or "")
-
-
-def _block(call: HookCall) -> str:
-    from refl.recall.joined import with_joined
-    from refl.recall.prompt_block import prompt_block
-    from refl.store import settings
-
-    values = settings.load(call.layout.root)
-    budget = min(values["context_budget"], call.dialect.most_tokens)
-    job = partial(prompt_block, settings=values, query="", skills=(), budget=budget)
-    return with_joined(call.layouts, call.user, call.folder, job).text
+    block = opening_block(call)
+    if call.event.is_continued:
+        return Reply(block)
+    notices = problem or reminder(*call.layouts), problems(call)
+    return Reply(block, "\n".join(filter(None, notices)))

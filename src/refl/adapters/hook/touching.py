@@ -1,0 +1,110 @@
+"""Lessons about the files or the command of a tool call. Most calls touch none, and end early."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refl.adapters.hook.call import HookCall
+from refl.adapters.hook.trigger_table import ANY_PATH, Trigger, looked_up
+
+if TYPE_CHECKING:
+    from refl.adapters.hook.serving import Serving
+    from refl.recall.context import Block
+
+_MOST_ENTRIES, _BUDGET = 3, 500  # the others come with later calls
+
+
+def for_call(call: HookCall) -> str:
+    """Empty if there are none, or the agent has them."""
+    event = call.event
+    paths = [str(each) for each in (event.file, event.read) if each]
+    programs: dict[str, list[str]] = {}  # each with the words that may be its subcommand
+    if event.command:
+        from refl.adapters.hook.touched import runs_in
+
+        for run in runs_in(event.command):
+            programs.setdefault(run.program, [""]).extend(run.words[:3])
+            paths += [word for word in run.words if _may_be_a_path(word)]
+    keys = {*programs, *(key for path in paths for key in _keys_of(f"{call.folder}/{path}"))}
+    due: dict[Path, list[Trigger]] = {}
+    for layout in call.layouts if keys else ():
+        found = [t for t in looked_up(layout, keys) if t.detail in programs.get(t.key, [t.detail])]
+        if found:
+            from refl.adapters.hook.served import Served
+
+            record = Served(call, layout)
+            found = [t for t in found if not record.has(t.id, t.mark)]
+            found = [t for t in found if _as_passed(call, t) not in record.passed]
+            due[layout.root] = _among(call, found, paths)
+    if not any(due.values()):
+        return ""
+    from refl.adapters.hook.serving import serve
+
+    return serve(call, lambda serving: _block(call, serving, due))
+
+
+def _may_be_a_path(word: str) -> bool:
+    """`make test` does not touch a folder `test`, unless it is written as one."""
+    return ("/" in word or "." in word or not word.islower()) and " " not in word
+
+
+def _keys_of(path: str) -> list[str]:
+    names = path.replace("\\", "/").split("/")
+    return [ANY_PATH, f"/.{names[-1].rpartition('.')[2]}", *(f"/{name}" for name in names)]
+
+
+def _among(call: HookCall, found: list[Trigger], named: list[str]) -> list[Trigger]:
+    """Without those whose glob covers none of the paths."""
+    if not any(each.key.startswith("/") for each in found):
+        return found
+    from refl.adapters.hook.tool import paths_of
+    from refl.enforce.wildcards import covers
+
+    keys = {each.key for each in found}
+    paths = [
+        path + ("/" if (call.folder / name).is_dir() else "")
+        for name in dict.fromkeys(named)
+        if not keys.isdisjoint(_keys_of(f"{call.folder}/{name}"))
+        for path in paths_of(call, Path(name))
+    ]
+    return [
+        each
+        for each in found
+        if not each.key.startswith("/") or any(covers((each.detail,), path) for path in paths)
+    ]
+
+
+def _as_passed(call: HookCall, trigger: Trigger) -> str:
+    """A lesson of another project is passed over only while the agent stays where it is."""
+    from refl.adapters.hook.served import mark_of
+
+    return mark_of(f"{trigger.id} {trigger.mark} {call.folder}")
+
+
+def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> Block:
+    from refl.recall import context
+    from refl.recall.index import ApprovedEntries, visibility
+    from refl.recall.indexing import Indexed
+    from refl.recall.query import View
+
+    def in_view(entries: ApprovedEntries, view: View) -> list[Indexed]:
+        condition, values = visibility(view)
+        paths = json.dumps([each.path for each in due.get(view.store_root, ())])
+        # A known error is for when it happens.
+        wanted = "path IN (SELECT value FROM json_each(?)) AND section != 'errors'"
+        return entries.select(f"{wanted} AND {condition}", paths, *values)
+
+    triggers = [each for found in due.values() for each in found]
+    triggers.sort(key=lambda each: len(each.detail.strip("*/")))
+    narrowness = {each.id: place for place, each in enumerate(triggers)}
+    found = list(filter(serving.is_new, serving.joined.find(in_view)))
+    found.sort(key=lambda each: (-each.importance, -narrowness[each.id]))
+    block = context.of_these(serving.joined, found[:_MOST_ENTRIES], _BUDGET)
+    # Noted, or every such call would open the index for them again.
+    to_come = {each.id for each in (*block.included, *found[_MOST_ENTRIES:])}
+    for root, touched in due.items():
+        passed = (_as_passed(call, each) for each in touched if each.id not in to_come)
+        serving.records[root].passed.update(passed)
+    return block
