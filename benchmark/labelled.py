@@ -19,6 +19,7 @@ class Label(NamedTuple):
     rule: str
     keys: list[str]
     quote: str
+    gist: str  # the lesson in the labeller's words
 
     def is_worded_by(self, text: str) -> bool:
         return any(key.casefold() in text.casefold() for key in self.keys)
@@ -45,6 +46,12 @@ class Repository:
         labels = (each for row in self.labels.values() for each in row)
         return {each.rule for each in labels if each.kind == "lesson"}
 
+    @property
+    def gists(self) -> dict[str, str]:
+        """The first of each rule."""
+        labels = [each for row in self.labels.values() for each in row if each.kind == "lesson"]
+        return {each.rule: each.gist for each in reversed(labels) if each.gist}
+
     def kind_of(self, place: Place) -> str:
         kinds = {each.kind for each in self.labels.get(place, ())}
         return next((kind for kind in ("lesson", "borderline") if kind in kinds), "one-off")
@@ -68,6 +75,7 @@ def _labels(file: Path) -> dict[Place, list[Label]]:
     labels: dict[Place, list[Label]] = {}
     with file.open(encoding="utf-8-sig", newline="") as lines:
         for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""):
-            label = Label(row["label"], row["rule"], row["keys"].split("|"), row.get("quote", ""))
+            quote, gist = row.get("quote", ""), row.get("gist", "")
+            label = Label(row["label"], row["rule"], row["keys"].split("|"), quote, gist)
             labels.setdefault((row["session_id"], row["turn"]), []).append(label)
     return labels
