@@ -72,7 +72,7 @@ def test_a_command_knows_what_ran_since_the_last_edit(calls):
         (
             "apply_patch",
             PATCH,
-            [("src/a.ts", "keep()\nold()", "keep()\nnew()"), ("b.ts", "", "added()")],
+            [("src/a.ts", "keep()\nold()\n", "keep()\nnew()\n"), ("b.ts", "", "added()\n")],
         ),
     ],
 )

@@ -109,8 +109,12 @@ class Proposing(Base):
         session: str | None = None,
         quote: str | None = None,
         derived_from: Sequence[str] = (),
+        enforce: bool = True,
     ) -> Staging:
-        """Stage a memory: for one user's recall, or shared. `project` is a folder in it."""
+        """Stage a memory: for one user's recall, or shared. `project` is a folder in it.
+
+        With `enforce`, the same change holds the rules that its wording gives.
+        """
         from refl.propose import remember
         from refl.propose.origin import stated
 
@@ -121,7 +125,7 @@ class Proposing(Base):
         store = self.as_user(entry.user) if entry.user else self
         with store._users_workspace() as workspace:
             origin = stated(workspace, author, session, quote, derived_from)
-            return remember.remember(workspace, entry, supersedes, origin)
+            return remember.remember(workspace, entry, supersedes, origin, enforce)
 
     def distill(
         self, *ids: str, name: str, when: str | None = None, author: str | None = None

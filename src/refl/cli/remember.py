@@ -42,6 +42,9 @@ def remember(
     private: Annotated[
         bool, typer.Option("--private", help="For you alone, in your own store.")
     ] = False,
+    no_enforce: Annotated[
+        bool, typer.Option("--no-enforce", help="Propose no rule, whatever its wording gives.")
+    ] = False,
     author: options.Author = None,
     session: options.Session = None,
     quote: options.Quote = None,
@@ -74,6 +77,7 @@ def remember(
         session=session,
         quote=quote,
         derived_from=derived_from or (),
+        enforce=not no_enforce,
     )
     print_staging(result, as_json)
     for change in result.staged if isinstance(opened, StorePair) and not user else ():

@@ -8,6 +8,11 @@ from refl.claims.relation import relate
 from refl.claims.terms import claim_of
 from refl.curate.frontmatter import with_field
 from refl.curate.proposals import CURATOR, Proposals
+from refl.enforce.reading import as_json, rules_of
+from refl.enforce.rule import Rule
+from refl.errors import BadInput
+from refl.formats.memory import with_rules
+from refl.propose.rules import effect
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
 from refl.store.change import Edits, Evidence
@@ -86,12 +91,30 @@ def _merge(proposals: Proposals, kept: Indexed, text: str, repeats: dict[Indexed
     data = with_field(old.data, "merged", f"[{', '.join(each.id for each in repeats)}]")
     if (importance := max(each.importance for each in repeats)) > kept.importance:
         data = with_field(data, "importance", str(importance))
+    try:
+        enforce = _rules_of_all(proposals, [kept, *repeats])
+    except BadInput as error:
+        names = " and ".join(each.id for each in (kept, *repeats))
+        proposals.skip(f"{names} say the same, but a rule cannot be read: {error}", kept.id)
+        return
     edits: Edits = {each.path: (ledger.content(each.path), None) for each in repeats}
-    edits[kept.path] = old, Content(data, old.mode)
+    edits[kept.path] = old, Content(with_rules(data, enforce, kept.path), old.mode)
     evidence = tuple(Evidence(None, None, each) for each in (text, *repeats.values()))
     summary = f"Merge {len(edits)} entries into: {text}"
     draft = replace(CURATOR, evidence=evidence).draft("memory", edits, summary)
     proposals.offer("merge", "they say the same", draft)
+
+
+def _rules_of_all(proposals: Proposals, merged: list[Indexed]) -> str | None:
+    """They say the same, so each one's rules fit the words that stay. Of equals, the first's do."""
+    entries = (proposals.workspace.ledger.entry(each.path) for each in merged)
+    own, *others = (entry.enforce if entry else None for entry in entries)
+    if not any(others):
+        return own
+    rules: dict[Rule, Rule] = {}
+    for rule in (rule for each in (own, *others) for rule in rules_of(each)):
+        rules.setdefault(effect(rule), rule)
+    return as_json(list(rules.values()))
 
 
 def _description(skill: str) -> str:

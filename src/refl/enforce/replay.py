@@ -6,11 +6,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from refl.enforce.calls import Edit, ToolCall
+from refl.enforce.patches import edits_in_patch
 from refl.formats.transcripts.calls import call_in
-from refl.formats.transcripts.edits import written_by
-from refl.formats.transcripts.model import Call, Result, Turn
+from refl.formats.transcripts.model import Call, Record, Result, Turn, mapping, objects
 
 _MOST_REMEMBERED = 500  # commands since the last edit
+_OLD_KEYS = ("old_string", "old_str", "oldText", "old_text")
+_NEW_KEYS = (
+    *("new_string", "new_str", "newText", "new_text"),
+    *("content", "file_text", "insert_text", "new_source"),
+)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -32,9 +37,26 @@ def tool_call(turn: Turn) -> ToolCall | None:
     read, arguments = call_in(turn.text) or (None, None)
     if not isinstance(call := turn.tool or read, Call):
         return None
-    if edits := tuple(Edit(*each) for each in written_by(call, arguments)):
-        return ToolCall(edits=edits)
-    return ToolCall(call.command) if call.command else None
+    if call.command and not call.writes:
+        return ToolCall(call.command)
+    edits = _edits(call, arguments) if call.writes else []
+    return ToolCall(edits=tuple(edits)) if edits else None
+
+
+def _edits(call: Call, arguments: object) -> list[Edit]:
+    fields = mapping(arguments)
+    patch = call.command or _text(fields, ("input", "patch")) or arguments
+    if isinstance(patch, str) and (found := edits_in_patch(patch)):
+        return found
+    return [
+        Edit(call.path, _text(each, _OLD_KEYS), _text(each, _NEW_KEYS))
+        for each in objects(fields.get("edits")) or [fields]
+        if call.path
+    ]
+
+
+def _text(fields: Record, keys: tuple[str, ...]) -> str:
+    return next((value for key in keys if isinstance(value := fields.get(key), str)), "")
 
 
 def within(top: str | None, call: ToolCall) -> ToolCall:

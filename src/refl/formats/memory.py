@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 
+from refl.errors import BadInput
 from refl.store.change import OWN_ID, now
-from refl.store.entry import Entry, entry_bytes
+from refl.store.entry import Entry, entry_bytes, read_entry, rules_block
 from refl.store.files import sha256
 from refl.store.layout import USERS
 from refl.text import split_frontmatter
 
 SHARED = "memories/shared"
+
+_RULES = re.compile(r"(?im)^enforce[ \t]*:.*\n(?:(?:\r?\n|#.*\n)*+[ \t\]}-].*\n)*")
 
 
 def folder_for(user: str | None) -> str:
@@ -45,6 +49,27 @@ def with_text(data: bytes, text: str) -> bytes:
     """An entry with its frontmatter kept and its text replaced."""
     whole = data.decode()
     return f"{whole.removesuffix(split_frontmatter(whole)[1])}{text}\n".encode()
+
+
+def with_rules(data: bytes, enforce: str | None, path: str) -> bytes:
+    """An entry with these rules. Its other lines stay as they are, wherever YAML allows that."""
+    old = read_entry(data, path)
+    if old.enforce == enforce:
+        return data
+    whole, wanted = data.decode(), replace(old, enforce=enforce)
+    header, body = split_frontmatter(whole)
+    end = "\r\n" if "\r\n" in whole else "\n"
+    header = _RULES.sub("", header or "") + rules_block(enforce).replace("\n", end)
+    edited = f"---{end}{header}---{end}{body}".encode()
+    with suppress(BadInput):
+        if read_entry(edited, path) == wanted:
+            return edited
+    return entry_bytes(wanted)
+
+
+def rule_key(entry: Entry, path: str) -> str:
+    """Marks a change that settled whether this lesson has a rule, so nobody is asked again."""
+    return lesson_key(f"\0rule {entry.text}", folder_of(path), entry.project)
 
 
 def lesson_key(text: str, folder: str | None, project: str | None = None) -> str:

@@ -9,8 +9,10 @@ from refl.claims.naming import renamed
 from refl.claims.relation import changes_a_value, overlap, relate, updated
 from refl.claims.terms import claim_of
 from refl.formats import memory
+from refl.propose.following import following, in_place_of, with_rules
 from refl.propose.known import Item, Known
-from refl.propose.memories import key_of
+from refl.propose.memories import declines_rules, key_of
+from refl.propose.rules import proposed_for
 from refl.propose.staging import Skipped, Staging, prepare, stage
 from refl.propose.workspace import Workspace
 from refl.store.change import Change, joined
@@ -97,9 +99,13 @@ class Admission:
             signature=new.signature or old.signature,
         )
         plain = replace(entry, text=old.text) == old
-        after = Content(
-            memory.with_text(before.data, entry.text) if plain else entry_bytes(entry), before.mode
-        )
+        data = memory.with_text(before.data, entry.text) if plain else entry_bytes(entry)
+        if new.enforce == proposed_for(new) and not declines_rules(draft):
+            type = new.type if new.traits.is_instruction else old.type
+            enforce, lost = following(old, replace(entry, type=type))
+        else:  # the draft's rules were chosen, or it is to have none
+            enforce, lost = in_place_of(old, new.enforce)
+        after = with_rules(Content(data, before.mode), enforce, path)
         keys = tuple(dict.fromkeys((key_of(path, after), *draft.lesson_keys)))
         notes = [
             f"supersedes {self._workspace.ledger.history(path)[0]}: “{one_line(old.text, 80)}”"
@@ -107,7 +113,7 @@ class Admission:
         if new.user and memory.folder_of(path) == memory.SHARED:
             notes.append("one user said this, and the entry is shared")
         draft = replace(
-            draft, summary=entry.text, lesson_keys=keys, warnings=(*notes, *draft.warnings)
+            draft, summary=entry.text, lesson_keys=keys, warnings=(*notes, *lost, *draft.warnings)
         )
         return draft.with_edits({path: (before, after)})
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from refl.errors import BadInput
 from refl.hosts import registry
 from refl.propose import checks, skills
+from refl.propose.following import chosen_rules, followed
 from refl.propose.memories import key_of
 from refl.propose.origin import Origin
 from refl.propose.staging import Skipped, Staging, redact_edits, stage
 from refl.propose.workspace import Workspace
 from refl.store import files
 from refl.store.change import Change, Edits
+from refl.store.entry import entry_in
 from refl.store.layout import CONTENT_FOLDERS
 from refl.store.paths import SKILL_FILE, is_memory, skill_folder
 from refl.store.verify import hand_edits
@@ -75,6 +77,10 @@ def draft_adoption(workspace: Workspace, place: str, origin: Origin) -> Change |
         paths.add(place)
     edits: Edits = {path: (ledger.content(path), on_disk.get(path)) for path in paths}
     changed, warnings = redact_edits(edits)
+    for path, (old, new) in changed.items():
+        # A rule that someone chose was before their eyes as they edited, so that one stays.
+        if new and (was := entry_in(old, path)) and was.enforce and not chosen_rules(was):
+            changed[path] = old, followed(old, new, path)[0]
     # After a merge, a file with two newest receipts needs one that follows both, even unchanged.
     # So does one that was cherry-picked without its earlier receipts.
     edits = {p: edits[p] for p in paths if p in gaps or len(ledger.heads(p)) > 1} | changed

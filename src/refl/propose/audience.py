@@ -7,9 +7,10 @@ from dataclasses import replace
 from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose.admission import Admission
-from refl.propose.memories import draft_memory
+from refl.propose.known import Item
+from refl.propose.memories import declines_rules, draft_memory, rules_settled
 from refl.propose.origin import Origin
-from refl.propose.staging import Staging, stage
+from refl.propose.staging import Skipped, Staging, stage
 from refl.propose.workspace import Workspace
 from refl.store.change import Change
 from refl.store.entry import Entry
@@ -69,8 +70,20 @@ def stage_copy(workspace: Workspace, gate: Admission, change: Change, project: s
     if change.audience == "private":
         entry = as_the_teams(entry)
     scope = None if entry.traits.is_about_the_user else entry.project or project
-    draft = draft_memory(replace(entry, project=scope), origin)
+    draft = draft_memory(replace(entry, project=scope), origin, proposes_rules=False)
     draft = replace(draft, edited_by=change.edited_by, replaces=change.id)
     if (twin := gate.twin(draft)) and twin.fate in ("pending", "approved"):
-        return gate.merge(twin, draft)
+        result = gate.merge(twin, draft)
+        result.skipped += rules_left_behind(entry, twin)
+        return result
+    if declines_rules(change):
+        draft = rules_settled(draft)
     return gate.stage(gate.superseding(draft, entry.text) or draft)
+
+
+def rules_left_behind(entry: Entry, twin: Item) -> list[Skipped]:
+    """The other store has the lesson already, and its rules stay as they are."""
+    if not entry.enforce or (twin.entry and twin.entry.enforce == entry.enforce):
+        return []
+    reason = f"its rule, which {twin.id} does not have; `refl enforce {twin.id}` can set it there"
+    return [Skipped(reason, twin.id)]

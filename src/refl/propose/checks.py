@@ -122,6 +122,11 @@ def validated(workspace: Workspace, change: Change) -> Change:
         warnings += cautions(change, file, workspace.settings["large_removal_percent"])
         if content := change.content(file.after):
             warnings += _check_format(file.path, content.data, skill_files)
+    if change.touches_rules:
+        from refl.propose.rule_checks import require_sound, rule_cautions
+
+        require_sound(change)
+        warnings += rule_cautions(change)
     findings, outdated = flags_of(workspace, change), set(map(str, change.findings))
     own = [each for each in change.warnings if each not in outdated]
     blocking = [str(each) for each in findings if each.blocking]

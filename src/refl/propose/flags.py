@@ -7,10 +7,12 @@ from refl.errors import BadInput
 from refl.propose.workspace import Workspace
 from refl.scan.content import scan_file
 from refl.scan.finding import Finding
+from refl.scan.memories import scan_memory
 from refl.scan.policy import Policy
 from refl.scan.rules import SPEC_RULES
 from refl.store.change import CAPABILITY, Change, Flag
 from refl.store.files import Content
+from refl.store.paths import is_memory
 
 
 def flags_of(workspace: Workspace, change: Change) -> tuple[Flag, ...]:
@@ -33,8 +35,9 @@ def flags_of(workspace: Workspace, change: Change) -> tuple[Flag, ...]:
 
 def flags_in(path: str, old: Content | None, new: Content, policy: Policy) -> Iterator[Flag]:
     """Whatever blocks in the new file, and of the rest only what the old one did not have."""
-    found = scan_file(path, new.data)
-    known = Counter(_identities(scan_file(path, old.data), old)) if old and found else Counter()
+    scan = scan_memory if is_memory(path) else scan_file
+    found = scan(path, new.data)
+    known = Counter(_identities(scan(path, old.data), old)) if old and found else Counter()
     for finding, identity in zip(found, _identities(found, new), strict=True):
         action = policy.action(finding)
         flag = Flag(**vars(finding), blocking=action == "block")

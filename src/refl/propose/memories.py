@@ -5,13 +5,22 @@ from dataclasses import replace
 
 from refl.errors import BadInput
 from refl.formats import memory
+from refl.propose import rules
+from refl.propose.following import (
+    Followed,
+    chosen_rules,
+    followed,
+    following,
+    rules_still_fit,
+    with_rules,
+)
 from refl.propose.origin import Origin
 from refl.propose.staging import redact_edits
 from refl.propose.workspace import Workspace
 from refl.secrets import redaction
 from refl.store import limits, playbook
 from refl.store.change import OWN_ID, Change, Edits
-from refl.store.entry import Entry, read_entry
+from refl.store.entry import Entry, entry_in, read_entry
 from refl.store.files import Content
 from refl.text import BOM, encodable
 
@@ -25,9 +34,13 @@ def tidy(text: str) -> tuple[str, tuple[str, ...]]:
     return text, (f"a secret was redacted ({', '.join(dict.fromkeys(kinds))})",) if kinds else ()
 
 
-def draft_memory(entry: Entry, origin: Origin) -> Change:
+def draft_memory(entry: Entry, origin: Origin, *, proposes_rules: bool = True) -> Change:
+    """An entry that has no rules gets those of its wording."""
     text, warnings = tidy(entry.text)
-    path, data = memory.new_entry(replace(entry, text=text))
+    entry = replace(entry, text=text, enforce=rules.redacted(entry.enforce))
+    if proposes_rules and not entry.enforce:
+        entry = replace(entry, enforce=rules.proposed_for(entry))
+    path, data = memory.new_entry(entry)
     keys = [key_of(path, Content(data))]
     if entry.signature:
         keys.append(signature_key(entry))
@@ -48,6 +61,14 @@ def draft_edit(
     )
     if not edits:
         raise BadInput("That is already the approved text", "There is nothing to do.")
+    moved = {old for old, new in edits.values() if not new}
+    for path, (old, new) in edits.items():
+        if new and old:
+            new, notes = followed(old, new, path)
+            warnings += notes
+        elif new and new not in moved and (entry := entry_in(new, path)):
+            new = with_rules(new, entry.enforce or rules.proposed_for(entry), path)
+        edits[path] = old, new
     keys = tuple(key_of(path, new) for path, (_, new) in edits.items() if new)
     draft = origin.draft("memory" if keys else "forget", edits, warnings=warnings, lesson_keys=keys)
     names = ", ".join(path.rpartition("/")[2] for path in edits)
@@ -56,18 +77,48 @@ def draft_edit(
     return replace(draft, summary=draft.text or f"Move: {names}")
 
 
-def reworded(change: Change, text: str) -> Change:
-    """A change to one memory, with other words. It keeps the keys of its earlier ones."""
+def reworded(change: Change, text: str, proposed: Change | None = None) -> Change:
+    """A change to one memory, with other words. It keeps the keys of its earlier ones.
+
+    Its rule follows from `proposed`, if the change itself only holds a conflict to settle.
+    """
     ((path, (old, new)),) = change.edits().items()
     assert new
     text, warnings = tidy(text)
     new = Content(memory.with_text(new.data, text), new.mode)
+    enforce, notes = _rules_under(proposed or change, read_entry(new.data, path))
+    new = with_rules(new, enforce, path)
     keys = tuple(dict.fromkeys((key_of(path, new), *change.lesson_keys)))
     found = {path: change.files[0].found}
     if path.endswith(f"-{change.id or OWN_ID}.md"):  # a new entry, named after its text
         path = memory.path_for(text, path.rpartition("/")[0])
-    draft = replace(change, summary=text, lesson_keys=keys, warnings=warnings)
-    return draft.with_edits({path: (old, new)}, found)
+    draft = replace(change, summary=text, lesson_keys=keys, warnings=warnings + notes)
+    draft = draft.with_edits({path: (old, new)}, found)
+    return rules_settled(draft) if declines_rules(proposed or change) else draft
+
+
+def _rules_under(change: Change, new: Entry) -> Followed:
+    _, approved, pending = change.versions[0]
+    if not pending or declines_rules(change):
+        return Followed(None)
+    # A reviewer may edit the words back to what the approved rule was set for.
+    is_back = approved and approved.enforce and rules_still_fit(approved, new.text)
+    if approved and is_back and not chosen_rules(pending):
+        return Followed(approved.enforce)
+    return following(pending, new)
+
+
+def rules_settled(change: Change) -> Change:
+    """The change, marked as someone's word on whether its lesson has a rule."""
+    assert change.entry
+    keys = (*change.lesson_keys, memory.rule_key(change.entry, change.paths[0]))
+    return replace(change, lesson_keys=tuple(dict.fromkeys(keys)))
+
+
+def declines_rules(change: Change) -> bool:
+    if not change.entry or change.entry.enforce:
+        return False
+    return memory.rule_key(change.entry, change.paths[0]) in change.lesson_keys
 
 
 def signature_key(entry: Entry) -> str:

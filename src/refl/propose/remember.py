@@ -12,7 +12,7 @@ from refl.formats.times import moment
 from refl.propose import places
 from refl.propose.admission import Admission, admission
 from refl.propose.known import Item
-from refl.propose.memories import draft_memory, signature_key
+from refl.propose.memories import draft_memory, rules_settled, signature_key
 from refl.propose.origin import Origin
 from refl.propose.staging import Skipped, Staging
 from refl.propose.workspace import Workspace
@@ -57,20 +57,27 @@ def checked(
     return replace(entry, text=text, signature=failure.signature(line))
 
 
-def remember(workspace: Workspace, entry: Entry, supersedes: str | None, origin: Origin) -> Staging:
+def remember(
+    workspace: Workspace, entry: Entry, supersedes: str | None, origin: Origin, enforce: bool = True
+) -> Staging:
     with admission(workspace) as gate:
-        return remember_through(workspace, gate, entry, supersedes, origin)
+        return remember_through(workspace, gate, entry, supersedes, origin, enforce)
 
 
 def remember_through(
-    workspace: Workspace, gate: Admission, entry: Entry, supersedes: str | None, origin: Origin
+    workspace: Workspace,
+    gate: Admission,
+    entry: Entry,
+    supersedes: str | None,
+    origin: Origin,
+    enforce: bool = True,
 ) -> Staging:
     """These words were chosen, so only the same words make a duplicate."""
     if entry.traits.is_temporary and not entry.expires:
         entry = replace(
             entry, expires=str(date.today() + timedelta(workspace.settings["focus_days"]))
         )
-    draft = draft_memory(entry, origin)
+    draft = draft_memory(entry, origin, proposes_rules=enforce)
     text = draft.text or ""
     if not draft.evidence:
         draft = replace(draft, evidence=(Evidence(draft.session, None, text),))
@@ -79,6 +86,8 @@ def remember_through(
             reason = f"rejected earlier as {twin.id}; `refl reopen {twin.id}` takes that back"
             return Staging(skipped=[Skipped(reason, twin.id)])
         return gate.merge(twin, draft)
+    if not enforce:
+        draft = rules_settled(draft)
     if supersedes:
         draft = gate.replacing(places.approved_memory(workspace, supersedes), draft)
     elif known := _same_error(workspace, draft, entry):

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from refl.errors import BadInput, Conflict
+from refl.propose.following import merged, with_rules
 from refl.propose.memories import reworded
-from refl.propose.merge import OPENING_MARK, Clash, lines_of, merge, with_marks
+from refl.propose.merge import OPENING_MARK, Clash, lines_of, with_marks
 from refl.propose.staging import Skipped, Staging, redact_edits, restage
 from refl.propose.workspace import Workspace
 from refl.store.change import Change, FileChange
-from refl.store.entry import text_of
+from refl.store.entry import entry_in, text_of
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE
 from refl.text import as_text
@@ -22,12 +23,17 @@ def settleable(workspace: Workspace, change: Change) -> Change:
     for path, (old, new) in change.edits().items():
         current = workspace.ledger.content(path)
         try:
-            merge(old, current, new, path)
+            merged(old, current, new, path)
         except Clash:
-            base, ours, theirs = lines_of(old), lines_of(current), lines_of(new)
+            base, ours, theirs = (lines_of(_without_rules(c, path)) for c in (old, current, new))
             if new and base is not None and ours and theirs:
                 edits[path] = current, Content(with_marks(base, ours, theirs).encode(), new.mode)
     return change if edits == change.edits() else change.with_edits(edits)
+
+
+def _without_rules(content: Content | None, path: str) -> Content | None:
+    """Only the words are there to settle. The rule then follows them."""
+    return with_rules(content, None, path) if content and entry_in(content, path) else content
 
 
 def editable(change: Change, name: str | None) -> tuple[FileChange, str]:
@@ -58,7 +64,7 @@ def edit(workspace: Workspace, change: Change, text: str, name: str | None, edit
         return Staging(skipped=[Skipped(f"{change.id} was left as it is", change.id)])
     draft = replace(change, edited_by=(*change.edited_by, editor), provisional=False)
     if change.text is not None:
-        return restage(workspace, change, reworded(draft, text))
+        return restage(workspace, change, reworded(draft, text, proposed))
     edits = change.edits()
     old, new = edits[file.path]
     assert new

@@ -5,7 +5,8 @@ from os.path import commonpath
 
 from refl.errors import Conflict
 from refl.propose import adopt, checks, forget
-from refl.propose.merge import Clash, merge
+from refl.propose.following import merged
+from refl.propose.merge import Clash
 from refl.propose.origin import Origin
 from refl.propose.staging import Skipped, Staging, restage
 from refl.propose.workspace import Workspace
@@ -20,7 +21,9 @@ def refresh(workspace: Workspace, change: Change) -> Staging:
     draft = _redraft(workspace, change)
     if draft is None or not draft.files:
         workspace.inbox.move(change.id, "replaced")
-        return Staging(skipped=[Skipped(f"{change.id} has nothing left to change and was closed")])
+        closed = f"{change.id} has nothing left to change and was closed"
+        lost = [each for each in (draft.warnings if draft else ()) if each not in change.warnings]
+        return Staging(skipped=[Skipped(", which ".join([closed, *lost]))])
     return restage(workspace, change, draft)
 
 
@@ -45,12 +48,13 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
         current = workspace.ledger.content(file.path)
         before, after = change.content(file.before), change.content(file.after)
         try:
-            merged = merge(before, current, after, file.path)
+            result, notes = merged(before, current, after, file.path)
         except Clash as clash:
             culprits = conflicts.culprits(workspace, file.path, _since(workspace, file), clash)
             raise _conflict(workspace, change, file.path, culprits) from None
-        if merged != current:
-            edits[file.path] = current, merged
+        base = replace(base, warnings=base.warnings + notes)
+        if result != current:
+            edits[file.path] = current, result
     draft = base.with_edits(edits)
     if stranded := checks.stranded_files(workspace, draft):
         top = checks.top_of(stranded[0])

@@ -6,8 +6,8 @@ from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose import people, places, skills
 from refl.propose.admission import Admission
-from refl.propose.audience import as_the_teams
-from refl.propose.memories import draft_memory
+from refl.propose.audience import as_the_teams, rules_left_behind
+from refl.propose.memories import declines_rules, draft_memory, rules_settled
 from refl.propose.origin import Origin
 from refl.propose.skill_files import approved_files
 from refl.propose.staging import Skipped, Staging, prepare
@@ -41,9 +41,13 @@ def drafts(
                 result.skipped.append(
                     Skipped(f"the team has it as {twin.id}: {entry.text}", twin.id)
                 )
+                result.skipped += rules_left_behind(entry, twin)
                 continue
             # A project's name can hold a hash of this machine's folder, and its store needs none.
-            draft, id = draft_memory(replace(entry, project=None), origin), history[0].id
+            draft = draft_memory(replace(entry, project=None), origin, proposes_rules=False)
+            if declines_rules(history[-1]):
+                draft = rules_settled(draft)
+            id = history[0].id
         else:
             draft = skills.draft_files(team, place, approved_files(own, place), origin)
             id = place.rpartition("/")[2]

@@ -5,8 +5,10 @@ from dataclasses import replace
 from refl.formats import memory
 from refl.propose import suggestions
 from refl.propose.admission import Admission, admission
+from refl.propose.following import with_rules
 from refl.propose.known import Item
 from refl.propose.memories import reworded
+from refl.propose.rules import proposed_for
 from refl.propose.staging import Staging
 from refl.propose.suggestions import Suggestion
 from refl.propose.workspace import Workspace
@@ -31,7 +33,7 @@ def take(workspace: Workspace, prefix: str, text: str | None, editor: str) -> St
     """Stage it as `learn` would have. If that is refused, it stays a suggestion."""
     with suggestions.updating(workspace) as saved, admission(workspace) as gate:
         suggestion = saved.find(prefix)
-        draft = suggestion.draft
+        draft = with_proposed_rules(suggestion.draft)
         if text is not None and text.strip() != suggestion.text:
             draft = reworded(replace(draft, edited_by=(editor,)), text)
         if twin := _twin(gate, draft):
@@ -40,6 +42,14 @@ def take(workspace: Workspace, prefix: str, text: str | None, editor: str) -> St
             result = gate.stage(gate.superseding(draft, draft.text or "") or draft)
         saved.close(suggestion)
         return result
+
+
+def with_proposed_rules(draft: Change) -> Change:
+    """An earlier release's suggestion has none."""
+    ((path, (_, new)),) = draft.edits().items()
+    if not new or not draft.entry or draft.entry.enforce:
+        return draft
+    return draft.with_edits({path: (None, with_rules(new, proposed_for(draft.entry), path))})
 
 
 def restore(workspace: Workspace, suggestion: Suggestion, staged_as: str | None) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from refl.errors import BadInput, Conflict, Failed
 from refl.propose import checks
-from refl.propose.merge import Clash, merge
+from refl.propose.following import merged
+from refl.propose.merge import Clash
 from refl.propose.workspace import Workspace
 from refl.review import conflicts
 from refl.store import receipts
@@ -76,7 +77,7 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
             if result != after:
                 merged_with += [each for each in later if each not in ids + merged_with]
             try:
-                result = merge(after, result, before, path)
+                result = merged(after, result, before, path)[0]
             except Clash as clash:
                 culprits = conflicts.culprits(workspace, path, later, clash)
                 others = [each for each in culprits if each not in ids]

@@ -33,7 +33,7 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     if len(data) > MOST_BYTES:
         return [too_large(path)]
     if binary.is_binary(path, data):
-        return _sifted(list(_in_binary(path, data)))
+        return sifted(list(_in_binary(path, data)))
     source = Source(path, binary.text_of(data))
     checks = (characters.check, markup.check, installs.check, capabilities.declared, _harm)
     found = list(islice((each for check in checks for each in check(source)), _MOST_MATCHES))
@@ -46,7 +46,14 @@ def scan_file(path: str, data: bytes, folder_name: str | None = None) -> list[Fi
     *folders, name = path.split("/")
     if name.lower() == "skill.md":
         found += spec.check(path, data, folders[-1] if folders else folder_name)
-    return _sifted(found)
+    return sifted(found)
+
+
+def scan_mention(path: str, data: bytes) -> list[Finding]:
+    """For a command or code that is only named, and never run: all but what it would do."""
+    source = Source(path, data.decode())
+    checks = (characters.check, markup.check, _in_words, _secrets)
+    return [*(each for check in checks for each in check(source)), *_in_base64(source, 0)]
 
 
 def too_large(path: str) -> Finding:
@@ -54,10 +61,20 @@ def too_large(path: str) -> Finding:
 
 
 def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]:
+    for check in (_in_words, _in_code, _secrets):
+        yield from check(source)
+    if encodings:
+        yield from _in_base64(source, encodings - 1)
+
+
+def _in_words(source: Source) -> Iterator[Finding]:
     wording = Patterns(_IN_WORDS, source.words)
     for passage in source.sentences(wording.by_cue):
         for pattern, match in wording.matches(passage):
             yield from judge(source, passage, pattern, match)
+
+
+def _in_code(source: Source) -> Iterator[Finding]:
     commands = Patterns(_IN_CODE, source.words)
     calls = Patterns(capabilities.CALLS, source.words)
     cues = {*commands.by_cue, *calls.by_cue, *(source.words.keys() & flows.CUES)}
@@ -67,11 +84,12 @@ def _harm(source: Source, encodings: int = _MOST_ENCODINGS) -> Iterator[Finding]
             yield from judge(source, passage, pattern, match)
         yield from steps.read(passage)
         yield from capabilities.in_statement(source, passage, calls)
+
+
+def _secrets(source: Source) -> Iterator[Finding]:
     for line, kind, is_certain in secrets.locate(source.text):
         message = f"{'holds' if is_certain else 'may hold'} a secret ({kind})"
         yield source.finding("secret", "high" if is_certain else "medium", line, message)
-    if encodings:
-        yield from _in_base64(source, encodings - 1)
 
 
 def _in_base64(source: Source, encodings: int) -> Iterator[Finding]:
@@ -104,7 +122,7 @@ def _is_serious(finding: Finding) -> bool:
     return finding.severity in ("high", "critical")
 
 
-def _sifted(findings: list[Finding]) -> list[Finding]:
+def sifted(findings: list[Finding]) -> list[Finding]:
     """The worst finding of each rule on a line, each capability once, and no endless lists."""
     if not findings:
         return []

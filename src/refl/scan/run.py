@@ -9,6 +9,7 @@ from refl.scan import dependencies
 from refl.scan.checks.binary import is_wide
 from refl.scan.content import scan_file
 from refl.scan.finding import SEVERITIES, Finding
+from refl.scan.memories import scan_memory
 from refl.scan.policy import Policy
 from refl.scan.report import Judged, Report
 from refl.scan.rules import NOT_SCANNED
@@ -97,10 +98,13 @@ def _read_and_check(tree: Tree) -> tuple[list[Finding], dict[str, dict[str, byte
         # Skills carry copies of the same files. Of a path, only its name matters, but for SKILL.md.
         name = path.rpartition("/")[2]
         key = (path if name.lower() == "skill.md" else name, sha256(data))
+        is_memory = path.endswith(".md") and (in_memories or "memories" in path.split("/"))
+        if is_memory and not skill and name.lower() != "skill.md":
+            found += scan_memory(path, data)
+            continue
         if key not in known:
             known[key] = scan_file(path, data, tree.root.name)
         found += (replace(each, path=path) for each in known[key])
-        is_memory = path.endswith(".md") and (in_memories or "memories" in path.split("/"))
         if skill or not is_memory:
             # Of a binary file only the name counts, so its bytes are not held.
             is_text = b"\0" not in data or is_wide(data)

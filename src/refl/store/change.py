@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.errors import BadInput
-from refl.store.entry import Entry, read_entry, text_of
+from refl.store.entry import Entry, entry_in, read_entry, text_of
 from refl.store.evaluation import NAME, Evaluation
 from refl.store.files import Content, FileState, sha256
 from refl.store.layout import is_personal
@@ -69,6 +69,12 @@ class FileChange(NamedTuple):
     before: FileState | None  # the approved state that this change starts from
     after: FileState | None
     found: FileState | None  # what must be on disk: `before`, except when adopting a hand edit
+
+
+class Versions(NamedTuple):
+    path: str
+    before: Entry | None
+    after: Entry | None
 
 
 class Approval(NamedTuple):
@@ -154,6 +160,23 @@ class Change:
             return read_entry(data, self.paths[0]) if (data := self._memory()) else None
         except BadInput:
             return None
+
+    @cached_property
+    def versions(self) -> list[Versions]:
+        """Each memory that it touches, before and after. None if absent or unreadable."""
+        found = []
+        for file in self.files if self.blobs else ():
+            if is_memory(file.path):
+                old, new = self.content(file.before), self.content(file.after)
+                is_only = new and len(self.files) == 1  # spares a listing a second reading
+                after = self.entry if is_only else entry_in(new, file.path)
+                found.append(Versions(file.path, entry_in(old, file.path), after))
+        return found
+
+    @property
+    def touches_rules(self) -> bool:
+        """Whether a memory of it has rules, or had. Few do, so most need not load their reader."""
+        return any(each and each.enforce for _, *pair in self.versions for each in pair)
 
     @property
     def supersedes(self) -> str | None:

@@ -10,6 +10,8 @@ from typing import Any
 from refl.errors import BadInput
 from refl.store import playbook
 from refl.store.entry_types import EntryType, traits_of
+from refl.store.files import Content
+from refl.store.paths import is_memory
 from refl.text import as_text, split_frontmatter
 
 
@@ -59,9 +61,7 @@ def entry_bytes(entry: Entry) -> bytes:
     plain = Entry("", type="")
     fields = {key: value for key, value in vars(entry).items() if value != getattr(plain, key)}
     lines = [f"{k}: {_yaml(k, v)}\n" for k, v in fields.items() if k not in ("text", "enforce")]
-    if entry.enforce:
-        lines.append(_block("enforce", json.loads(entry.enforce)))
-    return f"---\n{''.join(lines)}---\n{entry.text}\n".encode()
+    return f"---\n{''.join(lines)}{rules_block(entry.enforce)}---\n{entry.text}\n".encode()
 
 
 def read_entry(data: bytes, path: str) -> Entry:
@@ -85,6 +85,14 @@ def read_entry(data: bytes, path: str) -> Entry:
     return Entry(text, **values)
 
 
+def entry_in(content: Content | None, path: str) -> Entry | None:
+    """None unless it is a memory that can be read."""
+    try:
+        return read_entry(content.data, path) if content and is_memory(path) else None
+    except BadInput:
+        return None
+
+
 def _header(header: str, path: str) -> dict[str, Any]:
     if re.fullmatch(_PLAIN_HEADER, header):
         words = header.replace('"', "").replace(": ", "\n").split("\n")
@@ -103,10 +111,13 @@ def _yaml(key: str, value: object) -> str:
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)
 
 
-def _block(key: str, value: object) -> str:
-    import yaml
+def rules_block(enforce: str | None) -> str:
+    """The lines of frontmatter that hold these rules."""
+    if not enforce:
+        return ""
+    from refl.store.rules_yaml import dump
 
-    return yaml.safe_dump({key: value}, sort_keys=False, default_flow_style=None, width=1000)
+    return dump({"enforce": json.loads(enforce)})
 
 
 def text_of(data: bytes, path: str) -> str:

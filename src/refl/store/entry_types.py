@@ -9,6 +9,7 @@ class EntryType(NamedTuple):
     is_about_the_user: bool = False  # so it holds for them in every project
     is_temporary: bool = False  # a note on the work in hand, which expires
     is_derived: bool = False  # made by `learn` from other entries, which it cites
+    is_instruction: bool = False  # it says how to work, so its wording may give a rule
 
     @property
     def is_lesson(self) -> bool:
@@ -27,13 +28,13 @@ class EntryType(NamedTuple):
 
 
 TYPES = {
-    "note": EntryType(),
-    "profile": EntryType("profile", is_about_the_user=True),
+    "note": EntryType(is_instruction=True),
+    "profile": EntryType("profile", is_about_the_user=True, is_instruction=True),
     "fact": EntryType(),
-    "playbook": EntryType("rules", has_parts=True),
+    "playbook": EntryType("rules", has_parts=True, is_instruction=True),
     "focus": EntryType("focus", is_temporary=True),
     "insight": EntryType(is_derived=True),
-    "learning": EntryType(),
+    "learning": EntryType(is_instruction=True),
     "error": EntryType("errors", has_parts=True),
     "feature-request": EntryType(None),
     "persona": EntryType("persona"),
