@@ -16,6 +16,7 @@ from refl.store.change import Change
 from refl.store.together import Together
 
 if TYPE_CHECKING:
+    from refl.curate.curator import Curation
     from refl.erase.purge import Purge
     from refl.propose.staging import Staging
     from refl.propose.suggestions import Suggestion
@@ -156,6 +157,26 @@ class StorePair(Pair[Store], Store):
         if not done:
             raise errors[0]
         return replace(summed(done), applied=all(each.applied for each in done))
+
+    def index(
+        self, *, on_progress: Callable[[int, int], None] = lambda *_: None
+    ) -> dict[str, int | None]:
+        first, *others = (each.index(on_progress=on_progress) for each in self.stores)
+        for other in others:
+            first |= {key: (first[key] or 0) + n for key, n in other.items() if n is not None}
+        return first
+
+    def curate(self, *, on_progress: Callable[[int, int], None] = lambda *_: None) -> Curation:
+        """A private entry that the team has too is left alone, or it would be served twice."""
+        from refl.recall.joined import Joined, with_joined
+
+        self._require_unbound("curate")
+        folder = self.together.folder
+        if len(self.stores) == 1:
+            return self.stores[0]._curate(folder, on_progress)
+        shared = with_joined(self.together.existing, None, folder, Joined.shared_paths)
+        team, own = self.stores
+        return summed([team._curate(folder, on_progress), own._curate(folder, on_progress, shared)])
 
     def import_host(
         self,

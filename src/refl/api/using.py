@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, T, folder_of
@@ -98,11 +99,22 @@ class Using(Base):
         return self._with_caches(lambda w: index_all(w.layout, w.ledger, w.settings, on_progress))
 
     def curate(self, *, on_progress: Callable[[int, int], None] = lambda *_: None) -> Curation:
-        """Compact old episodes, and stage the changes that would keep the store small."""
+        """Compact old episodes, and stage the changes that would keep the store small and true.
+
+        Entries are checked against the store's project, or the one around the current folder.
+        """
+        return self._curate(folder_of(None), on_progress)
+
+    def _curate(
+        self,
+        folder: Path,
+        on_progress: Callable[[int, int], None],
+        left_alone: Set[str] = frozenset(),
+    ) -> Curation:
         from refl.curate.curator import curate
 
         self._require_unbound("curate")
-        return self._with_caches(lambda workspace: curate(workspace, on_progress))
+        return self._with_caches(lambda each: curate(each, folder, on_progress, left_alone))
 
     def pin(self, target: str, pinned: bool = True, *, author: str | None = None) -> Staging:
         """Stage pinning a memory or a skill, which keeps the curator from archiving it."""

@@ -1,24 +1,41 @@
+from collections import Counter
 from functools import partial
 
-from refl.api import Store
 from refl.cli.printing.output import print_how_many_more, print_staging, say
 from refl.cli.printing.progress import progress_bars
 from refl.cli.printing.usage import print_activity, size
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
+from refl.curate.outdated import Remark
 from refl.text import count
 
-_MOST_STALE = 10
+_MOST_LISTED = 10
 
 
 def curate(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Compact old episodes, and propose to merge, archive, drop and promote entries."""
+    """Compact old episodes, and propose to reword, retire, merge, archive and promote entries."""
     with progress_bars() as report:
-        result = Store.open(store).curate(on_progress=partial(report, "Comparing entries"))
+        result = stores.opened(store).curate(on_progress=partial(report, "Comparing entries"))
     if not as_json and (moved := result.compacted).turns:
         sizes = f"{size(moved.bytes_before)} to {size(moved.bytes_after)}"
         say(f"Compacted {count(moved.turns, 'turn')} into the archive, from {sizes}.")
     if not as_json and result.stale:
         say(f"Stale: {count(len(result.stale), 'entry', 'entries')}. `refl pin ID` keeps one.")
-        print_activity(result.stale[:_MOST_STALE])
-        print_how_many_more(len(result.stale), _MOST_STALE)
+        print_activity(result.stale[:_MOST_LISTED])
+        print_how_many_more(len(result.stale), _MOST_LISTED)
+    if not as_json:
+        _print_outdated(result.outdated)
+        _print_unchecked(result.unchecked)
     print_staging(result, as_json)
+
+
+def _print_outdated(remarks: list[Remark]) -> None:
+    if remarks:
+        say(f"Out of date: {count(len(remarks), 'entry', 'entries')}.")
+        for id, reason in remarks[:_MOST_LISTED]:
+            say(f"  {id:<12}  {reason}")
+        print_how_many_more(len(remarks), _MOST_LISTED)
+
+
+def _print_unchecked(remarks: list[Remark]) -> None:
+    for reason, number in Counter(each.reason for each in remarks).most_common():
+        say(f"Not checked: {count(number, 'entry', 'entries')}, since {reason}.", fg="yellow")

@@ -1,16 +1,15 @@
 from functools import partial
 
-from refl.api import Store
 from refl.cli.printing.output import print_json, say
 from refl.cli.printing.progress import progress_bars
-from refl.cli.shared import options
+from refl.cli.shared import options, stores
 from refl.text import count
 
 
 def index(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """Index and embed everything now, so that no search has to wait for it."""
     with progress_bars() as report:
-        done = Store.open(store).index(on_progress=partial(report, "Embedding"))
+        done = stores.opened(store).index(on_progress=partial(report, "Embedding"))
     if as_json:
         print_json(done)
         return

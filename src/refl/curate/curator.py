@@ -1,11 +1,13 @@
 """One run of the curator."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from refl.curate import overlaps, promotion, removals
+from refl.curate.outdated import Remark, mend_outdated
 from refl.curate.proposals import Proposals
 from refl.learn import insights
 from refl.learn.helpers import helpers_for
@@ -23,20 +25,34 @@ _INSIGHT_REACH = 1000  # entries
 class Curation(Staging):
     stale: list[tiers.Activity] = field(default_factory=list)
     compacted: archive.Compaction = field(default_factory=archive.Compaction)
+    outdated: list[Remark] = field(default_factory=list)  # whether or not a change is staged
+    unchecked: list[Remark] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         stale = [each.to_json() for each in self.stale]
-        return super().to_json() | {"stale": stale, "compacted": vars(self.compacted)}
+        return super().to_json() | {
+            "stale": stale,
+            "compacted": vars(self.compacted),
+            "outdated": [each._asdict() for each in self.outdated],
+            "unchecked": [each._asdict() for each in self.unchecked],
+        }
 
 
-def curate(workspace: Workspace, on_progress: Callable[[int, int], None]) -> Curation:
+def curate(
+    workspace: Workspace,
+    folder: Path,
+    on_progress: Callable[[int, int], None],
+    left_alone: Set[str] = frozenset(),
+) -> Curation:
+    """`folder` is in the project that entries are checked against. `left_alone` holds paths."""
     layout, settings, result = workspace.layout, workspace.settings, Curation()
-    proposals = Proposals(workspace, result)
+    proposals = Proposals(workspace, result, left_alone)
     with approved_entries(layout, workspace.ledger) as entries:
         activity = tiers.activity_of(layout, entries)
         result.stale = [each for each in activity if each.is_idle(settings["stale_days"])]
         # In this order, so that an entry is not archived while its twin is merged into it.
         removals.drop_expired(proposals, entries)
+        result.outdated, result.unchecked = mend_outdated(proposals, entries, folder)
         overlaps.merge_overlaps(proposals, entries, on_progress)
         idle = [each for each in activity if each.is_idle(settings["archive_days"])]
         removals.archive_unused(proposals, entries, idle)

@@ -1,6 +1,7 @@
 """The curator's way to the inbox: each proposal once, and not too many at a time."""
 
 from collections import Counter
+from collections.abc import Collection, Set
 from dataclasses import replace
 
 from refl.errors import BadInput
@@ -16,10 +17,14 @@ _MOST_NOTES = 20
 
 
 class Proposals:
-    def __init__(self, workspace: Workspace, result: Staging) -> None:
+    def __init__(
+        self, workspace: Workspace, result: Staging, left_alone: Set[str] = frozenset()
+    ) -> None:
         self.workspace, self._result = workspace, result
         pending = workspace.inbox.load_all()[0]
         changes = pending + workspace.inbox.load_all("rejected")[0]
+        self._left_alone = left_alone
+        self._pending = {path: change for change in pending for path in change.paths}
         self._seen = {key for change in changes for key in change.lesson_keys}
         self._busy = {path for change in pending for path in change.paths}
         self._waiting = Counter(change.evaluator.name for change in pending)
@@ -28,7 +33,22 @@ class Proposals:
 
     def is_busy(self, path: str) -> bool:
         """A second change to a file would go stale when the first is approved."""
-        return path in self._busy
+        return path in self._busy or self.is_left_alone(path)
+
+    def is_left_alone(self, path: str) -> bool:
+        return path in self._left_alone
+
+    def withdraw(self, path: str, rules: Collection[str], keep: tuple[str, str]) -> None:
+        """Take back what these rules proposed for a file, but for one rule with one subject."""
+        change = self._pending.get(path)
+        if not change or change.edited_by or _key(*keep) in change.lesson_keys:
+            return
+        if (name := change.evaluator.name) in (f"curator/{rule}" for rule in rules):
+            self.workspace.inbox.discard(change.id)
+            self._seen -= set(change.lesson_keys)
+            self._busy.discard(path)
+            self._waiting[name] -= 1
+            self.skip(f"{change.id} is withdrawn, since the project has changed again")
 
     def offer(self, rule: str, why: str, draft: Change, subject: str | None = None) -> None:
         """Stage a draft, unless the same was ever pending, rejected, approved or rolled back.
@@ -36,7 +56,7 @@ class Proposals:
         The same means the same rule and `subject`, by default the files as they are now.
         """
         subject = subject or repr([(file.path, file.before) for file in draft.files])
-        keys = (*draft.lesson_keys, sha256(f"{rule} {subject}".encode())[:32])
+        keys = (*draft.lesson_keys, _key(rule, subject))
         ledger, name = self.workspace.ledger, f"curator/{rule}"
         if any(key in self._seen or ledger.linked("lesson", key) for key in keys):
             return
@@ -65,3 +85,7 @@ class Proposals:
             skipped.append(Skipped(f"{len(rest)} more like these, shown once these are settled"))
         for rule, number in self._held_back.items():
             skipped.append(Skipped(f"{number} more to {rule}; review these, then curate again"))
+
+
+def _key(rule: str, subject: str) -> str:
+    return sha256(f"{rule} {subject}".encode())[:32]

@@ -16,6 +16,9 @@ class Compaction:
     bytes_before: int = 0
     bytes_after: int = 0
 
+    def __add__(self, other: "Compaction") -> "Compaction":
+        return Compaction(**{key: n + vars(other)[key] for key, n in vars(self).items()})
+
 
 class Texts:
     """Reads a turn's text from whichever tier has it."""

@@ -70,6 +70,10 @@ class Joined:
         ids = [id for key in keys for id in team.ledger.linked("lesson", key)]
         return any(team.entries.select("id = ?", id) for id in ids)
 
+    def shared_paths(self) -> set[str]:
+        """Of the person's entries that the team has too."""
+        return {each.path for each in self._sources[1].entries.select() if self.team_has(each)}
+
     def own_at(self, path: str) -> list[Indexed]:
         return self._sources[-1].entries.select("path = ?", path)
 

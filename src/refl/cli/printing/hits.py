@@ -27,6 +27,8 @@ def print_hits(hits: list[Hit], query: str) -> None:
         else:
             _print_source(hit)
             print(f"{'':{_INDENT}}{fitted(_excerpt(hit.text, query), _INDENT)}")
+        if hit.doubt:
+            say(f"{'':{_INDENT}}! {hit.doubt}", fg="yellow")
         if hit.explanation:
             _print_explanation(hit.score, hit.explanation)
 

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -120,15 +120,19 @@ class Approvals:
             if is_as_made and commit.time - time <= _LONGEST_APPROVAL:
                 return Moment([commit.id])
             commits = [commit.id, *commit.parents[:1]]  # a squash may hold the rename too
-        dated = self._by_time(time)
-        is_cut_off = bool(self._disk.shallow_ends) and not dated
-        return Moment([*commits, *dated], is_exact=False, is_cut_off=is_cut_off)
+        # Git counts whole seconds, so that second's commits all count, and the one before them.
+        same, before = self._checked_out(time) if not receipt else ([], [])
+        if not before:
+            same, before = self._on_this_branch(time)
+        is_cut_off = bool(self._disk.shallow_ends) and not before
+        return Moment([*commits, *same, *before], is_exact=False, is_cut_off=is_cut_off)
 
-    def _by_time(self, time: int) -> list[str]:
-        """Git counts whole seconds, so all of that second's commits count, and the one before."""
+    def _checked_out(self, time: int) -> tuple[list[str], list[str]]:
         visited = self._past.checked_out
-        if before := [id for since, id in visited if since < time][:1]:
-            return [*(id for since, id in visited if since == time), *before]
-        git, line = self._past.git, "--first-parent"
-        same = git.commits(line, f"--max-age={time}", f"--min-age={time}", "HEAD")
-        return [each.id for each in same + git.commits(line, "-1", f"--min-age={time - 1}", "HEAD")]
+        before = [id for since, id in visited if since < time]
+        return [id for since, id in visited if since == time], before[:1]
+
+    def _on_this_branch(self, time: int) -> tuple[list[str], list[str]]:
+        log = partial(self._past.git.commits, "--first-parent", "HEAD")
+        same = log(f"--max-age={time}", f"--min-age={time}")
+        return [e.id for e in same], [e.id for e in log("-1", f"--min-age={time - 1}")]

@@ -50,7 +50,9 @@ class Doubts:
         return "; ".join(reasons[:_MOST_REASONS] + more) or None
 
     def names_in(self, entry: Indexed, text: str) -> list[Name]:
-        names = list(dict.fromkeys(each.name for each in mentions(text)))
+        """A skill's are those in its instructions, but for its own files."""
+        body = text.partition("\n")[2] if entry.is_skill else text
+        names = list(dict.fromkeys(each.name for each in mentions(body)))
         if not entry.is_skill:
             return names
         folder = (self._layout.root / entry.path).parent

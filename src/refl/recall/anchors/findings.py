@@ -34,10 +34,12 @@ class Finding(NamedTuple):
     def new_word(self) -> str:
         """The new name, as short as the old one was written."""
         assert self.was and self.now
-        left_off = self.was.place.removesuffix(self.name.word)
-        if left_off and self.now.place.endswith(f"/{self.name.word}"):
+        if self.now.script:
+            return self.now.script
+        left_off = self.was.place[: -len(self.name.word)]
+        if left_off and self.now.place.endswith(f"/{self.was.place.removeprefix(left_off)}"):
             return self.name.word
-        return self.now.script or self.now.place.removeprefix(left_off)
+        return self.now.place.removeprefix(left_off)
 
     @property
     def why(self) -> str | None:
@@ -111,7 +113,7 @@ class Checker:
         found = Finding(name, "fine", anchor, now, steps, "branch")
         if now is None:
             return found._replace(state="removed")
-        if found.new_word != name.word:
+        if steps and found.new_word != name.word:
             found = found._replace(state="renamed")
         if self.disk.has(now):
             return found

@@ -8,10 +8,9 @@ PATH = "path"
 # program: (whose scripts it runs, the words of which one comes first; "" if none need)
 RUNNERS = {
     **dict.fromkeys(("make", "gmake"), ("make", ("",))),
-    **dict.fromkeys(("pnpm", "yarn"), ("npm", ("run", ""))),
+    **dict.fromkeys(("pnpm", "yarn", "bun"), ("npm", ("run", ""))),
     **dict.fromkeys(("uv", "poetry", "pdm"), ("python", ("run",))),
     "npm": ("npm", ("run", "run-script")),
-    "bun": ("npm", ("run",)),
     "poe": ("python", ("",)),
     "just": ("just", ("",)),
     "deno": ("deno", ("task",)),
@@ -30,7 +29,7 @@ _ORDINARY = (
     " a an the this that it its them any all no not never only each every same new own other sure"
     " for to in on as at of and or is with instead rather before after when here e.g i.e and/or "
 )
-_WORD = re.compile(r"(?:[^\s`'\",;()\[\]<>{}|=“”\u2018\u2019]|\[[\w.]+\](?=[./])|\(\w+\)(?=/))+")
+_WORD = re.compile(r"(?:[^\s`'\",;()\[\]<>{}|“”\u2018\u2019]|\[[\w.]+\](?=[./])|\(\w+\)(?=/))+")
 
 
 class Name(NamedTuple):
@@ -101,7 +100,7 @@ def _path(word: _Word, text: str) -> Mention | None:
         return None
     if text[word.start - 1 : word.start] in (">", "}") or "://" in word.text:
         return None  # the rest of a pattern, or an address
-    path = word.text.removeprefix("@").removeprefix("./")
+    path = word.text.rpartition("=")[2].removeprefix("@").removeprefix("./")
     start = word.start + len(word.text) - len(path)
     path = path.partition(":")[0].partition("#")[0]  # a line, a test or a heading in it
     if "*" in path or text.startswith(("<", "{"), word.start + len(word.text)):
@@ -109,6 +108,9 @@ def _path(word: _Word, text: str) -> Mention | None:
     parts = path.rstrip("/").split("/")
     if {"", ".", "..", "~"} & {*parts} or "$" in path or path.startswith("-"):
         return None
+    is_prefix = len(parts) == 1 and "/" in word.text and "." not in path
+    if is_prefix and "branch" in text[max(start - 60, 0) : start + 60].lower():
+        return None  # as in "call the branch docs/<topic>"
     if not any(map(str.isalpha, path)) or f" {path.lower()} " in _ORDINARY:
         return None
     return Mention(Name(PATH, "/".join(parts)), start)
@@ -147,6 +149,8 @@ def _scripts(words: list[_Word], at: int, before: str) -> Iterator[Mention]:
         del arguments[0]
     elif arguments and (first := words[arguments[0]].text):
         is_short = "" in verbs or (program.text == "npm" and first in NPM_SHORTHANDS)
+        if program.text == "bun" and first in ("test", "build"):  # its own, whatever the scripts
+            return
         if not is_short or (kind not in ("make", "just") and first in _OWN_COMMANDS):
             return
     for place in arguments if kind == "make" and program.is_code else arguments[:1]:
@@ -167,7 +171,7 @@ def _arguments(words: list[_Word], at: int) -> Iterator[int]:
         previous, word = words[place - 1], words[place]
         if previous.is_last or word.is_code != previous.is_code:
             return
-        is_option = word.text.startswith("-") or word.text.isupper() or word.text.isdigit()
+        is_option = word.text.startswith("-") or "=" in word.text or word.text.isdigit()
         if not is_option and previous.text not in _TAKE_A_VALUE:
             yield place
 

@@ -55,7 +55,9 @@ class Tree:
         return scripts.defined(beside.kind, beside.place, self)
 
     def ending_in(self, name: str) -> list[str]:
-        return [path for path in (*self.blobs, *self.folders) if f"/{path}".endswith(f"/{name}")]
+        """In any case, since people write `readme.md`."""
+        end = f"/{name.lower()}"
+        return [path for path in (*self.blobs, *self.folders) if f"/{path.lower()}".endswith(end)]
 
     def under(self, folder: str) -> list[str]:
         return [path for path in self.blobs if path.startswith(f"{folder}/")]

@@ -6,13 +6,17 @@ from refl.recall.anchors.names import Mention
 
 _REACH = 160  # characters
 _NOUN = r"(?:files?|folders?|director(?:y|ies)|scripts?|targets?)"
-_FILLER = rf"(?:an?|the|any|another|new|old|own|called|named|like|or|and|{_NOUN}|\S*[./`]\S*)"
+_FILLER = (
+    rf"(?:an?|the|any|another|new|old|own|called|named|like|or|and|{_NOUN}|\S*[./`]\S*(?<![.!?;:]))"
+)
+_BETWEEN = r"(?!forget|fail|without|before)\w+"  # these would turn the sense round
 _TO_MAKE = (
     r"(?:(?:re-?)?(?:creat|add|generat|introduc)|writ(?=\w* an? )|mak(?=\w* an? )|commit|push"
     r"|stag|track|restor|check\w* in|bring\w* back)\w*"
 )
 _BEFORE = re.compile(
-    rf"(?:(?:\b(?:never|not|no|avoid|stop)|n['\u2019]t)(?: \w+){{0,3}}? {_TO_MAKE}"
+    rf"(?:(?:\b(?:never|not|no|avoid|stop)|n['\u2019]t)(?: {_BETWEEN}){{0,3}}?"
+    rf" {_TO_MAKE}"
     r"|\b(?:there (?:is|are|must be|should be)|we have) no|\bformerly|\bpreviously|\bused to be"
     r"|\b(?:removed|deleted|dropped|renamed))"
     rf"(?:,? {_FILLER})* (?:[`'\"*]|\./)*(?:\w+ (?:run )?(?=\Z))?\Z",
