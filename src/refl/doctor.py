@@ -5,13 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from refl.enforce.examples import require_examples_hold
+from refl.enforce.in_force import in_force
+from refl.errors import ReflError
 from refl.formats import memory
+from refl.hosts import registry
 from refl.learn.budget import Budget
 from refl.models import choice, health, library
 from refl.models.health import Check
 from refl.propose.audience import is_about_a_person
 from refl.propose.workspace import Workspace
-from refl.store import project, settings
+from refl.store import project, settings, together
 from refl.store.git import Git
 from refl.store.layout import Layout, existing_store
 from refl.sync import health as connections
@@ -28,6 +32,7 @@ def examine(store: str | None = None) -> Iterator[Check]:
         yield Check("store", "ok", f"{root}; `refl verify` checks its files")
         yield from _personal_entries(root)
         yield from connections.check_all(Layout.at(root))
+        yield from _rules(_in_view(root, store))
     else:
         yield Check("store", "not-checked", "There is none yet; `refl init` makes one.")
     yield from health.check_all(values)
@@ -50,6 +55,37 @@ def _personal_entries(root: Path) -> Iterator[Check]:
             f"The project's store has {count(len(ids), 'entry', 'entries')} that may be personal: "
             f"{', '.join(ids[:_MOST_NAMED])}. To move one: `refl remember TEXT --private`, then "
             "`refl purge ID`, which also says how to clear git's history.",
+        )
+
+
+def _in_view(root: Path, named: str | None) -> list[Layout]:
+    both = together.for_person(named)
+    return both.existing if both else [Layout.at(root)]
+
+
+def _rules(layouts: list[Layout]) -> Iterator[Check]:
+    """Those that would meet an agent in this folder."""
+    found = in_force(layouts, None, Path.cwd())
+    rules = found.rules
+    yield from (Check("rules", "problem", problem) for problem in found.problems)
+    for each in rules:
+        try:
+            require_examples_hold(each.rule)
+        except ReflError as error:
+            told = f"{each.id}: {error.problem}. Mend it with `refl enforce {each.id}`."
+            yield Check("rules", "problem", told)
+    amount = f"{count(len(rules), 'rule')} in force here"
+    if not rules:
+        yield Check("rules", "ok", "none in force here; `refl enforce ID` gives a lesson one")
+    elif hosts := connections.applying_rules(layouts, Path.cwd()):
+        yield Check("rules", "ok", f"{amount}, applied by the hook of {', '.join(hosts)}")
+    else:
+        able = " or ".join(each.name for each in registry.every() if each.hook())
+        yield Check(
+            "rules",
+            "not-checked",
+            f"{amount}, but no connected agent has a hook that applies them. "
+            f"`refl connect {able}` sets one up; `refl check` needs none.",
         )
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from refl.errors import Failed, ReflError
 from refl.formats.host_file import HostFile
 from refl.formats.host_settings import loaded
 from refl.models.health import Check, attempt
-from refl.store import failures
+from refl.store import failures, project
 from refl.store.layout import Layout
 from refl.sync import registration
 from refl.sync.connection import Connection, connections
@@ -34,8 +35,25 @@ def check_all(layout: Layout) -> Iterator[Check]:
         yield Check("agents", "problem", f"{failure} `refl status --clear` dismisses this.")
 
 
+def applying_rules(layouts: list[Layout], folder: Path) -> list[str]:
+    """The hosts that run refl's hook in this folder. That of either store serves both."""
+    hosts, here = set(), project.names_of(folder)
+    for layout in layouts:
+        with suppress(ReflError):  # `check_all` says why
+            for each in connections(layout.root):
+                is_here = not each.project or project.names_of(Path(each.project)) == here
+                if "hooks" in each.config and is_here:
+                    hosts.add(each.host)
+    return sorted(hosts)
+
+
 def _check(layout: Layout, connection: Connection) -> str:
     again = f"Run `refl connect {connection.host}` again."
+    if (path := connection.config.get("hooks")) and (tools := _unhooked(connection, Path(path))):
+        raise Failed(
+            f"refl's hook settings in {path} are out of date: they leave out {', '.join(tools)}",
+            again,
+        )
     for edit in registration.edits(layout, connection, True):
         raise Failed(f"{edit.file.path} lacks refl's entries, or names another refl", again)
     for place, state in connection.exports.items():
@@ -48,6 +66,24 @@ def _check(layout: Layout, connection: Connection) -> str:
     if "mcp" in connection.config:
         working.append(f"the MCP server offers {_count_tools(layout, connection)} tools")
     return ", ".join(working)
+
+
+def _unhooked(connection: Connection, settings: Path) -> list[str]:
+    """The tools that this release asks to hear of, and an older one's settings do not name."""
+    dialect, missing = connection.agent.hook(), []
+    assert dialect
+    data = loaded(settings, HostFile(settings).text)[0]
+    for event, wanted in dialect.events.items():
+        with suppress(TypeError, AttributeError, KeyError):  # the next check names such faults
+            matchers = [
+                group.get("matcher")
+                for group in data["hooks"][event]
+                if any(f"hook {connection.host}" in str(each) for each in group["hooks"])
+            ]
+            if wanted.matcher and matchers and {None, "", "*", ".*"}.isdisjoint(matchers):
+                named = "|".join(matchers).split("|")
+                missing += [tool for tool in wanted.matcher.split("|") if tool not in named]
+    return missing
 
 
 def _check_hook(layout: Layout, connection: Connection, settings: Path) -> None:
