@@ -1,6 +1,7 @@
 """Reading the rules out of a store's approved memories, for their cache."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -100,5 +101,10 @@ def _rows_of(path: str, id: str, entry: Entry) -> Iterator[Row]:
             yield Row(path, told, *scope)
             continue
         for rule in rules:
-            first = clues(Rule("command", commands=rule.first)) if rule.first else ()
-            yield Row(path, json.dumps([entry.text, rule]), *scope, rule.kind, clues(rule), first)
+            yield Row(path, json.dumps([entry.text, rule]), *scope, rule.kind, *_signs_of(rule))
+
+
+def _signs_of(rule: Rule) -> tuple[Sequence[str], Sequence[str], str]:
+    first = clues(Rule("command", commands=rule.first)) if rule.first else ()
+    words = re.findall(r"[^\W_]{2,}", " ".join((*rule.commands, *rule.files, *rule.text)).lower())
+    return clues(rule), first, " ".join(dict.fromkeys(words))

@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from refl.enforce import rule_cache
+from refl.enforce.calls import ToolCall
 from refl.enforce.rule import Rule
 from refl.enforce.rule_cache import Row
+from refl.enforce.shell.signs import unquoted
 from refl.store import project
 from refl.store.layout import USERS, Layout
 
@@ -34,9 +37,20 @@ class InForce:
     @property
     def rules(self) -> list[Enforced]:
         """The team's first."""
-        return self.where(lambda _: True)
+        return self._where(lambda _: True)
 
-    def where(self, is_wanted: Callable[[Row], bool]) -> list[Enforced]:
+    def concerning(self, call: ToolCall) -> list[Enforced]:
+        """Those that the call might break, by its plain text."""
+        shows = _clue_finder(call)
+        kinds = ("path", "content") if call.edits else ()
+        return self._where(lambda row: row.kind in kinds or any(map(shows, row.clues)))
+
+    def waiting_for(self, call: ToolCall) -> list[Enforced]:
+        """The rules about order that the call might satisfy."""
+        shows = _clue_finder(call)
+        return self._where(lambda row: any(map(shows, row.first_clues)))
+
+    def _where(self, is_wanted: Callable[[Row], bool]) -> list[Enforced]:
         return [
             Enforced(row.id, *row.lesson(), layout)
             for layout, rows in self._stores
@@ -49,13 +63,19 @@ def in_force(layouts: Sequence[Layout], user: str | None, folder: Path) -> InFor
     """Of one store, or of the team's and then the person's own."""
     caches = [rule_cache.current(layout) for layout in layouts]
     rows = [
-        _in_scope(cache.rows, layout, user, folder)
-        for layout, cache in zip(layouts, caches, strict=True)
+        _in_scope(each.rows, layout, user, folder)
+        for layout, each in zip(layouts, caches, strict=True)
     ]
     if len(rows) == 2 and rows[1]:
         shared = rule_cache.shared(layouts, caches, folder)
         rows[1] = [row for row in rows[1] if row.path not in shared]
     return InForce(list(zip(layouts, rows, strict=True)))
+
+
+def _clue_finder(call: ToolCall) -> Callable[[str], bool]:
+    """Many rules have the same clue, and a command can be long."""
+    text = unquoted(call.command or "")
+    return cache(lambda clue: bool(text) and clue in text)
 
 
 def _in_scope(rows: list[Row], layout: Layout, user: str | None, folder: Path) -> list[Row]:

@@ -32,6 +32,7 @@ class Row(NamedTuple):
     kind: str = ""
     clues: Sequence[str] = ()
     first_clues: Sequence[str] = ()  # of the commands that an order wants first
+    words: str = ""  # in lower case; a prompt that asks for the thing has one of them
 
     def lesson(self) -> tuple[str, Rule]:
         text, (*fields, stops, allows) = json.loads(self.body)

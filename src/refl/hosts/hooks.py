@@ -9,6 +9,7 @@ from refl.hosts.writes import Patch
 
 Json = dict[str, Any]
 Moment = Literal["start", "prompt", "before tool", "tool failed", "pause"]
+Decision = Literal["deny", "ask"]
 
 
 class Subscription(NamedTuple):
@@ -28,12 +29,13 @@ class Event(NamedTuple):
     read: Path | None = None  # what a tool is about to read, and no more
     agent: str = ""  # the subagent that makes the call, which has a context of its own
     has_lost_context: bool = False  # it was cleared or compacted, so what was said is gone
+    is_last: bool = False  # the session has ended
 
 
 class Reply(NamedTuple):
     context: str = ""  # for the agent
     notice: str = ""  # for the person
-    decision: Literal["deny", "ask"] | None = None
+    decision: Decision | None = None
     reason: str = ""
 
 

@@ -85,6 +85,11 @@ def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
 
 
+def live_sessions() -> Path:
+    """What the hook keeps of running sessions. It is the person's own, so no project holds it."""
+    return personal_store().with_name("live-sessions")
+
+
 def is_personal(root: Path) -> bool:
     return root == _resolved_personal_store(*map(os.environ.get, ("XDG_DATA_HOME", "HOME")))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refl.store import files, records
 from refl.store.change import Change, now
-from refl.store.layout import FORMAT, RECEIPTS, Layout
+from refl.store.layout import FORMAT, RECEIPTS, Layout, live_sessions
 
 FOLDER = f"{RECEIPTS}/purges"
 SUMMARY = "(purged)"
@@ -59,3 +59,5 @@ def drop_caches(layout: Layout) -> None:
     for folder in layout.all_caches():
         for file in (*folder.glob("ledger-*"), *folder.glob("index-*")):
             file.unlink(missing_ok=True)
+    for file in live_sessions().glob("*.prompt"):  # they may quote what is purged
+        file.unlink(missing_ok=True)

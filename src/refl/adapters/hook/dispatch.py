@@ -3,25 +3,27 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from refl.adapters.hook.call import HookCall
 from refl.errors import ReflError
-from refl.hosts.hooks import Dialect, Json, Moment, Reply
+from refl.hosts.hooks import Decision, Dialect, Json, Moment, Reply
 from refl.hosts.interface import Host
 from refl.store import together
 from refl.store.layout import Layout, existing_store
 from refl.text import decode
 
-# moment: (module, function)
-_HANDLERS: dict[Moment, tuple[str, str]] = {
-    "start": ("session", "started"),
-    "prompt": ("recalling", "for_prompt"),
-    "tool failed": ("recalling", "for_failure"),
-    "before tool": ("guard", "before_tool"),
-    "pause": ("session", "paused"),
+# For each moment its steps, as (module, function). A denial is the last.
+_STEPS: dict[Moment, list[tuple[str, str]]] = {
+    "start": [("session", "started"), ("latest_prompt", "tidy")],
+    "prompt": [("latest_prompt", "keep"), ("recalling", "for_prompt")],
+    "before tool": [("guard", "before_tool"), ("enforcing", "verdict"), ("touching", "for_call")],
+    "tool failed": [("enforcing", "after_failure"), ("recalling", "for_failure")],
+    "pause": [("session", "paused"), ("latest_prompt", "tidy")],
 }
 
 
@@ -31,6 +33,8 @@ def run(host: Host, dialect: Dialect, store: str | None = None, user: str | None
         return  # refl is using this agent as its model, and must not learn from its own prompts
     name, folder = fields.get(dialect.name_field), fields.get(dialect.folder_field)
     folder = Path(folder) if isinstance(folder, str) and os.path.isdir(folder) else None
+    source = f"{host.title}'s {name if isinstance(name, str) else 'unnamed'} hook"
+    failed = partial(_failed, source, store, folder)
     try:
         if not isinstance(name, str):
             hint = f"Only {host.title} should run it."
@@ -49,10 +53,9 @@ def run(host: Host, dialect: Dialect, store: str | None = None, user: str | None
                 return
             own = both.own if both.team and not user else None  # a named user is not the person
             call = call._replace(layout=both.team or both.own, own=own)
-        reply = _handle(dialect.events[name].moment, call)
+        reply = _handle(dialect.events[name].moment, call, failed)
     except Exception as error:
-        source = f"{host.title}'s {name if isinstance(name, str) else 'unnamed'} hook"
-        reply = _failed(source, error, store, folder)
+        reply = failed(error)
     if answer := dialect.reply(str(name), reply):
         print(json.dumps(answer))
 
@@ -71,17 +74,37 @@ def _fields(data: bytes) -> Json:
     return {}
 
 
-def _handle(moment: Moment, call: HookCall) -> Reply:
+def _handle(moment: Moment, call: HookCall, failed: Callable[[Exception], Reply]) -> Reply:
     if os.environ.get("REFL_STATE_DIR"):
         from refl.store import settings
 
         call.layout.claim_state(settings.load(call.layout.root)["id"])
-    module, function = _HANDLERS[moment]
-    reply: Reply = getattr(import_module(f"refl.adapters.hook.{module}"), function)(call)
-    return reply
+    replies = []
+    for module, function in _STEPS[moment]:
+        try:
+            said = getattr(import_module(f"refl.adapters.hook.{module}"), function)(call)
+        except Exception as error:  # which must not cost the call its other steps
+            said = failed(error)
+        replies.append(said if isinstance(said, Reply) else Reply(said or ""))
+        if replies[-1].decision == "deny":
+            break
+    return _joined(replies)
 
 
-def _failed(source: str, error: Exception, store: str | None, folder: Path | None) -> Reply:
+def _joined(replies: list[Reply]) -> Reply:
+    contexts, notices, decisions, reasons = zip(*replies, strict=True)
+    decision: Decision | None = (
+        "deny" if "deny" in decisions else "ask" if "ask" in decisions else None
+    )
+    return Reply(
+        "\n\n".join(filter(None, contexts)),
+        "\n".join(filter(None, notices)),
+        decision,
+        reasons[-1] if decision == "deny" else "\n".join(filter(None, reasons)),
+    )
+
+
+def _failed(source: str, store: str | None, folder: Path | None, error: Exception) -> Reply:
     """Where there is no store to record it in, the person is told in the session."""
     from refl.adapters.background import record_failure
 

@@ -1,29 +1,20 @@
 """Before a tool runs: writes to what refl guards are denied, and decisions go to the person."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from refl.adapters.hook.call import HookCall
+from refl.adapters.hook.decisions import decision_in
 from refl.errors import ReflError
 from refl.hosts.hooks import Reply
 from refl.store.files import path_below
-from refl.store.layout import CONTENT_FOLDERS, MARKER
+from refl.store.layout import CONTENT_FOLDERS, MARKER, live_sessions
 from refl.store.paths import SKILL_FILE, folded, folders_above
-
-# Matched with quotes taken out. This is a courtesy: a shell can always hide a command.
-_DECISION = re.compile(
-    r"(?<![\w-])refl(?:\.exe)?\s+(?:--store(?:=|\s+)[^;&|\n]+?\s+)?"
-    r"(approve|reject|rollback(?![^;&|\n]*--list)|review|reopen|share|capture\s+(?:include|resume)|purge|connect|verify\b.*--sign"
-    r"|config\s+(?:set\s+)?\w+\s+[^\s;&|>])"
-    r"|\brefl\b[\s\S]*\.(approve|approve_each|reject|rollback|purge)\("
-)
 
 
 def before_tool(call: HookCall) -> Reply:
-    if match := _DECISION.search(re.sub(r"""\\\n|["'\\]""", "", call.event.command or "")):
-        reason = f"`refl {(match[1] or match[2]).split()[0]}` is for you to decide, not the agent."
-        return Reply(decision="ask", reason=reason)
+    if name := decision_in(call.event.command or ""):
+        return Reply(decision="ask", reason=f"`refl {name}` is for you to decide, not the agent.")
     if call.event.file is None:
         return Reply()
     file = call.folder / call.event.file
@@ -61,7 +52,8 @@ def _in_store(call: HookCall, file: Path) -> str | None:
     path = path_below(call.layout.root, file)
     if path and folded(path.partition("/")[0]) in (*CONTENT_FOLDERS, ".refl", MARKER):
         return path
-    return ".refl" if path_below(call.layout.state, file) else None
+    is_state = path_below(call.layout.state, file) or path_below(live_sessions(), file)
+    return ".refl" if is_state else None
 
 
 def _exported(call: HookCall, file: Path) -> str | None:

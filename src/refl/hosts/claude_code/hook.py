@@ -43,6 +43,7 @@ class ClaudeDialect(Dialect):
             read=file if tool in _READERS else None,
             agent=_text(fields, "agent_id"),
             has_lost_context=fields.get("source") in ("clear", "compact"),
+            is_last=fields.get(self.name_field) == "SessionEnd",
         )
 
     def reply(self, name: str, reply: Reply) -> Json:
