@@ -8,16 +8,19 @@ from refl.enforce.patterns import pattern_clues, stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.shell.command import Command, family
 from refl.enforce.shell.script import script_of
-from refl.enforce.shell.signs import unquoted
+from refl.enforce.shell.signs import may_write, unquoted
+
+_ELSEWHERE = ("docker", "docker-compose", "podman", "kubectl", "ssh", "nix", "devcontainer")
 
 
 def command_breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
-    commands = script_of(call.command or "").commands
-    for at, command in enumerate(commands):
-        if not _is_forbidden(rule, command):
-            continue
-        if rule.kind == "command" or _has_not_run(rule, call.ran or (), commands[:at]):
-            yield Breach(command.text)
+    script = script_of(call.command or "")
+    names = {name for pattern in rule.commands for name in stages_of(pattern)[-1].programs}
+    forbidden = (command for command in script.running(names) if _is_forbidden(rule, command))
+    if rule.kind == "order":
+        forbidden = _too_early(rule, call, set(forbidden))
+    shows_pipe = any(" | " in pattern for pattern in rule.commands)
+    return (Breach(one.with_pipe() if shows_pipe else one.text) for one in forbidden)
 
 
 def _is_forbidden(rule: Rule, command: Command) -> bool:
@@ -32,7 +35,7 @@ def _is_the_way(rule: Rule, pattern: str, command: Command) -> bool:
     stage, called = stages_of(pattern)[-1], command.words[0]
     if rule.kind == "order":
         return False
-    advice = f" {' '.join(word.strip('`,;()').rstrip('.') for word in rule.instead.split())} "
+    advice = f" {' '.join(word.lstrip('`(').rstrip('`,;).') for word in rule.instead.split())} "
     runners = [one.runner for one in (command, *command.wrappers()) if one.runner]
     if any(f" {runner} ".replace("3", "") in advice.replace("3", "") for runner in runners):
         return True
@@ -42,22 +45,45 @@ def _is_the_way(rule: Rule, pattern: str, command: Command) -> bool:
     return is_bare_python and (bool(runners) or "venv/" in called) and "/" not in pattern
 
 
-def _has_not_run(rule: Rule, ran: tuple[str, ...], earlier: list[Command]) -> bool:
+def _too_early(rule: Rule, call: ToolCall, guarded: set[Command]) -> Iterator[Command]:
+    if not guarded:
+        return
+    line = call.command or ""
+    done = {pattern for pattern in rule.first if _ran(pattern, call)}
+    for command in script_of(line).commands:
+        if command in guarded and not done.issuperset(rule.first):
+            yield command
+        if _is_edit(command, line, call.top):
+            done = set()
+        done.update(pattern for pattern in rule.first if _runs(pattern, command))
+
+
+def _ran(pattern: str, call: ToolCall) -> bool:
+    clues = pattern_clues(pattern)
+    for line in reversed(call.ran or ()):
+        if not any(clue in unquoted(line) for clue in clues):
+            continue
+        script = script_of(line)
+        if script.unread:
+            return True  # it may have, and in doubt nothing is stopped
+        for command in reversed(script.commands):
+            if _runs(pattern, command):
+                return True
+            if _is_edit(command, line, call.top):
+                return False
+    return False
+
+
+def _runs(pattern: str, command: Command) -> bool:
+    """Here or in a container: `docker compose exec web pytest` has run the tests."""
+    words = command.words[:30] if command.name in _ELSEWHERE else []
+    inner = (Command(command.words[at:], command.text, "") for at in range(2, len(words)))
+    return does(pattern, command) or any(does(pattern, one) for one in inner)
+
+
+def _is_edit(command: Command, line: str, top: str | None) -> bool:
+    if not may_write(line):
+        return False
     from refl.enforce.shell.writing import is_edit
 
-    edited = next((at for at in reversed(range(len(earlier))) if is_edit(earlier[at])), None)
-    if edited is not None:
-        ran, earlier = (), earlier[edited:]
-    return not all(
-        any(does(pattern, command) for command in earlier)
-        or any(_ran(pattern, line) for line in reversed(ran))
-        for pattern in rule.first
-    )
-
-
-def _ran(pattern: str, line: str) -> bool:
-    if not any(clue in unquoted(line) for clue in pattern_clues(pattern)):
-        return False
-    script = script_of(line)
-    # What cannot be followed may have run it, and in doubt nothing is stopped.
-    return bool(script.unread) or any(does(pattern, command) for command in script.commands)
+    return is_edit(command, top)

@@ -73,6 +73,8 @@ def _is(stage: Stage, command: Command) -> bool:
         return False
     if not stage.words:
         return True
+    if stage.programs == ("*",) and command.name in programs.ONLY_TEXT:
+        return False
     program, arguments = family(command.name), arguments_of(command)
     has_subcommand = program not in programs.NO_SUBCOMMAND
     rest = arguments.positional
@@ -82,7 +84,7 @@ def _is(stage: Stage, command: Command) -> bool:
         if has_subcommand and not need.options:
             if not rest or not _among(need.plain, rest[:1]):
                 return False
-            has_subcommand, rest = False, rest[1:]
+            has_subcommand, rest = rest[0] in programs.GROUPS.get(program, ()), rest[1:]
         elif not _among(need.plain, rest):
             return False
     return True

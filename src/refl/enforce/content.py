@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from refl.enforce.calls import Edit
+from refl.enforce.calls import Breach, Edit
 from refl.enforce.languages import PROSE, Source, source_of, suffix_of
 
 # What has a meaning only in a comment is looked for there.
@@ -22,29 +22,35 @@ _DATA = (
 _KEYWORDS = ("any", "var", "debugger", "print", "eval", "exec", "unsafe", "goto", "assert", "enum")
 
 
-def added(text: str, edit: Edit, others: list[Edit]) -> Iterator[tuple[int, str]]:
-    """The number and the text of each line that brings in `text`.
+def added(text: str, edits: list[Edit]) -> Iterator[Breach]:
+    """The lines that bring in `text`. One that was reworded, or moved between files, does not."""
+    found = [
+        (edit.path, *(_lines_with(text, side, edit.path) for side in (edit.before, edit.after)))
+        for edit in edits
+    ]
+    moved: Counter[str] = Counter()
+    for _, old, new in found:
+        if len(old) > len(new):
+            moved.update(_counted(old) - _counted(new))
+    for path, old, new in found:
+        kept, fresh = _counted(old), []
+        for number, line in new:
+            key = _squeezed(line)
+            if pool := next((each for each in (kept, moved) if each[key]), None):
+                pool[key] -= 1
+            else:
+                fresh.append(Breach(line, path, number))
+        yield from dict.fromkeys(_unlike(list(kept.elements()), fresh))
 
-    A line that was reworded, or moved here from one of the call's other edits, brings nothing.
-    """
-    new = _lines_with(text, edit.after, edit.path)
-    if not new:
-        return
-    old = _lines_with(text, edit.before, edit.path)
-    if len(new) <= len(old):
-        return
-    known = _counted(old)
-    for other in others:
-        if other is not edit and other.before:
-            had, has = (_counted(_lines_with(text, s, other.path)) for s in other[1:])
-            known += had - has
-    fresh = []
-    for number, line in new:
-        known[_squeezed(line)] -= 1
-        if known[_squeezed(line)] < 0:
-            fresh.append((number, line))
-    reworded = (_counted(old) - _counted(new)).total()
-    yield from dict.fromkeys(fresh[reworded:])
+
+def _unlike(gone: list[str], fresh: list[Breach]) -> list[Breach]:
+    """Each line that went accounts for the new one that is most like it."""
+    if len(fresh) <= len(gone) or len(gone) * len(fresh) > 1000:
+        return fresh[len(gone) :]
+    for line in gone:
+        shared = [sum(map(str.__eq__, line, _squeezed(each.what))) for each in fresh]
+        del fresh[shared.index(max(shared))]
+    return fresh
 
 
 def is_about_prose(text: str, path: str, globs: tuple[str, ...]) -> bool:

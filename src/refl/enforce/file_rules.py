@@ -18,18 +18,17 @@ def file_breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
     edits = [edit._replace(path=_from_top(edit.path, call.top)) for edit in call.edits]
     if call.command and _may_reach(rule, call.command, call.folder):
         edits += _edits_by(call.command, call.top, call.folder)
-    covered = [edit for edit in edits if _is_covered(rule, edit.path)]
+    covered = [edit for edit in edits if is_covered(rule, edit.path)]
     if rule.kind == "path":
         paths = dict.fromkeys(edit.path.replace(UNKNOWN, "*").rstrip("/") for edit in covered)
         yield from (Breach(path, path) for path in paths)
     elif covered:
         from refl.enforce.content import added, is_about_prose
 
-        for edit in covered:
-            for text in rule.text:
-                if not is_about_prose(text, edit.path, rule.files):
-                    lines = added(text, edit, edits)
-                    yield from (Breach(line, edit.path, number) for number, line in lines)
+        for text in rule.text:
+            yield from added(
+                text, [e for e in covered if not is_about_prose(text, e.path, rule.files)]
+            )
 
 
 def _may_reach(rule: Rule, command: str, folder: str) -> bool:
@@ -39,11 +38,11 @@ def _may_reach(rule: Rule, command: str, folder: str) -> bool:
     return any(mark in text or mark in folder for mark in marks + tops) and may_write(command)
 
 
-def _is_covered(rule: Rule, path: str) -> bool:
+def is_covered(rule: Rule, path: str) -> bool:
     if not rule.files:
         return not path.startswith("/") and not covers(rule.unless, path)
-    is_covered = covers(rule.files, path) or (path.endswith("/") and lies_under(rule.files, path))
-    return is_covered and not covers(rule.unless, path)
+    is_named = covers(rule.files, path) or (path.endswith("/") and lies_under(rule.files, path))
+    return is_named and not covers(rule.unless, path)
 
 
 @lru_cache(maxsize=4)

@@ -62,6 +62,11 @@ def suffix_of(path: str) -> str:
     return "dockerfile" if name.startswith("dockerfile") else name.rpartition(".")[2]
 
 
+def is_code(path: str) -> bool:
+    _, quotes = _BY_SUFFIX.get(suffix_of(path), ((), ()))
+    return bool(quotes)
+
+
 @lru_cache(maxsize=16)
 def source_of(text: str, suffix: str) -> Source:
     if suffix not in _BY_SUFFIX:

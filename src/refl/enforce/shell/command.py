@@ -24,6 +24,13 @@ class Command:
     def name(self) -> str:
         return program_name(self.words[0]) if self.words else ""
 
+    def with_pipe(self) -> str:
+        """Its text, after that of the few commands that are piped into it."""
+        texts, source = [self.text], self.piped_from
+        while source and len(texts) < 8:
+            texts, source = [source.text, *texts], source.piped_from
+        return " | ".join(texts)
+
     def wrappers(self) -> "list[Command]":
         return [self.wrapper, *self.wrapper.wrappers()] if self.wrapper else []
 

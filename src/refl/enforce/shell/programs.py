@@ -112,6 +112,18 @@ NO_SUBCOMMAND = (
     *("rm", "cp", "mv", "cat", "chmod", "chown", "touch", "curl", "wget", "head", "tail", "less"),
 )
 
+# After these, the next word is a subcommand too.
+GROUPS = {
+    "git": ("stash", "remote", "worktree", "submodule"),
+    "docker": ("compose", "system", "volume", "image", "container"),
+    "gh": ("pr", "issue", "repo", "release", "workflow"),
+    "npm": ("run",),
+    "uv": ("pip", "tool"),
+}
+
+# Their arguments are only text, so a pattern for any program leaves them alone.
+ONLY_TEXT = ("echo", "printf", "grep", "rg")
+
 SUBCOMMANDS = {
     "npm": {"i": "install", "add": "install", "t": "test", "run-script": "run"}
     | dict.fromkeys(("rm", "remove", "un"), "uninstall"),

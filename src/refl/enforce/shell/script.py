@@ -4,54 +4,57 @@ import time
 from functools import lru_cache
 from typing import NamedTuple
 
-from refl.enforce.shell.command import Command
-from refl.enforce.shell.tree import OutOfTime, parse
+from refl.enforce.shell.command import Command, family, program_name
+from refl.enforce.shell.mending import TOO_LONG, sound_statements
 from refl.enforce.shell.walking import Walk
 from refl.enforce.shell.wrappers import script_run_by, wrapped_by
 
-SECONDS = 1.0  # of CPU time for one command line
-DEEPEST = 12  # wrappers and shells within each other
+_SECONDS = 1.0  # of CPU time for one command line
+_DEEPEST = 12  # wrappers and shells within each other
+_MOST_COMMANDS = 5000
 
 
 class Script(NamedTuple):
     commands: list[Command]
     unread: str | None  # why some of it could not be followed
+    by_family: dict[str, list[Command]]
+
+    def running(self, names: set[str]) -> list[Command]:
+        """The commands that may be one of these programs."""
+        found = [self.by_family.get(family(program_name(name)), []) for name in names]
+        if any("*" in name for name in names) or sum(map(bool, found)) > 1:
+            return self.commands
+        return max(found, key=len)
 
 
 @lru_cache(maxsize=256)
 def script_of(line: str) -> Script:
     reader = _Reader()
-    try:
-        reader.read(line, "", None, 0)
-    except OutOfTime:
-        reader.unread = "it is too long or too tangled"
-    return Script(reader.commands, reader.unread)
+    reader.read(line, "", None, 0)
+    by_family: dict[str, list[Command]] = {}
+    for command in reader.commands:
+        by_family.setdefault(family(command.name), []).append(command)
+    return Script(reader.commands, reader.unread, by_family)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.unread: str | None = None
-        self.deadline = time.process_time() + SECONDS
+        self.deadline = time.process_time() + _SECONDS
 
     def read(self, text: str, folder: str, shell: Command | None, depth: int) -> None:
-        source = text.encode(errors="replace")
-        root = parse(source, self.deadline)
-        statements = [] if root.is_error else root.children
-        if root.has_error:
-            # After an error there is no telling code from quoted text.
-            self.unread = "it is not valid shell"
-            sound = next((i for i, node in enumerate(statements) if node.has_error), 0)
-            statements = statements[:sound]
+        source, statements, unread = sound_statements(text.encode(errors="replace"), self.deadline)
         walk = Walk(source, folder)
-        walk.through(statements, self.deadline)
+        walk.through(statements, self.deadline + _SECONDS / 4)
+        self.unread = self.unread or unread or (None if walk.is_whole else TOO_LONG)
         for command in walk.commands:
             command.wrapper = shell
             self._add(command, depth)
 
     def _add(self, command: Command, depth: int) -> None:
-        if depth > DEEPEST:
-            self.unread = "it is nested too deeply"
+        if depth > _DEEPEST or len(self.commands) == _MOST_COMMANDS:
+            self.unread = TOO_LONG
             return
         self.commands.append(command)
         command.wrapped = wrapped_by(command)

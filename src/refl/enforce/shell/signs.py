@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
+FORMATTERS = ("black", "eslint", "gofmt", "prettier", "ruff")
 WRITERS = (
     *("apply", "apply_patch", "applypatch", "awk", "chmod", "cp", "curl", "dd", "gawk", "gsed"),
     *("install", "ln", "mv", "patch", "perl", "rm", "rmdir", "rsync", "sed", "sponge", "tee"),
-    *("touch", "truncate", "unlink", "wget", "-delete"),
+    *("touch", "truncate", "unlink", "wget", "-delete", "mkdir", *FORMATTERS),
 )
 
 _WRITERS = frozenset(WRITERS)

@@ -8,26 +8,28 @@ from typing import Any
 from tree_sitter import Language, Node, Parser
 
 _CHUNK = 512
+# A far longer pipeline overflows tree-sitter's stack, or takes it quadratic memory once it is read.
+_MOST_PIPES = 2500
 
 
-class OutOfTime(Exception):
-    pass
+def parse(source: bytes, deadline: float) -> tuple[Node, bool]:
+    """The tree, and whether it is of all the source.
 
-
-def parse(source: bytes, deadline: float) -> Node:
-    """`deadline` is in CPU time, so that a busy machine gives the same answer as an idle one."""
-    late = False
+    `deadline` is in CPU time, so that a busy machine gives the same answer as an idle one.
+    """
+    end = len(source)
+    if source.count(b"|") > _MOST_PIPES:
+        end -= len(source.split(b"|", _MOST_PIPES)[-1])
 
     # Some inputs take the grammar quadratic time. Ending its input is what stops it.
     def read(offset: int, _: object) -> bytes:
-        nonlocal late
-        late = late or time.process_time() > deadline
-        return b"" if late else source[offset : offset + _CHUNK]
+        nonlocal end
+        if time.process_time() > deadline:
+            end = 0
+        return source[offset : min(offset + _CHUNK, end)]
 
-    tree = Parser(_bash()).parse(read)
-    if late:
-        raise OutOfTime
-    return tree.root_node
+    root = Parser(_bash()).parse(read).root_node
+    return root, end == len(source)
 
 
 @cache

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from tree_sitter import Node
 
 from refl.enforce.shell.command import UNKNOWN, Command, joined
-from refl.enforce.shell.tree import OutOfTime
 from refl.enforce.shell.words import Words
 
+T = TypeVar("T")
 Step = Node | Callable[[], object]
 
+_AT_EACH_END = 2000  # of a script's statements, or of a command's words
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _OUTPUTS = (">", ">>", "&>", "&>>", ">|", ">&")
 
@@ -26,24 +28,34 @@ class Walk:
     def __init__(self, source: bytes, folder: str) -> None:
         self.words = Words(source)
         self.commands: list[Command] = []
+        self.is_whole = True
         self.folder = self.previous_folder = folder
         self.pushed: list[str] = []
+        self.exported: list[str] = []
         self.last: Command | None = None
         self.pipe: Command | None = None
 
     def through(self, statements: list[Node], deadline: float) -> None:
-        stack: list[Step] = [*reversed(statements)]
+        stack: list[Step] = [*reversed(self._ends(statements))]
         while stack:
             if time.process_time() > deadline:
-                raise OutOfTime
+                # The last command may lack its redirections, and the arguments among them.
+                self.commands, self.is_whole = self.commands[:-1], False
+                return
             step = stack.pop()
             if isinstance(step, Node):
                 stack += reversed(self._steps(step))
             else:
                 step()
 
+    def _ends(self, items: list[T]) -> list[T]:
+        if len(items) <= 2 * _AT_EACH_END:
+            return items
+        self.is_whole = False
+        return items[:_AT_EACH_END] + items[-_AT_EACH_END:]
+
     def _steps(self, node: Node) -> list[Step]:
-        kind, children = node.type, node.children
+        kind, children = node.type, self._ends(node.children)
         if kind == "command":
             redirects = [child for child in children if child.type in _REDIRECTS]
             parts = [child for child in children if child.type not in _REDIRECTS]
@@ -65,6 +77,8 @@ class Walk:
             self._add(Command([], self.words.text(node), self.folder))
         elif kind in ("variable_assignment", "for_statement"):
             self._assign(node)
+        elif kind == "declaration_command" and children[0].type == "export":
+            self.exported = [*self.exported, *map(self._setting, children[1:])][-20:]
         elif kind in ("binary_expression", "expansion", "case_item"):
             return [*node.named_children]  # where `|` is no pipe
         return [*children]
@@ -83,16 +97,19 @@ class Walk:
         if name:
             self.words.assign(self.words.text(name), self.words.value(value) if value else UNKNOWN)
 
+    def _setting(self, node: Node) -> str:
+        return "".join(map(self.words.value, node.children))
+
     def _run(self, node: Node, parts: list[Node]) -> None:
         command = Command([], self.words.text(node), self.folder)
+        command.settings += self.exported
         for part in parts:
             if part.type == "variable_assignment":
-                value = part.child_by_field_name("value")
-                name = self.words.text(part.children[0])
-                command.settings.append(f"{name}={self.words.value(value) if value else ''}")
+                command.settings.append(self._setting(part))
             elif part.type != "subshell":
                 word = part.children[0] if part.type == "command_name" else part
                 command.words += self.words.values(word)
+        command.words = self._ends(command.words)
         self._add(command)
         if command.words and command.words[0] in ("cd", "pushd", "popd"):
             self._change_folder(*command.words)

@@ -11,6 +11,7 @@ from refl.enforce.wildcards import MOST_ALTERNATIVES, spelled_out
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _COMPUTED = {"command_substitution", "process_substitution", "arithmetic_expansion", "array"}
 _LONGEST_VARIABLE = 4096
+_MOST_PARTS = 2000  # of one word
 
 
 class Words:
@@ -39,7 +40,7 @@ class Words:
         if kind in _COMPUTED:
             return UNKNOWN
         if kind in ("concatenation", "translated_string"):
-            return "".join(map(self.value, node.children))
+            return "".join(map(self.value, node.children[:_MOST_PARTS]))
         if kind == "string":
             return self._quoted(node)
         text = self.text(node)
@@ -55,7 +56,7 @@ class Words:
 
     def _quoted(self, node: Node) -> str:
         parts, at = [], node.start_byte + 1
-        for child in node.named_children:
+        for child in node.named_children[:_MOST_PARTS]:
             if child.type != "string_content":
                 # The grammar counts the spaces before an expansion as part of it.
                 start = self.source.find(b"$", child.start_byte, child.end_byte)

@@ -50,6 +50,18 @@ _WRAPPERS = {
 # Options that may stand between such a program and its `run` or `exec`.
 _BEFORE_SUBCOMMAND = _Wrapper("-F --filter --project --prefix -P", folder="-C --dir --directory")
 _TWO_WORDS = {name.split()[0] for name in _WRAPPERS if " " in name}
+# `yarn jest` runs jest. Any other word there may be a script of the project's.
+_NODE_TOOLS = (
+    "biome",
+    "eslint",
+    "jest",
+    "playwright",
+    "prettier",
+    "prisma",
+    "tsc",
+    "tsx",
+    "vitest",
+)
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
 
@@ -58,10 +70,14 @@ def wrapped_by(command: Command) -> list[Command]:
     if name == "find":
         return _found(command)
     if family(name) in ("python", "pypy", "py"):
-        return _module(command)
+        return _module(command) or _script_file(command)
+    if name in (*_SHELLS, "source", ".") and (script := _script_file(command)):
+        return script
     folder = command.folder
     if name in _TWO_WORDS:
         words, folder = _after_options(_BEFORE_SUBCOMMAND, words, folder)
+        if name in ("pnpm", "yarn", "bun") and words and words[0] in _NODE_TOOLS:
+            words = ["x" if name == "bun" else "exec", *words]
         name, words = " ".join([name, *words[:1]]), words[1:]
     if (wrapper := _WRAPPERS.get(name)) is None:
         return []
@@ -132,6 +148,17 @@ def _module(python: Command) -> list[Command]:
             module = [word[2:], *words[at + 1 :]] if word[2:] else words[at + 1 :]
             return [_within(python, module, f"{python.name} -m")] if module else []
         if word == "-c" or not (word.startswith("-") or words[at - 1] in ("-W", "-X")):
+            break
+    return []
+
+
+def _script_file(command: Command) -> list[Command]:
+    """`bash deploy.sh` runs what `./deploy.sh` runs."""
+    for at, word in enumerate(command.words[1:], 1):
+        if not word.startswith("-"):
+            is_file = word.endswith((".sh", ".py")) or "/" in word
+            return [_within(command, command.words[at:], command.runner)] if is_file else []
+        if word.strip("-euxl") or word == "-":
             break
     return []
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from refl.enforce.languages import is_code
 from refl.enforce.patches import edits_in_patch
 from refl.enforce.shell.arguments import Arguments, arguments_of
 from refl.enforce.shell.command import UNKNOWN, Command, joined
+from refl.enforce.shell.signs import FORMATTERS
 from refl.enforce.shell.streams import input_of, output_of
 from refl.enforce.shell.wrappers import found_by
 
@@ -27,14 +29,25 @@ class Write(NamedTuple):
     after: str = ""
 
 
-def is_edit(command: Command) -> bool:
+def is_edit(command: Command, top: str | None = None) -> bool:
     """Keeping a log or clearing a build folder is no edit: no check needs running again."""
-    return any(
-        write.how in ("replaces", "edits")
-        and not write.path.startswith(_SCRATCH_FOLDERS)
-        and not write.path.endswith(_SCRATCH_FILES)
-        for write in writes_of(command)
-    )
+    if command.name in ("git", "patch") and _applies_patch(command):
+        return True
+    for write in writes_of(command):
+        path = write.path.removeprefix(f"{top}/")
+        if path.startswith(_SCRATCH_FOLDERS) or path.endswith(_SCRATCH_FILES):
+            continue
+        if top and path.startswith("/"):
+            continue
+        if write.how in ("replaces", "edits") or (write.how == "captures" and is_code(path)):
+            return True
+    return False
+
+
+def _applies_patch(command: Command) -> bool:
+    positional, options, _ = arguments_of(command)
+    only_looks = options.keys() & {"--check", "--stat", "--numstat", "--dry-run", "--help"}
+    return (command.name == "patch" or positional[:1] == ["apply"]) and not only_looks
 
 
 @lru_cache(maxsize=8192)
@@ -63,7 +76,7 @@ def _by_program(command: Command, name: str, arguments: Arguments) -> Iterator[W
     elif name in ("rm", "rmdir", "unlink", "truncate"):
         is_folder = name == "rmdir" or "--recursive" in options
         yield from (Write(file, "clears" if is_folder else "edits") for file in files)
-    elif name in ("touch", "chmod"):
+    elif name in ("touch", "mkdir", "chmod"):
         yield from (Write(file, "touches") for file in files[name == "chmod" :])
     elif name in ("cp", "mv", "ln", "install", "rsync"):
         yield from _copies(name, files, options)
@@ -76,11 +89,24 @@ def _by_program(command: Command, name: str, arguments: Arguments) -> Iterator[W
         yield from _patched(input_of(command) or "", folder, "".join(files[:1]))
     elif name == "find" and "-delete" in options:
         yield from (Write(file, "touches") for file in found_by(command))
+    elif name in FORMATTERS and _formats(name, arguments):
+        yield from (Write(file, "touches") for file in files if "/" in file or "." in file[1:])
     elif name == "dd":
         yield from (Write(word[3:], "captures") for word in files if word.startswith("of="))
     elif name in ("curl", "wget"):
         targets = options.get("--output" if name == "curl" else "--output-document", [])
         yield from (Write(file, "captures") for file in targets if file != "-")
+
+
+def _formats(name: str, arguments: Arguments) -> bool:
+    files, options, _ = arguments
+    if options.keys() & {"--check", "--diff"}:
+        return False
+    return (
+        name == "black"
+        or "format" in files[:1]
+        or bool(options.keys() & {"--write", "-w", "--fix"})
+    )
 
 
 def _git(command: Command, arguments: Arguments) -> Iterator[Write]:
@@ -90,7 +116,7 @@ def _git(command: Command, arguments: Arguments) -> Iterator[Write]:
         writes = _copies("mv", files, options)
     elif subcommand == "rm" and "--cached" not in options:
         writes = (Write(file, "clears" if "-r" in options else "edits") for file in files)
-    elif subcommand == "apply" and {"--check", "--stat", "--numstat"}.isdisjoint(options):
+    elif _applies_patch(command):
         writes = _patched(input_of(command) or "")
     folder = posixpath.join("", *options.get("-C", []))
     return (write._replace(path=joined(folder, write.path)) for write in writes)
