@@ -21,6 +21,6 @@ for python in "$@"; do
     env/bin/pip install --quiet --no-compile "$source"
     PATH="$scratch/env/bin:$PATH" sh examples/demo.sh > demo.txt
     grep -q 'all match' demo.txt
-    env/bin/python -c 'import refl.hosts.mcp, refl.hosts.worker; from refl import Agent'
+    env/bin/python -c 'import refl.adapters.mcp, refl.adapters.worker; from refl import Agent'
     echo "The main job ran: $way, $(env/bin/python --version)"
 done
