@@ -1,35 +1,48 @@
-"""The rules that a lesson's wording states, found with no model."""
+"""The rules that a lesson's wording states, found with no model.
 
-import re
+A lesson is cut into sentences and clauses, and those make statements. A statement gives a rule only
+if every word that could limit it is understood.
+"""
 
-from refl.enforce.rule import Example, Rule
+from collections.abc import Iterator
 
-_NOT = r"(?:never|don't|do not|no|not|instead of)(?: (?:use|run|add|edit|touch))?"
-_CONDITION = re.compile(r"\b(?:unless|except|if|when|in production)\b")
+from refl.enforce.rule import Rule
+from refl.enforce.wording.advice import instead_of, setting_of, sparing
+from refl.enforce.wording.bans import items_of
+from refl.enforce.wording.building import rule_for
+from refl.enforce.wording.demands import rivals_ruled_out, rule_demanded
+from refl.enforce.wording.finishing import finished
+from refl.enforce.wording.objects import Setting
+from refl.enforce.wording.scopes import scope_of
+from refl.enforce.wording.statements import Statement, statements_of
+from refl.enforce.wording.things import Scope
 
 
 def rules_for(text: str) -> list[Rule]:
     """Each has examples that hold. In doubt there is none."""
-    text = text.lower().replace("`", "")
-    if _CONDITION.search(text):
-        return []
+    statements = statements_of(text)
     rules = []
-    if found := re.search(rf"\b{_NOT} (npm|yarn|pnpm|pip)\b", text):
-        stops, allows = Example(f"{found[1]} install"), Example(f"which {found[1]}")
-        rules.append(Rule("command", commands=(found[1],), stops=stops, allows=allows))
-    if re.search(rf"\b{_NOT} force[- ]push", text):
-        stops, allows = Example("git push --force"), Example("git push")
-        rules.append(Rule("command", commands=("git push --force|-f",), stops=stops, allows=allows))
-    if found := re.search(rf"\b{_NOT} (console\.\w+)", text):
-        stops, allows = (Example(file="a.ts", adds=code) for code in (f"{found[1]}(1)", "f(1)"))
-        rules.append(
-            Rule("content", files=("*.ts", "*.js"), text=(found[1],), stops=stops, allows=allows)
-        )
-    if found := re.search(rf"\b{_NOT} (\w+/)(?!\w)", text):
-        stops, allows = Example(file=f"{found[1]}a.txt"), Example(file="a.txt")
-        rules.append(Rule("path", files=(found[1],), stops=stops, allows=allows))
-    if found := re.search(r"\brun (\w+(?: \w+){0,2}) before (?:git )?(push|commit)", text):
-        then = f"git {found[2]}"
-        stops, allows = Example(then), Example(then, ran=(found[1],))
-        rules.append(Rule("order", commands=(then,), first=(found[1],), stops=stops, allows=allows))
-    return rules
+    for each in statements:
+        if each.forbids:
+            rules += _forbidden(each, setting_of(each, statements))
+        elif rule := rule_demanded(each):
+            rules.append(rule._replace(action=each.action))
+    if not any(each.forbids for each in statements):
+        for each in statements:
+            if rule := rivals_ruled_out(each):
+                rules.append(rule._replace(action=each.action, instead=instead_of(each.phrase)))
+    return finished(rules)
+
+
+def _forbidden(ban: Statement, setting: Setting) -> Iterator[Rule]:
+    outer = Scope()
+    for limit in ban.limits:
+        if (scope := scope_of(limit)) is None:
+            return
+        outer = outer.joined(scope)
+    for item in items_of(ban.phrase, ban.verb, outer, setting):
+        for thing in item.things:
+            if rule := rule_for(thing, item.scope, setting):
+                action = "ask" if item.scope.asks else ban.action
+                instead = "" if rule.first else setting.instead
+                yield from sparing(rule._replace(action=action, instead=instead), setting)

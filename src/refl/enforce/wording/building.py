@@ -1,0 +1,98 @@
+"""A forbidden thing and its scope, as a rule. None where a rule cannot say just that."""
+
+import re
+
+from refl.claims.words import stem
+from refl.enforce.rule import Rule
+from refl.enforce.wording import commands, files
+from refl.enforce.wording.knowledge import job_of, operation_words, table
+from refl.enforce.wording.objects import Setting
+from refl.enforce.wording.order import steps_in
+from refl.enforce.wording.things import Scope, Thing
+
+_ANY_JOB = frozenset(map(stem, "run use need want thing stuff new work command".split()))  # noqa: SIM905
+
+
+def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
+    if thing.kind == "option":
+        thing, scope = (
+            _with_its_command(thing, scope, setting),
+            scope._replace(during=(), purpose=() if scope.during else scope.purpose),
+        )
+    if not _is_its_job(thing, scope):
+        return None
+    if thing.kind == "command":
+        return None if scope.is_of_files else _command_rule(thing, scope)
+    if scope.options or scope.branches or scope.needs:
+        return None
+    if thing.kind == "path":
+        if scope.places or scope.endings:
+            return None
+        return Rule("path", files=thing.patterns, unless=thing.unless + scope.exempt_files)
+    globs = files.globs(scope, thing.endings)
+    return Rule("content", files=globs, text=thing.patterns, unless=scope.exempt_files)
+
+
+def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
+    """An option that is named alone belongs to a command that is known for it, or to any."""
+    recommended = [each.split() for each in setting.recommended]
+    known = table("programs")["owners"]
+    owners = (
+        scope.during
+        or known.get(option.patterns[0])
+        or [o for words in recommended for word in words for o in known.get(word, ())]
+        or (["*"] if option.patterns[0].startswith("--") or len(option.patterns[0]) > 3 else [])
+    )
+    patterns = (commands.with_options(each, option.patterns) for each in owners)
+    return Thing("command", tuple(patterns))
+
+
+def _is_its_job(thing: Thing, scope: Scope) -> bool:
+    """ "Never use grep for searching" bans grep. "Never use grep for logs" does not."""
+    if scope.is_a_dodge:  # a whole program, or a file, has other uses too
+        has_an_option = thing.kind == "command" and all(" -" in each for each in thing.patterns)
+        if thing.kind != "content" and not has_an_option:
+            return False
+    if not scope.purpose and not scope.during:
+        return True
+    starts = {tuple(each.split()[:2]) for each in scope.during}
+    if starts and all(tuple(each.split()[:2]) in starts for each in thing.patterns):
+        return True
+    names = re.findall(r"[A-Za-z][\w-]*", " ".join(thing.patterns))
+    job = _ANY_JOB.union(
+        map(stem, names), *map(job_of, names), *map(operation_words, thing.patterns)
+    )
+    return bool(scope.purpose) and job.issuperset(scope.purpose)
+
+
+def _command_rule(thing: Thing, scope: Scope) -> Rule | None:
+    patterns = [commands.with_options(each, scope.options) for each in thing.patterns]
+    if scope.branches:  # only a push names its branch
+        names = "|".join(f"{name}|*:{name}" for name in scope.branches)
+        forced = "|".join(f"+{name}|+*:{name}" for name in scope.branches)
+        pushes = [each for each in patterns if each.startswith("git push")]
+        patterns = [f"git push {forced}" if "+*" in each else f"{each} {names}" for each in pushes]
+    if not patterns:
+        return None
+    unless = list(thing.unless)
+    for exempt in map(str.split, scope.exempt):
+        is_option = commands.is_option(exempt[0])
+        unless += (
+            [commands.with_options(p, exempt) for p in patterns]
+            if is_option
+            else [commands.pattern(exempt)]
+        )
+    first: list[str] = []
+    for phrase in scope.needs:
+        if options := commands.options_in(phrase):
+            unless += [commands.with_options(each, options) for each in patterns]
+        elif steps := steps_in(phrase):
+            first += steps
+        else:
+            return None
+    return Rule(
+        "order" if first else "command",
+        commands=tuple(patterns),
+        first=tuple(first),
+        unless=tuple(unless),
+    )

@@ -1,0 +1,102 @@
+"""The verbs of a rule, and the words that add nothing to one."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from refl.enforce.wording.knowledge import Key, key_of
+from refl.enforce.wording.sentences import is_quoted
+
+# By what they do to their object. A verb may do several things, and its object decides.
+_VERBS = {
+    "use": """use, do, try, prefer, choose, rely on, reach for, resort to, fall back to,
+        fall back on, go back to, switch to, stick to, stick with, go with, go through, invoke""",
+    "run": "run, rerun, re-run, execute, invoke, call, type, launch, issue",
+    "call": "call, invoke",
+    "pass": "pass, add, set, supply, include, specify",
+    "write": """add, write, put, leave, introduce, include, insert, contain, have, commit, ship,
+        check in, declare, define, sprinkle, throw, raise, create, see""",
+    "import": "import, import from, import anything from, require",
+    "install": "install, add, introduce, depend on, pull in, bring in, reintroduce",
+    "edit": """edit, touch, modify, change, alter, update, patch, overwrite, rewrite, hand-edit,
+        hand-write, write, write to, write into, write in, mess with, tamper with, make change to,
+        make change in, make edit to, make edit in, change to, edit to, edit in, change in,
+        modification to""",
+    "create": "create, add, make, generate, recreate",
+    "delete": "delete, remove",
+    "commit": "commit, stage, check in, git add",
+    "read": "read, read from, access, print, open, view, cat, dump",
+    "move": "move, rename, reformat, format, regenerate, push",  # only to get past them in a list
+}
+_NOUNS = {
+    "run": "command commands cli tool script binary task target",
+    "pass": "flag flags option options switch",
+    "call": """statement statements call calls function functions method methods keyword type types
+        macro macros block blocks comment comments annotation annotations decorator directive
+        directives declarations operator class hook hooks attribute syntax debugging expressions
+        clause clauses tag tags cast casts api element elements prop assertions lines""",
+    "import": "library package module crate gem import imports dependency",
+}
+ANY_USE = frozenset({"use", "write"})  # of a thing that is named with no verb
+
+_WHOLE = r"repo|repository|project|code ?base|monorepo|workspace|machine|team"
+_IDLE = re.compile(
+    r"(?i)(?<!\S)(?:ever|again|any ?more|at all|(?:around |in )?here|anywhere|everywhere|whatsoever"
+    r"|directly|straight|manually|by hand|yourself|on your own|automatically|unprompted|please|pls"
+    r"|either|too|etc\.?|from now on|going forward|in (?:the )?future|at all times|every time$"
+    r"|under any circumstances?|for any reason|no matter what|at any (?:time|point|cost)"
+    r"|for (?:anything|everything)(?: else)?$|lying around|left(?= in)|behind$|exclusively"
+    rf"|(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:\w+ )??(?:{_WHOLE})"
+    r"|(?:in|to) (?:the |our |any |your )?(?:new |committed |source )?code(?: you write)?"
+    r"|(?:in|from) the (?:shell|terminal|command line)|in (?:shell|bash) commands"
+    r"|(?:to|into|in) (?:git|version control|source control)"
+    r"|to (?:the |any |a )?(?:remote|origin|github|gitlab)$|(?:to|on) any branch)(?!\S)"
+)
+ARTICLES = frozenset(
+    {"the", "a", "an", "any", "our", "your", "my", "all", "those", "these", "more", "either"}
+    | {"old", "legacy", "deprecated", "system", "global", "standalone", "builtin", "built-in"}
+    | {"raw", "bare", "plain", "direct", "stray", "leftover", "manual", "both", "just"}
+)
+# After one of these, a phrase says where, when or what for.
+LIMITING = (
+    r"in|inside|within|under|on|for|to|when|whenever|while|if|during|before|after|until|once|where"
+    r"|outside|unless|except|against|without|at"
+)
+PRONOUNS = r"i|we|you|he|she|it|its|they|this|that|these|those|there"
+
+
+def without_idle_words(text: str) -> str:
+    return " ".join(_IDLE.sub("", text).split())
+
+
+def without_articles(words: Sequence[str]) -> list[str]:
+    """The last word stays, since `any` may be the thing itself."""
+    start = next((n for n, word in enumerate(words) if word.lower() not in ARTICLES), -1)
+    return list(words[start:])
+
+
+def kind_of(words: list[str]) -> tuple[list[str], str | None]:
+    """ "The `--force` flag" as its name, and what is done with things of that kind."""
+    for doing, nouns in _NOUNS.items():
+        if len(words) > 1 and words[-1].lower() in nouns.split():
+            return kind_of(words[:-1])[0], doing
+    return words, None
+
+
+def verb_of(words: Sequence[str]) -> tuple[frozenset[str], list[str]]:
+    """What the verb at the start does, if there is one, and the words after it."""
+    for length in (4, 3, 2, 1):
+        start = words[:length]
+        if len(start) == length and not any(map(is_quoted, start)):
+            if doings := _doings().get(key_of(start)):
+                return doings, list(words[length:])
+    return frozenset(), list(words)
+
+
+@cache
+def _doings() -> dict[Key, frozenset[str]]:
+    found: dict[Key, frozenset[str]] = {}
+    for doing, verbs in _VERBS.items():
+        for key in (key_of(verb.split()) for verb in verbs.split(",")):
+            found[key] = found.get(key, frozenset()) | {doing}
+    return found

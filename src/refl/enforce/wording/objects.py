@@ -1,0 +1,120 @@
+"""What a verb's object is: a command, an option, some files, or code."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from refl.claims.words import is_common
+from refl.enforce.wildcards import spelled_out
+from refl.enforce.wording import code, commands, files
+from refl.enforce.wording.english import kind_of, without_articles
+from refl.enforce.wording.sentences import is_quoted, plain
+from refl.enforce.wording.things import Scope, Thing
+
+# A path rule stops every change, so what else is done to a file is looked for in commands.
+_BY_COMMAND = {"commit": "git add", "delete": "rm", "read": "cat|less|more|head|tail|bat"}
+
+
+class Setting(NamedTuple):
+    """What the rest of the lesson says, which helps to read one phrase of it."""
+
+    recommended: tuple[str, ...] = ()  # commands, paths and code, as typed
+    endings: tuple[str, ...] = ()  # of the languages that it names
+    instead: str = ""
+
+
+def things_named(
+    verb: frozenset[str], words: Sequence[str], scope: Scope, setting: Setting
+) -> list[Thing]:
+    if not words:
+        return []
+    if found := _files(verb, words):
+        return found
+    endings = scope.endings or files.endings_in(scope.places) or setting.endings
+    name, kind = without_articles(words), None
+    if not commands.typed(name):
+        name, kind = kind_of(name)
+    if kind and verb & {"use", "write"}:
+        verb |= {kind}
+    if verb & {"use", "write", "call", "import"}:
+        for each in (words, without_articles(words), name):
+            if construct := code.construct(each, endings):
+                return [construct]
+    if not scope.is_of_files and kind not in ("call", "import"):
+        if command := _command(verb, name, setting):
+            return [command]
+    return _code(verb, name[0], scope, endings, setting) if len(name) == 1 else []
+
+
+def _command(verb: frozenset[str], name: list[str], setting: Setting) -> Thing | None:
+    options = plain(" ".join(name)).split()
+    if verb & {"use", "pass", "run"} and options and all(map(commands.is_option, options)):
+        return Thing("option", tuple(options))
+    if not verb & {"use", "run", "create"}:
+        return None
+    # What is set against a command is one too.
+    is_run = "run" in verb and "call" not in verb
+    is_run |= is_quoted(name[0]) and " " in plain(name[0]) and _advises_a_command(setting)
+    if verb & {"use", "run"} and (typed := commands.typed(name, is_run)):
+        return commands.forbidden(typed)
+    return None if is_quoted(name[0]) else commands.operation(name)
+
+
+def _advises_a_command(setting: Setting) -> bool:
+    return any(commands.is_program(each.partition(" ")[0]) for each in setting.recommended)
+
+
+def _code(
+    verb: frozenset[str], word: str, scope: Scope, endings: Sequence[str], setting: Setting
+) -> list[Thing]:
+    if verb & {"use", "import", "install"}:
+        rivals = [dialect for each in setting.recommended for dialect in code.dialects_of(each)]
+        is_a_name = is_quoted(word) or not is_common(word)
+        is_one = is_a_name and ("import" in verb or (bool(rivals) and code.is_plain_name(word)))
+        found = code.package(word, endings, rivals) if is_one or code.dialects_of(word) else []
+        if scope.is_of_files or not verb & {"use", "install"}:
+            found = [each for each in found if each.kind == "content"]
+        elif verb == {"install"}:
+            found = [each for each in found if each.kind == "command"]
+        if found:
+            return found
+    if verb & {"use", "write", "call", "read"}:
+        is_code = "call" in verb or scope.is_of_files or any(map(code.is_code, setting.recommended))
+        piece = code.literal(word, is_code)
+        if piece and (verb != {"read"} or piece.endings):
+            return [piece]
+    return []
+
+
+def _files(verb: frozenset[str], words: Sequence[str]) -> list[Thing]:
+    if not verb & {"edit", "create", *_BY_COMMAND} or not (named := files.files_named(words)):
+        return []
+    globs = files.globs(named)
+    if not globs or (verb & {"write", "read"} and code.is_code(plain(words[-1]))):
+        return []
+    if ("edit" in verb and "write" not in verb) or (
+        verb & {"edit", "create"} and _are_all_new(named, verb)
+    ):
+        return [Thing("path", globs, named.exempt_files)]
+    for doing, command in _BY_COMMAND.items():
+        if doing in verb:
+            exempt = (f"{command} {_argument(named.exempt_files)}",) if named.exempt_files else ()
+            return [Thing("command", (f"{command} {_argument(globs)}",), exempt)]
+    return []
+
+
+def _are_all_new(named: Scope, verb: frozenset[str]) -> bool:
+    """A path rule cannot tell a new file from an old one, so there should be no old ones."""
+    if named.endings:
+        return bool(named.places) and "md" not in named.endings
+    is_each_named = all("*" not in glob and not glob.endswith("/") for glob in named.places)
+    return is_each_named or ("edit" in verb and len(named.places) == 1)
+
+
+def _argument(globs: Sequence[str]) -> str:
+    """The ways in which such files stand in a command."""
+    spellings = []
+    for glob in (each for glob in globs for each in spelled_out(glob)):
+        path = glob.replace("**/", "").replace("**", "*").rstrip("/")
+        named = [path, f"{path}/*"] if files.may_be_a_folder(glob) else [path]
+        spellings += named + [f"*/{each}" for each in named if each[0] not in "*/~"]
+    return "|".join(dict.fromkeys(spellings))

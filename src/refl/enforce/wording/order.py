@@ -1,0 +1,52 @@
+"""The commands that a lesson wants run first."""
+
+import re
+
+from refl.enforce.wording import commands
+from refl.enforce.wording.english import LIMITING, without_articles, without_idle_words
+from refl.enforce.wording.knowledge import look_up, table
+from refl.enforce.wording.sentences import is_quoted, plain, sealed
+
+_RUNS = r"(?:re-?)?(?:run(?:ning)?|ran|execut(?:e|ing)|do(?:ing)?|call(?:ing)?|us(?:e|ing))"
+_BEFORE_IT = re.compile(
+    rf"(?i)^(?:(?:then|also|first|always|you|you've|we|have|has|having|make sure|ensure|that|an?"
+    rf"|clean|green|passing|successful|both|{_RUNS}) )+"
+)
+_AFTER_IT = re.compile(
+    r"(?i)(?: (?:first|locally|once|successfully|cleanly|both|all|(?:has|have) (?:been )?(?:run|passed)"
+    r"|pass(?:es|ed|ing)?|succeeds?|(?:is|are) (?:green|clean|passing)|(?:on|for) (?:the|your) changes))+$"
+)
+_MEANS = re.compile(r"(?i)^[a-z ]+? (?:with|via|using|namely|by running) ")
+
+
+def steps_in(phrase: str) -> list[str]:
+    """Patterns for "run A and B". A step that names no command, such as "fix them", is left out."""
+    phrase = without_idle_words(phrase)
+    if re.search(r"(?i) or ", phrase):
+        return []
+    steps: list[str] = []
+    for item in re.split(r"(?i),? (?:and then|and|then|followed by|plus|&&|\+) ", phrase):
+        named = _AFTER_IT.sub("", _MEANS.sub("", _BEFORE_IT.sub("", item)))
+        words = without_articles(re.sub(r"(?i) (?:command|script)$", "", named).split())
+        if found := _commands(words):
+            steps += found
+        elif check := look_up("operations", "checks", words):
+            steps.append(f"{check}|{table('operations')['runners']}")
+        elif re.search(rf"(?i)\b(?:{LIMITING})\b", named):
+            return []
+    return steps
+
+
+def _commands(words: list[str]) -> list[str]:
+    is_one_line = len(words) == 1 and is_quoted(words[0])
+    lines = [[sealed(each)] for each in plain(words[0]).split("&&")] if is_one_line else [words]
+    if look_up("operations", "checks", words):
+        return []
+    typed = [commands.typed(line, is_run=True) for line in lines]
+    # `ruff check` does what `ruff check .` does.
+    found = [commands.pattern([word for word in each if word != "."]) for each in typed if each]
+    # These last as long as the shell does, and a rule forgets what ran before the last edit.
+    sets_up_the_shell = any(
+        each.split()[0] in ("source", "export", "cd", "nvm", "conda") for each in found
+    )
+    return found if all(typed) and not sets_up_the_shell else []
