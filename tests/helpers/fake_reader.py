@@ -13,9 +13,10 @@ class Reader:
         self.store, self.name = store, None
         self.claims = {}  # by words that a user's turn must have
         self.verdicts = {}  # by a lesson's text: a relation and the other's text
-        self.window_reply = self.comparison_reply = None  # in place of those
+        self.rules = {}  # by a lesson's text: the fields of each that is proposed
+        self.window_reply = self.comparison_reply = self.rules_reply = None  # in place of those
         self.fails_on = None  # words of a window
-        self.windows, self.comparisons = [], []  # the lines of each that was sent
+        self.windows, self.comparisons, self.asked_for_rules = [], [], []  # the lines of each that was sent
 
     def finds(self, quote, text=None, **fields):
         claim = {"quote": quote, "type": "playbook", "text": text or quote, "confidence": "high"}
@@ -41,6 +42,9 @@ class Reader:
             if self.fails_on and self.fails_on in text:
                 return DOWN
             reply = self.window_reply or self._reading(lines)
+        elif "lesson" in lines[0]:
+            self.asked_for_rules.append(lines)
+            reply = self.rules_reply or self._rules(lines)
         else:
             self.comparisons.append(lines)
             reply = self.comparison_reply or self._comparison(lines)
@@ -56,6 +60,14 @@ class Reader:
         ]
         return reading(*lessons)
 
+    def _rules(self, lines):
+        rules = [
+            proposed_rule(line=line["line"], **fields)
+            for line in lines
+            for fields in self.rules.get(line["lesson"], ())
+        ]
+        return {"rules": rules}
+
     def _comparison(self, lines):
         verdicts, above = [], {}
         for line in lines:
@@ -70,3 +82,11 @@ class Reader:
 
 def reading(*lessons):
     return {"lessons": lessons, "outcome": "unknown", "shadows": []}
+
+
+def proposed_rule(stops=(), allows=(), **fields):
+    """With every field that the schema asks for."""
+    lists = {key: [] for key in ("commands", "first", "files", "text", "unless")}
+    call = {"command": "", "ran": [], "file": "", "adds": ""}
+    calls = {"stops": call | dict(stops), "allows": call | dict(allows)}
+    return {"kind": "command", "action": "deny", "instead": ""} | lists | calls | fields

@@ -88,6 +88,10 @@ class Helpers:
         backends = self._metered(readers, may_overdraw=all(each.is_charged for each in readers))
         return self._ask(backends, step, prompt(prompt_name), [text], lambda *_: None).answers[0]
 
+    def aside(self) -> "Helpers":
+        """The same models, for a call whose failure is no failure of the run, or of the model."""
+        return replace(self, failures=[], _down=set(self._down))
+
     def _ask(
         self,
         backends: list[Backend],

@@ -9,6 +9,7 @@ from refl.learn import comparing
 from refl.learn.comparing import Verdict
 from refl.learn.helpers import Helpers
 from refl.learn.lesson import Lesson
+from refl.learn.model_rules import Said, enforcing, proposed_rules
 from refl.learn.placing import Placer, warned
 from refl.learn.session import Findings
 from refl.propose.known import Item, Known
@@ -66,11 +67,29 @@ class ModelPlacer:
             return
         entries = [found.lesson.entry for found in unknown]
         verdicts = comparing.compare(self._helpers, batch[0].session.format, self._known, entries)
+        unknown = self._with_rules(unknown, verdicts)
         earlier: list[Placed] = []
         for found, verdict in zip(unknown, verdicts, strict=True):
             placed = self._compared(found, verdict, earlier) if verdict else self._uncompared(found)
             earlier.append(self._noted(placed))
             yield earlier[-1]
+
+    def _with_rules(self, batch: list[Found], verdicts: list[Verdict | None]) -> list[Found]:
+        """Only a lesson that may become a change of its own is worth a rule."""
+        said = {
+            place: Said(found.draft.text or "", found.lesson.evidence[0].quote)
+            for place, (found, verdict) in enumerate(zip(batch, verdicts, strict=True))
+            if not found.lesson.unsure and not (verdict and verdict.relation == "same")
+            if found.lesson.entry.type != "fact"
+        }
+        proposed = proposed_rules(self._helpers, batch[0].session.format, list(said.values()))
+        rules = dict(zip(said, proposed, strict=True))
+        return [
+            found._replace(draft=enforcing(found.draft, rules[place]))
+            if rules.get(place)
+            else found
+            for place, found in enumerate(batch)
+        ]
 
     def _compared(self, found: Found, verdict: Verdict, earlier: list[Placed]) -> Placed:
         """A verdict on an earlier lesson of the batch is one on what became of that lesson."""
