@@ -9,6 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from refl.api.proposer import Proposer, for_agent
+from refl.api.serving import new_session, note_served
 from refl.errors import BadInput, ReflError
 from refl.propose.staging import Staging
 from refl.store import playbook
@@ -56,15 +57,19 @@ def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
 class _Tools:
     def __init__(self, store: Proposer, author: str) -> None:
         self._store, self._author = store, author
+        self._session = new_session("mcp")  # a host starts a server for each of its sessions
 
     def recall(self, query: str, k: int = 10) -> Json:
         """Search approved memories and skills, best first."""
         hits = self._store.recall(query, min(k, _MOST_HITS))
+        note_served(self._store, (hit.id for hit in hits), self._session)
         return {"hits": [_cut(hit.to_json()) for hit in hits]}
 
     def context(self, query: str = "", budget: int = 2000) -> str:
         """The approved rules, profile, known errors and skills for a task, in `budget` tokens."""
-        return self._store.context(query, budget=budget) or "Nothing approved applies."
+        block = self._store.context_block(query, budget=budget)
+        note_served(self._store, (each.id for each in block.included), self._session)
+        return block.text or "Nothing approved applies."
 
     def search_sessions(self, query: str = "", k: int = 10, around: str | None = None) -> Json:
         """Search past conversations, or read the turns `around` a hit's id.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from refl.api.proposer import Proposer, for_agent
+from refl.api.serving import new_session
 from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose.memories import draft_edit
@@ -11,7 +12,7 @@ from refl.propose.origin import stated
 from refl.propose.skill_files import patched
 from refl.propose.staging import restage, stage
 from refl.propose.workspace import Workspace
-from refl.recall import usage
+from refl.recall import tally, usage
 from refl.recall.index import visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
@@ -32,6 +33,7 @@ class MemoryFiles:
     def __init__(self, store: Proposer, user: str | None, author: str, session: str | None) -> None:
         self._layout, self._user = Layout.at(store.root), for_agent(store, user).user
         self._author, self._session = author, session
+        self._reader = session or new_session(author)
         self._mine: dict[str, str] = {}  # for a name, the change that this object last staged
 
     def view(self, path: str, lines: Sequence[int] | None = None) -> str:
@@ -39,6 +41,7 @@ class MemoryFiles:
         with self._opened() as (workspace, files):
             if name in files:
                 usage.note(self._layout, [files[name].usage_key])
+                tally.note(self._layout, "served", [files[name].id], self._reader, user=self._user)
                 return _numbered(path, self._text(workspace, files[name].path), lines)
             inside = _under(name, files)
             if name and not inside:

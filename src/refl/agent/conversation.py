@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from refl.agent import integrity
 from refl.agent.integrity import Concern
 from refl.api.proposer import Proposer
+from refl.api.serving import note_served
 from refl.errors import BadInput
 from refl.learn.live_history import LiveHistory
 from refl.models.interface import Message, Style, message
@@ -108,8 +109,9 @@ class Conversation:
         }
 
     def _prompt(self, text: str) -> list[Message]:
-        approved = self._store.context_block(text, budget=int(self._window * _APPROVED)).plain
-        system = f"{_INSTRUCTIONS}\n{approved}".strip()
+        approved = self._store.context_block(text, budget=int(self._window * _APPROVED))
+        note_served(self._store, (each.id for each in approved.included), self.session)
+        system = f"{_INSTRUCTIONS}\n{approved.plain}".strip()
         question = message("user", text)
         room = int(self._window * (1 - _ANSWER - _WORKING)) - tokens(system) - _size([question])
         if room < 0:

@@ -161,6 +161,8 @@ def _line(entries: Joined, entry: Indexed, *, whole: bool) -> str | None:
         return None
     if entry.is_skill:
         text = (text if whole else text.partition("\n")[0]).removeprefix(f"{entry.id}: ")
+    if doubt := entries.doubt(entry):
+        text += f"\n(This may be out of date: {doubt.rstrip('.')}.)"
     # Indented, so that no stored line can pose as a heading or as another entry.
     lines = _without_tags(f"- [{entry.id}] {text}").splitlines()
     return "\n  ".join(map(visible_lines, lines)) + "\n"

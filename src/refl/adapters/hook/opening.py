@@ -2,7 +2,6 @@
 
 import os
 
-from refl.adapters.hook import served
 from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.serving import Serving, serve
 from refl.recall import context
@@ -11,8 +10,6 @@ from refl.store import settings
 
 def opening_block(call: HookCall) -> str:
     budget = min(settings.load(call.layout.root)["context_budget"], call.dialect.most_tokens)
-    for layout in call.layouts:
-        served.remove_old(layout)
 
     def block(serving: Serving) -> context.Block:
         if not _is_resumed(call):

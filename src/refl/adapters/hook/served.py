@@ -2,17 +2,14 @@
 
 import json
 import os
-import time
 import zlib
 from contextlib import suppress
 
 from refl.adapters.hook.call import HookCall
+from refl.adapters.hook.progress import session_file
 from refl.notices import notify
 from refl.store.files import sha256
 from refl.store.layout import Layout
-
-FOLDER = "served"
-_KEPT_FOR = 30 * 86_400  # seconds; a session that resumes later is served afresh
 
 
 def mark_of(text: str) -> str:
@@ -23,9 +20,8 @@ class Served:
     """A subagent has a context of its own, and so a record of its own."""
 
     def __init__(self, call: HookCall, layout: Layout) -> None:
-        agent = json.dumps([call.host.name, call.event.session, call.event.agent, call.user])
-        name = sha256(agent.encode())[:24]
-        self._file = layout.state / FOLDER / name if call.event.session else None
+        whose = sha256(json.dumps([call.event.agent, str(layout.root)]).encode())[:16]
+        self._file = session_file(call, f"{whose}.served") if call.event.session else None
         self.marks: dict[str, str] = {}  # of each text that it was ever given, by id
         self.present: set[str] = set()  # the ids of those that are still in its context
         self.passed: set[str] = set()  # lessons that a call touched, and that are not for it
@@ -60,7 +56,7 @@ class Served:
         if not self._file or (data := self._data()) == self._saved:
             return
         try:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
             temporary = self._file.with_suffix(f".{os.getpid()}")
             temporary.write_text(data)
             temporary.replace(self._file)
@@ -69,10 +65,3 @@ class Served:
 
     def _data(self) -> str:
         return json.dumps([self.marks, sorted(self.present), sorted(self.passed), self.position])
-
-
-def remove_old(layout: Layout) -> None:
-    for file in (layout.state / FOLDER).glob("*"):
-        with suppress(OSError):
-            if file.stat().st_mtime < time.time() - _KEPT_FOR:
-                file.unlink()

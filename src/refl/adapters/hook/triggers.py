@@ -9,20 +9,19 @@ from refl.claims.words import is_common, stem
 from refl.enforce.patterns import stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.wildcards import spelled_out
+from refl.recall.anchors.names import PATH, RUNNERS, mentions
 
 _LONGEST_TEXT, _MOST = 2000, 24  # characters that are read, and triggers of each sort
-_TOKEN = re.compile(r"(?:[^\s`\"'“”‘’(),;{}<>]|\{[^\s{}]*\})+")  # noqa: RUF001
-_PATH = re.compile(r"[\w.*?/@~{},\[\]+-]+")
-_FILE = re.compile(r".*\w\.[a-z][a-z0-9]{0,7}|\.[a-z][\w.*-]+|[A-Z][a-z]+file|.*\*.*\.[\w{},]+")
-_NAMED_FOLDER = re.compile(r"\b(?:the|our) `?([\w.-]+)`? (?:folder|directory|dir)\b")
-_NO_FOLDER = {"current", "working", "home", "root", "same", "project", "parent", "top", "whole"}
+_GLOB = re.compile(r"(?<![\w./*-])[\w./-]*(?:\*\*/[\w./-]*)?\*[\w/*.-]*(?:\{[\w,.]+\})?")
+_BOLD = re.compile(r"(?<!/)\*\*(?!/)")
 _PROGRAM = re.compile(r"[a-z][a-z0-9_+-]*[a-z0-9+]|\.?/?[\w./-]+\.(?:sh|py)")
-# Words after which a tool's name stands.
-_BEFORE_A_PROGRAM = re.compile(
-    r"\b(?i:us(?:e|ing)|run(?:ning)?|call(?:ing)?|with|via|to|not|no|never|of|before|after)"
-    r" (?=([a-z][a-z0-9_+-]*[a-z0-9+])(?![\w/]|\.\w))"
-)
+# After the first words stands a tool's name. After the others it does if it is no ordinary word.
+_NAME = r" (?=([a-z][a-z0-9_+-]*[a-z0-9+])(?![\w/]|\.\w))"
+_SURELY = re.compile(rf"\b(?i:us(?:e|ing)|run(?:ning)?|instead of|rather than){_NAME}")
+_PERHAPS = re.compile(rf"\b(?i:call(?:ing)?|with|via|to|not|no|never|before|after){_NAME}")
 _WORD = re.compile(r"(?<![\w./-])[A-Za-z][a-z0-9]+(?![\w/-]|\.\w)")
+_ARTICLES = {"an", "the", "it", "this", "that", "our", "your", "of", "on", "in", "with"}
+_ALSO_ENGLISH = {"make", "go", "compose", "bundle", "pub"}
 # So many calls begin with these that the name alone says nothing.
 _EVERYDAY = {"git", "python", "python3", "bash", "sh", "cd", "ls", "echo", "cat"}
 
@@ -35,7 +34,11 @@ class Triggers(NamedTuple):
 def triggers_of(text: str, rules: Iterable[Rule]) -> Triggers:
     """A name that is no file or program does no harm: no call will touch it."""
     text = text[:_LONGEST_TEXT]
-    files, commands = [f"**/{path}" for path in paths_in(text)], list(_commands_in(text))
+    files, commands = [f"**/{path}" for path, _ in paths_in(text)], list(_commands_in(text))
+    if scripts := [name for name, _ in mentions(text) if name.kind != PATH]:
+        commands = [each for each in commands if not each.endswith(" run")]
+    for kind, word in scripts:
+        commands += [f"{runner} {word}" for runner in RUNNERS if RUNNERS[runner][0] == kind]
     for rule in rules:
         files += rule.files
         commands += [each for pattern in rule.commands for each in _commands_of(pattern)]
@@ -45,17 +48,18 @@ def triggers_of(text: str, rules: Iterable[Rule]) -> Triggers:
     return Triggers(list(dict.fromkeys(globs))[:_MOST], list(dict.fromkeys(commands))[:_MOST])
 
 
-def paths_in(text: str) -> Iterator[str]:
-    """Paths, folders and globs, without what ties them to a top or a home."""
-    for token in _TOKEN.findall(text):
-        token = token.rstrip(".:!?")
-        if token.startswith("**") and token.endswith("**"):  # Markdown's bold
-            token = token.strip("*")
-        if _PATH.fullmatch(token) and ("/" in token or _FILE.fullmatch(token)):
-            path = re.sub(r"^(?:~|\.+|\*\*)?/+", "", token)
-            if any(map(str.isalpha, path)):
-                yield path
-    yield from (f"{name}/" for name in _NAMED_FOLDER.findall(text) if name not in _NO_FOLDER)
+def paths_in(text: str) -> Iterator[tuple[str, int]]:
+    """Each path, folder or glob, and where it starts."""
+    globs = {}
+    for match in _GLOB.finditer(_BOLD.sub("  ", text)):
+        glob = match[0].rstrip(".").removeprefix("./").removeprefix("**/")
+        if {".", "/"} & set(glob) and any(map(str.isalpha, glob)):
+            globs[match.start()] = glob
+    yield from ((glob, start) for start, glob in globs.items())
+    for (kind, word), start in mentions(text):
+        is_in_a_glob = any(at <= start < at + len(glob) for at, glob in globs.items())
+        if kind == PATH and not is_in_a_glob:
+            yield word, start
 
 
 def _commands_in(text: str) -> Iterator[str]:
@@ -67,8 +71,14 @@ def _commands_in(text: str) -> Iterator[str]:
             yield f"{name} {rest[0]}" if has_subcommand else name
     prose = CODE.sub("X", text)
     yield from map(" ".join, COMMAND.findall(prose))
-    yield from (word for word in _BEFORE_A_PROGRAM.findall(prose) if not is_common(word))
-    yield from (word for word in map(str.lower, _WORD.findall(prose)) if stem(word) in TOOLS)
+    yield from (word for word in _SURELY.findall(prose) if word not in _ARTICLES)
+    yield from (word for word in _PERHAPS.findall(prose) if not is_common(word))
+    yield from (word for word in map(str.lower, _WORD.findall(prose)) if _is_tool(word))
+
+
+def _is_tool(word: str) -> bool:
+    takes_subcommands = COMMAND.fullmatch(f"{word} run") and word not in _ALSO_ENGLISH
+    return stem(word) in TOOLS or bool(takes_subcommands)
 
 
 def _commands_of(pattern: str) -> Iterator[str]:
