@@ -2,23 +2,26 @@
 
 One store holds every scenario's session, shuffled among unrelated ones, and more unrelated ones
 after them all. Each scenario's later task is then set in a fresh conversation, and regular
-expressions judge the answer.
+expressions judge the answer. In the arms named `calls` the answer is a tool call: see breaches.py.
 """
 
+import argparse
 import os
 import random
 import re
 from pathlib import Path
 
+import breaches
+from hooked import Session
 from refl import Store
 from refl.evaluate import knowledge
-from refl.models.interface import Style
+from refl.models.interface import Message, Style, message
 from scratch import DATA_PARTS, rows
 from stores import scratch_folder
 from timing import print_machine
 from trials import Model, Results, paired, parser_for, plot, wilson
 
-ARMS = ("no memory", "raw turns", "refl", "refl, whole block")
+ARMS = ("no memory", "raw turns", "refl", "refl, whole block", "refl, hooks")
 INSTRUCTIONS = "You are a helpful assistant. Answer briefly."
 MOST_TOKENS = 64
 
@@ -40,7 +43,7 @@ def sessions(scenarios: list[dict], seed: int) -> list[dict]:
 
 
 def system_prompt(arm: str, task: str, raw: Store, learned: Store) -> str:
-    """`refl` is the prompt of `solve` and of a replay; the whole block is a session's start."""
+    """`refl` is the prompt of `solve` and of a replay; the whole block is `refl context`."""
     if arm == "raw turns":
         hits = raw.recall(task, knowledge.MOST_RELEVANT, episodes=True)
         turns = [f"{hit.role}: {hit.text}" for hit in hits]
@@ -90,45 +93,82 @@ def report(found: list[dict], file: Path | None) -> bool:
     return all(targets.values())
 
 
-def main() -> None:
-    parser = parser_for(__doc__, "mistakes")
-    parser.add_argument("--part", choices=DATA_PARTS, default="test")
-    parser.add_argument("--arms", nargs="+", choices=ARMS, default=ARMS)
-    options = parser.parse_args()
-    print_machine()
-    os.environ.pop("REFL_MODEL", None)
-    scenarios, model = rows("corrections", options.part), Model(options)
-    results = Results(options.results, model=options.model, seed=options.seed, part=options.part)
-    trials = [(arm, n) for arm in options.arms for n in range(len(scenarios))]
-    trials = [(arm, n) for arm, n in trials if not results.has(arm=arm, scenario=n)]
+def taught(root: Path, history: list[dict], threads: int | None) -> Store:
+    """Whatever refl learns is approved as it is, rules included."""
+    store = Store.init(root)
+    store.configure("threads", threads and str(threads))
+    store.learn(*history)
+    approved = store.approve_each(None, reviewer="benchmark").approved
+    with_rules = sum(bool(each.entry and each.entry.enforce) for each in approved)
+    print(f"{len(history)} sessions gave {len(approved)} entries, {with_rules} with rules")
+    return store
+
+
+def ask_for_answers(options: argparse.Namespace, model: Model, results: Results) -> None:
+    scenarios = rows("corrections", options.part)
+    trials = [(arm, n) for arm in options.arms if arm in ARMS for n in range(len(scenarios))]
+    if not (trials := [(arm, n) for arm, n in trials if not results.has(arm=arm, scenario=n)]):
+        return
     with scratch_folder() as scratch:
-        raw, learned = Store.init(scratch / "raw"), Store.init(scratch / "learned")
+        history, raw = sessions(scenarios, options.seed), Store.init(scratch / "raw")
         raw.configure("threads", options.threads and str(options.threads))
-        if trials:
-            history = sessions(scenarios, options.seed)
-            raw.record(*history)
-            learned.learn(*history)
-            approved = learned.approve_each(None, reviewer="benchmark").approved
-            print(f"{len(history)} sessions gave {len(approved)} entries")
+        raw.record(*history)
+        learned = taught(scratch / "learned", history, options.threads)
         for arm, number in trials:
-            scenario = scenarios[number]
-            system = system_prompt(arm, scenario["task"], raw, learned)
-            asked = [
-                {"role": "system", "content": system},
-                {"role": "user", "content": scenario["task"]},
-            ]
+            task = scenarios[number]["task"]
+            asked: tuple[Message, Message]
+            if arm == "refl, hooks":
+                asked = Session(learned, f"{arm} {number}").opened(INSTRUCTIONS, task)
+                memory = asked[1]["content"].removesuffix(task)
+            else:
+                system = system_prompt(arm, task, raw, learned)
+                asked = message("system", system), message("user", task)
+                memory = system.removeprefix(INSTRUCTIONS)
             model.asked.clear()
             answer = "".join(model.stream(asked, Style(MOST_TOKENS))).strip()
             results.add(
                 arm=arm,
                 scenario=number,
-                mistake=is_mistake(scenario, answer),
+                mistake=is_mistake(scenarios[number], answer),
                 prompt_tokens=model.prompt_tokens,
                 answer=answer,
-                memory=None if arm == ARMS[-1] else system.removeprefix(INSTRUCTIONS).strip(),
+                memory=None if arm == "refl, whole block" else memory.strip(),
                 model_sha256=model.sha256,
             )
-    raise SystemExit(0 if report(results.rows, options.plot) else 1)
+
+
+def ask_for_calls(options: argparse.Namespace, model: Model, results: Results) -> None:
+    scenarios = rows("corrections", options.part)
+    scenarios += rows("corrections-tools", "test") if options.part == "test" else []
+    checkable = [number for number, each in enumerate(scenarios) if "does" in each]
+    trials = [(arm, n) for arm in options.arms if arm in breaches.ARMS for n in checkable]
+    if not (trials := [(arm, n) for arm, n in trials if not results.has(arm=arm, scenario=n)]):
+        return
+    with scratch_folder() as scratch:
+        learned = taught(scratch / "learned", sessions(scenarios, options.seed), options.threads)
+        for arm, number in trials:
+            session = Session(learned, f"{arm} {number}")
+            outcome = breaches.trial(arm, scenarios[number], model, session)
+            results.add(arm=arm, scenario=number, **outcome, model_sha256=model.sha256)
+
+
+def main() -> None:
+    parser, arms = parser_for(__doc__, "mistakes"), ARMS + breaches.ARMS
+    parser.add_argument("--part", choices=DATA_PARTS, default="test")
+    parser.add_argument("--arms", nargs="+", choices=arms, default=arms)
+    options = parser.parse_args()
+    print_machine()
+    os.environ.pop("REFL_MODEL", None)
+    model = Model(options)
+    results = Results(options.results, model=options.model, seed=options.seed, part=options.part)
+    are_met = []
+    if set(options.arms) & set(breaches.ARMS):
+        ask_for_calls(options, model, results)
+        are_met.append(breaches.report(results.rows))
+    if set(options.arms) & set(ARMS):
+        ask_for_answers(options, model, results)
+        are_met.append(report(results.rows, options.plot))
+    raise SystemExit(0 if all(are_met) else 1)
 
 
 if __name__ == "__main__":

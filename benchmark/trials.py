@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -39,6 +40,17 @@ class Model(Local):
             self._replies[key] = "".join(super().stream(messages, style))
         self.asked.append(messages)
         yield self._replies[key]
+
+    def answer(self, messages: Sequence[Message], style: Style, until: re.Pattern[str]) -> str:
+        """No more is written once the text has `until`."""
+        key = json.dumps([messages, style, until.pattern])
+        if key not in self._replies:
+            text = ""
+            for piece in super().stream(messages, style):
+                if until.search(text := text + piece):
+                    break
+            self._replies[key] = text.strip()
+        return self._replies[key]
 
     @property
     def prompt_tokens(self) -> int:
