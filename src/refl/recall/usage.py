@@ -4,15 +4,15 @@ A use is one line appended to a log, which costs a recall no lock and no commit.
 folded into a database when it has grown, or when the counts are asked for.
 """
 
-import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from refl.errors import ReflError
 from refl.notices import notify
+from refl.recall import logs
 from refl.store.database import open_lasting, transaction
 from refl.store.layout import Layout
 
@@ -37,10 +37,7 @@ def note(layout: Layout, keys: Iterable[str], when: float | None = None) -> None
     if not (keys := list(keys)):
         return
     try:
-        with open(layout.state / "usage.log", "ab", buffering=0) as log:
-            log.write(f"\n{json.dumps([when or time.time(), keys])}".encode())
-            size = log.tell()
-        if size > _LONGEST_LOG:
+        if logs.append(layout.state / "usage.log", [when or time.time(), keys]) > _LONGEST_LOG:
             counts(layout)
     except (OSError, ReflError) as error:
         notify(f"This use was not counted: {error}")
@@ -53,12 +50,7 @@ def counts(layout: Layout) -> dict[str, Use]:
     with open_lasting(file, _MIGRATIONS, _IF_DAMAGED) as db:
         if os.access(layout.state, os.W_OK):
             with transaction(db):
-                taken = log.with_suffix(".taken")  # one that a crash left comes first
-                with suppress(FileNotFoundError):
-                    if not taken.exists():
-                        log.rename(taken)
-                    db.executemany(_ADD, _uses_in(taken.read_bytes()))
-                    taken.unlink()
+                logs.fold(log, lambda records: db.executemany(_ADD, _uses_in(records)))
         return {key: Use(times, last) for key, times, last in db.execute("SELECT * FROM uses")}
 
 
@@ -69,10 +61,8 @@ def erase(layout: Layout, keys: set[str]) -> None:
             db.execute("VACUUM")
 
 
-def _uses_in(log: bytes) -> list[tuple[str, float]]:
-    uses: list[tuple[str, float]] = []
-    for line in log.splitlines():
-        with suppress(ValueError, TypeError):  # a line that a full disk cut short
-            when, keys = json.loads(line)
-            uses += [(str(key), float(when)) for key in keys]
-    return uses
+def _uses_in(records: Iterator[Any]) -> Iterator[tuple[str, float]]:
+    for record in records:
+        with suppress(ValueError, TypeError):
+            when, keys = record
+            yield from [(str(key), float(when)) for key in keys]

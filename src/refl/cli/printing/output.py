@@ -74,11 +74,14 @@ def complain(error: ReflError | str) -> None:
 
 def fitted(text: str, taken: int) -> str:
     """Text on one line, cut to the rest of a terminal's width. Pipes get all of it."""
-    text = visible(one_line(text))
     if not sys.stdout.isatty():
-        return text
-    room = max(shutil.get_terminal_size().columns - taken, 20)
-    used = 0
+        return visible(one_line(text))
+    return cut(text, max(shutil.get_terminal_size().columns - taken, 20))
+
+
+def cut(text: str, room: int) -> str:
+    """Text on one line of at most `room` columns, safe to print."""
+    text, used = visible(one_line(text)), 0
     for index, char in enumerate(text):
         used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
         if used >= room and index < len(text) - 1:

@@ -1,0 +1,1 @@
+"""Whether the lessons help, from what was counted on this machine."""
