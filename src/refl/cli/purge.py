@@ -56,6 +56,8 @@ def _print_plan(plan: "Purge") -> None:
     print_how_many_more(len(plan.entries), _MOST_LISTED)
     say(f"  {count(len(plan.files), 'file')}, {count(len(plan.changes), 'unapproved change')}")
     say(f"  {count(plan.turns, 'recorded turn')}, also from the archive and the indexes")
+    if plan.counts:
+        say(f"  {count(plan.counts, 'count')} of `refl report`")
     quoting = f" and {count(len(plan.quoting), 'unapproved change')}" if plan.quoting else ""
     say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
     if len(plan.users) > 1:

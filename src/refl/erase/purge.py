@@ -16,7 +16,7 @@ from refl.learn.bookmarks import Bookmarks
 from refl.learn.pipeline import learn_lock
 from refl.propose import evaluations, people, suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import episodes, usage
+from refl.recall import episodes, events, usage
 from refl.review import approve
 from refl.store import failures, files, journal, purges
 from refl.store.change import Change
@@ -38,6 +38,7 @@ class Purge:
     applied: bool = False
     branches: list[str] = field(default_factory=list)  # other local ones, which keep it
     users: list[str] = field(default_factory=list)  # the named ones who lose a whole session
+    counts: int = 0  # of `refl report`
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
@@ -59,9 +60,8 @@ def purge(
         raise
     plan = _plan(workspace, subject, tracked.redacted(workspace, subject))
     _add_branches(plan, tracked.branches_with(workspace, subject))
-    if not any(
-        (plan.files, plan.changes, plan.receipts, plan.quoting, plan.suggestions, plan.turns)
-    ):
+    records = plan.files, plan.changes, plan.receipts, plan.quoting, plan.suggestions
+    if not any((*records, plan.turns, plan.counts)):
         if plan.branches:
             raise BadInput("This branch has nothing of that", _elsewhere(plan.branches))
         raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
@@ -125,6 +125,7 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     if episodes.exist(workspace.layout):
         with episodes.opened(workspace.layout) as db:
             plan.turns = max(map(len, turns.matching(db, subject)))
+    plan.counts = sum(map(subject.has_count, events.of(workspace.layout)))
     parts = finding.recorded_parts(workspace)
     plan.users = sorted({user for id, user in parts if user and subject.has_part(id, user)})
     plan.remains = _remains(workspace, subject, changes)
@@ -198,7 +199,9 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
     with suggestions.updating(workspace) as saved:
         saved.open = subject.remaining(saved.open.values())
     names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
-    usage.erase(layout, {usage.key_of("skill", name) for name in names})
+    keys = {usage.key_of("skill", name) for name in names}
+    usage.erase(layout, keys | {usage.key_of("memory", id) for id in subject.ids})
+    events.erase(layout, subject.has_count)
     for job in layout.state.glob("queue/*.json"):
         with suppress(FileNotFoundError):  # a worker has just finished it
             if _reads_subject(job.read_text("utf-8"), subject):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from refl.formats.memory import folder_for
 from refl.propose.suggestions import Suggestion
+from refl.recall.tally import Event
 from refl.store.change import Change, Evidence
 from refl.store.layout import USERS
 from refl.text import one_line
@@ -38,6 +39,9 @@ class Subject:
         if self.is_whole_user and user == self.user:
             return True
         return self.has_session(session) and not self.spares(user)
+
+    def has_count(self, event: Event) -> bool:
+        return event.id in self.ids or self.has_part(event.session, event.user)
 
     def has_session_of(self, change: Change) -> bool:
         """Two users can have the same session id, and a shared change may be the other's."""

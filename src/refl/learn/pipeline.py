@@ -127,7 +127,9 @@ class _Run:
         self._workspace, self._options, self._helpers = workspace, options, helpers
         self._bookmarks, self._router = bookmarks, router
         resume = options.resume or bool(options.host)
-        self._reader = Reader(workspace, bookmarks, helpers, resume, not options.dry_run)
+        self._reader = Reader(
+            workspace, bookmarks, helpers, router.repeats, resume, not options.dry_run
+        )
         self._purges: list[Purged] = []
         if resume:
             self.honour_purges(workspace.layout, bookmarks)

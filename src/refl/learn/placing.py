@@ -23,6 +23,7 @@ class Placer:
         # By a withdrawn change: what took its place, and whether that says the same
         self._successors: dict[Item, tuple[Item, bool]] = {}
         self._twins: dict[str, Item] = {}
+        self.repeated: list[tuple[str, Lesson]] = []  # each with the path of an approved twin
 
     def by_words(self, lesson: Lesson, draft: Change) -> Staging | None:
         """With no model's verdict, the words decide what a lesson repeats or replaces.
@@ -47,6 +48,8 @@ class Placer:
     def repeating(self, twin: Item, lesson: Lesson, draft: Change) -> Staging:
         """A model's wording takes the place of the rules'. Otherwise the twin gains evidence."""
         self._twins[twin.id] = twin
+        if twin.fate == "approved":
+            self.repeated.append((twin.path, lesson))
         if twin.change and draft.evaluator.kind == "model" and _is_rules_wording(twin):
             draft = replace(draft, evidence=joined(twin.change.evidence, draft.evidence))
             return self._in_place_of(twin, lesson, draft, says_the_same=True)

@@ -41,6 +41,7 @@ class Proposer:
         self._author, self._skills = author, Skills(workspace)
         self._placer = Placer(gate, self._skills, has_model=bool(helpers.writers))
         self._model_placer = ModelPlacer(self._placer, gate.known, helpers)
+        self.repeated = self._placer.repeated
         self._numbers = count()
         self.suggested: list[Suggestion] = []
         self._unsaved: list[Suggestion] = []

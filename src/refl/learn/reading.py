@@ -10,6 +10,7 @@ from refl.learn import intake
 from refl.learn.bookmarks import Bookmarks, marks_of
 from refl.learn.detector.speech import Speech, sentences
 from refl.learn.helpers import Helpers
+from refl.learn.repeats import Repeats
 from refl.learn.session import Findings, Session
 from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
@@ -29,11 +30,17 @@ class Batch:
 
 class Reader:
     def __init__(
-        self, workspace: Workspace, bookmarks: Bookmarks, helpers: Helpers, resume: bool, keep: bool
+        self,
+        workspace: Workspace,
+        bookmarks: Bookmarks,
+        helpers: Helpers,
+        repeats: Repeats,
+        resume: bool,
+        keep: bool,
     ) -> None:
         """With `resume`, turns that were read before teach nothing. `keep` records episodes."""
         self._workspace, self._bookmarks, self._helpers = workspace, bookmarks, helpers
-        self._resume = resume
+        self._repeats, self._resume = repeats, resume
         self._recorder = intake.Recorder(workspace.layout) if keep else None
         self._open: dict[tuple[str | None, str | None], Session] = {}
         self._batch = Batch()
@@ -45,9 +52,6 @@ class Reader:
         # A model's reading costs too much to repeat, even for a file that was asked for by name.
         done = self._bookmarks.already_read(marks) if self._resume or has_reader else set()
         piece, fresh = intake.redacted(piece), [mark not in done for mark in marks]
-        if self._recorder:
-            turns = [turn for turn, is_new in zip(piece.turns, fresh, strict=True) if is_new]
-            self._recorder.add(replace(piece, turns=turns))
         session, speeches = self._session(piece), _speeches(piece.turns)
         session.has_news |= not self._resume and not has_reader
         unheard: set[int] = set()  # the turns that a model should have read, and did not
@@ -58,19 +62,25 @@ class Reader:
         # What only waits for tomorrow's budget is no reason to fall back on the rules.
         failed = set() if self._helpers.out_of_budget else unheard
         self._batch.is_whole &= not unheard
+        heard = []
         for place, (turn, is_new) in enumerate(zip(piece.turns, fresh, strict=True)):
             session.has_news |= is_new
             waits = place in unheard and place not in failed
             self._batch.user_turns += is_new and turn.role == "user" and not waits
             if place in speeches:
                 by_rules = is_new and (place in failed or not has_reader)
-                session.user_spoke(speeches[place], by_rules, provisional=place in failed)
+                objects = session.user_spoke(speeches[place], by_rules, provisional=place in failed)
+                heard += [(speeches[place], objects)] if is_new else []
             elif turn.role == "assistant":
                 session.agent_spoke(turn, is_new)
             elif turn.tool:
                 session.tool_used(turn, is_new)
             if is_new and place not in unheard:
                 self._batch.marks.append(marks[place])
+        self._repeats.hear(piece, heard)
+        if self._recorder:
+            turns = [turn for turn, is_new in zip(piece.turns, fresh, strict=True) if is_new]
+            self._recorder.add(replace(piece, turns=turns))
 
     def record_waiting_turns(self) -> None:
         if self._recorder:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from refl.learn.helpers import Helpers
 from refl.learn.lesson import Lesson
 from refl.learn.proposing import Proposer
+from refl.learn.repeats import Repeats
 from refl.learn.session import Findings
 from refl.learn.signals.procedure import Procedure
+from refl.learn.taught import TaughtIn
 from refl.propose import audience
 from refl.propose.admission import Admission
 from refl.propose.memories import draft_memory
@@ -39,6 +41,8 @@ class Router:
         self._proposers = [self._mine, self._ours] if self._ours else [self._mine]
         self.projects = project.served_by((team or own).workspace.root)
         self._here = own.workspace.layout.opened_from if here else None
+        taught = [TaughtIn(workspace, gate.known.approved) for workspace, gate in self.stores]
+        self.repeats = Repeats(taught, self.projects, self._here)
 
     @property
     def suggested(self) -> list[Suggestion]:
@@ -48,7 +52,15 @@ class Router:
         self._mine.save_suggestions()
 
     def propose(self, sessions: list[Findings]) -> Staging:
-        sessions = list(map(self._placed_here, sessions))
+        result = self._route(list(map(self._placed_here, sessions)))
+        self.repeats.found(sessions)
+        for proposer in self._proposers:
+            self.repeats.placed(proposer.repeated)
+            proposer.repeated.clear()
+        self.repeats.end_batch(keep=not self._own.gate.dry_run)
+        return result
+
+    def _route(self, sessions: list[Findings]) -> Staging:
         if not self._ours:
             return self._mine.propose(sessions)
         result, mine, ours = Staging(), [], []

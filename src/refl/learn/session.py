@@ -48,7 +48,8 @@ class Session:
         self._question, self._agent_has_acted = "", False
         self._shadowed: Turn | None = None
 
-    def user_spoke(self, speech: Speech, find_lessons: bool, provisional: bool) -> None:
+    def user_spoke(self, speech: Speech, find_lessons: bool, provisional: bool) -> bool:
+        """Returns whether the turn objects to what the agent did."""
         judged = verdict(speech.typed) if self._agent_has_acted else None
         corrects = judged in ("corrects", "repeats")
         self.outcome.user_spoke(judged, speech.turn.id)
@@ -59,6 +60,7 @@ class Session:
         self._statements.last_said = statements.typed
         self._follow_task(speech, judged)
         self._question = speech.typed
+        return corrects
 
     def agent_spoke(self, turn: Turn, is_new: bool) -> None:
         self._agent_has_acted = True

@@ -120,6 +120,15 @@ def times_of(layout: Layout, transcript: Transcript) -> dict[str, int]:
         return dict(db.execute(query, _key(transcript)))
 
 
+def first_recorded(layout: Layout, transcript: Transcript) -> dict[str, int]:
+    """Like `times_of`, but only for these very turns: an id may come again with other words."""
+    if not exist(layout):
+        return {}
+    ids = json.dumps([_id_of(_key(transcript), turn) for turn in transcript.turns])
+    with opened(layout) as db:
+        return dict(db.execute(f"SELECT turn, time FROM turns WHERE id {_AMONG}", (ids,)))
+
+
 def drop(db: sqlite3.Connection, rows: list[int]) -> None:
     """Delete turns with their archived text, vectors and words. Call it inside a transaction."""
     if not rows:

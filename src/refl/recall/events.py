@@ -20,8 +20,8 @@ _MIGRATIONS = (
     ) WITHOUT ROWID""",
 )
 _ADD = """INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-          ON CONFLICT (what, id, session, user, turn, slot) DO UPDATE
-          SET time = min(time, excluded.time), times = iif(?, times + excluded.times, 1)"""
+          ON CONFLICT (what, id, session, user, turn, slot)
+          DO UPDATE SET times = times + excluded.times WHERE ?"""
 _ALL = f"SELECT {', '.join(Event._fields)} FROM events"
 _COUNTS_SESSIONS = ("served", "spoke")
 _HOUR = 3600
@@ -37,6 +37,12 @@ def of(layout: Layout) -> list[Event]:
 def fold(layout: Layout) -> None:
     with _opened(layout):
         pass
+
+
+def merge(source: Layout, into: Layout) -> None:
+    """Take over what a work tree counted while it kept local state of its own."""
+    with _opened(into) as db, transaction(db):
+        db.executemany(_ADD, map(_row, of(source)))
 
 
 def erase(layout: Layout, is_meant: Callable[[Event], bool]) -> None:
@@ -66,7 +72,7 @@ def _opened(layout: Layout) -> Iterator[sqlite3.Connection]:
 def _rows(records: Iterator[Any]) -> Iterator[tuple[object, ...]]:
     for record in records:
         with suppress(TypeError, ValueError, OverflowError):
-            yield _row(Event(*record))
+            yield from [_row(each) for each in tally.events_in(record)]
 
 
 def _row(event: Event) -> tuple[object, ...]:

@@ -4,8 +4,8 @@ This is on the hook's path, so it takes no lock and imports next to nothing. `ev
 """
 
 import time
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from refl.errors import ReflError
 from refl.notices import notify
@@ -42,13 +42,25 @@ def note(
     user: str | None = None,
 ) -> None:
     """`what` is served, stopped, asked, warned or corrected. `layout` is the entries' store."""
-    rest = when or time.time(), session or "", user or "", layout.opened_from or ""
-    add(layout, [Event(what, id, *rest) for id in ids])
+    if ids := list(ids):
+        project = layout.opened_from or ""
+        _append(layout, [when or time.time(), what, ids, session or "", user or "", project])
 
 
-def add(layout: Layout, new: Sequence[Event]) -> None:
+def add(layout: Layout, events: Iterable[Event]) -> None:
+    if lines := [[e.time, e.what, [e.id], e.session, e.user, e.project, e.turn] for e in events]:
+        _append(layout, *lines)
+
+
+def events_in(line: list[Any]) -> list[Event]:
+    when, what, ids, *rest = line
+    session, user, project, turn = map(str, (*rest, "", "", "")[:4])
+    return [Event(str(what), str(id), float(when), session, user, project, turn) for id in ids]
+
+
+def _append(layout: Layout, *lines: object) -> None:
     try:
-        if new and logs.append(layout.state / LOG, *new) > _LONGEST_LOG:
+        if logs.append(layout.state / LOG, *lines) > _LONGEST_LOG:
             from refl.recall import events
 
             events.fold(layout)

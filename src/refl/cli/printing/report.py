@@ -38,7 +38,8 @@ def _print_lessons(report: Report) -> None:
     if len(shown) > _MOST_LESSONS:
         shown = list(filter(_was_counted, shown))[:_MOST_LESSONS]
     if shown:
-        say(f"\n{'':14}served  stopped   said", dim=True)
+        print()
+        say(f"{'':14}served  stopped   said", dim=True)
         say(f"{'id':<12}sessions    calls  again  lesson", dim=True)
     for each in shown:
         served = each.served if _hook_counts(report) or each.served else "-"
@@ -67,7 +68,7 @@ def _print_weeks(weeks: list[Week]) -> None:
     shown = weeks[-_MOST_WEEKS:]
     repeat, other = "█░" if (sys.stdout.encoding or "").lower().startswith("utf") else "#."
     scale = min(_LONGEST_BAR / max(1, *(each.corrections for each in shown)), 2)
-    say("\nCorrections each week", bold=True)
+    _heading("Corrections each week")
     say("week of     sessions    all  repeats", dim=True)
     for each in shown:
         repeats = math.ceil(each.repeats * scale)
@@ -94,11 +95,11 @@ def _print_what_was_not_counted(report: Report) -> None:
     if lines:
         print()
     for line in lines:
-        say(wrapped(line, _width()), fg="yellow")
+        _note(line, fg="yellow")
 
 
 def _print_advice(report: Report, store: str) -> None:
-    say("\nWhat to do", bold=True)
+    _heading("What to do")
     summaries = {each.id: each.summary for each in report.lessons}
     repeated = [each for each in report.advice if each.action != "retire"]
     unused = [each for each in report.advice if each.action == "retire"]
@@ -129,8 +130,14 @@ def _was_counted(lesson: Lesson) -> bool:
     return any((lesson.served, lesson.stopped, lesson.asked, lesson.warned, lesson.corrected_again))
 
 
-def _note(text: str) -> None:
-    say(wrapped(text, _width()), dim=True)
+def _heading(text: str) -> None:
+    print()
+    say(text, bold=True)
+
+
+def _note(text: str, fg: str | None = None) -> None:
+    for line in wrapped(text, _width()).split("\n"):
+        say(line, fg=fg, dim=not fg)
 
 
 def _width() -> int:

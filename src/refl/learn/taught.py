@@ -1,0 +1,119 @@
+"""The lessons that one store has in force, as things that a person may say again."""
+
+from contextlib import closing
+from datetime import date, datetime
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+
+from refl.claims.relation import is_alike, relate
+from refl.formats.memory import SHARED, folder_for
+from refl.learn.restating import likeness
+from refl.learn.tones import Saying
+from refl.propose.workspace import Workspace
+from refl.recall.index import ApprovedEntries
+from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
+from refl.store.change import Change, Evidence
+from refl.store.entry_types import traits_of
+from refl.store.ledger import Ledger
+
+NEARLY_ALL = 0.75  # a likeness that needs no tone
+
+_MOST_CANDIDATES, _MOST_QUOTES = 6, 5
+
+
+class Audience(NamedTuple):
+    """Whose session it is, and every name of its project."""
+
+    user: str | None
+    projects: tuple[str, ...]
+
+
+class Taught(NamedTuple):
+    id: str
+    text: str
+    since: float  # when it was approved in these words, or in words like them
+    quotes: list[str]  # how the person put it, where a model or a reviewer has worded it anew
+    evidence: list[Evidence]  # of all its versions
+
+    def likeness(self, sayings: list[Saying]) -> float:
+        if found := likeness(self.text, sayings):
+            return found
+        # A quote may hold more than the lesson, so only nearly all of it counts.
+        found = max((likeness(each, sayings) for each in self.quotes), default=0)
+        return found if found >= NEARLY_ALL and not self.is_denied_by(sayings[0].text) else 0
+
+    def is_denied_by(self, text: str) -> bool:
+        return relate(self.text, text) == "contradicts"
+
+    def was_made_of(self, session: str, turn: str, text: str) -> bool:
+        return any(
+            each.session == session and each.turn in (turn, None) and each.quote in text
+            for each in self.evidence
+        )
+
+
+class TaughtIn:
+    def __init__(self, workspace: Workspace, entries: ApprovedEntries) -> None:
+        self.layout, self._ledger, self._entries = workspace.layout, workspace.ledger, entries
+        self._rows: dict[Audience, int] = {}
+        self._loaded: dict[int, Taught | None] = {}
+
+    @cached_property
+    def began(self) -> float:
+        """Nothing said before the store's first approval is a repeat."""
+        if not self._entries.count():
+            return float("inf")
+        with closing(Ledger(self.layout)) as whole:  # one user's would read every receipt
+            return _seconds(whole.approved_at(whole.ids()[-1]))
+
+    def near(self, terms: list[str], audience: Audience) -> list[Taught]:
+        among = self._rows_for(audience)
+        found = self._entries.matching(terms, among, _MOST_CANDIDATES, strict=False)[0]
+        return list(filter(None, map(self._taught, found)))
+
+    def at(self, path: str, audience: Audience) -> Taught | None:
+        found = self._entries.select("path = ?", path)
+        is_theirs = found and self._rows_for(audience) >> found[0].row & 1
+        return self._taught(found[0]) if is_theirs else None
+
+    def _rows_for(self, audience: Audience) -> int:
+        if audience not in self._rows:
+            having = self._entries.having
+            rows = having(filter_for("scope", SHARED))
+            rows |= having(filter_for("scope", folder_for(audience.user)))
+            elsewhere = having(OF_A_PROJECT)
+            for name in audience.projects:
+                elsewhere &= ~having(filter_for("project", name))
+            self._rows[audience] = rows & ~elsewhere & ~having(SKILL)
+        return self._rows[audience]
+
+    def _taught(self, entry: Indexed) -> Taught | None:
+        if entry.row not in self._loaded:
+            self._loaded[entry.row] = self._load(entry)
+        return self._loaded[entry.row]
+
+    def _load(self, entry: Indexed) -> Taught | None:
+        is_over = entry.expires and entry.expires < date.today().isoformat()
+        is_a_lesson = traits_of(entry.type).is_claim and not entry.signature
+        if is_over or not is_a_lesson or not (text := self._entries.text(entry)):
+            return None
+        changes = [self._ledger.load(id) for id in reversed(self._ledger.history(entry.path))]
+
+        def said_it(change: Change) -> bool:
+            earlier = change.text or ""
+            return change.kind != "forget" and (earlier == text or is_alike(earlier, text))
+
+        lasting = [changes[0], *takewhile(said_it, changes[1:])]
+        quotes = dict.fromkeys(each.quote for change in lasting for each in change.evidence)
+        return Taught(
+            entry.id,
+            text,
+            min(_seconds(each.approval.time) for each in lasting if each.approval),
+            [each for each in quotes if each != text][:_MOST_QUOTES],
+            [each for change in changes for each in change.evidence],
+        )
+
+
+def _seconds(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()
