@@ -37,7 +37,7 @@ def test_a_damaged_line_and_an_interrupted_fold_cost_no_other_count(layout):
     log = layout.state / tally.LOG
     tally.note(layout, "stopped", ["a"], "s")
     log.rename(log.with_suffix(".taken"))
-    log.write_bytes(b'\xff\n7\n[1, "stopped", ["a"], {}]\n[1e999, "stopped", ["a"], ""]\n[1, "sto')
+    log.write_bytes(b'\xff\n7\n[1, "stopped", 7]\n[1e999, "stopped", ["a"], ""]\n[1, "sto')
     tally.note(layout, "stopped", ["a"], "s")
     assert totals(layout) == {"stopped": 2}
 

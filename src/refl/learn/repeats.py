@@ -137,8 +137,8 @@ def _repeated(
     if not (near := store.near(query_terms(sentence), audience)):
         return None
     sayings = sayings_in(sentence, objects)
-    scores = [each.likeness(sayings) for each in near] if sayings else [0]
-    return near[scores.index(best)] if (best := max(scores)) and best >= least else None
+    score, best = max((each.likeness(sayings), each) for each in near)
+    return best if score and score >= least else None
 
 
 def _digest(piece: Transcript, turn: Turn) -> str:

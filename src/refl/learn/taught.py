@@ -37,7 +37,7 @@ class Taught(NamedTuple):
     evidence: list[Evidence]  # of all its versions
 
     def likeness(self, sayings: list[Saying]) -> float:
-        if found := likeness(self.text, sayings):
+        if (found := likeness(self.text, sayings)) or not sayings:
             return found
         # A quote may hold more than the lesson, so only nearly all of it counts.
         found = max((likeness(each, sayings) for each in self.quotes), default=0)
