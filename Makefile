@@ -42,6 +42,7 @@ install-hip: .venv/.base
 bench: .venv/.base
 	$(BIN)/python benchmark/gate.py
 	$(BIN)/python benchmark/prompt_hook.py
+	$(BIN)/python benchmark/tool_hook.py
 	$(BIN)/python benchmark/lessons.py
 	$(BIN)/python benchmark/long_transcripts.py
 	$(BIN)/python benchmark/scale.py

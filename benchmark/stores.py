@@ -31,13 +31,14 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def filled_store(root: Path, texts: Iterable[str]) -> Store:
+def filled_store(root: Path, entries: Iterable[str | Entry]) -> Store:
     """Real entries and receipts, as a clone has them. Approving each would take hours."""
     store = Store.init(root)
     make_folder = cache(partial(os.makedirs, exist_ok=True))
-    for text in texts:
-        path, data = new_entry(Entry(text))
-        draft = Change(kind="memory", summary=text, author="benchmark")
+    for each in entries:
+        entry = Entry(each) if isinstance(each, str) else each
+        path, data = new_entry(entry)
+        draft = Change(kind="memory", summary=entry.text, author="benchmark")
         change = draft.with_edits({path: (None, Content(data))}).sealed()
         approval = Approval("benchmark", "python", now(), {change.paths[0]: []})
         contents = receipts.render(replace(change, approval=approval)) | {change.paths[0]: data}
