@@ -12,7 +12,9 @@ def main() -> None:
         if nothing_to_check():
             return
     elif sys.argv[1:2] == ["hook"] and sys.argv[2:]:
+        gc.disable()
         _answer_host(*sys.argv[2:])
+        gc.enable()
     # Most of a short run is spent importing and then tearing down objects that never become
     # garbage. Collecting less often, and not at all on the way out, saves a fifth of it.
     gc.set_threshold(200_000)
@@ -31,7 +33,6 @@ def _answer_host(name: str, *words: str) -> None:
     options = dict(zip(words[::2], words[1::2], strict=False))
     if name not in registry.NAMES or len(words) % 2 or options.keys() - {"--store", "--user"}:
         return
-    gc.disable()
     if dialect := (host := registry.get(name)).hook():
         from refl.adapters.hook.dispatch import run
 

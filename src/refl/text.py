@@ -3,7 +3,6 @@
 import json
 import re
 import unicodedata
-from datetime import UTC, datetime
 
 BOM = "\ufeff"
 
@@ -79,6 +78,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def age(time: str) -> str:
+    from datetime import UTC, datetime  # every hook loads this module
+
     seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= size:

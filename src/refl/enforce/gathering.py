@@ -11,6 +11,7 @@ from refl.enforce.matching import clues
 from refl.enforce.reading import rules_of
 from refl.enforce.rule import Rule
 from refl.enforce.rule_cache import Cache, Row
+from refl.enforce.wildcards import landmarks
 from refl.errors import ReflError
 from refl.formats import memory
 from refl.recall.index import with_sound_caches
@@ -19,6 +20,8 @@ from refl.store import receipts
 from refl.store.entry import Entry, read_entry
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.ledger import Ledger, Written
+
+_WAIVING = "skip bypass check lint test"  # a person need not name what an order wants first
 
 
 def caught_up(layout: Layout, old: Cache) -> Cache:
@@ -104,7 +107,11 @@ def _rows_of(path: str, id: str, entry: Entry) -> Iterator[Row]:
             yield Row(path, json.dumps([entry.text, rule]), *scope, rule.kind, *_signs_of(rule))
 
 
-def _signs_of(rule: Rule) -> tuple[Sequence[str], Sequence[str], str]:
+def _signs_of(rule: Rule) -> tuple[Sequence[str], Sequence[str], Sequence[str], str]:
     first = clues(Rule("command", commands=rule.first)) if rule.first else ()
-    words = re.findall(r"[^\W_]{2,}", " ".join((*rule.commands, *rule.files, *rule.text)).lower())
-    return clues(rule), first, " ".join(dict.fromkeys(words))
+    marks = [mark for glob in rule.files for mark in landmarks(glob)]
+    if rule.kind == "content" and not marks:
+        marks = [""]
+    named = (*rule.commands, *rule.first, *rule.files, *rule.text, _WAIVING if rule.first else "")
+    words = dict.fromkeys(re.findall(r"[^\W_]{2,}", " ".join(named).lower()))
+    return clues(rule), first, marks, " ".join(words)

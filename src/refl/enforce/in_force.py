@@ -1,8 +1,7 @@
 """The rules that hold here and now: approved, in scope, and each once."""
 
 import time
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from refl.enforce import rule_cache
 from refl.enforce.calls import ToolCall
 from refl.enforce.rule import Rule
 from refl.enforce.rule_cache import Row
-from refl.enforce.shell.signs import unquoted
+from refl.enforce.shell.signs import may_write, unquoted
 from refl.store import project
 from refl.store.layout import USERS, Layout
 
@@ -27,12 +26,9 @@ class InForce:
 
     def __init__(self, stores: Sequence[tuple[Layout, list[Row]]]) -> None:
         self._stores = [(layout, [r for r in rows if r.kind]) for layout, rows in stores]
+        self.rows = [row for _, rows in self._stores for row in rows]
         # A sentence for each rule that cannot load.
         self.problems = [row.body for _, rows in stores for row in rows if not row.kind]
-
-    @property
-    def rows(self) -> list[Row]:
-        return [row for _, rows in self._stores for row in rows]
 
     @property
     def rules(self) -> list[Enforced]:
@@ -41,14 +37,22 @@ class InForce:
 
     def concerning(self, call: ToolCall) -> list[Enforced]:
         """Those that the call might break, by its plain text."""
-        shows = _clue_finder(call)
-        kinds = ("path", "content") if call.edits else ()
-        return self._where(lambda row: row.kind in kinds or any(map(shows, row.clues)))
+        rows, command = self.rows, call.command or ""
+        clues = _found(unquoted(command), (row.clues for row in rows))
+        marks = _found("\n".join(e.path for e in call.edits), (row.landmarks for row in rows))
+        if not clues and not marks:
+            return []
+        return self._where(
+            lambda row: (
+                not marks.isdisjoint(row.landmarks)
+                or (not clues.isdisjoint(row.clues) and (not row.landmarks or may_write(command)))
+            )
+        )
 
     def waiting_for(self, call: ToolCall) -> list[Enforced]:
         """The rules about order that the call might satisfy."""
-        shows = _clue_finder(call)
-        return self._where(lambda row: any(map(shows, row.first_clues)))
+        clues = _found(unquoted(call.command or ""), (row.first_clues for row in self.rows))
+        return self._where(lambda row: not clues.isdisjoint(row.first_clues)) if clues else []
 
     def _where(self, is_wanted: Callable[[Row], bool]) -> list[Enforced]:
         return [
@@ -72,10 +76,9 @@ def in_force(layouts: Sequence[Layout], user: str | None, folder: Path) -> InFor
     return InForce(list(zip(layouts, rows, strict=True)))
 
 
-def _clue_finder(call: ToolCall) -> Callable[[str], bool]:
-    """Many rules have the same clue, and a command can be long."""
-    text = unquoted(call.command or "")
-    return cache(lambda clue: bool(text) and clue in text)
+def _found(text: str, signs: Iterable[Sequence[str]]) -> set[str]:
+    """Each is looked for once: many rules have the same, and a command can be long."""
+    return {each for each in set().union(*signs) if each in text} if text else set()
 
 
 def _in_scope(rows: list[Row], layout: Layout, user: str | None, folder: Path) -> list[Row]:

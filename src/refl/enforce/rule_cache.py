@@ -7,17 +7,18 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.enforce.rule import Example, Rule
-from refl.store import files, project
+from refl.store import files
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.stamps import UNSETTLED, stamps_in
 from refl.version import __version__
 
 # They quote lessons, and a purge deletes every `index-*`. Another release may read rules otherwise.
-_RULES = f"index-rules-1-{__version__}.json"
+_RULES = f"index-rules-2-{__version__}.json"
 _SHARED = "index-rules-shared-1-{}.json"
 
 
@@ -32,6 +33,7 @@ class Row(NamedTuple):
     kind: str = ""
     clues: Sequence[str] = ()
     first_clues: Sequence[str] = ()  # of the commands that an order wants first
+    landmarks: Sequence[str] = ()  # one is in the path of every file that it covers
     words: str = ""  # in lower case; a prompt that asks for the thing has one of them
 
     def lesson(self) -> tuple[str, Rule]:
@@ -48,11 +50,9 @@ class Cache(NamedTuple):
 
 
 def current(layout: Layout) -> Cache:
-    file, stamps = layout.caches / _RULES, _stamps(layout)
-    kept = _load(file)
-    old = Cache(list(map(Row._make, kept[0])), *kept[1:]) if kept else Cache([])
-    if not stamps:
+    if not (stamps := _stamps(layout)):
         return Cache([])
+    old = _cache_in(_whole(file := layout.caches / _RULES))
     if old.stamps == stamps and UNSETTLED not in stamps and not old.unread:
         return old
     from refl.enforce.gathering import caught_up
@@ -69,8 +69,8 @@ def shared(layouts: Sequence[Layout], caches: Sequence[Cache], folder: Path) -> 
     if not caches[0].position:
         return []
     file = own.caches / _SHARED.format(zlib.crc32(bytes(team.root)))
-    key = [*(each.position for each in caches), *project.names_of(folder)]
-    if (kept := _load(file)) and kept[0] == key:
+    key = [*(each.position for each in caches), own.opened_from or str(folder)]
+    if (data := _whole(file)) and (kept := json.loads(data))[0] == key:
         return list(kept[1])
     from refl.enforce.gathering import team_has
 
@@ -89,13 +89,19 @@ def _stamps(layout: Layout) -> str:
         return UNSETTLED
 
 
-def _load(file: Path) -> Any:
-    """None unless it is whole. A checksum, since damage could leave valid JSON with a rule less."""
+def _whole(file: Path) -> bytes:
+    """Empty unless it is. A checksum tells, since damage could leave JSON with a rule less."""
     with suppress(OSError, ValueError):
         checksum, _, data = file.read_bytes().partition(b"\n")
         if int(checksum) == zlib.crc32(data):
-            return json.loads(data)
-    return None
+            return data
+    return b""
+
+
+@lru_cache(maxsize=2)  # one run of the hook asks twice for each store
+def _cache_in(data: bytes) -> Cache:
+    rows, *rest = json.loads(data or "[[]]")
+    return Cache(list(map(Row._make, rows)), *rest)
 
 
 def _save(file: Path, value: object) -> None:

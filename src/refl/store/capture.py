@@ -16,9 +16,8 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.store import files, locks, project
-from refl.store.layout import FORMAT, personal_store, require_known_format
+from refl.store.layout import FORMAT, capture_file, personal_store, require_known_format
 from refl.store.repository import find_repository
-from refl.store.settings import personal_file
 
 _KINDS = ("project", "folder", "session")
 
@@ -158,7 +157,7 @@ def of_session(id: str) -> Exclusion:
 
 
 def file() -> Path:
-    return personal_file().with_name("capture.json")
+    return capture_file()
 
 
 def load() -> Capture:

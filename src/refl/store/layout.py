@@ -85,6 +85,15 @@ def personal_store() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "refl/store"
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "refl"
+
+
+def capture_file() -> Path:
+    """Named here, so that a hook can look for it without loading the settings."""
+    return config_folder() / "capture.json"
+
+
 def live_sessions() -> Path:
     """What the hook keeps of running sessions. It is the person's own, so no project holds it."""
     return personal_store().with_name("live-sessions")

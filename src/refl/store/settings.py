@@ -1,6 +1,5 @@
 """Settings: shared ones in the store's refl.yaml, personal ones in the user's own config."""
 
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 from refl.errors import BadInput
 from refl.hosts import registry
 from refl.store import plain_yaml
-from refl.store.layout import FORMAT, MARKER, require_known_format
+from refl.store.layout import FORMAT, MARKER, config_folder, require_known_format
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,7 @@ def reader_key(format: str) -> str:
 
 
 def personal_file() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "refl/config.yaml"
+    return config_folder() / "config.yaml"
 
 
 def load(root: Path | None) -> dict[str, Any]:

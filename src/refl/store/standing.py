@@ -3,9 +3,9 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from refl.errors import BadInput
 from refl.store import files
@@ -15,14 +15,12 @@ from refl.store.repository import find_repository
 RECORD = ".refl/project.json"  # not a key of refl.yaml, where an older refl would refuse it
 _JUDGED = "project.json"  # in local state
 _MOST_READ = 2000  # entries; a hook may be waiting
-_PROJECT_KEY = re.compile(rb"(?m)^project: ['\"]?([^\s'\"]+)")
-_PAPERWORK = re.compile(
-    r"\.|(?:README|LICEN[CS]E|COPYING|NOTICE|CODEOWNERS|AUTHORS)[^/]*$|.*\.md$", re.IGNORECASE
-)
+# Compiled on first use, since every hook loads this module.
+_PROJECT_KEY = rb"(?m)^project: ['\"]?([^\s'\"]+)"
+_PAPERWORK = r"(?i)\.|(?:README|LICEN[CS]E|COPYING|NOTICE|CODEOWNERS|AUTHORS)[^/]*$|.*\.md$"
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     in_project: bool
     names: tuple[str, ...] = ()  # that the project has had; a fork or a clone may not know them
 
@@ -50,7 +48,7 @@ def recorded(root: Path) -> Standing | None:
 
 def is_paperwork(path: str) -> bool:
     """A dot file, a licence or Markdown, which is no sign of a project's code."""
-    return bool(_PAPERWORK.match(path))
+    return bool(re.match(_PAPERWORK, path))
 
 
 def _read(file: Path) -> Standing | None:
@@ -96,6 +94,6 @@ def _has_entries_of_other_projects(root: Path) -> bool:
     own = {name.encode() for name in names_of(root)}
     for path in islice(files.walk(root, "memories"), _MOST_READ):
         content = files.read(root, path)
-        if content and (named := _PROJECT_KEY.search(content.data)) and named[1] not in own:
+        if content and (named := re.search(_PROJECT_KEY, content.data)) and named[1] not in own:
             return True
     return False

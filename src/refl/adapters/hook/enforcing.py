@@ -56,7 +56,8 @@ def _rules(call: HookCall) -> InForce:
 
 def _is_edit(tool: ToolCall) -> bool:
     """A file outside the project, such as a draft of a commit message, outdates no check."""
-    return any(not edit.path.startswith("/") for edit in tool.edits) or writes(tool.command or "")
+    is_inside = any(not edit.path.startswith("/") for edit in tool.edits)
+    return is_inside or writes(tool.command or "", tool.top)
 
 
 def _satisfied(rules: InForce, tool: ToolCall) -> list[str]:

@@ -1,5 +1,6 @@
 """Before a tool runs: writes to what refl guards are denied, and decisions go to the person."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from refl.adapters.hook.decisions import decision_in
 from refl.errors import ReflError
 from refl.hosts.hooks import Reply
 from refl.store.files import path_below
-from refl.store.layout import CONTENT_FOLDERS, MARKER, live_sessions
+from refl.store.layout import CONTENT_FOLDERS, MARKER, capture_file, live_sessions, personal_store
 from refl.store.paths import SKILL_FILE, folded, folders_above
 
 
@@ -58,13 +59,14 @@ def _in_store(call: HookCall, file: Path) -> str | None:
 
 def _exported(call: HookCall, file: Path) -> str | None:
     """The path in the store that a file in a connected host stands for."""
-    from refl.store import capture
-    from refl.sync import connection
-
-    root = call.layout.root
-    if path_below(connection.folder_for(root).parent, file) or file == capture.file():
+    records = personal_store().with_name("connections")
+    if path_below(records, file) or file == capture_file():
         return ".refl"
-    for each in connection.connections(root):
+    if not any(_may_export(record, file) for record in records.glob("*/*.json")):
+        return None
+    from refl.sync.connection import connections  # too slow to import for every edit
+
+    for each in connections(call.layout.root):
         if path := path_below(Path(each.skills), file):
             exported = each.state(Path(each.skills), "exported")
             for place in folders_above(path):
@@ -74,3 +76,10 @@ def _exported(call: HookCall, file: Path) -> str | None:
                     return None  # a skill of the host's own, which refl was not given
             return f"skills/{path}" if "/" in path and not path.startswith(".") else None
     return None
+
+
+def _may_export(record: Path, file: Path) -> bool:
+    try:
+        return bool(path_below(Path(json.loads(record.read_bytes())["skills"]), file))
+    except (OSError, ValueError, LookupError, TypeError):
+        return True  # reading it in full then says what is wrong

@@ -1,6 +1,6 @@
 """The little that is kept of a session's latest prompt, to tell whether it asks for a thing.
 
-That is its sentences that name something in a rule, without secrets, until the next prompt.
+That is its sentences that name something in a rule or a file, redacted, until the next prompt.
 """
 
 import re
@@ -10,9 +10,11 @@ from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.progress import forget_old_sessions, session_file
 from refl.enforce.in_force import in_force
 from refl.store import files
+from refl.store.layout import capture_file
 
 _MOST_READ = 20_000  # characters, half from each end of a long paste
 _MOST_KEPT = 2000
+_FILE_NAME = r"\w[./][A-Za-z_]"
 
 
 def of(call: HookCall) -> str:
@@ -25,7 +27,12 @@ def keep(call: HookCall) -> None:
     _forget(call)
     rows = in_force(call.layouts, call.user, call.folder).rows
     words = set(" ".join(row.words for row in rows).split())
-    if not call.event.session or not _names_any(_ends(call.event.text, _MOST_READ), words):
+    guards_files = any(row.kind == "path" for row in rows)
+
+    def matters(text: str) -> bool:
+        return _names_any(text, words) or (guards_files and bool(re.search(_FILE_NAME, text)))
+
+    if not (rows and call.event.session and matters(_ends(call.event.text, _MOST_READ))):
         return
     if not _is_captured(call):
         return
@@ -33,7 +40,7 @@ def keep(call: HookCall) -> None:
 
     # Redacted first: a secret may be known only by the sentence before it.
     said = redact(_ends(_without_private(call.event.text), _MOST_READ))
-    sentences = [each for each in re.split(r"(?<=[.!?])\s+|\n", said) if _names_any(each, words)]
+    sentences = filter(matters, re.split(r"(?<=[.!?])\s+|\n", said))
     file = session_file(call, "prompt")
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     files.write(file, _ends("\n".join(sentences), _MOST_KEPT).encode(), permissions=0o600)
@@ -65,7 +72,9 @@ def _ends(text: str, most: int) -> str:
 
 
 def _is_captured(call: HookCall) -> bool:
-    from refl.store import capture
+    if not capture_file().exists():
+        return True
+    from refl.store import capture  # slow to import
 
     chosen = capture.load()
     return not chosen.paused_since and not chosen.exclusion_of(call.event.session, call.folder)

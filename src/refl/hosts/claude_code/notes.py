@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from refl.formats.entry_list import bullets, unbulleted
 from refl.hosts.writes import NoteFolder, Notes
-from refl.store.entry import Entry
 from refl.store.files import path_below
 from refl.text import split_frontmatter
 
+if TYPE_CHECKING:
+    from refl.store.entry import Entry
+
 _TYPES = {"user": "profile", "feedback": "playbook", "project": "fact"}
-_FIELD = re.compile(r"""(?m)^\s*(type|description): *["']?(.*?)["']? *$""")
-_INDEX_LINE = re.compile(r"(?:[-*+] +)?\[[^\]]*\]\([^):]+\.md\)")
+_FIELD = r"""(?m)^\s*(type|description): *["']?(.*?)["']? *$"""
+_INDEX_LINE = r"(?:[-*+] +)?\[[^\]]*\]\([^):]+\.md\)"
 
 
 class AutoMemory(Notes):
@@ -34,15 +36,18 @@ class AutoMemory(Notes):
         project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or here)
         return any(path_below(folder, file) for folder in self._named_in_settings(project))
 
-    def entries_in(self, text: str) -> list[Entry]:
+    def entries_in(self, text: str) -> list["Entry"]:
         """A file with frontmatter is one memory. Any other is a list of notes and links."""
+        from refl.formats.entry_list import bullets, unbulleted  # `holds` runs before every edit
+        from refl.store.entry import Entry
+
         header, body = split_frontmatter(re.sub(r"\r\n?", "\n", text))
         if header is None:
             return [
-                Entry(unbulleted(item)) for item in bullets(body) if not _INDEX_LINE.match(item)
+                Entry(unbulleted(item)) for item in bullets(body) if not re.match(_INDEX_LINE, item)
             ]
         # Matched and not parsed: the keys may be under `metadata`, and the YAML may not be valid.
-        fields = dict(_FIELD.findall(header))
+        fields = dict(re.findall(_FIELD, header))
         said = body.strip() or fields.get("description")
         return [Entry(said, _TYPES.get(fields.get("type", ""), "note"))] if said else []
 
