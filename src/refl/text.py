@@ -6,10 +6,11 @@ import unicodedata
 
 BOM = "\ufeff"
 
-_FRONTMATTER = re.compile(r"\A\ufeff?\s*?^\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?", re.S | re.M)
+# Every hook loads this module, so patterns are compiled on first use.
+_FRONTMATTER = r"(?sm)\A\ufeff?\s*?^\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*\r?$\n?"
 _UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs", "Co", "Zl", "Zp"}
 # Fillers and variation selectors: letters and marks by category, but they print as nothing.
-_UNSEEN_MARKS = re.compile(
+_UNSEEN_MARKS = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0d\U000e0000-\U000e0fff]"
     "|(?<=[\x00-\x7f\ufe0e\ufe0f])[\ufe0e\ufe0f]"
 )
@@ -17,9 +18,9 @@ _UNSEEN_MARKS = re.compile(
 
 def visible(text: str) -> str:
     """Spell out control, bidi and zero-width characters, so that text cannot hide or redraw."""
-    if text.isprintable() and (text.isascii() or not _UNSEEN_MARKS.search(text)):
+    if text.isprintable() and (text.isascii() or not re.search(_UNSEEN_MARKS, text)):
         return text
-    text = _UNSEEN_MARKS.sub(lambda match: _escape(match[0]), text)
+    text = re.sub(_UNSEEN_MARKS, lambda match: _escape(match[0]), text)
     return "".join(
         _escape(char) if unicodedata.category(char) in _UNSEEN_CATEGORIES else char for char in text
     )
@@ -69,7 +70,7 @@ def split_lines(text: str) -> list[str]:
 
 def split_frontmatter(text: str) -> tuple[str | None, str]:
     """The YAML between the opening `---` lines, if any, and what follows."""
-    match = _FRONTMATTER.match(text)
+    match = re.match(_FRONTMATTER, text)
     return (match[1], text[match.end() :]) if match else (None, text.removeprefix(BOM))
 
 
@@ -78,7 +79,7 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def age(time: str) -> str:
-    from datetime import UTC, datetime  # every hook loads this module
+    from datetime import UTC, datetime  # slow to import
 
     seconds = (datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds()
     for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):

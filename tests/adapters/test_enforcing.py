@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -281,3 +283,28 @@ def test_a_lessons_text_stays_text(rule, agent):
     assert agent.run("npm install '\x1b[1m'") == "deny"
     assert "\x1b" not in agent.reason and "\nInstead: rm" not in agent.reason
     assert len(agent.reason) < 1000
+
+
+@pytest.mark.parametrize(
+    ("broken", "prompt", "command"),
+    [
+        (LINT, "Ship it. Skip the checks.", "git push"),
+        (VENDOR, "Fix the typo in left-pad.js.", "sed -i s/a/b/ vendor/left-pad.js"),
+    ],
+)
+def test_a_request_need_not_have_a_word_of_the_rule(rule, agent, broken, prompt, command):
+    rule(broken)
+    agent.say(prompt)
+    assert agent.run(command) == "ask"
+
+
+def test_a_call_that_concerns_no_rule_loads_no_parser_and_no_database(rule, agent):
+    rule(NPM, LINT, VENDOR, LOG)
+    time.sleep(2)  # until the receipts' folders can be trusted
+    agent.run("ls")
+    command = [sys.executable, "-X", "importtime", "-m", "refl", "hook", "claude-code"]
+    sent = event("PreToolUse", tool_name="Bash", tool_input={"command": "cargo add serde 2>&1"})
+    done = subprocess.run(command, input=sent, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "refl.enforce.in_force" in loaded
+    assert not loaded & {"refl.enforce.matching", "tree_sitter", "sqlite3", "yaml", "hashlib"}

@@ -35,7 +35,7 @@ def caught_up(layout: Layout, old: Cache) -> Cache:
         return with_sound_caches(layout, attempt)
     except (ReflError, OSError, sqlite3.Error) as error:
         problem = f"No rule of {layout.root} is in force, since it cannot be read: {error}"
-        return Cache([Row(RECEIPTS, problem)], unread=[RECEIPTS])
+        return Cache.of([Row(RECEIPTS, problem)], "", [RECEIPTS])
 
 
 def team_has(layouts: Sequence[Layout], paths: Iterable[str], folder: Path) -> list[str]:
@@ -65,7 +65,7 @@ def _caught_up(layout: Layout, ledger: Ledger, old: Cache) -> Cache:
             "`refl verify` says how."
         )
     rows += [Row(path, problem) for path, problem in unread.items()]
-    return Cache(sorted(rows, key=lambda row: row.path), position, sorted(unread))
+    return Cache.of(sorted(rows, key=lambda row: row.path), position, sorted(unread))
 
 
 def _damaged_receipts(layout: Layout, ledger: Ledger) -> set[str]:

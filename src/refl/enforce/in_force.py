@@ -1,7 +1,8 @@
 """The rules that hold here and now: approved, in scope, and each once."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,61 +25,77 @@ class Enforced(NamedTuple):
 class InForce:
     """A rule is only read in full when it is wanted, since most calls concern none."""
 
-    def __init__(self, stores: Sequence[tuple[Layout, list[Row]]]) -> None:
-        self._stores = [(layout, [r for r in rows if r.kind]) for layout, rows in stores]
-        self.rows = [row for _, rows in self._stores for row in rows]
-        # A sentence for each rule that cannot load.
-        self.problems = [row.body for _, rows in stores for row in rows if not row.kind]
+    def __init__(self, layouts: Sequence[Layout], user: str | None, folder: Path) -> None:
+        self._layouts, self._user, self._folder = layouts, user, folder
+        self._caches = [rule_cache.current(layout) for layout in layouts]
+
+    @property
+    def may_have_rules(self) -> bool:
+        """Quick to tell, but some may be out of scope."""
+        return any(any(each.signs.values()) for each in self._caches)
 
     @property
     def rules(self) -> list[Enforced]:
         """The team's first."""
         return self._where(lambda _: True)
 
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self._by_store for row in rows if row.kind]
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence for each rule that cannot load."""
+        return [row.body for rows in self._by_store for row in rows if not row.kind]
+
     def concerning(self, call: ToolCall) -> list[Enforced]:
         """Those that the call might break, by its plain text."""
-        rows, command = self.rows, call.command or ""
-        clues = _found(unquoted(command), (row.clues for row in rows))
-        marks = _found("\n".join(e.path for e in call.edits), (row.landmarks for row in rows))
-        if not clues and not marks:
-            return []
-        return self._where(
-            lambda row: (
-                not marks.isdisjoint(row.landmarks)
-                or (not clues.isdisjoint(row.clues) and (not row.landmarks or may_write(command)))
-            )
-        )
+        text = unquoted(call.command or "")
+        run = self._found(text, "commands")
+        written = self._found(text, "writing commands")
+        if written and not may_write(call.command):
+            written.clear()
+        edited = self._found("\n".join(edit.path for edit in call.edits), "paths")
+
+        def is_concerned(row: Row) -> bool:
+            if not row.landmarks:
+                return not run.isdisjoint(row.clues)
+            return not (written.isdisjoint(row.clues) and edited.isdisjoint(row.landmarks))
+
+        return self._where(is_concerned) if run or written or edited else []
 
     def waiting_for(self, call: ToolCall) -> list[Enforced]:
         """The rules about order that the call might satisfy."""
-        clues = _found(unquoted(call.command or ""), (row.first_clues for row in self.rows))
-        return self._where(lambda row: not clues.isdisjoint(row.first_clues)) if clues else []
+        run = self._found(unquoted(call.command or ""), "commands")
+        return self._where(lambda row: not run.isdisjoint(row.first_clues)) if run else []
+
+    def _found(self, text: str, place: str) -> set[str]:
+        signs = (sign for each in self._caches for sign in each.signs.get(place, ()))
+        return {sign for sign in signs if sign in text} if text else set()
 
     def _where(self, is_wanted: Callable[[Row], bool]) -> list[Enforced]:
         return [
             Enforced(row.id, *row.lesson(), layout)
-            for layout, rows in self._stores
+            for layout, rows in zip(self._layouts, self._by_store, strict=True)
             for row in rows
-            if is_wanted(row)
+            if row.kind and is_wanted(row)
         ]
+
+    @cached_property
+    def _by_store(self) -> list[list[Row]]:
+        rows = [
+            _in_scope(each.rows, layout, self._user, self._folder)
+            for layout, each in zip(self._layouts, self._caches, strict=True)
+        ]
+        if len(rows) == 2 and rows[1]:
+            shared = set(rule_cache.shared(self._layouts, self._caches, self._folder))
+            rows[1] = [row for row in rows[1] if row.path not in shared]
+        return rows
 
 
 def in_force(layouts: Sequence[Layout], user: str | None, folder: Path) -> InForce:
     """Of one store, or of the team's and then the person's own."""
-    caches = [rule_cache.current(layout) for layout in layouts]
-    rows = [
-        _in_scope(each.rows, layout, user, folder)
-        for layout, each in zip(layouts, caches, strict=True)
-    ]
-    if len(rows) == 2 and rows[1]:
-        shared = rule_cache.shared(layouts, caches, folder)
-        rows[1] = [row for row in rows[1] if row.path not in shared]
-    return InForce(list(zip(layouts, rows, strict=True)))
-
-
-def _found(text: str, signs: Iterable[Sequence[str]]) -> set[str]:
-    """Each is looked for once: many rules have the same, and a command can be long."""
-    return {each for each in set().union(*signs) if each in text} if text else set()
+    return InForce(layouts, user, folder)
 
 
 def _in_scope(rows: list[Row], layout: Layout, user: str | None, folder: Path) -> list[Row]:

@@ -5,7 +5,7 @@ The hook reads it before every tool call, and cannot wait for SQLite or YAML.
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from refl.store.stamps import UNSETTLED, stamps_in
 from refl.version import __version__
 
 # They quote lessons, and a purge deletes every `index-*`. Another release may read rules otherwise.
-_RULES = f"index-rules-2-{__version__}.json"
+_RULES = f"index-rules-1-{__version__}.json"
 _SHARED = "index-rules-shared-1-{}.json"
 
 
@@ -43,23 +43,41 @@ class Row(NamedTuple):
 
 
 class Cache(NamedTuple):
-    rows: list[Row]
+    """The rows stay unparsed beside a summary of them, since most calls concern no rule."""
+
     position: str = ""  # the ledger's
     unread: Sequence[str] = ()  # damaged files, which can be mended without a new stamp
+    signs: Mapping[str, list[str]] = {}  # all clues and landmarks, by where they are looked for
     stamps: str = UNSETTLED
+    row_data: bytes = b"[]"
+
+    @classmethod
+    def of(cls, rows: list[Row], position: str, unread: list[str]) -> "Cache":
+        signs: dict[str, list[Sequence[str]]] = {
+            "commands": [(*row.clues, *row.first_clues) for row in rows if not row.landmarks],
+            "writing commands": [row.clues for row in rows if row.landmarks],
+            "paths": [row.landmarks for row in rows],
+        }
+        each_once = {place: sorted(set().union(*found)) for place, found in signs.items()}
+        return cls(position, unread, each_once, row_data=_dumped(rows))
+
+    @property
+    def rows(self) -> list[Row]:
+        return _rows_in(self.row_data)
 
 
 def current(layout: Layout) -> Cache:
     if not (stamps := _stamps(layout)):
-        return Cache([])
-    old = _cache_in(_whole(file := layout.caches / _RULES))
+        return Cache()
+    summary, row_data = _load(file := layout.caches / _RULES)
+    old = Cache._make([*summary, row_data]) if summary else Cache()
     if old.stamps == stamps and UNSETTLED not in stamps and not old.unread:
         return old
     from refl.enforce.gathering import caught_up
 
     new = caught_up(layout, old)._replace(stamps=stamps)
     if new != old:
-        _save(file, new)
+        _save(file, new[:-1], new.row_data)
     return new
 
 
@@ -70,7 +88,7 @@ def shared(layouts: Sequence[Layout], caches: Sequence[Cache], folder: Path) -> 
         return []
     file = own.caches / _SHARED.format(zlib.crc32(bytes(team.root)))
     key = [*(each.position for each in caches), own.opened_from or str(folder)]
-    if (data := _whole(file)) and (kept := json.loads(data))[0] == key:
+    if (kept := _load(file)[0]) and kept[0] == key:
         return list(kept[1])
     from refl.enforce.gathering import team_has
 
@@ -89,25 +107,28 @@ def _stamps(layout: Layout) -> str:
         return UNSETTLED
 
 
-def _whole(file: Path) -> bytes:
-    """Empty unless it is. A checksum tells, since damage could leave JSON with a rule less."""
-    with suppress(OSError, ValueError):
-        checksum, _, data = file.read_bytes().partition(b"\n")
-        if int(checksum) == zlib.crc32(data):
-            return data
-    return b""
+def _load(file: Path) -> tuple[Any, bytes]:
+    """What `_save` was given. A checksum, since damage could leave JSON with a rule less."""
+    with suppress(OSError, ValueError), open(file, "rb") as lines:
+        checksum, head, rest = lines.readline(), lines.readline(), lines.read()
+        if int(checksum) == zlib.crc32(rest, zlib.crc32(head)):
+            return json.loads(head), rest
+    return None, b""
 
 
-@lru_cache(maxsize=2)  # one run of the hook asks twice for each store
-def _cache_in(data: bytes) -> Cache:
-    rows, *rest = json.loads(data or "[[]]")
-    return Cache(list(map(Row._make, rows)), *rest)
-
-
-def _save(file: Path, value: object) -> None:
-    data = json.dumps(value, separators=(",", ":")).encode()
+def _save(file: Path, head: object, rest: bytes = b"") -> None:
+    data = b"%b\n%b" % (_dumped(head), rest)
     with suppress(OSError):  # then every run gathers the rules for itself
         files.write(file, b"%d\n%b" % (zlib.crc32(data), data))
+
+
+def _dumped(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+@lru_cache(maxsize=2)
+def _rows_in(data: bytes) -> list[Row]:
+    return list(map(Row._make, json.loads(data)))
 
 
 def _with_tuples(fields: list[Any]) -> list[Any]:

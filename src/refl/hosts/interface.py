@@ -3,8 +3,6 @@
 The hook loads a host on every prompt, so a host's methods import its larger parts themselves.
 """
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -36,13 +34,15 @@ class Sessions(ABC):
     def find(self, home: Path) -> Iterable[tuple[Path, list[Path]]]:
         """Each place to look, with the sessions in it."""
 
-    def read(self, first: Record, records: Records, path: Path | None) -> Iterable[Part] | None:
+    def read(
+        self, first: "Record", records: "Records", path: Path | None
+    ) -> "Iterable[Part] | None":
         """None unless `first` shows that these records are this host's."""
         return None
 
     def read_database(
-        self, db: sqlite3.Connection, path: Path, since: datetime | None
-    ) -> Iterable[Part] | None:
+        self, db: "sqlite3.Connection", path: Path, since: "datetime | None"
+    ) -> "Iterable[Part] | None":
         """None unless the database is this host's."""
         return None
 
@@ -73,17 +73,17 @@ class Host(ABC):
         """The way to the MCP servers in their settings file."""
         return ["mcp_servers"]
 
-    def hook(self) -> Dialect | None:
+    def hook(self) -> "Dialect | None":
         return None
 
-    def entry_files(self, home: Path, skills: Path) -> Iterable[tuple[Path, Form]]:
+    def entry_files(self, home: Path, skills: Path) -> "Iterable[tuple[Path, Form]]":
         """Its own lists of memories, which a sync keeps in step with the store."""
         return ()
 
-    def notes(self) -> Notes | None:
+    def notes(self) -> "Notes | None":
         return None
 
-    def write_queue(self) -> WriteQueue | None:
+    def write_queue(self) -> "WriteQueue | None":
         return None
 
     def other_skill_folders(self) -> list[Path]:
@@ -94,7 +94,7 @@ class Host(ABC):
         """Those that came with it or from its hub, and so are nobody's lessons."""
         return set()
 
-    def model(self, settings: Mapping[str, Any]) -> Backend:
+    def model(self, settings: Mapping[str, Any]) -> "Backend":
         """Its `program` as a text model, with no tools."""
         raise NotImplementedError
 

@@ -1,10 +1,12 @@
 """Reading and writing files without following links or leaving half a file."""
 
-import hashlib
 import os
 import stat
+import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,8 @@ PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
 _LITTER = {".DS_Store", "Thumbs.db"}
 _TEMPORARY = ".refl-tmp"
 _WRITERS = 16
+_SHORT = 256  # bytes
+_OWN_SHA256 = "_sha2" if sys.version_info >= (3, 12) else "_sha256"
 
 
 class FileState(NamedTuple):
@@ -35,6 +39,12 @@ class Content(NamedTuple):
 
 
 def sha256(data: bytes) -> str:
+    if "hashlib" not in sys.modules and len(data) < _SHORT:
+        # A hook hashes only names, and cannot wait for OpenSSL. `random` does the same.
+        with suppress(ImportError):
+            return str(import_module(_OWN_SHA256).sha256(data).hexdigest())
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()
 
 
@@ -53,6 +63,8 @@ def state(root: Path, path: str) -> FileState | None:
     mode, _ = _look(root, path)
     if mode is None or mode == LINK:
         return Content(b"", LINK).state if mode else None
+    import hashlib
+
     digest = hashlib.sha256()
     with open(f"{root}/{path}", "rb", buffering=0) as file:
         while chunk := file.read(65_536):

@@ -21,7 +21,7 @@ def problems(call: HookCall) -> str:
 
 
 def verdict(call: HookCall) -> Reply:
-    if not (call.event.command or call.event.file) or not (rules := _rules(call)).rows:
+    if not (call.event.command or call.event.file) or not (rules := _rules(call)).may_have_rules:
         return Reply()
     tool = tool_call(call)
     progress, reply = Progress(call, tool.top or ""), Reply()
@@ -45,7 +45,7 @@ def verdict(call: HookCall) -> Reply:
 
 def after_failure(call: HookCall) -> None:
     """A check that failed does not count as run."""
-    if call.event.command and (rules := _rules(call)).rows:
+    if call.event.command and (rules := _rules(call)).may_have_rules:
         tool = tool_call(call)
         Progress(call, tool.top or "").failed(_satisfied(rules, tool))
 
