@@ -47,7 +47,7 @@ def test_a_hand_edit_neither_adds_nor_lifts_a_rule(store, layout):
 
 
 def test_a_pending_rule_does_not_hold(store, layout):
-    file = store.root / put(store, "No npm.").paths[0]
+    file = store.root / put(store, "Installs are slow here.").paths[0]
     commit(store)
     file.write_text(file.read_text().replace("---\n", f"---\nenforce: {against('npm')}\n", 1))
     (change,) = store.adopt(file).staged

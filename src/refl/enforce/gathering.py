@@ -104,14 +104,15 @@ def _rows_of(path: str, id: str, entry: Entry) -> Iterator[Row]:
             yield Row(path, told, *scope)
             continue
         for rule in rules:
-            yield Row(path, json.dumps([entry.text, rule]), *scope, rule.kind, *_signs_of(rule))
+            yield _with_signs(Row(path, json.dumps([entry.text, rule]), *scope, rule.kind), rule)
 
 
-def _signs_of(rule: Rule) -> tuple[Sequence[str], Sequence[str], Sequence[str], str]:
-    first = clues(Rule("command", commands=rule.first)) if rule.first else ()
+def _with_signs(row: Row, rule: Rule) -> Row:
     marks = [mark for glob in rule.files for mark in landmarks(glob)]
-    if rule.kind == "content" and not marks:
-        marks = [""]
     named = (*rule.commands, *rule.first, *rule.files, *rule.text, _WAIVING if rule.first else "")
-    words = dict.fromkeys(re.findall(r"[^\W_]{2,}", " ".join(named).lower()))
-    return clues(rule), first, marks, " ".join(words)
+    return row._replace(
+        clues=clues(rule),
+        first_clues=clues(Rule("command", commands=rule.first)) if rule.first else (),
+        landmarks=marks or ([""] if rule.kind == "content" else []),
+        words=" ".join(dict.fromkeys(re.findall(r"[^\W_]{2,}", " ".join(named).lower()))),
+    )
