@@ -96,6 +96,7 @@ class Pair(Proposer, Generic[S]):
     forget = in_its_store("forget")
     pin = in_its_store("pin")
     enforce = in_its_store("enforce")
+    editable_rules = in_its_store("editable_rules")
 
     def remember(self, text: str, user: str | None = None, **options: Any) -> Staging:
         """An agent cannot say whom it is for, so what may be personal is private."""

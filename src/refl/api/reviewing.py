@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import user_name
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from refl.propose.staging import Staging
     from refl.propose.suggestions import Suggestion
     from refl.review.approve import Approvals
+    from refl.review.replay import Replayer
     from refl.review.status import Status
 
 
@@ -47,6 +49,12 @@ class Reviewing(Deciding):
         from refl.review.diff import diff_text
 
         return diff_text(self.show(id))
+
+    def replayer(self) -> Replayer:
+        """Its `of(change)` gives each rule of a change, and what it would have stopped."""
+        from refl.review.replay import Replayer
+
+        return Replayer([store._layout for store in self._in_view()], Path.cwd())
 
     def approve(
         self, *ids: str, reviewer: str | None = None, reason: str | None = None, via: str = "python"
@@ -112,6 +120,15 @@ class Reviewing(Deciding):
         with self._workspace() as workspace:
             change = workspace.pending_change(id)
             return edit.edit(workspace, change, text, file, people.author(workspace, editor))
+
+    def omit_rules(self, id: str, *, editor: str | None = None) -> Staging:
+        """Replace a pending change by one that has its lesson and no rule."""
+        from refl.propose.enforce import lesson_at, with_other_rules
+
+        with self._workspace() as workspace:
+            change = lesson_at(workspace, workspace.pending_id(id)).pending
+            assert change
+            return with_other_rules(workspace, change, None, people.author(workspace, editor))
 
     def refresh(self, id: str) -> Staging:
         """Replace a stale change by one that fits the store as it is now."""

@@ -5,6 +5,7 @@ import typer
 from refl.cli.printing.output import complain, fitted, print_json, say
 from refl.cli.shared import options, stores
 from refl.cli.shared.queue import chosen_ids, mention_unreached
+from refl.cli.shared.rules import print_rules_of
 from refl.errors import BadInput
 
 
@@ -40,6 +41,7 @@ def approve(
     else:
         for change in result.approved:
             say(f"Approved {change.id}  {fitted(change.summary, 23)}")
+            print_rules_of(change, details=False)
         if not result.approved and not result.failed:
             say("Nothing pending.")
     if everything:

@@ -1,4 +1,4 @@
-from refl.cli.printing.output import print_in_full, print_json
+from refl.cli.printing.output import print_json
 from refl.cli.shared import options, stores
 from refl.review.diff import diff_text
 
@@ -8,10 +8,17 @@ def diff(
 ) -> None:
     """Show a change: its diff, quote, author, evaluator and warnings.
 
+    A rule is shown in plain words, with what it would have stopped in recorded sessions.
+
     Example: `refl diff 3fa9`
     """
-    change = stores.opened(store).show(id)
+    opened = stores.opened(store)
+    change = opened.show(id)
+    replayer = opened.replayer() if change.touches_rules else None
     if as_json:
-        print_json(change.to_json() | {"diff": diff_text(change)})
+        rules = [each.to_json() for each in replayer.of(change)] if replayer else []
+        print_json(change.to_json() | {"diff": diff_text(change), "rules": rules})
     else:
-        print_in_full(change)
+        from refl.cli.screens.render import print_change  # loads Rich
+
+        print_change(change, replayer)

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from refl.cli.printing.output import print_staging
 from refl.cli.shared import options, stores
 from refl.cli.shared.editor import edit_change
+from refl.cli.shared.rules import print_staging_with_rules
 from refl.errors import BadInput
 
 
@@ -35,4 +35,4 @@ def edit(
         raise BadInput(f"{change.id} is already {audience}", "There is nothing to do.")
     else:
         result = stores.required_pair(opened, "--audience").switch_audience(id)
-    print_staging(result, as_json)
+    print_staging_with_rules(result, as_json)

@@ -2,9 +2,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from refl.cli.printing.output import print_changes, print_json, print_row, say
+from refl.cli.printing.output import print_json, print_row, say
 from refl.cli.shared import options, stores
 from refl.cli.shared.queue import mention_a_model, mention_suggestions, suggestions_of
+from refl.cli.shared.rules import print_rules_of, print_with_rules, with_rules_json
 from refl.errors import BadInput
 from refl.text import count
 
@@ -34,9 +35,9 @@ def pending(
     listing = opened.rejected if rejected else opened.pending
     changes = listing(user=user, kind=kind, session=session)
     if as_json:
-        print_json(changes)
+        print_json(list(map(with_rules_json, changes)))
         return
-    print_changes(changes)
+    print_with_rules(changes)
     state, next_step = ("rejected", "refl reopen ID") if rejected else ("pending", "refl review")
     say(f"{len(changes)} {state}. Next: {next_step}" if changes else f"Nothing {state}.")
     if not changes and not rejected:
@@ -49,6 +50,7 @@ def _list_suggestions(found: list["Suggestion"], as_json: bool) -> None:
     elif found:
         for each in found:
             print_row(each.id, f"{each.score:.2f}", each.draft, each.text)
+            print_rules_of(each.draft)
         say(f"{count(len(found), 'suggestion')}. Next: refl review --suggestions")
         mention_a_model()
     else:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from refl.api.store_pair import StorePair
-from refl.cli.printing.output import complain, print_staging
+from refl.cli.printing.output import complain
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 from refl.errors import BadInput
 from refl.propose.staging import Staging
 from refl.store import limits
@@ -79,7 +80,7 @@ def remember(
         derived_from=derived_from or (),
         enforce=not no_enforce,
     )
-    print_staging(result, as_json)
+    print_staging_with_rules(result, as_json)
     for change in result.staged if isinstance(opened, StorePair) and not user else ():
         if change.audience == "shared" and change.entry and change.entry.traits.is_about_the_user:
             complain(

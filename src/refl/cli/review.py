@@ -16,7 +16,8 @@ def review(
     """Decide on the pending changes, from a list that is grouped by subject.
 
     Keys: space marks a row, m its group and * all; enter opens the diff; a approve, r reject,
-    e edit, i edit in place, w private or shared, t run its checks, s skip, u undo, q quit.
+    e edit, i edit in place, o omit its rule, w private or shared, t run its checks, s skip,
+    u undo, q quit.
 
     With `--suggestions`: t take, e edit, d drop, s skip, u undo, q quit.
 

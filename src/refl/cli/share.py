@@ -4,13 +4,12 @@ import typer
 
 from refl.cli.printing.output import (
     interactive,
-    print_in_full,
     print_json,
     print_skipped,
-    print_staging,
     say,
 )
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 from refl.errors import BadInput
 from refl.propose.staging import Staging
 from refl.text import count, one_line
@@ -49,8 +48,10 @@ def share(
         return typer.confirm("Include the quotes?", default=True) if can_ask else True
 
     def confirm(planned: Staging) -> bool:
+        from refl.cli.screens.render import print_change  # loads Rich
+
         for change in planned.staged if not as_json else ():
-            print_in_full(change)
+            print_change(change, pair.replayer() if change.touches_rules else None)
         if not yes and not can_ask:
             raise BadInput("Nothing was committed", "If that is what to share, add --yes.")
         question = f"Commit {count(len(planned.staged), 'change')} to {branch}?"
@@ -62,7 +63,7 @@ def share(
     if as_json:
         print_json(result)
     elif not branch:
-        print_staging(result, as_json)
+        print_staging_with_rules(result, as_json)
     elif result.staged:
         print_skipped(result.skipped)
         say(f"Committed {count(len(result.staged), 'change')} to {branch}.")

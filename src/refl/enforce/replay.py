@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from refl.enforce.calls import Edit, ToolCall
 from refl.enforce.patches import edits_in_patch
+from refl.enforce.shell import writes
 from refl.formats.transcripts.calls import call_in
 from refl.formats.transcripts.model import Call, Record, Result, Turn, mapping, objects
 
@@ -21,12 +22,18 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 def tool_calls(turns: Iterable[Turn], top: str | None) -> Iterator[ToolCall]:
     """The commands and the edits among one session's turns. `top` is its project's folder."""
+    return with_ran(within(top, call) for call in filter(None, map(tool_call, turns)))
+
+
+def with_ran(calls: Iterable[ToolCall]) -> Iterator[ToolCall]:
+    """As for the hook, a file outside the project, such as a commit's message, is no edit."""
     ran: deque[str] = deque(maxlen=_MOST_REMEMBERED)
-    for call in filter(None, map(tool_call, turns)):
-        yield within(top, call)._replace(ran=tuple(ran))
-        if call.edits:
+    for call in calls:
+        yield call._replace(ran=tuple(ran))
+        edits_project = any(not call.top or not is_absolute(each.path) for each in call.edits)
+        if edits_project or writes(call.command or ""):
             ran.clear()
-        elif call.command:
+        if call.command:
             ran.append(call.command)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import zip_longest
 from typing import Literal
@@ -63,7 +63,8 @@ class Known:
     def add(self, change: Change, fate: Fate) -> None:
         if not change.lesson_keys:
             return
-        entry = change.entry if change.kind in ("memory", "adopt") else None
+        states_a_lesson = change.kind in ("memory", "adopt") and not change.is_only_about_rules
+        entry = change.entry if states_a_lesson else None
         self._items[change.id] = Item(fate, change.id, change.paths[0], entry, change)
         self._by_key |= dict.fromkeys(change.lesson_keys, change.id)
         if entry:
@@ -120,7 +121,10 @@ class Known:
         """An approved change may have been superseded or forgotten since."""
         if item.fate != "approved":
             return False
-        return not item.change or item.change.files[0].after == self._ledger.state(item.path)
+        if not item.change or item.change.files[0].after == self._ledger.state(item.path):
+            return True
+        now = self._ledger.entry(item.path) if item.entry else None
+        return bool(now and item.entry and now == replace(item.entry, enforce=now.enforce))
 
     def edits_of(self, item: Item) -> list[Item]:
         """The pending changes that would supersede an entry in force."""

@@ -6,11 +6,9 @@ from refl.enforce.examples import require_examples_hold
 from refl.enforce.reading import rules_of
 from refl.errors import BadInput
 from refl.propose.following import rules_still_fit
-from refl.propose.rule_changes import rule_changes
+from refl.propose.rule_changes import LOSSES, rule_changes
 from refl.propose.rules import redacted
 from refl.store.change import Change
-
-_LOSSES = {"removed": "removes a rule", "weakened": "weakens a rule"}
 
 
 def require_sound(change: Change) -> None:
@@ -33,7 +31,7 @@ def require_sound(change: Change) -> None:
 def rule_cautions(change: Change) -> Iterator[str]:
     if change.kind in ("forget", "rollback"):
         return
-    yield from (_LOSSES[each.fate] for each in rule_changes(change) if each.fate in _LOSSES)
+    yield from (LOSSES[each.fate] for each in rule_changes(change) if each.fate in LOSSES)
     for path, old, new in change.versions:
         stays = old and new and new.enforce and new.enforce == old.enforce
         if old and new and stays and old.text != new.text and not rules_still_fit(old, new.text):

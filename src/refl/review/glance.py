@@ -15,7 +15,7 @@ _WORDS_KEPT = 3  # at each end of what a quote repeats
 
 
 def needs_diff(change: Change) -> str | None:
-    """Why its text, the text that it replaces and `terms_of` are not its whole effect."""
+    """Why its text, what that replaces, its rules and `terms_of` are not its whole effect."""
     if change.stale:
         return "stale"
     if change.blockers:
@@ -31,6 +31,8 @@ def needs_diff(change: Change) -> str | None:
     new = change.entry
     if not new or not memory.folder_of(path) or after != Content(entry_bytes(new), PLAIN):
         return "an unusual file"
+    if new.enforce and not _is_plain(new.enforce):
+        return "an unusual rule"
     if change.files[0].found != change.files[0].before:
         return _KINDS["adopt"]
     if before and not _differs_in_words_alone(before, new, path):
@@ -85,6 +87,16 @@ def abridged(quote: str, change: Change) -> str:
     return quote[: match.start()] + ends + quote[match.end() :]
 
 
+def _is_plain(enforce: str) -> bool:
+    """It holds nothing that its plain words leave out."""
+    from refl.enforce.reading import as_json, rules_of
+
+    try:
+        return as_json(rules_of(enforce)) == enforce
+    except BadInput:
+        return False
+
+
 def _differs_in_words_alone(before: Content, new: Entry, path: str) -> bool:
     try:
         old = read_entry(before.data, path)
@@ -92,4 +104,5 @@ def _differs_in_words_alone(before: Content, new: Entry, path: str) -> bool:
         return False
     # A new expiry shows among the terms. The end of an old one would not.
     expected = replace(old, text=new.text, expires=new.expires or old.expires)
+    expected = replace(expected, enforce=new.enforce)
     return before == Content(entry_bytes(old), PLAIN) and new == expected

@@ -21,7 +21,7 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
             f"{change.id} cannot be reopened", "Name a rejected or a rolled-back change."
         )
     draft = drafted_again(change)
-    if draft.entry and draft.files[0].after:
+    if draft.entry and draft.files[0].after and not draft.is_only_about_rules:
         with admission(workspace) as gate:
             twin = standing_copy(workspace, gate, draft)
             if twin and twin.fate != "rejected":

@@ -179,6 +179,14 @@ class Change:
         return any(each and each.enforce for _, *pair in self.versions for each in pair)
 
     @property
+    def is_only_about_rules(self) -> bool:
+        """It leaves its one memory's words as they are."""
+        if len(self.files) != 1 or not self.touches_rules:
+            return False
+        _, old, new = self.versions[0]
+        return bool(old and new and old.text == new.text and old.enforce != new.enforce)
+
+    @property
     def supersedes(self) -> str | None:
         """The approved memory text that this takes the place of."""
         before = self.files[0].before if self.kind == "memory" and self.text else None

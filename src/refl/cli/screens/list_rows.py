@@ -7,8 +7,11 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from refl.cli.printing.output import has_two_audiences
+from refl.cli.screens.render import TONES
 from refl.cli.screens.screen import console, shortened, wrap
 from refl.review import glance
+from refl.review.replay import Replayer
+from refl.review.rule_lines import rule_lines
 from refl.store.change import Change, Evidence
 from refl.text import one_line, visible
 
@@ -25,13 +28,13 @@ class Lines(NamedTuple):
     needs_diff: str | None
 
 
-def lines_of(change: Change, problem: str | None, room: int) -> Lines:
+def lines_of(change: Change, problem: str | None, room: int, replayer: Replayer) -> Lines:
     """At most `room` lines. If all that the change does needs more, it needs its diff."""
     room, reason = min(room, _TALLEST), glance.needs_diff(change)
     words = (change.text if change.kind == "memory" else None) or change.summary
     text = wrap(_plain(words), GUTTER)
     quote, facts = _quote(change), facts_of(change)
-    notes = [wrap(note, GUTTER) for note in _notes(change, problem)]
+    notes = [wrap(note, GUTTER) for note in (*_rules(change, replayer), *_notes(change, problem))]
     if _fits_beside(text, facts) and len(text) <= _CUT_TEXT_ROWS:
         text, source = _beside(text, facts), quote
     elif quote and _fits_beside(quote, facts):
@@ -86,9 +89,21 @@ def _beside(rows: list[Text], facts: Text) -> list[Text]:
     return rows[:-1] + wrap(Text.assemble(rows[-1], " " * gap, facts), GUTTER)
 
 
+def _rules(change: Change, replayer: Replayer) -> list[Text]:
+    """A rule's details run on in one paragraph. Only its diff lists the calls that it stops."""
+    notes: list[Text] = []
+    for label, text, tone in rule_lines(change, replayer):
+        if tone == "detail" and notes[-1].style == "dim":
+            notes[-1].append(visible(f" · {label}: {text}"))
+        elif tone != "stop":
+            notes.append(Text(visible(f"{label}: {text}"), TONES[tone] or "dim"))
+    return notes
+
+
 def _notes(change: Change, problem: str | None) -> list[Text]:
     notes = []
-    if replaced := change.supersedes:
+    replaced = change.supersedes
+    if replaced and replaced != change.text:
         notes.append(Text.assemble("replaces: ", _plain(replaced), style="red"))
     blocking = set(map(str, change.blockers))
     own_place = re.compile(rf"\A{re.escape(change.paths[0])}(?::\d+)?: ")

@@ -30,14 +30,20 @@ class Row:
     def ways_to_edit(self) -> list[str]:
         change = self.change
         if change.kind == "memory" and change.text and not change.stale:
-            return ["edit", "inline edit"]
+            return ["edit", "inline edit", *(["omit rule"] if self._can_omit_rules() else [])]
         return [] if change.kind in ("forget", "rollback") else ["edit"]
+
+    def _can_omit_rules(self) -> bool:
+        """A change that is nothing but its rule is rejected instead."""
+        entry = self.change.entry
+        return bool(entry and entry.enforce) and self.change.supersedes != self.change.text
 
 
 class ReviewQueue:
     def __init__(self, store: Store, rows: list[Row], reviewer: str | None) -> None:
         self._store, self._reviewer = store, reviewer
         self.rows, self.current = rows, rows[0]
+        self.replayer = store.replayer()
         self.message = Text()
         self.decisions: list[list[Row]] = []
 
@@ -98,6 +104,16 @@ class ReviewQueue:
         if result.staged:
             self._replace(row, result.staged[0])
         self.tell("Edited. This is your version." if result.staged else "Left as it was.", "cyan")
+
+    def omit_rules(self, row: Row) -> None:
+        store, id = self._store, row.change.id
+        result = (store.holder(id) if isinstance(store, StorePair) else store).omit_rules(id)
+        if not result.staged:
+            self._settle([row], _ELSEWHERE)
+            self.tell(f"Without its rule, it is {result.skipped[0].reason}.", "dim")
+            return
+        self._replace(row, result.staged[0])
+        self.tell(f"Now only a lesson. `refl enforce {row.change.id}` gives it a rule.", "cyan")
 
     def ways_to_move(self, row: Row) -> list[str]:
         has_two = isinstance(self._store, StorePair) and self._store.team is not None

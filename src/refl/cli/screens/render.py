@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from os.path import commonpath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
@@ -13,6 +13,10 @@ from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
 from refl.store.change import Change, Evaluator, Evidence
 from refl.text import count, one_line, visible
 
+if TYPE_CHECKING:
+    from refl.review.replay import Replayer
+
+TONES = {"rule": "cyan", "loss": "red", "detail": "", "stop": "dim"}
 _STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
 _RESULTS = {True: "pass", False: "FAIL", None: "new"}
 LABEL_WIDTH = 11
@@ -24,12 +28,16 @@ class Body(NamedTuple):
     file_starts: list[int]
 
 
-def print_change(change: Change) -> None:
+def print_change(change: Change, replayer: "Replayer | None" = None) -> None:
     """In a terminal as `review` shows it; in a pipe unwrapped, with a unified diff."""
     if console.is_terminal:
-        console.print(Text("\n").join([title(change), *body(change).rows]), soft_wrap=True)
+        console.print(
+            Text("\n").join([title(change), *body(change, replayer).rows]), soft_wrap=True
+        )
         return
-    facts = "".join(f"{label:<{LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change))
+    facts = "".join(
+        f"{label:<{LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change, replayer)
+    )
     print(f"{title(change).plain}\n{facts}\n{diff_text(change)}", end="")
 
 
@@ -41,12 +49,12 @@ def title(change: Change) -> Text:
     return Text.assemble((change.id, "bold yellow"), f"  {visible(change.kind)}  ", (state, "dim"))
 
 
-def body(change: Change) -> Body:
+def body(change: Change, replayer: "Replayer | None" = None) -> Body:
     """The provenance and the diff, as rows no wider than the terminal. Nothing is cut."""
     files = reading_order(change)
     diffs = {file.path: list(file_lines(change, file)) for file in files}
     rows, starts = [], []
-    for label, value in (*_facts(change), *_file_list(diffs)):
+    for label, value in (*_facts(change, replayer), *_file_list(diffs)):
         rows += field(label, value)
     for file in files:
         verb = "new" if not file.before else "edit" if file.after else "delete"
@@ -118,8 +126,23 @@ def _file_list(diffs: dict[str, list[DiffLine]]) -> Iterator[tuple[str, Text]]:
         yield "", Text(f"and {count(len(diffs) - _MOST_LISTED, 'more file')}")
 
 
-def _facts(change: Change) -> Iterator[tuple[str, Text]]:
+def rules_of(change: Change, replayer: "Replayer | None" = None) -> Iterator[tuple[str, Text]]:
+    if not change.touches_rules:
+        return
+    from refl.review.rule_lines import rule_lines
+
+    for label, text, tone in rule_lines(change, replayer):
+        if tone == "detail" or label == "was":
+            label, text = "", f"{label}: {text}"
+        yield (
+            label.capitalize(),
+            Text(visible(f"  {text}" if tone == "stop" else text), TONES[tone]),
+        )
+
+
+def _facts(change: Change, replayer: "Replayer | None") -> Iterator[tuple[str, Text]]:
     yield "Summary", plain(change.summary, "bold")
+    yield from rules_of(change, replayer)
     blocking = set(map(str, change.blockers))
     for warning in change.warnings:
         yield "Warning", plain(warning, "bold red" if warning in blocking else "yellow")

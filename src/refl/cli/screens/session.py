@@ -95,7 +95,11 @@ class ReviewSession:
         return self._page(change).ask(self._queue.message, actions)
 
     def _page(self, change: Change) -> Page:
-        return Page(render.title(change), self._queue.position(), lambda: render.body(change))
+        return Page(
+            render.title(change),
+            self._queue.position(),
+            lambda: render.body(change, self._queue.replayer),
+        )
 
     def _act(self, action: str | None, row: Row) -> None:
         queue = self._queue
@@ -117,6 +121,8 @@ class ReviewSession:
         elif action == "edit":
             with screen.left():
                 queue.edited(row, edit_change(self._store, row.change.id, None))
+        elif action == "omit rule":
+            queue.omit_rules(row)
         elif action == "who sees it":
             queue.switch_audience(row)
         elif action == "inline edit":
@@ -155,7 +161,7 @@ class ReviewSession:
     def _edit_in_place(self, row: Row) -> None:
         change, line = row.change, Line(row.change.text or "")
         if self._is_in_diff:
-            rest = render.body(change).rows
+            rest = render.body(change, self._queue.replayer).rows
             is_saved = self._page(change).edit(line, "save", lambda: [Text(), *rest])
         else:
             is_saved = self._list.edit(line)

@@ -17,6 +17,7 @@ from refl.cli.screens.session import ReviewSession, describe
 from refl.errors import ReflError
 from refl.propose.suggestions import Suggestion
 from refl.review import glance
+from refl.store.change import Change
 from refl.text import count, one_line, visible
 
 _MOST_QUOTES = 5
@@ -38,6 +39,10 @@ def review_suggestions(store: Store, found: list[Suggestion], reviewer: str | No
             console.print(session.message)
         totals = Counter(decision.outcome for decision in session.decisions)
         say(f"{describe(totals)}; {count(len(store.suggestions()), 'suggestion')} left.")
+
+
+def _rules(change: Change) -> str | None:
+    return change.entry.enforce if change.entry else None
 
 
 class _Session:
@@ -99,6 +104,7 @@ class _Session:
         is_as_shown = (
             len(self._effect(suggestion)) <= page.room
             and (change.text, glance.terms_of(change)) == (text, glance.terms_of(suggestion.draft))
+            and _rules(change) == (_rules(suggestion.draft) if text == suggestion.text else None)
             and not (change.supersedes or change.warnings or glance.needs_diff(change))
         )
         if is_as_shown:
@@ -138,7 +144,12 @@ class _Session:
         return render.field("Memory", Text("\n".join(lines), "bold")) + self._facts(suggestion)
 
     def _facts(self, suggestion: Suggestion) -> list[Text]:
-        return render.field("", facts_of(suggestion.draft))
+        rules = render.rules_of(suggestion.draft) if self._is_unedited(suggestion) else ()
+        rows = render.field("", facts_of(suggestion.draft))
+        return rows + [row for label, value in rules for row in render.field(label, value)]
+
+    def _is_unedited(self, suggestion: Suggestion) -> bool:
+        return self._texts[suggestion.id] == suggestion.text
 
     def _context(self, suggestion: Suggestion) -> list[Text]:
         rows, quotes = [Text()], dict.fromkeys(each.quote for each in suggestion.draft.evidence)

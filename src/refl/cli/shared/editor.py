@@ -6,22 +6,31 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from refl.api import Store
 from refl.cli.printing.output import interactive
 from refl.errors import BadInput, ReflError
 from refl.propose.staging import Staging
 
+Result = TypeVar("Result")
+
 
 def edit_change(store: Store, id: str, file: str | None) -> Staging:
     path, text = store.editable(id, file)
+    return edit_text(store, Path(path).name, text, lambda new: store.edit(id, new, file))
+
+
+def edit_text(store: Store, name: str, text: str, apply: Callable[[str], Result]) -> Result:
+    """If `apply` refuses the edited text, that is kept in a file."""
     command = _editor(store)
-    draft = Path(tempfile.mkdtemp(prefix="refl-edit-"), Path(path).name)
+    draft = Path(tempfile.mkdtemp(prefix="refl-edit-"), name)
     draft.write_bytes(text.encode())
     try:
         _run(command, draft)
-        result = store.edit(id, _read(draft), file)
+        result = apply(_read(draft))
     except ReflError as error:
         if draft.exists() and draft.read_bytes() != text.encode():
             raise type(error)(

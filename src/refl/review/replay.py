@@ -1,0 +1,144 @@
+"""What a change's rules would have stopped in recorded sessions. It is worked out when shown."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from refl.enforce.asking import is_asked_for
+from refl.enforce.calls import ToolCall
+from refl.enforce.matching import breach
+from refl.enforce.replay import is_absolute, with_ran
+from refl.enforce.rule import Rule
+from refl.errors import ReflError
+from refl.formats.memory import folder_of
+from refl.propose.rule_changes import RuleChange, rule_changes
+from refl.review.recorded_calls import History, Recorded, Scope, history
+from refl.store import project
+from refl.store.change import Change
+from refl.store.layout import Layout
+from refl.text import count, ends_of
+
+MOST_SECONDS = 0.5  # of the processor's time, for all the rules of one change
+_MOST_KEPT = 50
+_WIDTH = 300
+_VERBS = {"deny": "stopped", "ask": "asked before", "warn": "warned about"}
+
+
+class Stop(NamedTuple):
+    what: str  # the command, the line of code or the path
+    path: str | None
+    session: str
+    turn: str
+    time: str
+    asked_for: bool  # by the person's prompt, so they would have decided
+
+
+@dataclass
+class Replay:
+    calls: int = 0
+    stopped: int = 0
+    asked_for: int = 0  # of those stopped
+    stops: list[Stop] = field(default_factory=list)  # the newest
+    complete: bool = True  # False if time ran out before the oldest sessions
+    unplaced: int = 0  # edits that were not checked, since their project's folder is not known
+    problem: str | None = None
+
+    def in_words(self, rule: Rule) -> str:
+        if self.problem:
+            return f"not run. {self.problem}"
+        if self.calls:
+            noun = "call" if self.calls == 1 else "calls"
+            among = f"{self.calls:,} {noun}" if self.complete else f"{self.calls:,} recent {noun}"
+            said = f"would have {_VERBS[rule.action]} {self.stopped:,} of {among}"
+        elif self.complete and not self.unplaced:
+            return "not run, as no calls are recorded"
+        else:
+            said = "not run" if self.complete else "not run, as time ran out"
+        if self.asked_for:
+            said += f"; the prompt asked for {self.asked_for:,} of these"
+        if self.unplaced:
+            said += f"; {count(self.unplaced, 'edit')} in an unknown project went unchecked"
+        return said
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"stops": [each._asdict() for each in self.stops]}
+
+
+class Replayed(NamedTuple):
+    change: RuleChange
+    replay: Replay | None  # None for a rule that cannot be read
+
+    def to_json(self) -> dict[str, Any]:
+        return self.change.to_json() | {"replay": self.replay.to_json() if self.replay else None}
+
+
+class Replayer:
+    """Reads each history once, however many changes are reviewed."""
+
+    def __init__(self, layouts: Sequence[Layout], here: Path) -> None:
+        self._layouts, self._here = layouts, here
+        self._histories: dict[Scope, History] = {}
+        self._done: dict[str, list[Replayed]] = {}
+
+    def of(self, change: Change) -> list[Replayed]:
+        if change.sha256 not in self._done:
+            found = rule_changes(change)
+            self._done[change.sha256] = [
+                Replayed(each, self._replay(change, each, MOST_SECONDS / len(found)))
+                for each in found
+            ]
+        return self._done[change.sha256]
+
+    def _replay(self, change: Change, each: RuleChange, seconds: float) -> Replay | None:
+        if not each.rule:
+            return None
+        scope = Scope(folder_of(each.path), self._projects(change, each.entry.project))
+        try:
+            if scope not in self._histories:
+                self._histories[scope] = history(self._layouts, scope, self._here)
+        except ReflError as error:  # the change can be reviewed all the same
+            return Replay(complete=False, problem=str(error))
+        return replayed(each.rule, self._histories[scope], seconds)
+
+    def _projects(self, change: Change, own: str | None) -> tuple[str, ...] | None:
+        """Every name of the project in which the entry holds."""
+        served = project.served_by(change.store) if change.store else None
+        if not own:
+            return tuple(served) if served else None
+        known = served or [], project.names_of(self._here), [own]
+        return tuple(next(names for names in known if own in names))
+
+
+def replayed(rule: Rule, past: History, seconds: float) -> Replay:
+    result, deadline = Replay(complete=past.is_whole), time.process_time() + seconds
+    stops = []
+    for each, call in _calls(rule, past):
+        if time.process_time() > deadline:
+            result.complete = False
+            break
+        found = breach(rule, call)
+        if not found and rule.kind in ("path", "content") and _is_unplaced(call):
+            result.unplaced += 1
+            continue
+        result.calls += 1
+        if found:
+            when = datetime.fromtimestamp(each.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+            what, asked = ends_of(found.what, _WIDTH), is_asked_for(rule, found, each.prompt)
+            stops.append(Stop(what, found.path, each.session, each.turn, when, asked))
+    result.stopped, result.asked_for = len(stops), sum(each.asked_for for each in stops)
+    result.stops = sorted(stops, key=lambda each: each.time, reverse=True)[:_MOST_KEPT]
+    return result
+
+
+def _calls(rule: Rule, past: History) -> Iterator[tuple[Recorded, ToolCall]]:
+    """Only an order needs to know what ran before, which takes parsing every command."""
+    for session in past.sessions:
+        calls = (each.call for each in session)
+        yield from zip(session, with_ran(calls) if rule.kind == "order" else calls, strict=True)
+
+
+def _is_unplaced(call: ToolCall) -> bool:
+    return call.top is None and any(is_absolute(each.path) for each in call.edits)
