@@ -1,5 +1,5 @@
 name: refl
-description: Check that skills and memories were reviewed, scan them, and keep the SARIF and SBOM.
+description: Check that skills and memories were reviewed, run their rules, and scan them.
 
 inputs:
   store:
@@ -14,6 +14,10 @@ inputs:
   advisories:
     description: A folder or zip of OSV records. By default the OSV API is asked.
     default: ""
+  path-rules:
+    description: >-
+      `warn` or `fail`. A diff cannot tell a generator's change of a file from an edit by hand.
+    default: warn
   artifact:
     description: The name of the artifact that keeps the reports.
     default: refl
@@ -48,7 +52,7 @@ runs:
         echo "work=$work" >> "$GITHUB_OUTPUT"
 
     - id: check
-      name: Verify and scan
+      name: Verify, run the rules and scan
       shell: bash
       working-directory: ${{ inputs.store }}
       env:
@@ -58,6 +62,7 @@ runs:
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         SIGNERS: ${{ inputs.allowed-signers }}
         ADVISORIES: ${{ inputs.advisories }}
+        PATH_RULES: ${{ inputs.path-rules }}
       run: bash "$GITHUB_ACTION_PATH/.github/action.sh"
 
     - name: Keep the reports

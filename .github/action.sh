@@ -40,6 +40,16 @@ refl verify --base "$base$exactly" ${SIGNERS:+--allowed-signers "$SIGNERS"} \
   | tee "$WORK/reports/verify.txt" || status=$?
 sed -n 's/%/%25/g; s/^Note: /::warning title=refl::/p' "$WORK/reports/verify.txt"
 
+# The base's rules judge the change too, so one that it drops or loosens still holds.
+case ${PATH_RULES:-warn} in
+  warn) paths=--warn-paths ;;
+  fail) paths= ;;
+  *) echo "path-rules must be warn or fail." >&2 && exit 2 ;;
+esac
+refl check --base "$base$exactly" $paths | tee "$WORK/reports/check.txt" \
+  || status=$((status ? status : $?))
+sed -En 's/%/%25/g; s/^(Note:|  Warning from) /::warning title=refl::/p' "$WORK/reports/check.txt"
+
 # The base's policy judges the change, so a looser one counts only once it is merged.
 trap 'git restore refl.yaml' EXIT
 if git cat-file -e "$base:./refl.yaml" 2>/dev/null; then

@@ -21,4 +21,5 @@ jobs:
       - uses: OWNER/refl@COMMIT
         with:
           store: .
+          path-rules: warn # or fail
           # allowed-signers: .refl/allowed_signers

@@ -6,6 +6,7 @@ refl:
     STORE: .
     SIGNERS: "" # such as .refl/allowed_signers, to require signed receipts
     ADVISORIES: "" # a folder or zip of OSV records, in place of the OSV API
+    PATH_RULES: warn # or fail
     GIT_DEPTH: "1"
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
@@ -23,10 +24,12 @@ refl:
       case $base in *[!0]*) ;; *) base=$CI_COMMIT_SHA ;; esac
       git fetch --quiet --depth=1 origin "$base"
 
-      # Signers and policy come from the target branch as it is now, never from the change.
+      # Signers, rules and policy come from the target branch as it is now, never from the change.
       git fetch --quiet --depth=1 origin "${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$base}"
       if [ -n "$SIGNERS" ]; then git show "FETCH_HEAD:./$SIGNERS" > "$work/signers"; fi
       refl verify --base "$base^{tree}" ${SIGNERS:+--allowed-signers "$work/signers"} || status=1
+      if [ "$PATH_RULES" = fail ]; then paths=; else paths=--warn-paths; fi
+      refl check --base "$base^{tree}" --rules-from FETCH_HEAD $paths || status=1
 
       rm refl.yaml
       git show FETCH_HEAD:./refl.yaml > refl.yaml || echo "format: 1" > refl.yaml

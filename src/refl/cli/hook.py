@@ -7,6 +7,7 @@ from refl.cli.printing.output import complain, print_json, say
 from refl.cli.shared import options
 from refl.errors import BadInput
 from refl.githook.commit import check_commit
+from refl.githook.early import SKIP_RULES
 from refl.hosts import registry
 from refl.hosts.hooks import Dialect
 from refl.hosts.interface import Host
@@ -37,7 +38,7 @@ def install(store: options.StoreDir = None, as_json: options.AsJson = False) -> 
 
 @hook.command("pre-commit")
 def pre_commit(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Check what is staged, in every store of the repository. Exits 1 to stop the commit."""
+    """Check what is staged, against every store and its rules. Exits 1 to stop the commit."""
     result = check_commit(store)
     if as_json:
         print_json(result)
@@ -50,6 +51,8 @@ def pre_commit(store: options.StoreDir = None, as_json: options.AsJson = False) 
             complain(each.message)
         if result.problems:
             complain(f"The commit is stopped: {count(len(result.problems), 'problem')}.")
+        if any(each.kind == "broken-rule" for each in result.problems):
+            complain(f"A person who means to break a rule can commit with {SKIP_RULES}=1.")
     if not result.ok:
         raise typer.Exit(1)
 

@@ -16,7 +16,9 @@ _ELSEWHERE = ("docker", "docker-compose", "podman", "kubectl", "ssh", "nix", "de
 def command_breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
     script = script_of(call.command or "")
     names = {name for pattern in rule.commands for name in stages_of(pattern)[-1].programs}
-    forbidden = (command for command in script.running(names) if _is_forbidden(rule, command))
+    forbidden: Iterator[Command] = (
+        command for command in script.running(names) if _is_forbidden(rule, command)
+    )
     if rule.kind == "order":
         forbidden = _too_early(rule, call, set(forbidden))
     shows_pipe = any(" | " in pattern for pattern in rule.commands)

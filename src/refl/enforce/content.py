@@ -25,8 +25,8 @@ _KEYWORDS = ("any", "var", "debugger", "print", "eval", "exec", "unsafe", "goto"
 def added(text: str, edits: list[Edit]) -> Iterator[Breach]:
     """The lines that bring in `text`. One that was reworded, or moved between files, does not."""
     found = [
-        (edit.path, *(_lines_with(text, side, edit.path) for side in (edit.before, edit.after)))
-        for edit in edits
+        (path, _lines_with(text, before, path), _lines_with(text, after, path))
+        for path, before, after in edits
     ]
     moved: Counter[str] = Counter()
     for _, old, new in found:

@@ -8,6 +8,7 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.githook.early import possible_stores
+from refl.githook.rules import broken_rules
 from refl.githook.staged import StagedStore
 from refl.store.git import Git
 from refl.store.layout import MARKER, RECEIPTS
@@ -30,7 +31,7 @@ class CommitCheck:
 
 
 def check_commit(inside: str | None = None) -> CommitCheck:
-    """Check every store that the coming commit touches, in the repository around a folder."""
+    """Check the coming commit of the repository around a folder: its stores, and their rules."""
     if inside and not os.path.isdir(inside):
         raise BadInput(f"{inside} is not a folder", "Name one in the repository.")
     top = Git(Path(inside or Path.cwd()), in_hook=True).top()
@@ -51,7 +52,8 @@ def check_commit(inside: str | None = None) -> CommitCheck:
                 replace(each, path=folder + each.path, message=label + each.message)
                 for each in found
             ]
-    return result
+    problems, notes = broken_rules(git, top, staged)
+    return CommitCheck(result.problems + problems, result.notes + notes)
 
 
 def _touched_stores(staged: Tree, parents: Sequence[Tree]) -> list[str]:

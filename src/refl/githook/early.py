@@ -8,6 +8,9 @@ import os
 # As in refl.store.layout, which loads pathlib and dataclasses. A test keeps the two in step.
 MARKER = "refl.yaml"
 GUARDED = ("memories", "skills", ".refl/receipts", MARKER)
+OWN_STORE = "refl/store"  # in the folder for the user's data
+
+SKIP_RULES = "REFL_SKIP_RULES"
 
 
 def possible_stores(path: str) -> list[str]:
@@ -23,7 +26,7 @@ def possible_stores(path: str) -> list[str]:
 
 
 def nothing_to_check() -> bool:
-    """True only if no store path is staged. In doubt, the full check runs and explains."""
+    """True only if no store path is staged and no rule is about files. In doubt, it is False."""
     # A merge can drop the other side's receipts without differing from HEAD.
     if _git("rev-parse", "--quiet", "--verify", "MERGE_HEAD") is not None:
         return False
@@ -32,9 +35,23 @@ def nothing_to_check() -> bool:
         return False
     paths = staged.split("\0")
     markers = {folder + MARKER for path in paths for folder in possible_stores(path)}
-    return all(
+    return not _may_have_rules() and all(
         marker not in paths and _git("rev-parse", "--quiet", "--verify", f":0:{marker}") is None
         for marker in markers
+    )
+
+
+def _may_have_rules() -> bool:
+    if os.environ.get(SKIP_RULES):
+        return False
+    search = "--quiet", "--extended-regexp", "-e", "kind.?: *.?(content|path)", "--"
+    if _git("grep", "--cached", *search, ":(top,glob)**/memories/**") is not None:
+        return True
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    own = os.path.join(data, OWN_STORE)
+    return (
+        os.path.isdir(own)
+        and _git("-C", own, "grep", "--no-index", *search, "memories") is not None
     )
 
 

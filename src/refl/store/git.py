@@ -12,7 +12,7 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from refl.errors import BadInput, Conflict, Failed
 from refl.store.files import Content
@@ -37,6 +37,12 @@ kept = {name: value for name, value in os.environ.items() if name not in hidden}
 sys.exit(subprocess.call(sys.argv[2:], env=kept))"""
 
 Entries = Mapping[str, tuple[str, str] | None]  # path: (mode, object id), or None to delete
+
+
+class ChangedFile(NamedTuple):
+    paths: tuple[str, ...]  # the old and the new one, if it was renamed
+    old: tuple[str, str]  # mode and object id; zeros if there is no such file
+    new: tuple[str, str]
 
 
 def object_id(data: bytes, like: str) -> str:
@@ -102,8 +108,8 @@ class Git:
             "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"
         )
 
-    def merge_base(self, commit: str) -> str | None:
-        return self._ask("merge-base", commit, "HEAD")
+    def merge_base(self, commit: str, other: str = "HEAD") -> str | None:
+        return self._ask("merge-base", commit, other)
 
     def top(self) -> Path:
         top = self._ask("rev-parse", "--show-toplevel")
@@ -122,6 +128,17 @@ class Git:
 
     def staged_tree(self) -> str:
         return self._run("write-tree")
+
+    def changed_files(self, old: str | None, new: str) -> list[ChangedFile]:
+        """Between two commits or trees. None stands for the empty tree."""
+        trees = old or self._run("hash-object", "-t", "tree", "--stdin").strip(), new
+        listing = self._run("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none", *trees, "--")
+        fields, changes = iter(listing.split("\0")[:-1]), []
+        for header in fields:
+            old_mode, new_mode, old_id, new_id, status = header[1:].split()
+            paths = tuple(next(fields) for _ in range(2 if status.startswith("R") else 1))
+            changes.append(ChangedFile(paths, (old_mode, old_id), (new_mode, new_id)))
+        return changes
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = "".join(f"{id}\n" for id in set(ids))

@@ -67,7 +67,7 @@ def options_of(program: str, subcommand: str | None = None) -> dict[str, Option]
     lists = [programs.COMMON, programs.OPTIONS.get(f"{program} {subcommand}", "")]
     if subcommand is None or program not in programs.OWN_OPTIONS_FIRST:
         lists.insert(1, programs.OPTIONS.get(program, ""))
-    known = {}
+    known: dict[str, Option] = {}
     for entry in " ".join(lists).split():
         spellings = entry.rstrip("=").split("/")
         known |= dict.fromkeys(spellings, Option(spellings[0], entry.endswith("=")))
