@@ -3,6 +3,7 @@
 import argparse
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 BRANCH = "entire/checkpoints/v1"
@@ -10,7 +11,10 @@ INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 
 
 def git(clone: Path, *arguments: str) -> bytes:
-    return subprocess.run(["git", "-C", clone, *arguments], check=True, capture_output=True).stdout
+    done = subprocess.run(["git", "-C", clone, *arguments], stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        sys.exit(f"Cannot read {clone}. Fetch the branch {BRANCH}, or name it with --branch.")
+    return done.stdout
 
 
 def file_sizes(clone: Path, *tree: str) -> dict[str, int]:

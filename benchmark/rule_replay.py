@@ -2,13 +2,17 @@
 
 A folder of originals is named as the repository's labelled file is, and holds its sessions in a
 host's own format, and its AGENTS.md or CLAUDE.md. checkpoints.py makes one. Every rule is in force
-from the first call. The verdicts in data/rules-stops.jsonl are model-labelled.
+from the first call, also one that the person gave later.
+
+The verdicts in data/rules-stops.jsonl are model-labelled. A stop is wrong if the call keeps to
+what the lesson means, or if the person's latest prompt asked for it.
 """
 
 import argparse
 import hashlib
 import logging
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -83,7 +87,7 @@ def recorded_calls(folder: Path) -> Iterator[Recorded]:
         try:
             pieces = list(read_transcripts(file))
         except BadInput as error:
-            print(f"Left out: {error}")
+            print(f"Left out: {error.problem}", file=sys.stderr)
             continue
         for _, group in groupby(pieces, key=lambda piece: piece.session):
             session = list(group)
@@ -136,7 +140,10 @@ def show(name: str, lessons: list[Lesson], stops: list[Stop], outcome: str) -> N
             if stop.lesson == lesson and stop.outcome == outcome:
                 place = f"{stop.breach.path}: " if stop.breach.path else ""
                 print(f"  {stop.id} {one_line(place + stop.breach.what, 160)}")
-                print(f"    after: {one_line(stop.recorded.prompt, 160)}")
+                print(f"    prompt: {one_line(stop.recorded.prompt, 160)}")
+                if lesson.rule.first:
+                    ran = [one_line(each, 40) for each in stop.recorded.call.ran or ()]
+                    print(f"    since the last edit: {'; '.join(ran) or 'nothing'}")
 
 
 def report(source: str, n: Counter[str]) -> None:
