@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from hosting import event
 from refl import Store
 from refl.cli.shared import stores
 from refl.enforce.examples import require_examples_hold
@@ -145,11 +146,13 @@ def test_a_bare_name_is_still_true_after_a_move_and_no_anchor_if_there_are_two()
 
 
 def test_a_file_that_was_copied_first_and_one_that_was_moved_and_rewritten():
-    keep("Run tools/check.sh after editing src/core/db.py.")
+    keep("Run tools/check.sh after editing src/core/db.py or src/core/api.py.")
     commit({"bin/verify.sh": Path("tools/check.sh").read_text()})
-    git(".", "rm", "tools/check.sh", "src/core/db.py")
-    commit({"lib/db.py": "all new\n"})
-    assert texts(both().curate().staged) == ["Run bin/verify.sh after editing lib/db.py."]
+    git(".", "rm", "tools/check.sh", "src/core/db.py", "src/core/api.py")
+    commit({"lib/db.py": "# src/core/db.py\n" + "new\n" * 50, "web/api.py": "unrelated\n"})
+    assert texts(both().curate().staged) == [
+        "Run bin/verify.sh after editing lib/db.py or src/core/api.py."
+    ]
 
 
 def test_the_last_file_to_leave_a_folder_does_not_rename_it():
@@ -355,6 +358,25 @@ def test_the_private_twin_of_a_shared_entry_is_left_alone():
     (change,) = both().curate().staged
     both().approve(change.id)
     assert texts(both().recall("first")) == ["Run tools/verify.sh first."]
+
+
+def test_rules_are_proposed_but_not_from_an_entry_that_is_out_of_date():
+    lessons = {"a": "Never force-push.", "b": "Run `make lint` before pushing."}
+    write({f"memories/shared/{name}.md": text for name, text in lessons.items()})
+    both().approve(*(each.id for each in both().adopt("memories/shared").staged))
+    commit({"Makefile": ""})
+    retirement, rule = both().curate().staged
+    assert (retirement.kind, rule.summary) == ("forget", "Enforce: Never force-push.")
+    both().reject(retirement.id)
+    assert both().curate().staged == []
+
+
+def test_the_agent_is_told_at_its_prompt(refl):
+    keep("Run tools/check.sh first.", private=True)
+    move("tools/check.sh", "tools/verify.sh")
+    prompt = event("UserPromptSubmit", prompt="Which check do I run first?")
+    out = refl("hook", "claude-code", stdin=prompt).out
+    assert "out of date: tools/check.sh was renamed to tools/verify.sh" in out
 
 
 def test_index_covers_both_stores(refl):

@@ -12,7 +12,7 @@ _MOST_LISTED = 10
 
 
 def curate(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Compact old episodes, and propose to reword, retire, merge, archive and promote entries."""
+    """Compact old episodes, and propose to reword, retire, merge, promote or enforce entries."""
     with progress_bars() as report:
         result = stores.opened(store).curate(on_progress=partial(report, "Comparing entries"))
     if not as_json and (moved := result.compacted).turns:

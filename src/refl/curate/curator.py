@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from refl.curate import overlaps, promotion, removals
+from refl.curate import overlaps, promotion, removals, rules
 from refl.curate.outdated import Remark, mend_outdated
 from refl.curate.proposals import Proposals
 from refl.learn import insights
@@ -65,6 +65,10 @@ def curate(
                 before = time.time() - settings["compact_days"] * 86_400
                 result.compacted = archive.compact(db, before)
             promotion.promote(proposals, entries, said)
+        # A rule made from an outdated entry could ask for a command that is gone.
+        outdated = {each.id for each in result.outdated}
+        proposals.leave_alone(each.entry.path for each in activity if each.entry.id in outdated)
+        rules.propose_rules(proposals, entries)
     proposals.finish()
     result += _insights(workspace, proposals)
     return result

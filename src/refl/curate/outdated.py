@@ -12,6 +12,7 @@ from refl.enforce.examples import require_examples_hold, with_examples
 from refl.enforce.reading import as_json, rules_of
 from refl.enforce.rule import Rule
 from refl.errors import BadInput
+from refl.formats.memory import with_rules
 from refl.recall.anchors.approvals import REWORDING, body_of
 from refl.recall.anchors.findings import Finding, label
 from refl.recall.anchors.names import mentions
@@ -20,9 +21,8 @@ from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.secrets import redact
 from refl.store.change import Change, Evidence
-from refl.store.entry import Entry, entry_bytes, read_entry
+from refl.store.entry import read_entry
 from refl.store.files import Content
-from refl.store.yaml_editing import with_value
 from refl.text import one_line, split_frontmatter
 
 _REWORD, _RETIRE = REWORDING.removeprefix("curator/"), "retire"
@@ -107,7 +107,7 @@ def _rewording(entry: Indexed, old: Content, rules: list[Rule], found: list[Find
     body = split_frontmatter(whole)[1]
     data = (whole.removesuffix(body) + renaming.in_text(body, renamed)).encode()
     if (new := [renaming.in_rule(rule, renamed) for rule in rules]) != rules:
-        data = _with_rules(data, as_json(list(map(_with_sound_examples, new))))
+        data = with_rules(data, as_json(list(map(_with_sound_examples, new))), entry.path)
     what = f"skill {entry.id}" if entry.is_skill else body_of(data)
     return CURATOR.draft(
         "skill" if entry.is_skill else "memory",
@@ -115,12 +115,6 @@ def _rewording(entry: Indexed, old: Content, rules: list[Rule], found: list[Find
         f"Reword: {what}",
         warnings=[f"still out of date: {e.why}" for e in found if e.why and e not in renamed],
     )
-
-
-def _with_rules(data: bytes, enforce: str | None) -> bytes:
-    header, body = split_frontmatter(data.decode())
-    block = split_frontmatter(entry_bytes(Entry("", type="", enforce=enforce)).decode())[0]
-    return f"---\n{with_value(header or '', 'enforce', None)}{block}---\n{body}".encode()
 
 
 def _with_sound_examples(rule: Rule) -> Rule:

@@ -1,7 +1,7 @@
 """The curator's way to the inbox: each proposal once, and not too many at a time."""
 
 from collections import Counter
-from collections.abc import Collection, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 
 from refl.errors import BadInput
@@ -23,7 +23,7 @@ class Proposals:
         self.workspace, self._result = workspace, result
         pending = workspace.inbox.load_all()[0]
         changes = pending + workspace.inbox.load_all("rejected")[0]
-        self._left_alone = left_alone
+        self._left_alone = set(left_alone)
         self._pending = {path: change for change in pending for path in change.paths}
         self._seen = {key for change in changes for key in change.lesson_keys}
         self._busy = {path for change in pending for path in change.paths}
@@ -34,6 +34,9 @@ class Proposals:
     def is_busy(self, path: str) -> bool:
         """A second change to a file would go stale when the first is approved."""
         return path in self._busy or self.is_left_alone(path)
+
+    def leave_alone(self, paths: Iterable[str]) -> None:
+        self._left_alone.update(paths)
 
     def is_left_alone(self, path: str) -> bool:
         return path in self._left_alone

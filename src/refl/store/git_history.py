@@ -23,9 +23,15 @@ class Move(NamedTuple):
 class GitHistory(Git):
     """For the top of a work tree."""
 
+    def head(self) -> str | None:
+        """None before the first commit. Raises if git refuses the repository."""
+        if not (commit := self.resolve("HEAD")):
+            self._run("rev-parse", "--git-dir")
+        return commit
+
     def commits(self, *arguments: str, paths: Sequence[str] = ()) -> list[Commit]:
         """What `git log` lists, newest first. `paths` are pathspecs."""
-        options = "-z", "--no-patch", "--no-renames", "--format=%H %ct %P%n%B"
+        options = "-z", "--no-patch", "--no-renames", "--no-textconv", "--format=%H %ct %P%n%B"
         log = self._run(*_PLAIN_LOG, *options, *arguments, "--", *paths)
         rows = (row.partition("\n") for row in log.split("\0") if row)
         heads = ((head.split(), message) for head, _, message in rows)

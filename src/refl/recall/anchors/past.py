@@ -22,7 +22,7 @@ class Past:
 
     @cached_property
     def head(self) -> str | None:
-        return self.git.resolve("HEAD")
+        return self.git.head()
 
     @cached_property
     def checked_out(self) -> list[tuple[int, str]]:

@@ -13,6 +13,8 @@ from refl.recall.anchors.scripts import MANIFESTS
 from refl.store.git import object_id
 from refl.store.git_history import Commit
 
+_LEAST_KEPT = 0.2  # of a file's lines, for one of the same name to be the same file
+
 
 class Step(NamedTuple):
     commit: Commit
@@ -77,7 +79,14 @@ def _moved_file(past: Past, path: str, start: str, end: str) -> str | None:
             return new
     # Moved and much changed: the one file of that name went, and one came.
     namesakes = [new for old, new in moves if new and not old and posixpath.basename(new) == name]
-    return namesakes[0] if len(namesakes) == len(before.ending_in(name)) == 1 else None
+    if not len(namesakes) == len(before.ending_in(name)) == 1:
+        return None
+    lines, kept = _lines(before.read(path)), _lines(past.at(end).read(namesakes[0]))
+    return namesakes[0] if len(lines & kept) >= _LEAST_KEPT * len(lines) else None
+
+
+def _lines(text: str | None) -> set[str]:
+    return {line.strip() for line in (text or "").splitlines() if any(map(str.isalpha, line))}
 
 
 def _moved_folder(past: Past, folder: str, start: str, end: str) -> str | None:
