@@ -364,8 +364,10 @@ def test_rules_are_proposed_but_not_from_an_entry_that_is_out_of_date():
     lessons = {"a": "Never force-push.", "b": "Run `make lint` before pushing."}
     write({f"memories/shared/{name}.md": text for name, text in lessons.items()})
     both().approve(*(each.id for each in both().adopt("memories/shared").staged))
+    assert len(both().curate().staged) == 2
     commit({"Makefile": ""})
-    retirement, rule = both().curate().staged
+    both().curate()
+    rule, retirement = both().pending()
     assert (retirement.kind, rule.summary) == ("forget", "Enforce: Never force-push.")
     both().reject(retirement.id)
     assert both().curate().staged == []

@@ -23,6 +23,7 @@ from refl.secrets import redact
 from refl.store.change import Change, Evidence
 from refl.store.entry import read_entry
 from refl.store.files import Content
+from refl.store.git_history import Commit
 from refl.text import one_line, split_frontmatter
 
 _REWORD, _RETIRE = REWORDING.removeprefix("curator/"), "retire"
@@ -79,16 +80,20 @@ def _propose(
     removed = [each for each in found if each.state == "removed" and not entry.is_skill]
     rule, causes = (_REWORD, renamed) if renamed else (_RETIRE, removed)
     subject = _subject(proposals, entry, old, causes)
-    proposals.withdraw(entry.path, (_REWORD, _RETIRE), keep=(rule, subject))
+    overtaken = (_REWORD, _RETIRE, "enforce") if causes else (_REWORD, _RETIRE)
+    proposals.withdraw(entry.path, overtaken, keep=(rule, subject))
     if not causes:
         return
     why = "; ".join(each.why or "" for each in causes)
-    commits = {step.commit.id: step.commit.message for each in causes for step in each.steps}
-    subjects = (f"commit {id}: {text.partition(chr(10))[0]}" for id, text in commits.items())
-    evidence = tuple(Evidence(None, None, one_line(redact(each), 200)) for each in subjects)
+    evidence = tuple(dict.fromkeys(_cited(step.commit) for each in causes for step in each.steps))
     draft = _rewording(entry, old, rules, found) if renamed else _retirement(entry, old, found)
     if draft.files[0].before != draft.files[0].after:
         proposals.offer(rule, redact(why), replace(draft, evidence=evidence), subject)
+
+
+def _cited(commit: Commit) -> Evidence:
+    subject = one_line(redact(commit.message.partition("\n")[0]), 150)
+    return Evidence(None, None, f"commit {commit.id}: {subject}")
 
 
 def _subject(proposals: Proposals, entry: Indexed, old: Content, causes: list[Finding]) -> str:

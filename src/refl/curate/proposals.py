@@ -51,7 +51,7 @@ class Proposals:
             self._seen -= set(change.lesson_keys)
             self._busy.discard(path)
             self._waiting[name] -= 1
-            self.skip(f"{change.id} is withdrawn, since the project has changed again")
+            self.skip(f"{change.id} is withdrawn, since the project has changed")
 
     def offer(self, rule: str, why: str, draft: Change, subject: str | None = None) -> None:
         """Stage a draft, unless the same was ever pending, rejected, approved or rolled back.

@@ -8,13 +8,12 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
-from functools import cache, partial
-from typing import TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from refl.formats import memory
 from refl.notices import notify
 from refl.recall import bitsets, indexing, postings, strays
-from refl.recall.anchors.doubts import Doubts
 from refl.recall.indexing import IMPORTANT, OF_A_PROJECT, SKILL, Indexed, filter_for, skill_texts
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
@@ -25,6 +24,9 @@ from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.purges import drop_caches
 
+if TYPE_CHECKING:
+    from refl.recall.anchors.doubts import Doubts
+
 T = TypeVar("T")
 
 _MOST_WARNINGS = 5
@@ -34,7 +36,7 @@ _WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the te
 class ApprovedEntries:
     def __init__(self, layout: Layout, ledger: Ledger, db: sqlite3.Connection) -> None:
         self.db, self._root, self._ledger = db, layout.root, ledger
-        self.doubts = cache(partial(Doubts, layout, ledger, db))  # for a view
+        self._layout, self._doubts = layout, dict[View, "Doubts"]()
         self._warned: set[str] = set()
         self._rows_with: dict[str, int] = {}
 
@@ -134,6 +136,13 @@ class ApprovedEntries:
         if entry.is_skill:
             return "\n\n".join(skill_texts(entry.path, content.data)).strip()
         return text_of(content.data, entry.path)
+
+    def doubts(self, view: View) -> "Doubts":
+        from refl.recall.anchors.doubts import Doubts  # most prompts find no entry
+
+        if view not in self._doubts:
+            self._doubts[view] = Doubts(self._layout, self._ledger, self.db, view)
+        return self._doubts[view]
 
     def warn_of_strays(self, view: View) -> None:
         folders = ["skills", *_scopes(view)]
