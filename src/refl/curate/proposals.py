@@ -46,7 +46,7 @@ class Proposals:
         change = self._pending.get(path)
         if not change or change.edited_by or _key(*keep) in change.lesson_keys:
             return
-        if (name := change.evaluator.name) in (f"curator/{rule}" for rule in rules):
+        if (name := change.evaluator.name) in [f"curator/{rule}" for rule in rules]:
             self.workspace.inbox.discard(change.id)
             self._seen -= set(change.lesson_keys)
             self._busy.discard(path)

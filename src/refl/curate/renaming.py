@@ -63,7 +63,7 @@ def _globs(rule: Rule) -> tuple[str, ...]:
 
 
 def _in_glob(renamed: list[Finding], text: str, *, in_command: bool = False) -> str:
-    new = {}
+    new: dict[str, str] = {}
     for each in renamed:
         if each.name.kind == PATH and each.was and each.now:
             new |= {each.name.word: each.new_word, each.was.place: each.now.place}
