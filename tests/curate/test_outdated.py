@@ -342,6 +342,19 @@ def test_a_shallow_clone_is_not_checked_until_it_has_the_history(clone, refl):
     assert "was removed" in doubt("first")
 
 
+def test_a_partial_clone_tells_what_is_gone_and_fetches_nothing(clone):
+    keep("Run tools/check.sh first.")
+    git(".", "rm", "tools/check.sh")
+    commit({"tools/verify.sh": "# tools/check.sh\n" * 6})
+    git(".", "config", "uploadpack.allowFilter", "true")
+    clone("--filter=blob:none")
+    objects = git(".", "count-objects", "-v")
+    assert "tools/check.sh is gone" in doubt("first")
+    result = both().curate()
+    assert not result.staged and "partial clone" in result.unchecked[0].reason
+    assert git(".", "count-objects", "-v") == objects
+
+
 def test_another_project_is_not_checked(tmp_path, monkeypatch):
     kept = keep("Run tools/check.sh first.", private=True)
     git(tmp_path, "init", "other")

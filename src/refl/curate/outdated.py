@@ -57,11 +57,11 @@ def mend_outdated(
         needed = said + renaming.names_in_commands(c for rule in rules for c in rule.first)
         found = doubts.check(entry, names) if names else []
         found = [each for each in found if each.name in needed or each.state == "renamed"]
-        obstacles = dict.fromkeys(each.obstacle for each in found if each.state == "unchecked")
+        obstacles = dict.fromkeys(each.obstacle for each in found if each.obstacle)
         unchecked += [Remark(entry.id, each) for each in obstacles]
         if why := "; ".join(each.why for each in found if each.why):
             outdated.append(Remark(entry.id, why))
-        if not obstacles or why:
+        if not obstacles or any(each.steps for each in found):
             _propose(proposals, entry, content, rules, found)
     return outdated, unchecked
 

@@ -17,6 +17,7 @@ from refl.store.ledger import Ledger
 from refl.text import one_line, visible
 
 _SHALLOW = "this clone is shallow; `git fetch --unshallow` gets the rest"
+_PARTIAL = "this partial clone lacks what files held before; curate in a full one"
 _NOUNS = {"make": "the make target", "just": "the recipe"}
 
 
@@ -81,7 +82,7 @@ class Checker:
             try:
                 found = self._find(name, text, its_moments) if not obstacle else None
             except ReflError as error:
-                found, obstacle = None, error.problem
+                found, obstacle = None, _obstacle(error)
             if not found:
                 yield Finding(name, "unchecked", until="commit", obstacle=obstacle)
             elif found.state == "renamed" and _is_said(found, (each.name for each in named)):
@@ -108,7 +109,13 @@ class Checker:
             return Finding(name, "fine", anchor, anchor)
         if self._is_ignored(anchor):
             return Finding(name)
-        steps = tuple(trace(self._past, anchor, since))
+        try:
+            steps = tuple(trace(self._past, anchor, since))
+        except ReflError as error:
+            if not since or self._past.git.merge_base(since) != since:
+                raise
+            # This branch had it, so it is gone, though git cannot say where to.
+            return Finding(name, "missing", anchor, until="commit", obstacle=_obstacle(error))
         now = steps[-1].new if steps else anchor
         found = Finding(name, "fine", anchor, now, steps, "branch")
         if now is None:
@@ -135,6 +142,10 @@ class Checker:
             return self._past.git.is_clean(f":(literal){anchor.place}")
         files = {each.file for each in (head.scripts(anchor) or {}).values()}
         return all(self._past.git.is_clean(f":(literal){file}") for file in files)
+
+
+def _obstacle(error: ReflError) -> str:
+    return _PARTIAL if "promisor remote" in error.problem else error.problem
 
 
 def _resolve(name: Name, text: str, tree: Tree) -> Anchor | None:
