@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
+CLAUDE_VERSION := 2.1.358
+AGENTS := REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin"
 
-.PHONY: demo test test-local test-hermes test-agents test-install install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
+.PHONY: demo test test-local test-hermes test-claude test-agents test-install install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -12,7 +14,8 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/hosts/test_hermes.py
+	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/hosts/test_hermes.py \
+		--ignore=tests/hosts/test_real_claude.py
 
 # Downloads 450 MB once, into .venv/models.
 test-local: .venv/.local .venv/.dev .venv/.server
@@ -23,10 +26,14 @@ test-local: .venv/.local .venv/.dev .venv/.server
 test-hermes: .venv/.dev .venv/.hermes
 	$(BIN)/pytest -q tests/hosts/test_hermes.py
 
+# Rules in the real `claude`, in a scratch home, against a stand-in on loopback. Needs npm.
+test-claude: .venv/.dev .venv/.claude-$(CLAUDE_VERSION)
+	$(AGENTS) $(BIN)/pytest -q tests/hosts/test_real_claude.py
+
 # The real `claude` and `codex` as models, in a scratch home, against a stand-in on loopback.
-test-agents: .venv/.dev
-	npm install --silent --prefix .venv/agents @anthropic-ai/claude-code @openai/codex
-	REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin" $(BIN)/pytest -q tests/hosts/test_agent_commands.py
+test-agents: .venv/.dev .venv/.claude-$(CLAUDE_VERSION)
+	npm install --silent --prefix .venv/agents @openai/codex
+	$(AGENTS) $(BIN)/pytest -q tests/hosts/test_agent_commands.py
 
 # make test-install [PYTHONS='python3.11 python3.13']
 test-install:
@@ -101,6 +108,12 @@ docs: .venv/.dev
 .venv/.hermes: | .venv/.base
 	$(PYTHON) -m venv .venv/hermes
 	.venv/hermes/bin/pip install --quiet 'hermes-agent[mcp]==0.19.0'
+	@touch $@
+
+.venv/.claude-%: | .venv/.base
+	rm -f .venv/.claude-*
+	npm install --no-audit --no-fund --save-exact --prefix .venv/agents @anthropic-ai/claude-code@$*
+	.venv/agents/node_modules/.bin/claude --version
 	@touch $@
 
 .venv/.bench: .venv/.base

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import uuid
 
 MARK = "FURNISHED"  # in every skill and instruction file, so a request shows whether one was loaded
 LOGIN = "stand-in-login"
@@ -118,15 +119,23 @@ def _write(file, content):
     file.write_text(content if isinstance(content, str) else json.dumps(content))
 
 
-def _message(text):
+def _message(reply):
+    """`reply` is a text, or a `tool_use` block."""
+    if isinstance(reply, str):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
+    else:
+        block = reply | {"input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply["input"])}
+    stop = "end_turn" if isinstance(reply, str) else "tool_use"
     usage = {"input_tokens": 9000, "output_tokens": 1000}
-    message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": []}
+    message = {"type": "message", "role": "assistant", "model": "m", "content": []}
+    message["id"] = f"msg_{uuid.uuid4().hex}"  # the client joins messages that have one id
     return [
         {"type": "message_start", "message": message | {"usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
         {"type": "message_stop"},
     ]
 

@@ -13,12 +13,15 @@ DOWN, END, HOME, LEFT, ESCAPE, ENTER = "\x1b[B", "\x1b[F", "\x1b[H", "\x1b[D", "
 
 
 class Terminal:
-    def __init__(self, *args, size=(80, 24), **env):
+    def __init__(
+        self, *args, size=(80, 24), program=(sys.executable, "-m", "refl"), patience=20, **env
+    ):
+        self.patience = patience  # seconds
         self.screen = pyte.Screen(*size)
         self.stream = pyte.ByteStream(self.screen)
         self.child = pexpect.spawn(
-            sys.executable,
-            ["-m", "refl", *args],
+            program[0],
+            [*program[1:], *args],
             dimensions=size[::-1],
             # A shell starts its background jobs deaf to Ctrl-C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -26,7 +29,7 @@ class Terminal:
         )
 
     def shows(self, *words):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + self.patience
         while not all(word in (text := "\n".join(self.screen.display)) for word in words):
             assert time.monotonic() < deadline, text
             with suppress(pexpect.TIMEOUT):
