@@ -65,6 +65,9 @@ def test_the_demo(monkeypatch):
     before, after = output.split("$ refl recall pnpm\n")[1:]
     assert "We use pnpm, not npm." in before.splitlines()[0]
     assert after.startswith("Nothing found.")
+    assert "npm install dayjs\nrefl stopped this call." in before
+    assert "pnpm add dayjs\nrefl lets it run." in before
+    assert "npm install dayjs\nrefl lets it run." in after
 
 
 def test_how_the_store_is_found(store, refl, tmp_path, home, monkeypatch):
