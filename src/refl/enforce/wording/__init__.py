@@ -21,7 +21,7 @@ from refl.enforce.wording.things import Scope
 def rules_for(text: str) -> list[Rule]:
     """Each has examples that hold. In doubt there is none."""
     statements = statements_of(text)
-    rules = []
+    rules: list[Rule] = []
     for each in statements:
         if each.forbids:
             rules += _forbidden(each, setting_of(each, statements))

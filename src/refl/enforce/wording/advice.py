@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from refl.enforce.examples import call_of
+from refl.enforce.examples import call_of, with_examples
 from refl.enforce.matching import breach
 from refl.enforce.rule import Example, Rule
 from refl.enforce.wording import code, commands
@@ -31,7 +31,12 @@ def instead_of(advice: str) -> str:
     """What an agent that was stopped is told: the thing to use, or else the whole advice."""
     phrase = re.sub(r"(?i) instead\b", "", without_idle_words(advice))
     verb, rest = verb_of(phrase.split())
-    text = plain(" ".join(rest) if verb & {"use", "run"} and rest else phrase)
+    if verb & {"use", "run"} and rest:
+        means = (
+            re.sub(r"(?i)^[a-z ]+ with ", "", " ".join(rest)) if "run" in verb else " ".join(rest)
+        )
+        phrase = re.sub(r"(?i) (?:for|to|when) .+", "", means)
+    text = plain(phrase)
     is_usable = len(text) <= _LONGEST and not re.match(rf"(?i)(?:{PRONOUNS})\b", text)
     return text.replace(" namely ", ", such as ") if is_usable else ""
 
@@ -39,18 +44,16 @@ def instead_of(advice: str) -> str:
 def sparing(rule: Rule, setting: Setting) -> Iterator[Rule]:
     """The rule, with an exception for each recommended thing that it would stop."""
     for name in setting.recommended:
-        if rule.kind == "command" and _stops(rule, Example(name)):
-            rule = rule._replace(unless=(*rule.unless, name))
-        elif rule.kind == "path" and _stops(rule, Example(file=name)):
+        call = Example(file=name) if rule.kind == "path" else Example(name)
+        if rule.kind in ("command", "path") and _stops(rule, call):
             rule = rule._replace(unless=(*rule.unless, name))
         elif rule.kind == "content":
             # `now(tz)` is recommended, so only `now()` is meant.
-            is_kept = [not name.startswith(text) or not text.endswith("(") for text in rule.text]
-            texts = [t if kept else f"{t})" for t, kept in zip(rule.text, is_kept, strict=True)]
-            within = rf"(?<![\w.])(?:{'|'.join(map(re.escape, texts))})(?!\w)"
-            if re.search(within, name):
-                return
+            texts = (f"{t})" if t.endswith("(") and name.startswith(t) else t for t in rule.text)
             rule = rule._replace(text=tuple(texts))
+            example = with_examples(rule).stops
+            if not example or _stops(rule, example._replace(adds=name)):
+                return
     yield rule
 
 

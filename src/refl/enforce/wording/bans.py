@@ -14,7 +14,14 @@ Verb = frozenset[str]
 
 _CONNECTOR = re.compile(r"(?i) (or|nor|and|and/or|namely|/) ")
 _BY_MEANS_OF = re.compile(r"(?i)((?:[a-z-]+ ){1,6}?)(?:with|using|via|by running|namely) (.+)")
-_LIMITED = re.compile(rf"(?i)\b(?:{LIMITING}|that|which|you|i|existing|old|applied|merged|other)\b")
+# What is not to be made by hand is to be made by a command.
+_BY_HAND = re.compile(
+    r"(?i)^(?:manually (?:updat|add|creat|writ)\w* (.+)"
+    r"|(?:updat|add|creat|writ)\w* (.+) (?:by hand|manually))$"
+)
+_LIMITED = re.compile(
+    rf"(?i)\b(?:{LIMITING}|that|which|you|i|existing|old|applied|merged|other|both|only|is|are)\b"
+)
 _A_CLASS = re.compile(
     r"(?i)\b(?:files?|code|folders?|directories|output|artifacts|commands|operations|tools|flags"
     r"|calls|statements|managers|functions|libraries|secrets|editors|helpers|comments|macros)$"
@@ -32,7 +39,7 @@ class Item(NamedTuple):
 
 def items_of(phrase: str, verb: Verb | None, outer: Scope, setting: Setting) -> list[Item]:
     """The members of its list that are understood, unless one that is not may limit them."""
-    phrase = without_idle_words(phrase)
+    phrase = without_idle_words(_BY_HAND.sub(r"edit \1\2", phrase))
     if len(phrase.split()) > _MOST_WORDS or len(_CONNECTOR.findall(phrase)) >= _MOST_ITEMS:
         return []
     reader = _Reader(outer, setting)
@@ -41,7 +48,11 @@ def items_of(phrase: str, verb: Verb | None, outer: Scope, setting: Setting) -> 
         # To "kill processes with pkill" is to "use pkill to kill processes".
         purpose = scope_of(f"to {means[1]}")
         reader = _Reader(outer := outer.joined(purpose or Scope()), setting)
-        items = reader.list_in(means[2], ANY_USE) if purpose and purpose.purpose else []
+        items = (
+            reader.list_in(means[2], ANY_USE)
+            if purpose and (purpose.purpose or purpose.is_a_dodge)
+            else []
+        )
     # A limit at the end of a list holds for all of it.
     last = items[-1].scope if items else Scope()
     return [
@@ -63,6 +74,9 @@ class _Reader(NamedTuple):
             own, rest = verb_of(parts[start].split())
             if own and not rest and _lends_its_object(parts[start + 1 :]):
                 waiting, start = waiting | own, start + 1
+                continue
+            if connectors[start] == "namely" and _is_a_class(parts[start]):
+                shared, start = own or (shared if len(rest) <= 2 else frozenset()), start + 1
                 continue
             # The longest reading comes first, since a limit may hold a list of its own.
             for end in range(len(parts), start, -1):
@@ -107,20 +121,22 @@ def _lends_its_object(later: list[str]) -> bool:
     return False
 
 
+def _is_a_class(part: str) -> bool:
+    """Like "risky commands", of which the examples that follow are what can be checked."""
+    words = part.split()
+    is_plain = len(words) <= _LONGEST_UNKNOWN + 1 and not any(map(is_quoted, words))
+    return is_plain and bool(_A_CLASS.search(part)) and not _LIMITED.search(part)
+
+
 def _can_be_passed_over(part: str, place: int, connector: str, items: list[Item]) -> bool:
     """An unknown member of a list, such as "secrets" in "never commit secrets or `.env`"."""
     own, name = verb_of(part.split())
     if _LIMITED.search(part) or len(name) > _LONGEST_UNKNOWN:
         return False
-    if connector == "namely":
-        return bool(_A_CLASS.search(part))
+    if connector == "namely" or (items and any(items[-1].scope) and not own):
+        return False  # what follows is only a part of it, or it goes on with a limit
     if place == 0:  # after an unknown verb, the others are not known to be forbidden
         return bool(own) or len(name) == 1
     # In "never rebase or amend pushed commits", the end limits the start too.
-    return (
-        not items
-        or items[-1].verb != {"run"}
-        or bool(own & {"use", "run"})
-        or len(name) == 1
-        and not own
-    )
+    follows_an_operation = bool(items) and items[-1].verb == {"run"}
+    return not follows_an_operation or bool(own & {"use", "run"}) or (len(name) == 1 and not own)

@@ -77,7 +77,7 @@ class Basis:
         return True
 
     def _names(self, word: str) -> bool:
-        return word in self._words or bool(_stems(word)) and _stems(word) <= self._stems
+        return word in self._words or (bool(_stems(word)) and _stems(word) <= self._stems)
 
     def _rivals(self) -> set[str]:
         families = (each["members"].split() for each in table("programs")["families"])
@@ -85,7 +85,7 @@ class Basis:
 
     def _has_code(self, text: str) -> bool:
         names = _stems(text) - _stems("import from require use")
-        return text in self._code or text in self._said or bool(names) and names <= self._stems
+        return text in self._code or text in self._said or (bool(names) and names <= self._stems)
 
     def _has_path(self, glob: str, may_be_any: bool) -> bool:
         bare = glob.rpartition(".")[0] if files.is_a_file_name(glob) else glob

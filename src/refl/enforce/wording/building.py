@@ -1,16 +1,12 @@
 """A forbidden thing and its scope, as a rule. None where a rule cannot say just that."""
 
-import re
-
 from refl.claims.words import stem
 from refl.enforce.rule import Rule
 from refl.enforce.wording import commands, files
-from refl.enforce.wording.knowledge import job_of, operation_words, table
+from refl.enforce.wording.knowledge import is_job_of, parted, table
 from refl.enforce.wording.objects import Setting
 from refl.enforce.wording.order import steps_in
 from refl.enforce.wording.things import Scope, Thing
-
-_ANY_JOB = frozenset(map(stem, "run use need want thing stuff new work command".split()))  # noqa: SIM905
 
 
 def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
@@ -22,7 +18,8 @@ def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
     if not _is_its_job(thing, scope):
         return None
     if thing.kind == "command":
-        return None if scope.is_of_files else _command_rule(thing, scope)
+        is_of_files = scope.places or scope.exempt_files or not is_job_of(thing, scope.endings)
+        return None if is_of_files else _command_rule(_narrowed(thing, scope), scope)
     if scope.options or scope.branches or scope.needs:
         return None
     if thing.kind == "path":
@@ -30,7 +27,8 @@ def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
             return None
         return Rule("path", files=thing.patterns, unless=thing.unless + scope.exempt_files)
     globs = files.globs(scope, thing.endings)
-    return Rule("content", files=globs, text=thing.patterns, unless=scope.exempt_files)
+    text = tuple(each for each in thing.patterns if each not in scope.exempt)
+    return Rule("content", files=globs, text=text, unless=scope.exempt_files)
 
 
 def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
@@ -48,7 +46,7 @@ def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
 
 
 def _is_its_job(thing: Thing, scope: Scope) -> bool:
-    """ "Never use grep for searching" bans grep. "Never use grep for logs" does not."""
+    """All of grep is meant by "never use grep for searching", but not by "… for logs"."""
     if scope.is_a_dodge:  # a whole program, or a file, has other uses too
         has_an_option = thing.kind == "command" and all(" -" in each for each in thing.patterns)
         if thing.kind != "content" and not has_an_option:
@@ -58,11 +56,15 @@ def _is_its_job(thing: Thing, scope: Scope) -> bool:
     starts = {tuple(each.split()[:2]) for each in scope.during}
     if starts and all(tuple(each.split()[:2]) in starts for each in thing.patterns):
         return True
-    names = re.findall(r"[A-Za-z][\w-]*", " ".join(thing.patterns))
-    job = _ANY_JOB.union(
-        map(stem, names), *map(job_of, names), *map(operation_words, thing.patterns)
-    )
-    return bool(scope.purpose) and job.issuperset(scope.purpose)
+    return bool(scope.purpose) and is_job_of(thing, scope.purpose)
+
+
+def _narrowed(thing: Thing, scope: Scope) -> Thing:
+    """A ban on "npm for installing" leaves `npm run` alone."""
+    for job, uses in table("programs")["uses"].items():
+        if stem(job) in scope.purpose and thing.patterns[0] in uses:
+            return Thing("command", *parted(uses[thing.patterns[0]]))
+    return thing
 
 
 def _command_rule(thing: Thing, scope: Scope) -> Rule | None:

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from refl.enforce.rule import Action
-from refl.enforce.wording import frames
+from refl.enforce.wording.consent import permitted
+from refl.enforce.wording.cutting import BREAK, cut_at_strong_marks
+from refl.enforce.wording.demanding import choice_in, demanded
 from refl.enforce.wording.english import LIMITING, PRONOUNS
+from refl.enforce.wording.forbidding import banned
 from refl.enforce.wording.sentences import is_quoted
 
 Role = Literal[
@@ -32,64 +35,52 @@ class Clause(NamedTuple):
         return self.role in ("demand", "remark")
 
 
-_ASIDE = re.compile(r" \(((?:[^()]|\([^()]*\))+)\)")
-_FOR_EXAMPLE = r"(?:e\.g\.?|i\.e\.?|eg|like|such as|including|namely),?"
-_EXAMPLES = re.compile(rf"(?i),? (?<!\bi )(?<!\bwe )(?<!n't )(?<!not ){_FOR_EXAMPLE} ")
-_PART = re.compile(rf"(?i); | ?\u2014 ?| - |(?<=:) | -- (?=(?:{PRONOUNS}|use|run|always|never)\b)")
-_AUXILIARY = "".join(
-    rf"(?<!\b{word})"
-    for word in "do does did is are was must should shall may can will would to we you i if and or"
-    " but please remember agent agents it's that's you're they're even just also have has".split()
-)
-_BREAK = re.compile(
-    r"(?i)(,) | (?=(?:because|since|so|otherwise|but|instead of|rather than|in place of|unless"
-    r"|except|other than|apart from|even (?:if|when|for|in|on)|not even|which"
-    r"|(?:as|or|and) (?:it|they|that|this|you|we|else)(?:'\w+)?"
-    r"|and (?:never|don'?t|do not|not|no|use|always|avoid|stop))\b)"
-    rf"|{_AUXILIARY} (?=(?:not|never) (?!be\b|to\b))"
-)
 _LEAD = re.compile(
-    r"(?i)(?:(?:and|but|so|also|just|please|pls|again|seriously|ok|okay|hey|now|instead(?! of)"
+    r"(?i)^(?:(?:and|but|so|also|just|please|pls|again|seriously|ok|okay|hey|now|instead(?! of)"
     r"|from now on|going forward|in (?:the )?future|as a rule|for the last time|note that"
+    r"|(?:in|for|on) (?:this|our) (?:repo|repository|project|code ?base|monorepo)(?= )|here(?= we)"
     r"|remember(?: that)?(?! to)|keep in mind(?: that)?)(?: |$))*"
 )
-_CONTRAST = re.compile(r"(?i)(?:not(?! even| to\b)|instead of|rather than|in place of) (.+)")
+_CONTRAST = re.compile(
+    r"(?i)(?:not(?! (?:even|to|just|only)\b)|instead of|rather than|in place of) (.+)"
+)
 _EXCEPTION = re.compile(r"(?i)(?:unless|except|other than|apart from|excluding|save for)\b")
 _LIMIT = re.compile(rf"(?i)(?:{LIMITING}|prior to|only (?:{LIMITING})|as long as|provided|with)\b")
-_REASON = re.compile(
-    r"(?i)(?:because|since|otherwise|as(?! long)|or|which|even|not even|no matter|especially"
-    r"|to (?:avoid|keep|prevent|save|ensure)|for (?:example|\w+ reasons|consistency|speed|safety))\b"
+_OPENS_WITH_A_LIMIT = re.compile(
+    rf"(?i)((?:{LIMITING}) .+?) "
+    r"((?:always|never|don'?t|do not|please|make sure|(?<!you )run|use) .+)"
 )
-_HAS_A_VERB = re.compile(r"(?i)\b(?:is|are|was|were|has|will|would|instead|only|works?|breaks?)\b")
+# Beside "use A", this says not to use B.
+_IS_MISSING = re.compile(
+    r"(?i)(?:plain |bare )?(\S+) (?:does(?: not|n't) (?:exist|work)|is (?:deprecated|broken|gone)"
+    r"|is(?: not|n't) (?:installed|available|supported|used|on (?:the )?path))"
+    r"(?: here| on this machine)?"
+)
+_REASON = re.compile(
+    r"(?i)(?:because|since|otherwise|as(?! long)|or|which|even|no matter|especially"
+    r"|to (?:avoid|keep|prevent|save|ensure)|for (?:example|\w+ reasons|consistency|safety))\b"
+)
+_IDLE_LABEL = re.compile(
+    r"(?i)(?:(?:new|hard|team|house|project|repo|general|standing|one|another|code|coding|git) )?"
+    r"(?:rules?|note|important|reminder|remember|conventions?|policy|style|warning|critical|fyi|nb"
+    r"|again|lesson|correction|git|tooling|workflow|reason|why|do|thing|package manager|no)"
+)
+_HAS_A_VERB = re.compile(
+    r"(?i)\b(?:is|are|was|were|has|will|would|can|does|handles|instead|only|works?|breaks?)\b"
+)
+_STARTS_ANEW = re.compile(rf"(?i)(?:{PRONOUNS}|use|run|so|but|then|please|just)\b")
+_DISOWNS = re.compile(r"(?i)\b(?:ignore|old|outdated|used to|says|example|wrong|no longer)\b")
 _LONGEST_ITEM = 4  # words, in a list
 
 
 def parts_of(sentence: str) -> list[list[Clause]]:
     """The clauses between each two strong marks, such as semicolons and dashes."""
-    asides: list[str] = []
-
-    def set_aside(match: re.Match[str]) -> str:
-        if names := _names_in(match[1]):
-            return f" namely {names}"
-        asides.append(match[1])
-        return ""
-
-    sentence = _EXAMPLES.sub(" namely ", _ASIDE.sub(set_aside, sentence))
-    parts = [*_PART.split(sentence), *asides]
-    return [list(_clauses(part)) for part in parts if part]
-
-
-def _names_in(aside: str) -> str | None:
-    """If it only names things, as in "generated files (`dist/`, `*.pb.go`)"."""
-    names = re.sub(rf"(?i)^{_FOR_EXAMPLE} |,? etc\.?$", "", aside)
-    items = re.split(r",? (?:and|or) |, | / ", names)
-    is_named = all(re.fullmatch(r"\S+", i) and (is_quoted(i) or not i.isalpha()) for i in items)
-    return " or ".join(items) if is_named else None
+    return [list(_clauses(part)) for part in cut_at_strong_marks(sentence)]
 
 
 def _clauses(part: str) -> Iterator[Clause]:
-    for piece in _with_lists_joined(_BREAK.split(part)):
-        text = piece[_LEAD.match(piece).end() :].rstrip(",")  # type: ignore[union-attr]
+    for piece in _with_lists_joined(BREAK.split(part)):
+        text = _LEAD.sub("", piece).rstrip(",")
         if not text:
             continue
         clauses = _read(text.removesuffix(":"))
@@ -98,7 +89,7 @@ def _clauses(part: str) -> Iterator[Clause]:
         elif clauses[-1].role == "limit" and text.endswith(":"):
             clauses[-1] = clauses[-1]._replace(role="label")
         elif clauses[0].role in ("remark", "demand") and piece.lower().startswith("but "):
-            clauses.insert(0, Clause("exception", frames.permitted(text) or text))
+            clauses.insert(0, Clause("exception", permitted(text) or text))
         yield from clauses
 
 
@@ -106,11 +97,7 @@ def _with_lists_joined(split: list[str]) -> list[str]:
     """`split` has pieces, and between them a comma or None. "A, B or C" is one piece."""
     pieces = [split[-1]]
     for before, comma in zip(split[-3::-2], split[-2::-2], strict=True):
-        if (
-            comma
-            and (connector := _goes_on_with(pieces[-1]))
-            and not before.lower().startswith("before")
-        ):
+        if comma and (connector := _connector(before, pieces[-1])):
             rest = re.sub(r"(?i)^(?:and|or|nor) ", "", pieces[-1])
             pieces[-1] = f"{before} {connector} {rest}"
         else:
@@ -118,46 +105,48 @@ def _with_lists_joined(split: list[str]) -> list[str]:
     return pieces[::-1]
 
 
-def _goes_on_with(piece: str) -> str | None:
-    """The "and" or "or" of the list that this piece ends, if it ends one."""
-    found = re.match(rf"(?i)((?:\S+ ){{0,{_LONGEST_ITEM}}}?)(and|or|nor) (.+)", piece)
-    if not found or _HAS_A_VERB.search(piece):
+def _connector(before: str, piece: str) -> str | None:
+    """The "and" or "or" of the list in which a piece follows another, if there is one."""
+    if before.lower().startswith("before") or _HAS_A_VERB.search(piece):
         return None
+    found = re.match(rf"(?i)((?:\S+ ){{0,{_LONGEST_ITEM}}}?)(and|or|nor) (.+)", piece)
+    if not found:
+        return "and" if is_quoted(before[-1:]) and is_quoted(piece) else None
     item = found[1] or found[3]
-    starts_anew = re.match(rf"(?i)(?:{PRONOUNS}|use|run|so|but|then|please|just)\b", item)
-    is_an_item = not starts_anew and _read(item.strip())[0].role == "remark"
-    return found[2] if is_an_item and not _REASON.match(item) else None
+    is_an_item = not _STARTS_ANEW.match(item) and _read(item.strip())[0].role == "remark"
+    return found[2] if is_an_item else None
 
 
 def _read(text: str) -> list[Clause]:
+    if found := re.fullmatch(r"(?i)not even (?:with )?(.+)", text):
+        return [Clause("ban", found[1])]
     if _REASON.match(text):
         return [Clause("reason", text)]
     if _EXCEPTION.match(text):
         return [Clause("exception", text)]
-    if found := _CONTRAST.fullmatch(text) or frames.IS_MISSING.fullmatch(text):
+    if found := _CONTRAST.fullmatch(text) or _IS_MISSING.fullmatch(text):
         return [Clause("contrast", found[1])]
-    if ban := frames.banned(text):
+    if ban := banned(text):
         return [Clause("ban", *ban)]
     if _LIMIT.match(text):
-        if found := frames.OPENS_WITH_A_LIMIT.fullmatch(text):
+        if found := _OPENS_WITH_A_LIMIT.fullmatch(text):
             return [Clause("limit", found[1]), *_read(found[2])]
         return [Clause("limit", text)]
-    if permitted := frames.permitted(text):
-        return [Clause("exception", permitted)]
-    if demand := frames.demanded(text):
+    if exception := permitted(text):
+        return [Clause("exception", exception)]
+    if demand := demanded(text):
         text, action, firmness = demand
-        chosen, other = frames.choice_in(text)
+        chosen, other = choice_in(text)
         contrast = [Clause("contrast", other)] if other else []
         return [Clause("demand", chosen, action, firmness), *contrast]
     return [Clause("remark", text)]
 
 
 def _label(text: str) -> Clause:
-    """ "Frontend:" says where a rule holds. "Important:" does not, nor does a whole statement."""
-    is_idle = (
-        frames.IDLE_LABEL.fullmatch(text)
-        or re.match(rf"(?i)(?:{PRONOUNS})\b", text)
-        or len(text.split()) > 3
-        or _HAS_A_VERB.search(text)
-    )
-    return Clause("remark", text) if is_idle else Clause("label", f"in {text}")
+    """One like "Frontend:" says where a rule holds. "Important:" does not, nor does a sentence."""
+    if _DISOWNS.search(text):
+        return Clause("label", text)
+    is_a_statement = len(text.split()) > 3 or _HAS_A_VERB.search(text) or _STARTS_ANEW.match(text)
+    if is_a_statement or _IDLE_LABEL.fullmatch(text):
+        return Clause("remark", text)
+    return Clause("label", f"regarding {text}")

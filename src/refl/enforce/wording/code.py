@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from refl.enforce.wording.files import is_a_file_name
-from refl.enforce.wording.knowledge import look_up, table
+from refl.enforce.wording.knowledge import listed, look_up, table
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Thing
 
@@ -16,12 +16,13 @@ _CODE = re.compile(
 )
 _SNAKE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _QUOTED_CODE = re.compile(
-    r"(?:[A-Z][a-z]+){2,}|\.\w+|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#]|::).*|(?:import|from|as|new|using|use) [\w. :]+"
+    r"(?:[A-Z][a-z]+){2,}|\.\w+|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#]|::).*"
+    r"|(?:import|from|as|new|using|use|except|export|async) [\w. :]+"
 )
 _NOT_CODE = re.compile(r"(?i).*(?:case|\.(?:com|org|net|io|dev|ai))|.*://.*|e\.g|i\.e")
-_PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*")
+_PACKAGE = re.compile(r"(?:@/?|(?:\.\.?/)+)?[A-Za-z][\w./-]*")
 _DIALECT_BY_START = {
-    "js": r"console\.|document\.|window\.|process\.env|React\.|JSON\.|localStorage|use[A-Z]",
+    "js": r"(?:console|document|window|React|JSON)\.|process\.e|@ts-|localStorage|use[A-Z]",
     "python": r"os\.|sys\.|datetime\.|time\.sleep|subprocess\.|pdb\.|logging\.|pickle\.",
     "go": r"fmt\.|ioutil\.|time\.[A-Z]|interface\{",
     "java": r"System\.(?:out|err)",
@@ -52,6 +53,7 @@ def literal(word: str, is_called_code: bool) -> Thing | None:
     if not (has_its_shape or is_a_name) or _NOT_CODE.fullmatch(text):
         return None
     text = re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)  # whatever its arguments
+    text = re.sub(r"^(<\w[\w ]*?) ?/?>$", r"\1", text)  # and whatever its attributes
     return Thing("content", (text,), endings=_endings_of(_dialect_by_start(text)))
 
 
@@ -83,7 +85,7 @@ def package(word: str, endings: Collection[str], likely: Sequence[str]) -> list[
         forms += tables["uses"].get(name, ())
         things.append(Thing("content", tuple(forms), endings=_endings_of(dialect)))
     installers = [tables["installers"].get(each, "").replace("NAME", name) for each in dialects]
-    if any(installers) and "." not in name:
+    if any(installers) and name not in listed("code", "built_in"):
         things.append(Thing("command", tuple(filter(None, installers))))
     return things
 

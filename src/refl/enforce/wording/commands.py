@@ -8,10 +8,17 @@ from refl.enforce.wording.knowledge import listed, look_up, parted, table
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Thing
 
-_WORD = re.compile(r"[\w@%+=:,./*~^-]+")
+_WORD = re.compile(r"[\w@%+=:,./*~^-]+|\|")
+_PROGRAM = re.compile(r"[a-z./][\w./+-]*")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\[[^][]*\]|\{[^{}]*\}|(?<!\S)(?:\.\.\.|…)|\"[^\"]*\"|'[^']*'")
 _SCRIPT = re.compile(r"(?:\./|bin/|scripts?/)[\w./-]*\w|[\w./-]+\.(?:sh|py)")
 _OPTION = re.compile(r"--?[A-Za-z0-9][\w:.=/-]*")
+_KEYWORDS = ("from", "import", "as", "new", "using", "use", "export", "type", "except", "async")
+_BEFORE_A_NAME = re.compile(
+    r"(?i)^(?:(?:you|we|i|running|run|doing|do|using|calling|making|any|every|each|an?|the) )+"
+)
+_BEFORE_A_PROGRAM = ("|", "-m", "run", "exec", "npx", "sudo")
+_BEFORE_A_TASK = ("make", "just", "task", "rake", "./gradlew", "gradle", "mvn")
 _MOST_WORDS = 12
 
 
@@ -24,6 +31,17 @@ def operation(words: Sequence[str]) -> Thing | None:
     return Thing("command", *parted(found)) if found else None
 
 
+def named(words: Sequence[str]) -> tuple[str, ...]:
+    """The patterns for "you push", "each commit" or "running `terraform apply`"."""
+    name = _BEFORE_A_NAME.sub("", " ".join(words)).split()
+    if not name:
+        return ()
+    if not is_quoted(name[0]) and (found := operation(name)):
+        return found.patterns
+    command = typed(name, is_run=words[0].lower().startswith("run"))
+    return (pattern(command),) if command else ()
+
+
 def forbidden(command: Sequence[str]) -> Thing:
     """Without the uses that only look, or that undo it."""
     harmless = table("programs")["harmless"].get(" ".join(command), ())
@@ -33,31 +51,22 @@ def forbidden(command: Sequence[str]) -> Thing:
 def typed(words: Sequence[str], is_run: bool = False) -> list[str] | None:
     """The words of the command that these spell. With `is_run`, the lesson calls it one."""
     spelt = _PLACEHOLDER.sub(" ", plain(" ".join(words))).removeprefix("$ ").split()
-    if not spelt or len(spelt) > _MOST_WORDS:
+    if not 0 < len(spelt) <= _MOST_WORDS or not all(map(_WORD.fullmatch, spelt)):
         return None
-    if not all(word == "|" or _WORD.fullmatch(word) for word in spelt) or "=" in spelt[0]:
+    program = spelt[0] = spelt[0].lower() if is_program(spelt[0].lower()) else spelt[0]
+    if not _PROGRAM.fullmatch(program) or program in _KEYWORDS:
         return None
-    if is_program(spelt[0].lower()):
-        spelt[0] = spelt[0].lower()
-    is_known = is_program(spelt[0]) or (
-        bool(_SCRIPT.fullmatch(spelt[0])) and (is_run or spelt[0].startswith("./"))
-    )
-    if not re.fullmatch(r"[a-z./][\w./+-]*", spelt[0]):
-        return None
-    if len(words) == 1 and is_quoted(words[0]):
-        has_its_shape = (
-            len(spelt) > 1
-            and re.fullmatch(r"[a-z][a-z0-9-]+", spelt[0])
-            and any(map(_is_argument, spelt[1:]))
-        )
-        return spelt if is_known or is_run or has_its_shape else None
+    is_a_script = _SCRIPT.fullmatch(program) and (is_run or program.startswith("./"))
+    is_known = is_program(program) or bool(is_a_script)
+    has_its_shape = program.replace("-", "").isalnum() and any(map(_is_argument, spelt[1:]))
     if is_quoted(words[0]):
-        return spelt if is_known and all(is_option(word) for word in words[1:]) else None
-    if not is_known and not (
-        is_run and len(spelt) > 1 and not is_common(spelt[0]) and _is_argument(spelt[1])
-    ):
+        is_whole = all(map(is_option, words[1:]))
+        return spelt if is_whole and (is_known or is_run or has_its_shape) else None
+    if not is_known and not (is_run and has_its_shape and not is_common(program)):
         return None
-    return spelt if all(_follows(spelt, n, is_run) for n in range(1, len(spelt))) else None
+    if spelt[1:] and spelt[-1] in listed("programs", "topics") and len(spelt) == 2 and not is_run:
+        return None
+    return spelt if all(_follows(spelt, place, is_run) for place in range(1, len(spelt))) else None
 
 
 def is_program(word: str) -> bool:
@@ -76,35 +85,32 @@ def pattern(command: Sequence[str]) -> str:
 
 
 def with_options(found: str, options: Sequence[str]) -> str:
-    return pattern([*found.split(), *options])
+    words = found.split()
+    present = {spelling for word in words for spelling in word.split("|")}
+    return pattern([*words, *(each for each in options if each not in present)])
 
 
 def _is_argument(word: str) -> bool:
-    return is_option(word) or word in listed("programs", "subcommands")
+    return is_option(word) or word in listed("programs", "subcommands") | listed(
+        "programs", "topics"
+    )
 
 
 def _follows(spelt: list[str], place: int, is_run: bool) -> bool:
     """Whether an unquoted word is still part of the command, and not of the sentence."""
     word, before = spelt[place], spelt[place - 1]
-    if (
-        _is_argument(word)
-        and word not in GRAMMAR
-        or word in ("up", "|", "--")
-        or is_program(word)
-        and before in ("|", "-m", "run", "exec", "npx", "sudo")
-    ):
+    if _is_argument(word) or (is_program(word) and before in _BEFORE_A_PROGRAM):
         return True
+    if word[0].isdigit():  # "node 16" is a version
+        return spelt[0] == "chmod" or is_option(before)
     if not word.replace("-", "").isalpha():
-        return not word[0].isdigit() or spelt[0] == "chmod" or is_option(before)
+        return True
+    if word in GRAMMAR:
+        return False
     if word in ("origin", "main", "master"):
         return spelt[0] == "git"
-    names_a_task = (
-        before in ("run", "make", "just", "task", "rake", "./gradlew", "gradle", "mvn")
-        and word not in GRAMMAR
-    )
-    return (names_a_task and (is_run or before == "run")) or (
-        is_run and word[0].islower() and not is_common(word) and word not in GRAMMAR
-    )
+    names_a_task = before == "run" or (is_run and before in _BEFORE_A_TASK)
+    return names_a_task or (is_run and word[0].islower() and not is_common(word))
 
 
 def _spellings(word: str, groups: Sequence[str]) -> str:
@@ -117,8 +123,6 @@ def options_in(phrase: str) -> list[str]:
     bare = re.sub(r"(?i)^(?:(?:passing|using|adding|the|an?) )+| (?:flag|option)s?$", "", phrase)
     words = [word for word in _PLACEHOLDER.sub(" ", plain(bare)).split() if word != "and"]
     words = [word.rstrip("=") for word in words]
-    return (
-        words
-        if words and is_option(words[0]) and (is_quoted(bare) or all(map(is_option, words)))
-        else []
-    )
+    are_options = bool(words) and all(map(is_option, words))
+    has_values = bool(words) and is_option(words[0]) and is_quoted(bare) and " " not in bare
+    return words if are_options or has_values else []

@@ -1,4 +1,4 @@
-"""The rules in what a lesson demands: a step that comes first, an option, or one tool of several."""
+"""The rules in what a lesson demands: a step that comes first, an option, or a tool."""
 
 import re
 from itertools import takewhile
@@ -7,12 +7,12 @@ from refl.claims.words import stem
 from refl.enforce.rule import Rule
 from refl.enforce.wording import commands
 from refl.enforce.wording.english import verb_of, without_idle_words
-from refl.enforce.wording.knowledge import job_of, key_of, look_up, parted, table
+from refl.enforce.wording.knowledge import is_job_of, key_of, look_up, parted, table
 from refl.enforce.wording.order import steps_in
-from refl.enforce.wording.scopes import command_named, scope_of
+from refl.enforce.wording.scopes import scope_of
 from refl.enforce.wording.sentences import plain
 from refl.enforce.wording.statements import Statement
-from refl.enforce.wording.things import Scope
+from refl.enforce.wording.things import Scope, Thing
 
 _BEFORE = r"(?:(?:right|just) )?(?:before|prior to|ahead of)"
 _WITH_OPTION = re.compile(r"(?i)(?P<command>.+?) (?:with|using) (?P<options>.+)")
@@ -48,16 +48,16 @@ def rule_demanded(demand: Statement) -> Rule | None:
 
 
 def rivals_ruled_out(demand: Statement) -> Rule | None:
-    """ "Use pnpm" rules out npm, since a project has one package manager."""
-    verb, words = verb_of(without_idle_words(" ".join([demand.phrase, *demand.limits])).split())
-    if not demand.firmness or "use" not in verb or not words:
+    """A project has one package manager, so "use pnpm" rules out npm."""
+    text = without_idle_words(" ".join([demand.phrase, *demand.limits]))
+    means = re.fullmatch(r"(?i)((?:install|add|manage)\w* [a-z ]+) with (\S+)", text)
+    verb, words = verb_of((f"use {means[2]} to {means[1]}" if means else text).split())
+    if not (demand.firmness or means) or "use" not in verb or not words:
         return None
     tool, scope = plain(words[0]).lower(), scope_of(" ".join(words[1:]))
-    if (
-        scope is None
-        or any(scope._replace(purpose=(), during=()))
-        or not job_of(tool).issuperset(scope.purpose)
-    ):
+    if scope is None or any(scope._replace(purpose=(), during=(), endings=())):
+        return None
+    if not is_job_of(Thing("command", (tool,)), scope.purpose + scope.endings):
         return None
     for family in table("programs")["families"]:
         rivals = family.get("rivals", [])
@@ -68,10 +68,11 @@ def rivals_ruled_out(demand: Statement) -> Rule | None:
 
 
 def _order(first: str, then: str) -> Rule | None:
-    steps, patterns = steps_in(first), []
+    steps = steps_in(first)
+    patterns: list[str] = []
     then, _, branch = then.partition(" to ")
     for each in re.split(r"(?i) (?:and|or) |(?<=ing)/", then):
-        patterns += command_named(each.split())
+        patterns += commands.named(each.split())
     if branch:
         scope = scope_of(f"to {branch}")
         if not scope or not scope.branches or patterns != ["git push"]:
@@ -85,7 +86,8 @@ def _order(first: str, then: str) -> Rule | None:
 def _required_option(text: str) -> Rule | None:
     for frame in (_OPTION_TO, _WITH_OPTION):
         if (found := frame.fullmatch(text)) and (options := commands.options_in(found["options"])):
-            patterns = command_named(found["command"].split())
+            named = re.sub(r"(?i)^sign(?: off)? (?:all )?(?:your )?", "", found["command"])
+            patterns = commands.named(named.split())
             unless = tuple(commands.with_options(each, options) for each in patterns)
             return Rule("command", commands=patterns, unless=unless) if patterns else None
     return None
@@ -105,7 +107,7 @@ def _required_runner(text: str) -> Rule | None:
 
 
 def _required_form(text: str, demand: Statement) -> Rule | None:
-    """ "Always use `git pull --rebase`" is against a pull without that option."""
+    """To "always use `git pull --rebase`" is never to pull without that option."""
     found = re.fullmatch(r"(?i)(?:use|((?:[a-z-]+ ){1,4})(?:with|using|namely)) (.+)", text)
     command = commands.typed(found[2].split()) if found and demand.firmness > 1 else None
     if not found or not command:

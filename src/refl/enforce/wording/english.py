@@ -9,23 +9,27 @@ from refl.enforce.wording.sentences import is_quoted
 
 # By what they do to their object. A verb may do several things, and its object decides.
 _VERBS = {
-    "use": """use, do, try, prefer, choose, rely on, reach for, resort to, fall back to,
+    "use": """use, use of, usage of,
+        do, try, prefer, choose, rely on, reach for, resort to, fall back to,
         fall back on, go back to, switch to, stick to, stick with, go with, go through, invoke""",
     "run": "run, rerun, re-run, execute, invoke, call, type, launch, issue",
     "call": "call, invoke",
     "pass": "pass, add, set, supply, include, specify",
     "write": """add, write, put, leave, introduce, include, insert, contain, have, commit, ship,
-        check in, declare, define, sprinkle, throw, raise, create, see""",
+        check in, declare, define, sprinkle, hardcode, hard-code, throw, raise, create, see""",
     "import": "import, import from, import anything from, require",
     "install": "install, add, introduce, depend on, pull in, bring in, reintroduce",
     "edit": """edit, touch, modify, change, alter, update, patch, overwrite, rewrite, hand-edit,
-        hand-write, write, write to, write into, write in, mess with, tamper with, make change to,
+        hand-write, write, write to, write into, write in, write anything to,
+        write anything into, mess with, tamper with, make change to,
         make change in, make edit to, make edit in, change to, edit to, edit in, change in,
         modification to""",
     "create": "create, add, make, generate, recreate",
     "delete": "delete, remove",
     "commit": "commit, stage, check in, git add",
     "read": "read, read from, access, print, open, view, cat, dump",
+    "pipe": """pipe to, pipe into, pipe through, pipe output to, pipe output into,
+        pipe output through, pipe command to, pipe command into, pipe command through""",
     "move": "move, rename, reformat, format, regenerate, push",  # only to get past them in a list
 }
 _NOUNS = {
@@ -34,7 +38,8 @@ _NOUNS = {
     "call": """statement statements call calls function functions method methods keyword type types
         macro macros block blocks comment comments annotation annotations decorator directive
         directives declarations operator class hook hooks attribute syntax debugging expressions
-        clause clauses tag tags cast casts api element elements prop assertions lines""",
+        clause clauses tag tags cast casts api element elements prop assertions lines casting helper
+        helpers usage""",
     "import": "library package module crate gem import imports dependency",
 }
 ANY_USE = frozenset({"use", "write"})  # of a thing that is named with no verb
@@ -42,11 +47,13 @@ ANY_USE = frozenset({"use", "write"})  # of a thing that is named with no verb
 _WHOLE = r"repo|repository|project|code ?base|monorepo|workspace|machine|team"
 _IDLE = re.compile(
     r"(?i)(?<!\S)(?:ever|again|any ?more|at all|(?:around |in )?here|anywhere|everywhere|whatsoever"
-    r"|directly|straight|manually|by hand|yourself|on your own|automatically|unprompted|please|pls"
-    r"|either|too|etc\.?|from now on|going forward|in (?:the )?future|at all times|every time$"
-    r"|under any circumstances?|for any reason|no matter what|at any (?:time|point|cost)"
-    r"|for (?:anything|everything)(?: else)?$|lying around|left(?= in)|behind$|exclusively"
-    rf"|(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:\w+ )??(?:{_WHOLE})"
+    r"|directly|straight|manually|by hand|yourself|on your own|on my behalf|for me$|automatically"
+    r"|unprompted|please|pls|either|too|etc\.?|from now on|going forward|in (?:the )?future"
+    r"|at all times|every time$|under any circumstances?|for any reason|no matter what"
+    r"|at any (?:time|point|cost)|(?:for|on|with) (?:anything|everything)(?: else)?$"
+    r"|(?<=\d )anything$|as (?:the|our|a) (?:package manager|dependency)"
+    r"|actually|lying around|left(?= in)|behind$|exclusively"
+    rf"|(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:whole )?(?:{_WHOLE})"
     r"|(?:in|to) (?:the |our |any |your )?(?:new |committed |source )?code(?: you write)?"
     r"|(?:in|from) the (?:shell|terminal|command line)|in (?:shell|bash) commands"
     r"|(?:to|into|in) (?:git|version control|source control)"
@@ -54,9 +61,21 @@ _IDLE = re.compile(
 )
 ARTICLES = frozenset(
     {"the", "a", "an", "any", "our", "your", "my", "all", "those", "these", "more", "either"}
-    | {"old", "legacy", "deprecated", "system", "global", "standalone", "builtin", "built-in"}
-    | {"raw", "bare", "plain", "direct", "stray", "leftover", "manual", "both", "just"}
+    | {"raw", "bare", "plain", "direct", "stray", "leftover", "manual"}
 )
+# Before a tool's name they describe it. Before "files" they would pick some out.
+_OF_TOOLS = {
+    "debug",
+    "obsolete",
+    "old",
+    "legacy",
+    "deprecated",
+    "system",
+    "global",
+    "standalone",
+    "builtin",
+    "built-in",
+}
 # After one of these, a phrase says where, when or what for.
 LIMITING = (
     r"in|inside|within|under|on|for|to|when|whenever|while|if|during|before|after|until|once|where"
@@ -75,9 +94,17 @@ def without_articles(words: Sequence[str]) -> list[str]:
     return list(words[start:])
 
 
+def items_in(words: Sequence[str]) -> list[list[str]]:
+    return [item.split() for item in re.split(r"(?i) (?:and|or|nor|namely) ", " ".join(words))]
+
+
 def kind_of(words: list[str]) -> tuple[list[str], str | None]:
-    """ "The `--force` flag" as its name, and what is done with things of that kind."""
+    """The name in "the `--force` flag", and what is done with things of that kind."""
+    if len(words) > 1 and words[0].lower() in _OF_TOOLS:
+        return kind_of(words[1:])
     for doing, nouns in _NOUNS.items():
+        if len(words) == 2 and words[0].lower() in nouns.split() and is_quoted(words[1]):
+            return words[1:], doing
         if len(words) > 1 and words[-1].lower() in nouns.split():
             return kind_of(words[:-1])[0], doing
     return words, None
@@ -87,9 +114,9 @@ def verb_of(words: Sequence[str]) -> tuple[frozenset[str], list[str]]:
     """What the verb at the start does, if there is one, and the words after it."""
     for length in (4, 3, 2, 1):
         start = words[:length]
-        if len(start) == length and not any(map(is_quoted, start)):
-            if doings := _doings().get(key_of(start)):
-                return doings, list(words[length:])
+        is_plain = len(start) == length and not any(map(is_quoted, start))
+        if is_plain and (doings := _doings().get(key_of(start))):
+            return doings, list(words[length:])
     return frozenset(), list(words)
 
 

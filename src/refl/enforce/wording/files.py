@@ -5,14 +5,25 @@ from collections.abc import Sequence
 from functools import cache
 
 from refl.enforce.wildcards import spelled_out
-from refl.enforce.wording.english import without_articles
+from refl.enforce.wording.english import items_in, without_articles
 from refl.enforce.wording.knowledge import listed, look_up, parted, table
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Scope
 
 _PATH = re.compile(r"(?:~/)?(?:[\w.*@/+-]|\{[\w,]+\})+")
 _FOLDER = {"folder", "folders", "directory", "directories", "dir", "tree", "package", "crate"}
-_FILE = {"file", "files", "code", "sources", "source", "modules", "scripts", "components", "output"}
+_FILE = {
+    "file",
+    "files",
+    "code",
+    "sources",
+    "source",
+    "modules",
+    "scripts",
+    "components",
+    "output",
+    "projects",
+}
 _ANYTHING = _FILE | {"anything", "everything", "contents", "stuff", "things", "nothing"}
 _INSIDE = {"in", "inside", "under", "within", "below", "beneath", "of", "matching"}
 # Said of files that are named anyway, these describe them and pick none out.
@@ -47,8 +58,8 @@ def files_named(words: Sequence[str]) -> Scope | None:
         if word in _INSIDE:
             return _within(words[:place], words[place + 1 + (lowered[place + 1] == "of") :])
     found = Scope()
-    for item in re.split(r"(?i) (?:or|and|nor|namely) ", " ".join(words)):
-        if not (named := _one(without_articles(item.split()))):
+    for item in items_in(words):
+        if not (named := _one(without_articles(item))):
             return None
         found = found.joined(named)
     # "Tests and Python files" are not the Python files among the tests.
@@ -56,7 +67,7 @@ def files_named(words: Sequence[str]) -> Scope | None:
 
 
 def globs(scope: Scope, endings: Sequence[str] = ()) -> tuple[str, ...]:
-    """The files in a scope. Of a folder's, only those with `endings`, unless it names others."""
+    """The files in a scope. In a few folders, only those with `endings`, unless it has its own."""
     endings = list(dict.fromkeys(scope.endings or endings))
     name = f"*.{{{','.join(endings)}}}" if endings[1:] else f"*.{''.join(endings)}"
     if not scope.places:
@@ -64,7 +75,7 @@ def globs(scope: Scope, endings: Sequence[str] = ()) -> tuple[str, ...]:
     found: list[str] = []
     for place in scope.places:
         folder = re.sub(r"/\*\*(?:/\*)?$", "", place).rstrip("/")
-        if endings and may_be_a_folder(place):
+        if endings and may_be_a_folder(place) and (scope.endings or len(scope.places) <= 3):
             anywhere = "**/" if "/" not in place.rstrip("/") else ""
             found.append(f"{anywhere}{folder}/**/{name}")
         else:
@@ -84,19 +95,20 @@ def may_be_a_folder(glob: str) -> bool:
     return bool(re.search(r"/(?:\*\*(?:/\*)?|[a-z_][\w-]*)?$", glob))
 
 
+def is_anything(words: Sequence[str]) -> bool:
+    return all(word.lower() in _ANYTHING or word.lower() == "any" for word in words)
+
+
 def is_a_file_name(word: str) -> bool:
-    name, dot, ending = word.rpartition(".")
+    _, dot, ending = word.rpartition(".")
     return bool(dot) and ending in _endings()
 
 
 def _within(what: Sequence[str], where: Sequence[str]) -> Scope | None:
-    place = files_named(
-        [*where, "folder"]
-        if len(where) == 1 and is_quoted(where[0]) and plain(where[0]).isidentifier()
-        else where
-    )
-    what = [word for word in without_articles(what) if word.lower() not in _DESCRIBING]
-    if not place or all(word.lower() in _ANYTHING | {"any"} for word in what):
+    is_a_name = len(where) == 1 and is_quoted(where[0]) and plain(where[0]).isidentifier()
+    place = files_named(where) or (files_named([*where, "folder"]) if is_a_name else None)
+    what = without_articles(what)
+    if not place or is_anything(what) or what[0].lower() in _DESCRIBING:
         return place
     kind = _one(what)
     if not kind or kind.endings or kind.exempt_files:
@@ -111,15 +123,15 @@ def _within(what: Sequence[str], where: Sequence[str]) -> Scope | None:
 def _one(words: list[str]) -> Scope | None:
     if not words:
         return None
-    if kind := look_up("files", "kinds", words):
-        if not (len(words) == 1 and is_quoted(words[0])):
-            places, exempt = parted(kind)
-            return Scope(places=places, exempt_files=exempt)
+    is_literal = len(words) == 1 and is_quoted(words[0])
+    if not is_literal and (kind := look_up("files", "kinds", words)):
+        places, exempt = parted(kind)
+        return Scope(places=places, exempt_files=exempt)
     if endings := look_up("files", "languages", words):
         return Scope(endings=tuple(endings))
     if len(words) == 1:
         return _path(words[0], noun="")
-    *name, noun = words
+    *name, noun = words if not is_quoted(words[-1]) else [*words[1:], words[0]]  # "the file `a`"
     if (
         noun.lower() == "code"
         and len(name) == 1
@@ -127,9 +139,10 @@ def _one(words: list[str]) -> Scope | None:
     ):
         tests = tuple(look_up("files", "kinds", ["tests"]))
         return Scope(exempt_files=tests if name[0].lower() in _NOT_TESTS else tests + _PROGRAMS)
-    if noun.lower() in _FOLDER | _FILE and len(name) == 1:
-        if path := _path(name[0], noun.lower()):
-            return path
+    if is_a_file_name(plain(name[-1])) and noun.lower() not in ("file", "files"):
+        return None  # "the `package.json` scripts" are a part of it
+    if noun.lower() in _FOLDER | _FILE and not name[1:] and (path := _path(name[0], noun.lower())):
+        return path
     if noun.lower() in _FILE:
         return _one(name)
     return _one(words[1:]) if words[0].lower() in _DESCRIBING else None

@@ -9,11 +9,14 @@ from refl.errors import BadInput
 def finished(rules: list[Rule]) -> list[Rule]:
     """One that could never fire, as when its exception swallows it, is left out."""
     merged: dict[Rule, Rule] = {}
-    for rule in filter(_holds, rules):
-        listed = {"content": "text", "path": "files"}.get(rule.kind, "commands")
-        rest = rule._replace(**{listed: ()})  # type: ignore[arg-type]
-        both = (*getattr(merged.get(rest, rest), listed), *getattr(rule, listed))
-        merged[rest] = rule._replace(**{listed: tuple(dict.fromkeys(both))})  # type: ignore[arg-type]
+    for rule in filter(_holds, rules[: 2 * MOST_RULES]):
+        files = rule.files if rule.kind == "content" else ()
+        other = merged.setdefault(rest := rule._replace(commands=(), files=files, text=()), rule)
+        merged[rest] = rule._replace(
+            commands=tuple(dict.fromkeys(other.commands + rule.commands)),
+            files=tuple(dict.fromkeys(other.files + rule.files)),
+            text=tuple(dict.fromkeys(other.text + rule.text)),
+        )
     return [with_examples(rule) for rule in merged.values() if _holds(rule)][:MOST_RULES]
 
 

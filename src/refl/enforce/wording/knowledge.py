@@ -10,6 +10,7 @@ from typing import Any
 
 from refl.claims.words import stem
 from refl.enforce.wording.sentences import plain
+from refl.enforce.wording.things import Thing
 
 Key = tuple[str, ...]
 
@@ -52,15 +53,23 @@ def parted(patterns: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return meant, tuple(each[1:] for each in patterns if each.startswith("!"))
 
 
-@cache
-def job_of(tool: str) -> frozenset[str]:
-    """The stems of the words for what a program or a package is for."""
+def is_job_of(thing: Thing, words: Sequence[str]) -> bool:
+    """Whether these words, or their stems, only say what the thing is for anyway."""
+    if not words:
+        return True
+    names = re.findall(r"[A-Za-z][\w-]*", " ".join(thing.patterns))
+    own = map(stem, [*names, *listed("programs", "any_job")])
+    job = set(own).union(*map(_job_of, names), *map(_operation_words, thing.patterns))
+    return all(word in job or stem(word) in job for word in words)
+
+
+def _job_of(tool: str) -> frozenset[str]:
     families = table("programs")["families"]
     jobs = (each["job"] for each in families if tool.lower() in each["members"].split())
     return frozenset(map(stem, " ".join(jobs).split()))
 
 
-def operation_words(pattern: str) -> frozenset[str]:
+def _operation_words(pattern: str) -> frozenset[str]:
     """The stems in the names of the operations that a command may be."""
     start = [set(word.split("|")) for word in pattern.split()[:2]]
 

@@ -1,5 +1,6 @@
 """What a verb's object is: a command, an option, some files, or code."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from refl.claims.words import is_common
 from refl.enforce.wildcards import spelled_out
 from refl.enforce.wording import code, commands, files
 from refl.enforce.wording.english import kind_of, without_articles
+from refl.enforce.wording.knowledge import is_job_of, listed
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Scope, Thing
 
@@ -29,18 +31,26 @@ def things_named(
         return []
     if found := _files(verb, words):
         return found
+    if "edit" in verb and scope.exempt_files and files.is_anything(words):
+        return [Thing("path", ("*",))]
     endings = scope.endings or files.endings_in(scope.places) or setting.endings
     name, kind = without_articles(words), None
     if not commands.typed(name):
         name, kind = kind_of(name)
     if kind and verb & {"use", "write"}:
         verb |= {kind}
+    is_in_doubt = not (kind or scope.is_of_files or endings) and _is_mere_english(name)
+    is_expected = verb & {"run", "call", "import"} or setting.recommended
+    # "Never use black" names a program. "No poetry" and "don't use a watch" do not.
+    if is_in_doubt and not is_expected and (verb != {"use"} or name != list(words)):
+        return []
     if verb & {"use", "write", "call", "import"}:
         for each in (words, without_articles(words), name):
             if construct := code.construct(each, endings):
                 return [construct]
-    if not scope.is_of_files and kind not in ("call", "import"):
-        if command := _command(verb, name, setting):
+    if not (scope.places or scope.exempt_files) and kind not in ("call", "import"):
+        command = _command(verb, name, setting)
+        if command and is_job_of(command, scope.endings):  # "for Python, never pip"
             return [command]
     return _code(verb, name[0], scope, endings, setting) if len(name) == 1 else []
 
@@ -49,18 +59,40 @@ def _command(verb: frozenset[str], name: list[str], setting: Setting) -> Thing |
     options = plain(" ".join(name)).split()
     if verb & {"use", "pass", "run"} and options and all(map(commands.is_option, options)):
         return Thing("option", tuple(options))
+    if verb & {"use", "pass"} and re.fullmatch(r"[A-Z][A-Z_]+=\w+", " ".join(options)):
+        return Thing("command", tuple(options))
+    if "pipe" in verb and (typed := commands.typed(name)):
+        return Thing("command", (f"* | {commands.pattern(typed)}",))
     if not verb & {"use", "run", "create"}:
         return None
     # What is set against a command is one too.
     is_run = "run" in verb and "call" not in verb
     is_run |= is_quoted(name[0]) and " " in plain(name[0]) and _advises_a_command(setting)
+    if _is_a_technology(name) and not is_run and not _advises_a_command(setting):
+        return None
     if verb & {"use", "run"} and (typed := commands.typed(name, is_run)):
         return commands.forbidden(typed)
     return None if is_quoted(name[0]) else commands.operation(name)
 
 
 def _advises_a_command(setting: Setting) -> bool:
-    return any(commands.is_program(each.partition(" ")[0]) for each in setting.recommended)
+    advised = (each.split() for each in setting.recommended)
+    return any(
+        commands.is_program(each[0]) and not _is_a_technology(each) for each in advised if each
+    )
+
+
+def _is_mere_english(name: list[str]) -> bool:
+    ordinary = listed("programs", "words") | listed("code", "words")
+    return len(name) == 1 and not {name[0].lower(), name[0].lower().removesuffix("s")}.isdisjoint(
+        ordinary
+    )
+
+
+def _is_a_technology(name: list[str]) -> bool:
+    """In "don't use Java", a language is meant, and not the program `java`."""
+    is_listed = name[0].lower() in listed("programs", "technologies")
+    return len(name) == 1 and is_listed
 
 
 def _code(
@@ -105,7 +137,7 @@ def _files(verb: frozenset[str], words: Sequence[str]) -> list[Thing]:
 def _are_all_new(named: Scope, verb: frozenset[str]) -> bool:
     """A path rule cannot tell a new file from an old one, so there should be no old ones."""
     if named.endings:
-        return bool(named.places) and "md" not in named.endings
+        return "edit" not in verb and bool(named.places) and "md" not in named.endings
     is_each_named = all("*" not in glob and not glob.endswith("/") for glob in named.places)
     return is_each_named or ("edit" in verb and len(named.places) == 1)
 
@@ -113,7 +145,7 @@ def _are_all_new(named: Scope, verb: frozenset[str]) -> bool:
 def _argument(globs: Sequence[str]) -> str:
     """The ways in which such files stand in a command."""
     spellings = []
-    for glob in (each for glob in globs for each in spelled_out(glob)):
+    for glob in (one for each in globs for one in spelled_out(each)):
         path = glob.replace("**/", "").replace("**", "*").rstrip("/")
         named = [path, f"{path}/*"] if files.may_be_a_folder(glob) else [path]
         spellings += named + [f"*/{each}" for each in named if each[0] not in "*/~"]

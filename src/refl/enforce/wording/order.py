@@ -1,6 +1,7 @@
 """The commands that a lesson wants run first."""
 
 import re
+from itertools import takewhile
 
 from refl.enforce.wording import commands
 from refl.enforce.wording.english import LIMITING, without_articles, without_idle_words
@@ -13,8 +14,9 @@ _BEFORE_IT = re.compile(
     rf"|clean|green|passing|successful|both|{_RUNS}) )+"
 )
 _AFTER_IT = re.compile(
-    r"(?i)(?: (?:first|locally|once|successfully|cleanly|both|all|(?:has|have) (?:been )?(?:run|passed)"
-    r"|pass(?:es|ed|ing)?|succeeds?|(?:is|are) (?:green|clean|passing)|(?:on|for) (?:the|your) changes))+$"
+    r"(?i)(?: (?:first|locally|once|successfully|cleanly|both|all|pass(?:es|ed|ing)?|succeeds?"
+    r"|(?:has|have) (?:been )?(?:run|passed)|(?:is|are) (?:green|clean|passing)"
+    r"|(?:on|for) (?:the|your) changes)){1,4}$"
 )
 _MEANS = re.compile(r"(?i)^[a-z ]+? (?:with|via|using|namely|by running) ")
 
@@ -27,7 +29,7 @@ def steps_in(phrase: str) -> list[str]:
     steps: list[str] = []
     for item in re.split(r"(?i),? (?:and then|and|then|followed by|plus|&&|\+) ", phrase):
         named = _AFTER_IT.sub("", _MEANS.sub("", _BEFORE_IT.sub("", item)))
-        words = without_articles(re.sub(r"(?i) (?:command|script)$", "", named).split())
+        words = without_articles(re.sub(r"(?i) (?:command|script|checks)$", "", named).split())
         if found := _commands(words):
             steps += found
         elif check := look_up("operations", "checks", words):
@@ -43,10 +45,20 @@ def _commands(words: list[str]) -> list[str]:
     if look_up("operations", "checks", words):
         return []
     typed = [commands.typed(line, is_run=True) for line in lines]
-    # `ruff check` does what `ruff check .` does.
-    found = [commands.pattern([word for word in each if word != "."]) for each in typed if each]
+    found = [commands.pattern(_essence(each)) for each in typed if each]
     # These last as long as the shell does, and a rule forgets what ran before the last edit.
     sets_up_the_shell = any(
         each.split()[0] in ("source", "export", "cd", "nvm", "conda") for each in found
     )
     return found if all(typed) and not sets_up_the_shell else []
+
+
+def _essence(command: list[str]) -> list[str]:
+    """`uv run ruff check . -q` has been done by any `ruff check`."""
+    for runner in map(str.split, table("programs")["runners"].split(",")):
+        if command[: len(runner)] == runner and commands.typed(command[len(runner) :], is_run=True):
+            command = command[len(runner) :]
+    plain_words = list(takewhile(lambda word: word[0] not in "-." or word == command[0], command))
+    rest = command[len(plain_words) :]
+    says_what_is_done = "--dry-run" in rest or (not plain_words[1:] and any(map(str.isalpha, rest)))
+    return command if says_what_is_done else plain_words

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from refl.store import playbook
+from refl.text import encodable
 
 _LONGEST = 500  # characters in a sentence, which bounds the work on each
-TOO_LONG = "unless too long to read"  # it may have held an exception
+_TOO_LONG = "unless too long to read"  # it may have held an exception
 
 _PRIVATE = 0xF0000  # a plane of characters that are neither letters, spaces nor punctuation
 _SEAL = {code: _PRIVATE + code for code in range(128)}
@@ -16,25 +17,41 @@ _QUOTED = re.compile(
 )
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"\u2014")
 _EMPHASIS = re.compile(r"(?<![\w/*])\*\*(\w[^*\n]{0,200})\*\*(?![\w/])")
+_TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|please|right|got it|understood)\?")
 _BULLET = re.compile(r"^(?:[-*•#>]+|\d+[.)]) ")
 _END = re.compile(r"(?<=[^ .]\.)(?<!\be\.g\.)(?<!\bi\.e\.) |(?<=\?) |(?<=!) (?=[A-Z])")
 _CLOSING = re.compile(r"(?<=[^ .])\.$|(?<=[^ !])!+$|(?<= \.)\.$")
 
-_FIRST_THEN = re.compile(
-    r"(?i)^(?:always )?(?:first,? |(?<=always )|(?=.* first[,; ]))(run .+?)(?: first)?[,;]? (?:and )?(?:only )?then (.+)"
+# Turns of phrase that span what would otherwise be two clauses.
+_PLAINER = (
+    (r"^(?:always )?first,? (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
+    (r"^(?:always )?(run .+?) first[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
+    (r"^always (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
+    (
+        r" after (?:making |any |your |each |every )*(?:changes?|edits?),? (?:and )?before ",
+        " before ",
+    ),
+    (r"\b(never|not|n't),? ever,? ", r"\1 "),
 )
 
 
 def sentences_of(text: str) -> Iterator[str]:
     """Without their closing marks. Questions are left out."""
-    text = playbook.as_sentence(text.strip()).translate(_TYPOGRAPHY)
+    text = playbook.as_sentence(encodable(text).strip()).translate(_TYPOGRAPHY)
     text = _QUOTED.sub(lambda quoted: sealed(quoted[quoted.lastindex or 0]), text)
+    text = _TAG_QUESTION.sub(".", text)
     for line in _EMPHASIS.sub(r"\1", text).splitlines():
         for sentence in _END.split(_BULLET.sub("", " ".join(line.split()))):
             if len(sentence) > _LONGEST:
-                yield TOO_LONG
+                yield _TOO_LONG
             elif sentence and not sentence.endswith("?"):
-                yield _FIRST_THEN.sub(r"\1 before \2", _CLOSING.sub("", sentence))
+                yield _plainer(_CLOSING.sub("", sentence))
+
+
+def _plainer(sentence: str) -> str:
+    for pattern, plainer in _PLAINER:
+        sentence = re.sub(pattern, plainer, sentence, flags=re.I)
+    return sentence
 
 
 def sealed(code: str) -> str:

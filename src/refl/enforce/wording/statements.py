@@ -8,17 +8,22 @@ from refl.enforce.wording.clauses import Clause, parts_of
 from refl.enforce.wording.english import LIMITING, PRONOUNS, verb_of, without_idle_words
 from refl.enforce.wording.sentences import sentences_of
 
-MOST_CLAUSES = 80  # more make a document, whose headings may limit what it says
+# More make a document, whose headings may limit what it says.
+_MOST_CLAUSES = 80
+_MOST_CHARACTERS = 4000
 
 _BY_MEANS_OF = r"(?:with|via|through|using)"
 _TAIL = re.compile(rf"(?i)\S+ \S.*? ((?:{LIMITING}) .+?)(?: {_BY_MEANS_OF} .+)?$")
 _SUBJECT = re.compile(r"(?i)(.+?) (?:is|are|gets?|comes?|holds?|contains?|has|have|belongs?) ")
+_IS_GENERATED = re.compile(r"(?i)(.+?) (?:is|are) (?:auto-?)?generated\b")
+_IT_IS = re.compile(r"(?i)^(?:it's|it is|this is) (?:always |an? )?(\S+)(?: project| repo)?$")
 _IT = re.compile(
     r"(?i)(?<= )(?:it|them|(?:that|those|these|this|the) (?:files?|folder|directory)"
     r"|(?<=in )there|(?<=anything )there|(?<=files )there)(?= |$)(?! (?:in|under|inside) )"
 )
 _IS_NO_ORDER = re.compile(
-    rf"(?i)^(?:{PRONOUNS}|the|an?|my|our|why|\w+ed)\b(?!-)|\b(?:is|are|was|were|has|had|did|does)\b"
+    rf"(?i)^(?:{PRONOUNS}|the|an?|my|our|why|good|nice|great|well|thanks?|sorry|consider|maybe|perhaps|never|\w+ed)\b(?!-)"
+    r"|\b(?:is|are|was|were|has|had|did|does)\b|^[a-z]+[^\Ws]s (?!before)"
 )
 
 
@@ -35,11 +40,13 @@ class Statement:
 
 
 def statements_of(text: str) -> list[Statement]:
+    if len(text) > _MOST_CHARACTERS:
+        return []
     reader, clauses = _Reader(), 0
     for sentence in sentences_of(text):
         parts = parts_of(sentence)
         clauses += 1 + sum(map(len, parts))
-        if clauses > MOST_CLAUSES:
+        if clauses > _MOST_CLAUSES:
             return []
         reader.read(parts)
     return reader.statements
@@ -78,6 +85,7 @@ class _Reader:
                 following = next(iter(clauses[place + 1 :] + later), None)
                 if statement := self._statement(clause, following, has_begun):
                     self._add(statement, starts_anew=statement.forbids and not has_begun)
+                    self._note_its_source(statement)
                 self._previous = clause
 
     def _add(self, statement: Statement, starts_anew: bool) -> None:
@@ -85,6 +93,16 @@ class _Reader:
         statement.sentence = self._sentences
         self._recent = [statement] if starts_anew else [*self._recent, statement]
         self.statements.append(statement)
+
+    def _note_its_source(self, advice: Statement) -> None:
+        """To say "A is generated. Edit B instead." is to forbid editing A."""
+        fact = _IS_GENERATED.match(self._previous.text) if self._previous else None
+        if (
+            fact
+            and not advice.forbids
+            and re.match(r"(?i)edit |change |.* instead$", advice.phrase)
+        ):
+            self._add(Statement(f"edit {fact[1]}", True, chosen=advice.phrase), starts_anew=False)
 
     def _statement(
         self, clause: Clause, following: Clause | None, has_begun: bool
@@ -102,7 +120,11 @@ class _Reader:
         before = self._previous if self._previous and self._previous.is_positive else None
         if clause.role == "ban":
             has_no_verb = not verb_of(ban.phrase.split())[0]
-            return (before and has_begun and has_no_verb and _against(before, ban)) or ban
+            if before and has_begun and has_no_verb and _against(before, ban):
+                ban.verb = ban.verb or None
+            return ban
+        if has_begun and not before and (tail := _TAIL.match(f"use {clause.text}")):
+            self._recent[-1].limits.append(tail[1])  # "never A instead of B in tests"
         # "Instead of A, use B" has its advice after it.
         after = following if following and following.role == "demand" else None
         return next(filter(None, (_against(each, ban) for each in (before, after) if each)), None)
@@ -110,12 +132,7 @@ class _Reader:
 
 def _against(advice: Clause, ban: Statement) -> Statement | None:
     """In "use A for tests, not B", the ban takes its verb and its limit from the advice."""
-    text = re.sub(
-        r"(?i)^(?:it(?:'s| is)|this is) (?:always |an? )?(\S+)(?: project| repo)?$",
-        r"\1",
-        advice.text,
-    )
-    text = without_idle_words(text)
+    text = _IT_IS.sub(r"\1", without_idle_words(advice.text))
     if not text or (advice.role == "remark" and _IS_NO_ORDER.search(text)):
         return None
     words = text.split()

@@ -1,6 +1,7 @@
 """What a rule is about, and where it holds."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
 
 class Thing(NamedTuple):
@@ -28,5 +29,5 @@ class Scope(NamedTuple):
         return bool(self.places or self.endings or self.exempt_files)
 
     def joined(self, other: "Scope") -> "Scope":
-        pairs = zip(self, other, strict=True)
+        pairs: Iterable[tuple[Any, Any]] = zip(self, other, strict=True)
         return Scope._make(a + b if isinstance(a, tuple) else a or b for a, b in pairs)

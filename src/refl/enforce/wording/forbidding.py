@@ -1,0 +1,94 @@
+"""The ways in which English forbids, each turned into the phrase that would follow "never"."""
+
+import re
+
+from refl.enforce.rule import Action
+from refl.enforce.wording.consent import CONSENT, SAYS
+
+WE = (
+    r"(?:we|you|(?:the |an? )?(?:ai |coding )?(?:agents?|assistants?)"
+    r"|(?:this|the|our) (?:repo|repository|project|code ?base|team))"
+)
+BE = r"(?: is| are|'s|'re)"
+SEE_TO_IT = r"(?:remember|make sure|be sure|ensure|be careful|take care)(?: that)?(?: you| we)?"
+
+_MUST_NOT = r"(?:(?:must|should|shall|may) ?(?:not|never|n'?t)|cannot|can'?t|can never)"
+_DO_NOT = r"(?:do ?n'?t|do not|does ?n'?t|does not|never|no longer)"
+_BANNED = (
+    r"(?:strictly |now |completely |absolutely )?(?:banned|forbidden|prohibited|disallowed"
+    r"|(?:not|never) (?:allowed|permitted|ok|okay|acceptable)|a no-no)"
+)
+_PERSON = r"(?:me|us|the user)"
+_BEFORE = r"(?: first)? before (?:you )?(.+)"
+
+# To forbid leaving something out is to demand it.
+NOT_WITHOUT = rf"(?:{WE} )?(?:{_DO_NOT}|{_MUST_NOT}) (?:forget|fail|neglect)(?: to)? "
+
+# A pattern, with the phrase that it gives unless that is its one group. The first to fit counts.
+_FRAMES: dict[Action, list[str | tuple[str, str]]] = {
+    "warn": [
+        r"try (?:not to|to not|to avoid) (.+)",
+        rf"(?:generally|usually|ideally) (?:avoid|{_DO_NOT}) (.+)",
+    ],
+    "ask": [
+        r"(?:(?:i|we)(?:'d| would)? )?prefer (?:not to|to avoid|(?:that )?you (?:not|don't)) (.+)",
+        r"(?:i|we)(?:'d| would) rather (?:not|you didn't|you not) (.+)",
+        rf"(?:always )?(?:ask|check with|confirm with)(?: {_PERSON})?(?: for {CONSENT})?{_BEFORE}",
+        rf"(?:always )?(?:get|wait for) (?:{CONSENT}|{_PERSON}(?: to \w+)?){_BEFORE}",
+        rf"(.+) (?:needs?|requires?) (?=my |the user's ){CONSENT}",
+    ],
+    "deny": [
+        rf"(?:{SEE_TO_IT} )?(?:to )?(?:{_DO_NOT}|not to|to not)(?: try to)? (.+)",
+        rf"(?!you ){WE} {_DO_NOT} (?!want)(.+)",  # "you never test" is a complaint
+        rf"(?:{WE} )?{_MUST_NOT} (?!be )(.+)",
+        rf"{WE}{BE} (?:not|never) (?:allowed |permitted |supposed )?to (.+)",
+        rf"(?:i|we|the user) {_DO_NOT} wants? (?:you |the agent )?(?:to )?(.+)",
+        r"i(?:'ve| have)? (?:told|asked) you (?:not to|to never|to stop|never to) (.+)",
+        rf"under no circumstances (?:(?:should|may|must) {WE} )?(.+)",
+        rf"it{BE} {_BANNED} to (.+)",
+        # `learn` words "stop using" as "avoid using", so that is no mere preference.
+        rf"(?:{WE} )?(?:always |should |must )?(?:avoid|refrain from|ban|forbid|disallow) (.+)",
+        r"(?:stop|quit) (?:trying to|with the) (.+)",
+        r"(?:stop|quit) ((?:\S+ )?\S+ing\b.*)",
+        r"(?:absolutely |strictly )?no (?:more )?(.+?)(?: allowed)?",
+        r"(?:stay|keep|steer) (?:away from|clear of) (.+)",
+        (
+            r"leave (.+) (?:alone|untouched|unchanged|as(?: it| they)?[ -](?:is|are))(.*)",
+            r"edit \1\2",
+        ),
+        (r"(?:(?:keep (?:your )?)?hands off(?: of)?|(?:stay|keep) out of) (.+)", r"edit \1"),
+        (r"treat (.+) as read[- ]?only", r"edit \1"),
+        (r"(?:keep|leave) (.+) out of (?:git|commits|version control|the repo)", r"commit \1"),
+        (r"keep (.+) out of (.+)", r"write \1 in \2"),
+        (rf"only (.+?) (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),
+        (rf"(.+?) only (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),
+        (r"only (.+?) (?:after|once) (.+)", r"\1 until \2"),
+        (r"(.+?) only (?:after|once) (.+)", r"\1 until \2"),
+        (rf"(.+?){BE} (?:strictly )?(?:off[- ]limits|read[- ]?only|frozen)(.*)", r"edit \1\2"),
+        (rf"(?:(?:the )?use of )?(.+?){BE} {_BANNED}(.*)", r"\1\2"),
+        (r"(.+?) (?:isn't|aren't) (?:allowed|permitted)(.*)", r"\1\2"),
+        (rf"there {_MUST_NOT} be (.+)|there (?:must|should) be no (.+)", r"\1\2"),
+        (rf"{_MUST_NOT} be (\S+)(.*)", r"\1 it\2"),
+        (rf"(.+?)(?: {_MUST_NOT}|{BE} (?:not|never) to) be (\S+)(.*)", r"\2 \1\3"),
+        (rf"(.+?){BE} never (committed|edited|modified)(.*)", r"\2 \1\3"),
+        (rf"(.+?) {_MUST_NOT} (.+)", r"\2 in \1"),
+    ],
+}
+# One of these is in every frame, so most clauses need none of them compiled.
+_SIGN = re.compile(
+    r"(?i)n'?t\b|not\b|\b(?:no|never|avoid|refrain|ban|forbid|disallow|prohibit|stop|quit|stay|keep"
+    r"|steer|leave|hands|off|only|frozen|readonly|before|needs?|requires?)"
+)
+_NOT_ALONE = re.compile(r"(?i)(?:just|only|merely|simply) ")  # "don't just test" asks for more
+
+
+def banned(clause: str) -> tuple[str, Action] | None:
+    if not _SIGN.search(clause) or re.match(NOT_WITHOUT, clause, re.I):
+        return None
+    for action, frames in _FRAMES.items():
+        for frame in frames:
+            pattern, template = (frame, r"\1") if isinstance(frame, str) else frame
+            if found := re.fullmatch(pattern, clause, re.I):
+                phrase = found.expand(template)
+                return None if _NOT_ALONE.match(phrase) else (phrase, action)
+    return None
