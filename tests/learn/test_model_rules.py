@@ -85,6 +85,13 @@ def test_advice_holds_only_the_words_of_the_lesson(model, teach, instead, kept):
     assert rules_in(change)[0].instead == (instead if kept else "")
 
 
+def test_what_has_no_basis_is_taken_out_of_a_rule(model, teach, caplog):
+    model.rules[LESSON] = [RULE | {"commands": ["git tag", "kubectl apply"]}]
+    (change,) = teach(LESSON).staged
+    assert rules_in(change)[0].commands == ("git tag",)
+    assert "does not name `kubectl apply`" in caplog.text
+
+
 def test_a_rule_for_no_lesson_is_left_out(model, teach, caplog):
     model.rules_reply = {"rules": [proposed_rule(line=line, **RULE) for line in (0, 2)]}
     (change,) = teach(LESSON).staged

@@ -100,15 +100,29 @@ def _checked(fields: dict[str, Any], said: Said) -> Rule:
     if redact(encodable(text)) != text:
         raise BadInput("It holds a secret, or text that cannot be stored", "")
     (rule,) = rules_of(text)
-    basis = Basis(" ".join(said))
-    if unfounded := basis.lacks(rule):
-        raise BadInput(f"The lesson does not name `{one_line(unfounded, 60)}`", "")
     require_examples_hold(rule)
+    basis = Basis(" ".join(said))
+    rule = _without(rule, basis.unfounded(rule), said)
     # An agent is told to do what `instead` says, so it holds only the person's words.
     instead = one_line(rule.instead) if basis.has_words_of(rule.instead) else ""
     rule = with_examples(rule._replace(instead=instead, stops=None, allows=None))
     require_examples_hold(rule)
     return rule
+
+
+def _without(rule: Rule, unfounded: list[str], said: Said) -> Rule:
+    """With fewer items a rule stops less. With none in a list, it would be another rule."""
+    if not unfounded:
+        return rule
+    problem = f"The lesson does not name `{one_line(unfounded[0], 60)}`"
+    lists = rule.commands, rule.first, rule.files, rule.text
+    if any(items and set(items) <= set(unfounded) for items in lists):
+        raise BadInput(problem, "")
+    notify(f"Part of a model's rule for “{one_line(said.lesson, 60)}” is left out. {problem}.")
+    commands, first, files, text = (
+        tuple(item for item in items if item not in unfounded) for items in lists
+    )
+    return rule._replace(commands=commands, first=first, files=files, text=text)
 
 
 def _example(fields: dict[str, Any]) -> dict[str, Any]:

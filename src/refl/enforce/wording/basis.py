@@ -1,7 +1,6 @@
 """Whether a rule that someone else wrote for a lesson keeps to what the lesson names."""
 
 import re
-from collections.abc import Iterator
 
 from refl.claims.words import GRAMMAR, stem
 from refl.enforce.patterns import Stage, stages_of
@@ -43,21 +42,19 @@ class Basis:
         is_known = self._commands or self._globs or self._code
         return bool(is_named or is_known or _LOOKS_TYPED.search(self._said))
 
-    def lacks(self, rule: Rule) -> str | None:
-        """The first program, path or code of the rule that the lesson gives no ground for."""
-        return next(self._unfounded(rule), None)
+    def unfounded(self, rule: Rule) -> list[str]:
+        """The rule's programs, paths and code that the lesson gives no ground for."""
+        # To name the files of a language only narrows a rule about code.
+        may_be_any = rule.kind == "content"
+        return [
+            *(each for each in rule.commands + rule.first if not self._has_command(each)),
+            *(each for each in rule.text if not self._has_code(each)),
+            *(each for each in rule.files if not self._has_files(each, may_be_any)),
+        ]
 
     def has_words_of(self, text: str) -> bool:
         signs = set(re.findall(r"[|;&$<>]|://", text))
         return _stems(text) <= self._stems and all(sign in self._said for sign in signs)
-
-    def _unfounded(self, rule: Rule) -> Iterator[str]:
-        yield from (each for each in rule.commands + rule.first if not self._has_command(each))
-        yield from (text for text in rule.text if not self._has_code(text))
-        for glob in rule.files:
-            # To name the files of a language only narrows a rule about code.
-            if not all(self._has_path(each, rule.kind == "content") for each in spelled_out(glob)):
-                yield glob
 
     def _has_command(self, pattern: str) -> bool:
         """Its program is named, or is what a named operation takes, and so is its subcommand."""
@@ -71,7 +68,8 @@ class Basis:
                 program in each.programs and each.words[:1] == stage.words[:1] for each in known
             )
             is_named = self._names(program) or program in self._rivals()
-            is_named |= program == "*" or (program in _OFTEN_UNSAID and is_described)
+            is_named |= program in _OFTEN_UNSAID and is_described
+            is_named |= program == "*" and all(word[0].startswith("-") for word in stage.words)
             if not is_implied and not (is_named and (is_described or not stage.words)):
                 return False
         return True
@@ -86,6 +84,9 @@ class Basis:
     def _has_code(self, text: str) -> bool:
         names = _stems(text) - _stems("import from require use")
         return text in self._code or text in self._said or (bool(names) and names <= self._stems)
+
+    def _has_files(self, glob: str, may_be_any: bool) -> bool:
+        return all(self._has_path(each, may_be_any) for each in spelled_out(glob))
 
     def _has_path(self, glob: str, may_be_any: bool) -> bool:
         bare = glob.rpartition(".")[0] if files.is_a_file_name(glob) else glob

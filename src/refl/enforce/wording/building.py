@@ -11,10 +11,8 @@ from refl.enforce.wording.things import Scope, Thing
 
 def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
     if thing.kind == "option":
-        thing, scope = (
-            _with_its_command(thing, scope, setting),
-            scope._replace(during=(), purpose=() if scope.during else scope.purpose),
-        )
+        thing = _with_its_command(thing, scope, setting)
+        scope = scope._replace(during=(), purpose=()) if scope.during else scope
     if not _is_its_job(thing, scope):
         return None
     if thing.kind == "command":
@@ -25,7 +23,8 @@ def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
     if thing.kind == "path":
         if scope.places or scope.endings:
             return None
-        return Rule("path", files=thing.patterns, unless=thing.unless + scope.exempt_files)
+        names = tuple(each for each in scope.exempt if " " not in each)
+        return Rule("path", files=thing.patterns, unless=thing.unless + scope.exempt_files + names)
     globs = files.globs(scope, thing.endings)
     text = tuple(each for each in thing.patterns if each not in scope.exempt)
     return Rule("content", files=globs, text=text, unless=scope.exempt_files)

@@ -36,12 +36,15 @@ def construct(words: Sequence[str], endings: Collection[str]) -> Thing | None:
     if not forms:
         return None
     dialect = _dialect(forms, endings)
+    call = re.fullmatch(r"(\w+)(?:!|!?\(\))", " ".join(named))
+    if dialect and call and call[1] not in " ".join(forms[dialect]):  # `todo!()` is no TODO
+        return None
     return (
         Thing("content", tuple(forms[dialect]), endings=_endings_of(dialect)) if dialect else None
     )
 
 
-def literal(word: str, is_called_code: bool) -> Thing | None:
+def literal(word: str, is_called_code: bool, is_in_files: bool) -> Thing | None:
     """Code as it stands. Where the lesson calls it that, a mere name will do."""
     text = plain(word)
     has_its_shape = (
@@ -50,7 +53,8 @@ def literal(word: str, is_called_code: bool) -> Thing | None:
     is_a_name = is_called_code and (
         _SNAKE.fullmatch(text) or (is_quoted(word) and text.isidentifier())
     )
-    if not (has_its_shape or is_a_name) or _NOT_CODE.fullmatch(text):
+    is_a_text = is_in_files and is_quoted(word) and re.search(r"[A-Za-z]{2}", text)
+    if not (has_its_shape or is_a_name or is_a_text) or _NOT_CODE.fullmatch(text):
         return None
     text = re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)  # whatever its arguments
     text = re.sub(r"^(<\w[\w ]*?) ?/?>$", r"\1", text)  # and whatever its attributes

@@ -70,7 +70,7 @@ def rivals_ruled_out(demand: Statement) -> Rule | None:
 def _order(first: str, then: str) -> Rule | None:
     steps = steps_in(first)
     patterns: list[str] = []
-    then, _, branch = then.partition(" to ")
+    then, _, branch = re.sub(r"(?i) (?:it|them)$", "", then).partition(" to ")
     for each in re.split(r"(?i) (?:and|or) |(?<=ing)/", then):
         patterns += commands.named(each.split())
     if branch:
@@ -78,9 +78,11 @@ def _order(first: str, then: str) -> Rule | None:
         if not scope or not scope.branches or patterns != ["git push"]:
             return None
         patterns = ["git push " + "|".join(f"{name}|*:{name}" for name in scope.branches)]
-    return (
-        Rule("order", commands=tuple(patterns), first=tuple(steps)) if steps and patterns else None
-    )
+    if not steps or not patterns:
+        return None
+    # A list of every program that could run a check tells an agent less than the lesson does.
+    instead = plain(first) if any("|" in step.split()[0] for step in steps) else ""
+    return Rule("order", commands=tuple(patterns), first=tuple(steps), instead=instead)
 
 
 def _required_option(text: str) -> Rule | None:

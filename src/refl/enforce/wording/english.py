@@ -27,7 +27,7 @@ _VERBS = {
     "create": "create, add, make, generate, recreate",
     "delete": "delete, remove",
     "commit": "commit, stage, check in, git add",
-    "read": "read, read from, access, print, open, view, cat, dump",
+    "read": "read, read from, reference, access, print, open, view, cat, dump",
     "pipe": """pipe to, pipe into, pipe through, pipe output to, pipe output into,
         pipe output through, pipe command to, pipe command into, pipe command through""",
     "move": "move, rename, reformat, format, regenerate, push",  # only to get past them in a list
@@ -38,7 +38,7 @@ _NOUNS = {
     "call": """statement statements call calls function functions method methods keyword type types
         macro macros block blocks comment comments annotation annotations decorator directive
         directives declarations operator class hook hooks attribute syntax debugging expressions
-        clause clauses tag tags cast casts api element elements prop assertions lines casting helper
+        clause clauses tag tags api element elements prop assertions lines casting helper
         helpers usage""",
     "import": "library package module crate gem import imports dependency",
 }

@@ -59,6 +59,8 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         (r"(?:(?:keep (?:your )?)?hands off(?: of)?|(?:stay|keep) out of) (.+)", r"edit \1"),
         (r"treat (.+) as read[- ]?only", r"edit \1"),
         (r"(?:keep|leave) (.+) out of (?:git|commits|version control|the repo)", r"commit \1"),
+        (rf"(.+?) {_DO_NOT} belongs? (in .+)", r"write \1 \2"),
+        (r"(.+?) (?:needs?|requires?) (an? (?:passing|green|clean) .+|.+ first)", r"\1 without \2"),
         (r"keep (.+) out of (.+)", r"write \1 in \2"),
         (rf"only (.+?) (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),
         (rf"(.+?) only (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),

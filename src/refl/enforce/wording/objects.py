@@ -111,7 +111,7 @@ def _code(
             return found
     if verb & {"use", "write", "call", "read"}:
         is_code = "call" in verb or scope.is_of_files or any(map(code.is_code, setting.recommended))
-        piece = code.literal(word, is_code)
+        piece = code.literal(word, is_code, scope.is_of_files)
         if piece and (verb != {"read"} or piece.endings):
             return [piece]
     return []

@@ -17,6 +17,9 @@ _TAIL = re.compile(rf"(?i)\S+ \S.*? ((?:{LIMITING}) .+?)(?: {_BY_MEANS_OF} .+)?$
 _SUBJECT = re.compile(r"(?i)(.+?) (?:is|are|gets?|comes?|holds?|contains?|has|have|belongs?) ")
 _IS_GENERATED = re.compile(r"(?i)(.+?) (?:is|are) (?:auto-?)?generated\b")
 _IT_IS = re.compile(r"(?i)^(?:it's|it is|this is) (?:always |an? )?(\S+)(?: project| repo)?$")
+_IS_DONE_WITH = re.compile(
+    rf"(?i)^([a-z ]+) (?:is|are) (run|\w+(?=ed)|done|built)(?:ed)? {_BY_MEANS_OF} (.+)"
+)
 _IT = re.compile(
     r"(?i)(?<= )(?:it|them|(?:that|those|these|this|the) (?:files?|folder|directory)"
     r"|(?<=in )there|(?<=anything )there|(?<=files )there)(?= |$)(?! (?:in|under|inside) )"
@@ -83,7 +86,7 @@ class _Reader:
                     self._opening = list(opening)
             elif clause.role != "reason":
                 following = next(iter(clauses[place + 1 :] + later), None)
-                if statement := self._statement(clause, following, has_begun):
+                if statement := self._statement(clause, following, goes_on=place > 0):
                     self._add(statement, starts_anew=statement.forbids and not has_begun)
                     self._note_its_source(statement)
                 self._previous = clause
@@ -105,7 +108,7 @@ class _Reader:
             self._add(Statement(f"edit {fact[1]}", True, chosen=advice.phrase), starts_anew=False)
 
     def _statement(
-        self, clause: Clause, following: Clause | None, has_begun: bool
+        self, clause: Clause, following: Clause | None, goes_on: bool
     ) -> Statement | None:
         if clause.role == "demand":
             return Statement(clause.text, False, clause.action, clause.firmness)
@@ -120,11 +123,12 @@ class _Reader:
         before = self._previous if self._previous and self._previous.is_positive else None
         if clause.role == "ban":
             has_no_verb = not verb_of(ban.phrase.split())[0]
-            if before and has_begun and has_no_verb and _against(before, ban):
+            if before and goes_on and has_no_verb and _against(before, ban):
                 ban.verb = ban.verb or None
             return ban
-        if has_begun and not before and (tail := _TAIL.match(f"use {clause.text}")):
-            self._recent[-1].limits.append(tail[1])  # "never A instead of B in tests"
+        if goes_on and not before and (tail := _TAIL.match(f"use {clause.text}")):
+            for each in self._recent[-1:]:
+                each.limits.append(tail[1])  # "never A instead of B in tests"
         # "Instead of A, use B" has its advice after it.
         after = following if following and following.role == "demand" else None
         return next(filter(None, (_against(each, ban) for each in (before, after) if each)), None)
@@ -133,6 +137,7 @@ class _Reader:
 def _against(advice: Clause, ban: Statement) -> Statement | None:
     """In "use A for tests, not B", the ban takes its verb and its limit from the advice."""
     text = _IT_IS.sub(r"\1", without_idle_words(advice.text))
+    text = _IS_DONE_WITH.sub(r"\2 \1 with \3", text)
     if not text or (advice.role == "remark" and _IS_NO_ORDER.search(text)):
         return None
     words = text.split()
