@@ -121,6 +121,11 @@ def test_removing_a_folder_changes_what_is_in_it():
     assert not breach(rule("path", files="*.lock"), ToolCall("rm -r src"))
 
 
+def test_clearing_a_build_folder_is_no_edit_of_it():
+    assert not breach(rule("path", files="dist/"), ToolCall("rm -rf dist/ && make"))
+    assert breach(rule("path", files="dist/"), ToolCall("rm dist/a.js"))
+
+
 def adds(text, path, after, before="", **fields):
     call = ToolCall(edits=(Edit(path, before, after),))
     return [each.line for each in breaches(rule("content", text=text, **fields), call)]

@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple
 from refl.enforce.languages import is_code
 from refl.enforce.patches import edits_in_patch
 from refl.enforce.shell.arguments import Arguments, arguments_of
-from refl.enforce.shell.command import UNKNOWN, Command, joined
+from refl.enforce.shell.command import UNKNOWN, Command, family, joined
 from refl.enforce.shell.signs import FORMATTERS
 from refl.enforce.shell.streams import input_of, output_of
 from refl.enforce.shell.wrappers import found_by
 
 How = Literal["replaces", "edits", "captures", "clears", "touches"]
 
+# "Never edit dist/" is not against `rm -rf dist` before a new build.
+_REBUILT = ("node_modules", "dist", "build", "target", "coverage", ".next", ".venv", "__pycache__")
 _SCRATCH_FOLDERS = ("/dev/", "/tmp/", "/var/", "/private/", UNKNOWN, ".git/")
 _SCRATCH_FILES = (".log", ".out", ".tmp", ".bak", ".orig", ".pyc")
 
@@ -56,7 +58,7 @@ def writes_of(command: Command) -> list[Write]:
     arguments = arguments_of(command)
     if "--help" in arguments.options or "--dry-run" in arguments.options:
         return found
-    writes = _by_program(command, command.name, arguments)
+    writes = _by_program(command, family(command.name), arguments)
     return found + [write._replace(path=joined(command.folder, write.path)) for write in writes]
 
 
@@ -75,7 +77,8 @@ def _by_program(command: Command, name: str, arguments: Arguments) -> Iterator[W
         yield from (_stream(file, appends, input_of(command)) for file in files)
     elif name in ("rm", "rmdir", "unlink", "truncate"):
         is_folder = name == "rmdir" or "--recursive" in options
-        yield from (Write(file, "clears" if is_folder else "edits") for file in files)
+        kept = (file for file in files if posixpath.basename(file.rstrip("/")) not in _REBUILT)
+        yield from (Write(file, "clears" if is_folder else "edits") for file in kept)
     elif name in ("touch", "mkdir", "chmod"):
         yield from (Write(file, "touches") for file in files[name == "chmod" :])
     elif name in ("cp", "mv", "ln", "install", "rsync"):
