@@ -44,7 +44,8 @@ def test_a_command(store, refl):
         "Not applied without --ran: 1 order rule.",
         "The command checked against 1 rule: 1 breach.",
     ]
-    assert refl("check", "--command", "git push", "--json").json["ok"]
+    assert "Lint first." in refl("check", "--command", "git push", "--json").json["notes"][0]
+    refl("check", "--", "npm", "i", "-D", "a b", code=1)
     assert "first run make lint" in refl("check", "git push", "--ran", "ls", code=1).out
     refl("check", "git push", "--ran", "make lint")
     assert "does not parse" in refl("check", "npm i 'a", code=4).err

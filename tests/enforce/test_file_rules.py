@@ -87,6 +87,7 @@ def test_a_command_that_changes_a_path(command):
         "sed -i -f vendor/script a",
         "cp vendor/a .",
         "cp -r vendor /tmp/",
+        "find vendor | xargs -I% cp % out/",
         "ln -s vendor/a a",
         "touch -r vendor/a a",
         "echo 'x > vendor/a'",

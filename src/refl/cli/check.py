@@ -1,3 +1,4 @@
+import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,8 +16,8 @@ _MOST_PLACES = 50  # for each lesson
 
 
 def check(
-    line: Annotated[
-        str | None, typer.Argument(metavar="COMMAND", help="A shell command, which is not run.")
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="COMMAND", help="A shell command. It is not run.")
     ] = None,
     command: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The same as the argument.")
@@ -51,6 +52,7 @@ def check(
 
     Example: `refl check "npm install"`, or `refl check --base origin/main`
     """
+    line = None if not words else shlex.join(words) if words[1:] else words[0]
     if sum(each is not None for each in (line, command, commits, base)) + staged > 1:
         raise BadInput("Too much was given", "Give one of a command, --staged, --range and --base.")
     if existing_store(store) is None:
@@ -80,7 +82,10 @@ def _print(result: "Checked") -> None:
     for (action, id, lesson, instead), found in by_lesson.items():
         label = "Warning from" if action == "warn" else "Against"
         for each in found[:_MOST_PLACES]:
-            say(each.place, fg="yellow" if action == "warn" else "red")
+            say(
+                f"{each.path}: changed" if each.kind == "path" else each.place,
+                fg="yellow" if action == "warn" else "red",
+            )
         if hidden := len(found[_MOST_PLACES:]):
             say(f"and {hidden} more, which --json lists")
         say(f"  {label} lesson {id}: {one_line(lesson, 500)}")

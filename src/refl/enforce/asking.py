@@ -38,9 +38,9 @@ def is_asked_for(rule: Rule, breach: Breach, prompt: str) -> bool:
     clauses = clauses_of(prompt)
     if rule.kind == "order":
         return _waives(rule, clauses)
+    stages = _concerned(rule, breach) if rule.kind == "command" and clauses else []
     for clause in reversed(clauses):
         if rule.kind == "command":
-            stages = [stages_of(pattern)[-1] for pattern in _concerned(rule, breach)]
             is_about = any(_orders(stage, rule, breach, clause) for stage in stages)
         elif rule.kind == "path":
             is_about = _changes(rule, breach.path or "", clause)
@@ -51,12 +51,13 @@ def is_asked_for(rule: Rule, breach: Breach, prompt: str) -> bool:
     return False
 
 
-def _concerned(rule: Rule, breach: Breach) -> list[str]:
+def _concerned(rule: Rule, breach: Breach) -> list[Stage]:
     from refl.enforce.commands import matches
     from refl.enforce.shell.script import script_of
 
     commands = script_of(breach.what).commands
-    return [one for one in rule.commands if any(matches(one, command) for command in commands)]
+    met = (one for one in rule.commands if any(matches(one, command) for command in commands))
+    return [stages_of(pattern)[-1] for pattern in met]
 
 
 def _orders(stage: Stage, rule: Rule, breach: Breach, clause: Clause) -> bool:
@@ -91,7 +92,7 @@ def _names(alternatives: tuple[str, ...], used: set[str]) -> Names:
 
 def _waives(rule: Rule, clauses: list[Clause]) -> bool:
     """Only "push without running lint" asks to leave out the checks, and not "push it"."""
-    checks = {"check", "checks"}
+    checks = {"checks"}
     for stage in (stages_of(pattern)[-1] for pattern in rule.first):
         words = [one for word in (stage.programs, *stage.words) for one in word]
         checks.update(re.findall(r"[a-z]{3,}", " ".join(words).lower()))

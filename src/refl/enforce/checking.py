@@ -11,6 +11,7 @@ from refl.enforce.in_force import Enforced, InForce
 from refl.enforce.matching import breaches
 from refl.store.git import Git
 from refl.store.repository import find_repository
+from refl.text import one_line
 
 _OF_FILES = ("content", "path")
 
@@ -23,6 +24,12 @@ def check_command(rules: InForce, command: str, ran: Sequence[str] | None, folde
     result, applied = _started(rules.rules, kinds, rules.problems)
     # A line within a here-document is no line of the file.
     result.breaches = [each._replace(line=None) for each in _findings(applied, call)]
+    if ran is None:
+        orders = [each for each in rules.rules if each.rule.kind == "order"]
+        result.notes += [
+            f"Lesson {each.id} may apply, depending on what has run: {one_line(each.lesson, 500)}"
+            for each in _findings(orders, call._replace(ran=()))
+        ]
     if any(each.rule.kind in kinds for each in rules.concerning(call)):
         from refl.enforce.shell.script import script_of
 

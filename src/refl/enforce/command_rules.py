@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from refl.enforce.calls import Breach, ToolCall
 from refl.enforce.commands import does, matches
-from refl.enforce.patterns import pattern_clues, stages_of
+from refl.enforce.patterns import may_match, stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.shell.command import Command, family
 from refl.enforce.shell.script import script_of
@@ -61,9 +61,8 @@ def _too_early(rule: Rule, call: ToolCall, guarded: set[Command]) -> Iterator[Co
 
 
 def _ran(pattern: str, call: ToolCall) -> bool:
-    clues = pattern_clues(pattern)
     for line in reversed(call.ran or ()):
-        if not any(clue in unquoted(line) for clue in clues):
+        if not may_match(pattern, unquoted(line)):
             continue
         script = script_of(line)
         if script.unread:

@@ -45,6 +45,8 @@ def does(pattern: str, command: Command) -> bool:
     """It matches, and is more than a call for help or a dry run."""
     if not matches(pattern, command):
         return False
+    if command.words == ["cat"] and command.input is not None and not command.outputs:
+        return False  # `"$(cat <<EOF ...)"` is only a way to quote
     words = stages_of(pattern)[-1].words
     if only_informs(command):
         return any(one in command.words for word in words for one in word if _informs(one))
@@ -67,7 +69,7 @@ def _source(stage: Stage, command: Command) -> Command | None:
 
 
 def _is(stage: Stage, command: Command) -> bool:
-    if not command.words or not any(is_named(name, command) for name in stage.programs):
+    if not command.words or not any(_is_named(name, command) for name in stage.programs):
         return False
     if not all(any(fits(need, has) for has in command.settings) for need in stage.settings):
         return False
@@ -90,7 +92,7 @@ def _is(stage: Stage, command: Command) -> bool:
     return True
 
 
-def is_named(name: str, command: Command) -> bool:
+def _is_named(name: str, command: Command) -> bool:
     if "/" in name.removeprefix("./"):
         path = posixpath.normpath(command.words[0])
         return fits(name.removeprefix("./"), path) or fits(f"*/{name.removeprefix('./')}", path)
@@ -111,6 +113,7 @@ def _among(alternatives: Word, words: list[str]) -> bool:
 
 
 def _as_path(word: str) -> str:
+    word = posixpath.expanduser(word) if word[:2] in ("~", "~/") else word
     return word.removeprefix("./").rstrip("/") or word[:1]
 
 

@@ -89,7 +89,13 @@ def _command(pattern: str) -> str:
         [*stage.settings, *(word[0] for word in (stage.programs, *stage.words))]
         for stage in stages_of(pattern)
     )
-    return " | ".join(shlex.join(word.replace("*", "x") for word in words) for words in stages)
+    return " | ".join(" ".join(map(_as_typed, words)) for words in stages)
+
+
+def _as_typed(word: str) -> str:
+    """A variable stays one, since a rule that matches only its quoted name would never fire."""
+    word = word.replace("*", "x")
+    return word if word.startswith(("~", "$")) else shlex.quote(word)
 
 
 def _file(glob: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refl.enforce.calls import Breach, ToolCall
-from refl.enforce.patterns import pattern_clues
+from refl.enforce.patterns import may_match, pattern_clues
 from refl.enforce.rule import Rule
 from refl.enforce.shell.signs import WRITERS, unquoted
 
@@ -16,13 +16,16 @@ def breach(rule: Rule, call: ToolCall) -> Breach | None:
 
 
 def breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
-    in_command = call.command and any(clue in unquoted(call.command) for clue in clues(rule))
+    text = unquoted(call.command or "")
     if rule.kind in ("path", "content"):
+        in_command = text and any(clue in text for clue in clues(rule))
         if in_command or call.edits:
             from refl.enforce.file_rules import file_breaches
 
             yield from file_breaches(rule, call if in_command else call._replace(command=None))
-    elif in_command and (rule.kind == "command" or call.ran is not None):
+    elif rule.kind == "order" and call.ran is None:
+        return
+    elif text and any(may_match(pattern, text) for pattern in rule.commands):
         from refl.enforce.command_rules import command_breaches
 
         yield from command_breaches(rule, call)

@@ -4,9 +4,28 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from refl.enforce.shell import programs
+
 Word = tuple[str, ...]  # its alternatives
 
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
+
+# A command can have these without saying so: `npm i -g` has `install` and `--global`.
+_RESPELLED = {
+    "run",
+    *(
+        word
+        for aliases in programs.SUBCOMMANDS.values()
+        for pair in aliases.items()
+        for word in pair
+    ),
+    *(
+        spelling
+        for option in " ".join(programs.OPTIONS.values()).split()
+        if "/" in option
+        for spelling in option.rstrip("=").split("/")
+    ),
+}
 
 
 class Stage(NamedTuple):
@@ -38,6 +57,16 @@ def _alternatives(word: str) -> Word:
     if '"' in word or "'" in word:
         return (re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word),)
     return tuple(word.split("|"))
+
+
+def may_match(pattern: str, text: str) -> bool:
+    """From plain text, so that `git status` is not parsed for a rule about `git push`."""
+    for word in pattern.split() if "'" not in pattern and '"' not in pattern else ():
+        plain = word.removeprefix("--")
+        is_literal = plain.replace("-", "").isalnum() and not plain.startswith("-")
+        if is_literal and word not in _RESPELLED and plain not in text:
+            return False
+    return any(clue in text for clue in pattern_clues(pattern))
 
 
 def pattern_clues(pattern: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from refl.enforce.wildcards import MOST_ALTERNATIVES, spelled_out
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _COMPUTED = {"command_substitution", "process_substitution", "arithmetic_expansion", "array"}
+_LOOK_UP = r"(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]"
 _LONGEST_VARIABLE = 4096
 _MOST_PARTS = 2000  # of one word
 
@@ -38,7 +39,8 @@ class Words:
     def value(self, node: Node) -> str:
         kind = node.type
         if kind in _COMPUTED:
-            return UNKNOWN
+            found = re.fullmatch(_LOOK_UP, self.text(node)) if node.descendant_count < 12 else None
+            return found[1] if found else UNKNOWN
         if kind in ("concatenation", "translated_string"):
             return "".join(map(self.value, node.children[:_MOST_PARTS]))
         if kind == "string":

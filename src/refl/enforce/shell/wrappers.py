@@ -1,68 +1,16 @@
 """Programs that run another one: `sudo`, `xargs`, `uv run`, `sh -c` and their like."""
 
-from typing import NamedTuple
-
 from refl.enforce.shell.command import UNKNOWN, Command, family, joined
 from refl.enforce.shell.streams import input_of
-
-
-class _Wrapper(NamedTuple):
-    valued: str = ""  # its options that take a value
-    idle: str = ""  # those with which it runs nothing
-    folder: str = ""  # those that name the folder to run in
-    skips: int = 0  # its own arguments, before the program
-    is_runner: bool = False  # it chooses the environment or the version
-
-
-_NODE = _Wrapper("-p --package -w --workspace -F --filter -c --call", is_runner=True)
-_UV = _Wrapper(
-    "--with -w --with-requirements --with-editable --from -p --python --project --package --extra "
-    "--group --only-group --no-group --env-file --index --index-url --config-file --cache-dir",
-    folder="--directory",
-    is_runner=True,
+from refl.enforce.shell.wrapper_table import (
+    BEFORE_SUBCOMMAND,
+    NODE_TOOLS,
+    SHELLS,
+    TAKES_SCRIPT,
+    TWO_WORDS,
+    WRAPPERS,
+    Wrapper,
 )
-_RUNNER = _Wrapper("-n --name -p --prefix -e --environment --spec", is_runner=True)
-_WRAPPERS = {
-    "sudo": _Wrapper("-u --user -g --group -h -p -C -R -T -U", "-l -v -e -k", "-D --chdir"),
-    "doas": _Wrapper("-u -C"),
-    "env": _Wrapper("-u --unset", folder="-C --chdir"),
-    "time": _Wrapper("-f --format -o --output"),
-    "timeout": _Wrapper("-s --signal -k --kill-after", skips=1),
-    "gtimeout": _Wrapper("-s --signal -k --kill-after", skips=1),
-    "nice": _Wrapper("-n --adjustment"),
-    "ionice": _Wrapper("-c -n", "-p"),
-    "stdbuf": _Wrapper("-i -o -e"),
-    "flock": _Wrapper("-w --timeout -E", skips=1),
-    "taskset": _Wrapper(idle="-p", skips=1),
-    "watch": _Wrapper("-n --interval"),
-    "xargs": _Wrapper("-a -d -E -I -J -L -n -P -s --max-args --max-procs --delimiter --arg-file"),
-    "command": _Wrapper(idle="-v -V"),
-    "exec": _Wrapper("-a"),
-    "dotenv": _Wrapper("-e -f -v"),
-    "xvfb-run": _Wrapper("-n -s --server-args"),
-    **dict.fromkeys(("builtin", "nohup", "setsid", "caffeinate", "cross-env"), _Wrapper()),
-    **dict.fromkeys(("npx", "bunx", "pnpx", "corepack", "npm exec", "bun x"), _NODE),
-    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), _NODE),
-    **dict.fromkeys(("uv run", "uvx"), _UV),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), _RUNNER),
-    **dict.fromkeys(("pipx run", "pixi run", "conda run", "mamba run", "bundle exec"), _RUNNER),
-}
-# Options that may stand between such a program and its `run` or `exec`.
-_BEFORE_SUBCOMMAND = _Wrapper("-F --filter --project --prefix -P", folder="-C --dir --directory")
-_TWO_WORDS = {name.split()[0] for name in _WRAPPERS if " " in name}
-# `yarn jest` runs jest. Any other word there may be a script of the project's.
-_NODE_TOOLS = (
-    "biome",
-    "eslint",
-    "jest",
-    "playwright",
-    "prettier",
-    "prisma",
-    "tsc",
-    "tsx",
-    "vitest",
-)
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
 
 def wrapped_by(command: Command) -> list[Command]:
@@ -71,25 +19,34 @@ def wrapped_by(command: Command) -> list[Command]:
         return _found(command)
     if family(name) in ("python", "pypy", "py"):
         return _module(command) or _script_file(command)
-    if name in (*_SHELLS, "source", ".") and (script := _script_file(command)):
+    if name in (*SHELLS, "source", ".") and (script := _script_file(command)):
         return script
     folder = command.folder
-    if name in _TWO_WORDS:
-        words, folder = _after_options(_BEFORE_SUBCOMMAND, words, folder)
-        if name in ("pnpm", "yarn", "bun") and words and words[0] in _NODE_TOOLS:
+    if name in TWO_WORDS:
+        words, folder = _after_options(BEFORE_SUBCOMMAND, words, folder)
+        if name in ("pnpm", "yarn", "bun") and words and words[0] in NODE_TOOLS:
             words = ["x" if name == "bun" else "exec", *words]
+        if name == "yarn" and words[:1] == ["workspace"] and words[2:]:
+            return [_within(command, [name, *words[2:]], command.runner)]
+        if name == "uv" and words[:2] == ["tool", "run"]:
+            words = words[1:]
+        if name == "mise" and words[:1] in (["exec"], ["x"]) and "--" in words:
+            words = ["exec", *words[words.index("--") :]]
         name, words = " ".join([name, *words[:1]]), words[1:]
-    if (wrapper := _WRAPPERS.get(name)) is None:
+    if (wrapper := WRAPPERS.get(name)) is None:
         return []
     words, folder = _after_options(wrapper, words, folder)
-    words = words[wrapper.skips :]
+    words = words[wrapper.skips + (words[:1] == ["{"]) :]  # the grammar does not know `time {`
     start = next((i for i, word in enumerate(words) if "=" not in word), len(words))
     if start == len(words):
         return []
     inner = _within(command, words[start:], name if wrapper.is_runner else command.runner)
     inner.folder, inner.settings = folder, command.settings + words[:start]
     if name == "xargs":
-        inner.words = _with_found(inner.words, command.piped_from)
+        appends = not any(
+            word.startswith(("-I", "-J", "-i")) for word in command.words[: -len(words)]
+        )
+        inner.words = _with_found(inner.words + ["{}"] * appends, command.piped_from)
         inner.input = inner.piped_from = None
     return [inner]
 
@@ -101,7 +58,9 @@ def script_run_by(command: Command) -> str | None:
         return " ".join(words)
     if command.wrapper and command.wrapper.name == "watch" and " " in "".join(command.words[:1]):
         return " ".join(command.words)
-    if name not in _SHELLS:
+    if (option := TAKES_SCRIPT.get(name)) and option in words[:-1] and not command.wrapped:
+        return words[words.index(option) + 1]
+    if name not in SHELLS:
         return None
     letters, rest = "", iter(words)
     for word in rest:
@@ -116,7 +75,7 @@ def script_run_by(command: Command) -> str | None:
     return None if "n" in letters else input_of(command)  # -n only checks the syntax
 
 
-def _after_options(wrapper: _Wrapper, words: list[str], folder: str) -> tuple[list[str], str]:
+def _after_options(wrapper: Wrapper, words: list[str], folder: str) -> tuple[list[str], str]:
     valued, folders = wrapper.valued.split(), wrapper.folder.split()
     idle = ["--help", "--version", *wrapper.idle.split()]
     at = 0
@@ -127,6 +86,8 @@ def _after_options(wrapper: _Wrapper, words: list[str], folder: str) -> tuple[li
             break
         if option in idle:
             return [], folder
+        if option[1:2] != "-" and len(option) <= 4 and option.strip("-").isalpha():
+            option = f"-{option[-1]}" if option[:2] not in valued else option  # `sudo -Eu me`
         if not has_value and option in valued + folders:
             value, at = "".join(words[at : at + 1]), at + 1
         if option in folders:
@@ -178,10 +139,10 @@ def _found(find: Command) -> list[Command]:
 
 
 def _with_found(words: list[str], source: Command | None) -> list[str]:
-    """With the files that `find` supplies, in place of `{}` or at the end."""
-    files = found_by(source) if source and source.name == "find" else [UNKNOWN]
+    """With the files that `find` supplies, in place of `{}`."""
     if "{}" not in words:
-        return words + files
+        return words
+    files = found_by(source) if source and source.name == "find" else [UNKNOWN]
     at = words.index("{}")
     return words[:at] + files + words[at + 1 :]
 
