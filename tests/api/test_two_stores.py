@@ -138,8 +138,10 @@ def test_two_hooks_serve_an_entry_once(team, refl):
     keep(refl, PUSH)
     prompt = event("UserPromptSubmit", prompt="force-push the pnpm change to main")
     own = ["hook", "claude-code", "--store", personal_store()]
-    assert all(each in refl(*own, stdin=prompt).out for each in (PNPM, PUSH))
+    reply = refl(*own, stdin=prompt).out
+    assert PNPM in reply and PUSH in reply
     refl("connect", "claude-code", "--yes")
+    prompt = prompt.replace('"s1"', '"s2"')  # a session is served an entry once
     assert refl(*own, stdin=prompt).out == ""
     assert PNPM in refl("hook", "claude-code", "--store", team.root, stdin=prompt).out
 
