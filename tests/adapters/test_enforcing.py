@@ -14,7 +14,7 @@ from entries import commit, put
 from hosting import event, files_with
 from refl import Store
 from refl.recall import tally
-from refl.store.layout import Layout, live_sessions
+from refl.store.layout import Layout, live_sessions, personal_store
 from support import GITHUB_TOKEN, git
 
 NPM = {"kind": "command", "commands": ["npm install"], "instead": "pnpm install"}
@@ -271,7 +271,7 @@ def test_parallel_hooks_of_an_oddly_named_session_lose_nothing(rule, refl):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: Session(refl).run(f"make step{n}", **odd), range(4)))
     assert Session(refl).run("git push", **odd) is None
-    assert len(list(live_sessions().iterdir())) == 1
+    assert len(list(live_sessions().glob("*.log"))) == 1
 
 
 def test_an_agent_cannot_write_what_is_kept_of_its_session(store, agent):
@@ -308,3 +308,17 @@ def test_a_call_that_concerns_no_rule_loads_no_parser_and_no_database(rule, agen
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "refl.enforce.in_force" in loaded
     assert not loaded & {"refl.enforce.matching", "tree_sitter", "sqlite3", "yaml", "hashlib"}
+
+
+def test_on_a_branch_without_the_store_only_private_rules_hold(store, rule, agent, refl, project):
+    rule(NPM)
+    put(Store.init(personal_store()), "No yarn.", enforce=json.dumps(NPM | {"commands": ["yarn"]}))
+    named = "--store", store.root
+    git(project, "switch", "--detach", git(project, "rev-list", "--max-parents=0", "HEAD"))
+    assert (agent.run("npm install", *named), agent.notice) == (None, "")
+    assert agent.run("yarn", *named) == "deny"
+    agent.send("SessionStart", *named)
+    assert "only your own lessons" in agent.notice
+    refl("connect", "claude-code", "--global", "--yes")
+    assert agent.run("yarn", *named) is None  # or it would be stopped, and counted, twice
+    assert agent.run("yarn", "--store", personal_store()) == "deny"

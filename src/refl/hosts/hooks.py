@@ -9,7 +9,6 @@ from refl.hosts.writes import Patch
 
 Json = dict[str, Any]
 Moment = Literal["start", "prompt", "before tool", "tool failed", "pause"]
-Decision = Literal["deny", "ask"]
 
 
 class Subscription(NamedTuple):
@@ -35,7 +34,7 @@ class Event(NamedTuple):
 class Reply(NamedTuple):
     context: str = ""  # for the agent
     notice: str = ""  # for the person
-    decision: Decision | None = None
+    decision: Literal["deny", "ask"] | None = None
     reason: str = ""
 
 

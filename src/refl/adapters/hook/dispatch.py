@@ -10,10 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 from refl.adapters.hook.call import HookCall
+from refl.adapters.hook.stores import stores_for
 from refl.errors import ReflError
-from refl.hosts.hooks import Decision, Dialect, Json, Moment, Reply
+from refl.hosts.hooks import Dialect, Json, Moment, Reply
 from refl.hosts.interface import Host
-from refl.store import together
 from refl.store.layout import Layout, existing_store
 from refl.text import decode
 
@@ -39,32 +39,20 @@ def run(host: Host, dialect: Dialect, store: str | None = None, user: str | None
         if not isinstance(name, str):
             hint = f"Only {host.title} should run it."
             raise ReflError("Its input is not a hook event in JSON", hint)
-        if name not in dialect.events or not (root := existing_store(store, folder)):
+        if name not in dialect.events:
             return
-        call = HookCall(
-            host, dialect, dialect.event(fields), Layout.at(root), user, folder or Path.cwd()
-        )
-        if both := together.for_agent(root, call.folder):
-            if (
-                both.team
-                and both.team.root != call.layout.root
-                and _has_its_own_hook(both.team, host)
-            ):
-                return
-            own = both.own if both.team and not user else None  # a named user is not the person
-            call = call._replace(layout=both.team or both.own, own=own)
-        reply = _handle(dialect.events[name].moment, call, failed)
+        here = folder or Path.cwd()
+        if not (stores := stores_for(host.name, store, user, here)):
+            return
+        call = HookCall(host, dialect, dialect.event(fields), stores.first, user, here, stores.own)
+        replies = _handle(dialect.events[name].moment, call, failed)
+        if dialect.events[name].moment == "start" and not call.event.is_continued:
+            replies.append(Reply(notice=stores.notice))
+        reply = _joined(replies)
     except Exception as error:
         reply = failed(error)
     if answer := dialect.reply(str(name), reply):
         print(json.dumps(answer))
-
-
-def _has_its_own_hook(team: Layout, host: Host) -> bool:
-    """Then that one serves both stores, and the hook for all projects would only repeat it."""
-    from refl.sync.connection import connections
-
-    return any(each.host == host.name and "hooks" in each.config for each in connections(team.root))
 
 
 def _fields(data: bytes) -> Json:
@@ -74,7 +62,7 @@ def _fields(data: bytes) -> Json:
     return {}
 
 
-def _handle(moment: Moment, call: HookCall, failed: Callable[[Exception], Reply]) -> Reply:
+def _handle(moment: Moment, call: HookCall, failed: Callable[[Exception], Reply]) -> list[Reply]:
     if os.environ.get("REFL_STATE_DIR"):
         from refl.store import settings
 
@@ -88,14 +76,12 @@ def _handle(moment: Moment, call: HookCall, failed: Callable[[Exception], Reply]
         replies.append(said if isinstance(said, Reply) else Reply(said or ""))
         if replies[-1].decision == "deny":
             break
-    return _joined(replies)
+    return replies
 
 
 def _joined(replies: list[Reply]) -> Reply:
     contexts, notices, decisions, reasons = zip(*replies, strict=True)
-    decision: Decision | None = (
-        "deny" if "deny" in decisions else "ask" if "ask" in decisions else None
-    )
+    decision = next(filter(None, reversed(decisions)), None)
     return Reply(
         "\n\n".join(filter(None, contexts)),
         "\n".join(filter(None, notices)),

@@ -1,15 +1,15 @@
 """Before a tool runs: writes to what refl guards are denied, and decisions go to the person."""
 
-import json
 from contextlib import suppress
 from pathlib import Path
 
+from refl.adapters.hook import connected
 from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.decisions import decision_in
 from refl.errors import ReflError
 from refl.hosts.hooks import Reply
 from refl.store.files import path_below
-from refl.store.layout import CONTENT_FOLDERS, MARKER, capture_file, live_sessions, personal_store
+from refl.store.layout import CONTENT_FOLDERS, MARKER, capture_file, live_sessions
 from refl.store.paths import SKILL_FILE, folded, folders_above
 
 
@@ -59,10 +59,9 @@ def _in_store(call: HookCall, file: Path) -> str | None:
 
 def _exported(call: HookCall, file: Path) -> str | None:
     """The path in the store that a file in a connected host stands for."""
-    records = personal_store().with_name("connections")
-    if path_below(records, file) or file == capture_file():
+    if path_below(connected.folder(), file) or file == capture_file():
         return ".refl"
-    if not any(_may_export(record, file) for record in records.glob("*/*.json")):
+    if not connected.may_export_to(file):
         return None
     from refl.sync.connection import connections  # too slow to import for every edit
 
@@ -76,10 +75,3 @@ def _exported(call: HookCall, file: Path) -> str | None:
                     return None  # a skill of the host's own, which refl was not given
             return f"skills/{path}" if "/" in path and not path.startswith(".") else None
     return None
-
-
-def _may_export(record: Path, file: Path) -> bool:
-    try:
-        return bool(path_below(Path(json.loads(record.read_bytes())["skills"]), file))
-    except (OSError, ValueError, LookupError, TypeError):
-        return True  # reading it in full then says what is wrong
