@@ -78,14 +78,14 @@ def test_a_teams_change_is_replayed_over_the_persons_sessions(project, refl, mon
     assert "would have stopped 1 of 1 call" in refl("diff", change.id).out
 
 
-def test_edits_are_placed_in_their_project_or_said_to_be_unchecked(store, project):
+def test_edits_are_placed_in_their_project_or_that_is_said_to_be_a_guess(store, project):
     store.record(worked((project / "vendor/a.go", ""), (project / "b.go", ""), cwd=str(project)))
     gone = {"cwd": "/gone/shop", "repository": "https://example.invalid/shop"}
     store.record(worked(("/gone/shop/vendor/b.go", ""), session="s2", **gone))
     store.record(worked(("/gone/other/vendor/c.go", ""), session="s3"))
     found = replay_of(store, paths="/vendor/")
-    assert {each.path for each in found.stops} == {"vendor/a.go", "vendor/b.go"}
-    assert (found.calls, found.unplaced) == (3, 1)
+    assert {each.path for each in found.stops} == {"vendor/a.go", "vendor/b.go", "vendor/c.go"}
+    assert (found.calls, found.guessed) == (4, 1)
 
 
 def test_an_order_is_replayed_with_what_ran_and_what_was_asked_for(store):

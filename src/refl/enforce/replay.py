@@ -78,4 +78,5 @@ def is_absolute(path: str) -> bool:
 
 
 def _plain(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
+    path = path.replace("\\", "/")
+    return posixpath.normpath(posixpath.expanduser(path) if path.startswith("~/") else path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.enforce.asking import is_asked_for
-from refl.enforce.calls import ToolCall
+from refl.enforce.calls import Breach, ToolCall
 from refl.enforce.matching import breach
 from refl.enforce.replay import is_absolute, with_ran
 from refl.enforce.rule import Rule
@@ -19,11 +19,12 @@ from refl.review.recorded_calls import History, Recorded, Scope, history
 from refl.store import project
 from refl.store.change import Change
 from refl.store.layout import Layout
-from refl.text import count, ends_of
+from refl.text import ends_of
 
 MOST_SECONDS = 0.5  # of the processor's time, for all the rules of one change
 _MOST_KEPT = 50
 _WIDTH = 300
+_DEEPEST = 20  # folders
 _VERBS = {"deny": "stopped", "ask": "asked before", "warn": "warned about"}
 
 
@@ -43,24 +44,20 @@ class Replay:
     asked_for: int = 0  # of those stopped
     stops: list[Stop] = field(default_factory=list)  # the newest
     complete: bool = True  # False if time ran out before the oldest sessions
-    unplaced: int = 0  # edits that were not checked, since their project's folder is not known
+    guessed: int = 0  # of those stopped: edits in a project whose top is not known
     problem: str | None = None
 
     def in_words(self, rule: Rule) -> str:
         if self.problem:
             return f"not run. {self.problem}"
-        if self.calls:
-            noun = "call" if self.calls == 1 else "calls"
-            among = f"{self.calls:,} {noun}" if self.complete else f"{self.calls:,} recent {noun}"
-            said = f"would have {_VERBS[rule.action]} {self.stopped:,} of {among}"
-        elif self.complete and not self.unplaced:
-            return "not run, as no calls are recorded"
-        else:
-            said = "not run" if self.complete else "not run, as time ran out"
+        if not self.calls:
+            return f"not run, as {'no calls are recorded' if self.complete else 'time ran out'}"
+        noun = ("" if self.complete else "recent ") + ("call" if self.calls == 1 else "calls")
+        said = f"would have {_VERBS[rule.action]} {self.stopped:,} of {self.calls:,} {noun}"
         if self.asked_for:
             said += f"; the prompt asked for {self.asked_for:,} of these"
-        if self.unplaced:
-            said += f"; {count(self.unplaced, 'edit')} in an unknown project went unchecked"
+        if self.guessed:
+            said += f"; for {self.guessed:,} the project's folder is a guess"
         return said
 
     def to_json(self) -> dict[str, Any]:
@@ -119,11 +116,11 @@ def replayed(rule: Rule, past: History, seconds: float) -> Replay:
         if time.process_time() > deadline:
             result.complete = False
             break
-        found = breach(rule, call)
-        if not found and rule.kind in ("path", "content") and _is_unplaced(call):
-            result.unplaced += 1
-            continue
         result.calls += 1
+        found = breach(rule, call)
+        if not found and rule.kind in ("path", "content") and call.top is None:
+            found = _under_any_top(rule, call)
+            result.guessed += bool(found)
         if found:
             when = datetime.fromtimestamp(each.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
             what, asked = ends_of(found.what, _WIDTH), is_asked_for(rule, found, each.prompt)
@@ -140,5 +137,12 @@ def _calls(rule: Rule, past: History) -> Iterator[tuple[Recorded, ToolCall]]:
         yield from zip(session, with_ran(calls) if rule.kind == "order" else calls, strict=True)
 
 
-def _is_unplaced(call: ToolCall) -> bool:
-    return call.top is None and any(is_absolute(each.path) for each in call.edits)
+def _under_any_top(rule: Rule, call: ToolCall) -> Breach | None:
+    """The session's folder is not known, so any of those above a file may have been it."""
+    for edit in (each for each in call.edits if is_absolute(each.path)):
+        names = edit.path.split("/")[-_DEEPEST:]
+        for start in reversed(range(1, len(names))):
+            moved = edit._replace(path="/".join(names[start:]))
+            if found := breach(rule, ToolCall(edits=(moved,))):
+                return found
+    return None

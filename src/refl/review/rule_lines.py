@@ -56,7 +56,7 @@ def _replayed(replay: Replay, rule: Rule) -> Iterator[RuleLine]:
     yield RuleLine("replay", replay.in_words(rule), "detail")
     newest: dict[str, str] = {}
     for stop in replay.stops:
-        what = stop.what if stop.path in (None, stop.what) else f"{stop.path}: {stop.what}"
+        what = stop.what if (stop.path or "") in stop.what else f"{stop.path}: {stop.what}"
         newest.setdefault(what, stop.time[:10])
     yield from (
         RuleLine("", f"{day}  {what}", "stop") for what, day in [*newest.items()][:_MOST_STOPS]

@@ -28,7 +28,7 @@ class Lines(NamedTuple):
     needs_diff: str | None
 
 
-def lines_of(change: Change, problem: str | None, room: int, replayer: Replayer) -> Lines:
+def lines_of(change: Change, problem: str | None, room: int, replayer: Replayer | None) -> Lines:
     """At most `room` lines. If all that the change does needs more, it needs its diff."""
     room, reason = min(room, _TALLEST), glance.needs_diff(change)
     words = (change.text if change.kind == "memory" else None) or change.summary
@@ -89,7 +89,7 @@ def _beside(rows: list[Text], facts: Text) -> list[Text]:
     return rows[:-1] + wrap(Text.assemble(rows[-1], " " * gap, facts), GUTTER)
 
 
-def _rules(change: Change, replayer: Replayer) -> list[Text]:
+def _rules(change: Change, replayer: Replayer | None) -> list[Text]:
     """A rule's details run on in one paragraph. Only its diff lists the calls that it stops."""
     notes: list[Text] = []
     for label, text, tone in rule_lines(change, replayer):

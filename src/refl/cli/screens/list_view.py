@@ -138,7 +138,8 @@ class ListView:
     def _lines_of(self, row: Row) -> Lines:
         if row not in self._lines:
             room = self._room - 1 if row.heading else self._room
-            lines = lines_of(row.change, row.problem, room, self._queue.replayer)
+            replayer = self._queue.replayer if row.is_checked else None  # only for those on screen
+            lines = lines_of(row.change, row.problem, room, replayer)
             if self._editing and row is self._queue.current:
                 field = self._editing.rows(GUTTER, room)
                 lines = lines._replace(text=field, notes=lines.notes[: room - len(field)])
