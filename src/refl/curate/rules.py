@@ -8,21 +8,28 @@ from refl.propose.workspace import Workspace
 from refl.recall.index import ApprovedEntries
 from refl.store.change import Change, Edits
 from refl.store.entry import Entry, entry_in
+from refl.store.entry_types import traits_of
 from refl.store.files import Content
-from refl.text import count
 
 _NAME = "enforce"
 _MOST_WAITING = 5  # each takes a look at what it would have stopped
+_MOST_READ = 5000  # entries, at about a millisecond each
 
 
 def propose_rules(proposals: Proposals, entries: ApprovedEntries) -> None:
-    """For the most important entries first."""
+    """For the most important entries first, and of those the newest."""
     workspace = proposals.workspace
     pending, rejected = (workspace.inbox.load_all(shelf)[0] for shelf in ("inbox", "rejected"))
     room = _MOST_WAITING - sum(each.evaluator.name == f"curator/{_NAME}" for each in pending)
     refused = {key for change in rejected for key in change.lesson_keys}
-    for row in sorted(entries.select(), key=lambda each: (-each.importance, each.row)):
-        if row.is_skill or proposals.is_busy(row.path):
+    rows = [e for e in entries.select() if not e.is_skill and traits_of(e.type).is_instruction]
+    rows.sort(key=lambda each: (each.importance, each.changed), reverse=True)
+    if unread := rows[_MOST_READ:]:
+        proposals.skip(
+            f"{len(unread):,} entries were not read for rules; `refl enforce ID` reads one"
+        )
+    for row in rows[:_MOST_READ]:
+        if proposals.is_busy(row.path):
             continue
         old = workspace.ledger.content(row.path)
         entry = entry_in(old, row.path)
@@ -33,8 +40,7 @@ def propose_rules(proposals: Proposals, entries: ApprovedEntries) -> None:
         if _was_settled(workspace, row.path, entry):
             continue
         if room <= 0:
-            waiting = count(_MOST_WAITING, "rule")
-            proposals.skip(f"more entries could be enforced; review {waiting}, then curate again")
+            proposals.skip("more entries could have a rule; review these, then curate again")
             return
         proposals.offer(_NAME, "its wording gives a rule", _draft(row.path, old, entry, enforce))
         room -= proposals.is_busy(row.path)

@@ -31,7 +31,7 @@ def rule_lines(change: Change, replayer: Replayer | None = None) -> Iterator[Rul
     for each, replay in found:
         yield from _changed(each)
         if replay and each.rule:
-            yield from _replayed(replay, each.rule)
+            yield from _replayed(replay, each.rule, change.id)
 
 
 def details(rule: Rule) -> Iterator[RuleLine]:
@@ -52,7 +52,7 @@ def _changed(each: RuleChange) -> Iterator[RuleLine]:
         yield from details(each.rule)
 
 
-def _replayed(replay: Replay, rule: Rule) -> Iterator[RuleLine]:
+def _replayed(replay: Replay, rule: Rule, id: str) -> Iterator[RuleLine]:
     yield RuleLine("replay", replay.in_words(rule), "detail")
     newest: dict[str, str] = {}
     for stop in replay.stops:
@@ -62,7 +62,7 @@ def _replayed(replay: Replay, rule: Rule) -> Iterator[RuleLine]:
         RuleLine("", f"{day}  {what}", "stop") for what, day in [*newest.items()][:_MOST_STOPS]
     )
     if len(newest) > _MOST_STOPS or replay.stopped > len(replay.stops):
-        yield RuleLine("", f"`refl diff ID --json` lists {len(replay.stops)} of them", "stop")
+        yield RuleLine("", f"`refl diff {id} --json` lists {len(replay.stops)} of them", "stop")
 
 
 def _example(example: Example) -> str:
