@@ -87,7 +87,7 @@ def enforce(
     elif result.staged:
         print_with_rules(result.staged, opened.replayer())
         print_staged_total(result.staged)
-    elif given or edit or result.skipped[0].reason.startswith("already"):
+    elif given or edit or not result.is_unchanged:
         print_skipped(result.skipped)
         print_staged_total([])
     else:

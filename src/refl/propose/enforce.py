@@ -24,6 +24,7 @@ from refl.store.files import Content
 @dataclass
 class Enforcement(Staging):
     rules: list[Rule] = field(default_factory=list)  # as they are once what is staged lands
+    is_unchanged: bool = False  # the lesson has just these already
 
     def to_json(self) -> dict[str, Any]:
         rules = [{"described": described(each), "rule": rule_json(each)} for each in self.rules]
@@ -85,7 +86,8 @@ def enforce(workspace: Workspace, lesson: Lesson, rules: list[Rule], origin: Ori
     enforce = as_json(rules)
     if _has_just(lesson, rules):
         state = "is left as it is" if rules else "has no rule"
-        return Enforcement(skipped=[Skipped(f"{lesson.id} {state}", lesson.id)], rules=rules)
+        skipped = Skipped(f"{lesson.id} {state}", lesson.id)
+        return Enforcement([], [skipped], rules, is_unchanged=True)
     new = with_rules(lesson.content, enforce, lesson.path)
     edits: Edits = {lesson.path: (lesson.content, new)}
     draft = rules_settled(_summarised(origin.draft("memory", edits)))
