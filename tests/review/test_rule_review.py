@@ -137,7 +137,7 @@ def test_a_rule_that_may_stop_less_is_called_weakened(store, keep, was, now, fat
 def test_forgetting_an_entry_shows_that_its_rule_goes(store, keep, refl):
     change = only(store.forget(keep(PNPM).id))
     assert "No longer: Stops running" in refl("diff", change.id).out
-    assert refl("pending", "--json").json[0]["rules"][0]["change"] == "removed"
+    assert refl("diff", change.id, "--json").json["rules"][0]["change"] == "removed"
 
 
 def test_a_rules_text_cannot_redraw_the_terminal(store, refl):
@@ -155,7 +155,7 @@ def test_the_list_shows_the_rule_and_one_key_omits_it(store):
     store.remember(VAGUE)
     terminal = Terminal("review", size=(140, 24))
     terminal.shows("rule: Stops running `npm", "would have stopped 1 of 2 calls", "[o]mit rule")
-    terminal.press(ENTER, "npm install left-pad")
+    terminal.press(ENTER, "npm install left-pad", "enforce: as in words above", f"+ {PNPM}")
     assert "Stops running" not in terminal.press("o", "Now only a lesson")
     terminal.press("a", "Approved")
     terminal.press("q", "1 approved")

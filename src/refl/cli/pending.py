@@ -5,7 +5,7 @@ import typer
 from refl.cli.printing.output import print_json, print_row, say
 from refl.cli.shared import options, stores
 from refl.cli.shared.queue import mention_a_model, mention_suggestions, suggestions_of
-from refl.cli.shared.rules import print_rules_of, print_with_rules, with_rules_json
+from refl.cli.shared.rules import print_rules_of, print_with_rules
 from refl.errors import BadInput
 from refl.text import count
 
@@ -35,7 +35,7 @@ def pending(
     listing = opened.rejected if rejected else opened.pending
     changes = listing(user=user, kind=kind, session=session)
     if as_json:
-        print_json(list(map(with_rules_json, changes)))
+        print_json(changes)
         return
     print_with_rules(changes)
     state, next_step = ("rejected", "refl reopen ID") if rejected else ("pending", "refl review")

@@ -9,6 +9,7 @@ from rich.text import Text
 from refl.cli.printing.output import has_two_audiences
 from refl.cli.screens.screen import console, wrap
 from refl.propose.merge import common_ends
+from refl.review import glance
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
 from refl.store.change import Change, Evaluator, Evidence
 from refl.text import count, one_line, visible
@@ -49,8 +50,11 @@ def title(change: Change) -> Text:
     return Text.assemble((change.id, "bold yellow"), f"  {visible(change.kind)}  ", (state, "dim"))
 
 
-def body(change: Change, replayer: "Replayer | None" = None) -> Body:
-    """The provenance and the diff, as rows no wider than the terminal. Nothing is cut."""
+def body(change: Change, replayer: "Replayer | None" = None, folds_rules: bool = False) -> Body:
+    """The provenance and the diff, as rows no wider than the terminal. Nothing is cut.
+
+    A new memory's rules may be given in words alone, so that its text stays on the first screen.
+    """
     files = reading_order(change)
     diffs = {file.path: list(file_lines(change, file)) for file in files}
     rows, starts = [], []
@@ -61,7 +65,7 @@ def body(change: Change, replayer: "Replayer | None" = None) -> Body:
         starts.append(len(rows) + 1)
         rows += [Text(), *wrap(Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
         lines = [line for line in diffs[file.path] if line.kind != "hunk" or verb == "edit"]
-        for line in lines:
+        for line in _rules_folded(lines, change) if folds_rules else lines:
             rows += _diff_rows(line)
     return Body(rows, starts)
 
@@ -91,6 +95,15 @@ def _describe_claim(evaluator: Evaluator) -> str:
     name = f" ({evaluator.name})" if evaluator.name else ""
     claim = ", claimed by the proposer" if evaluator.kind in ("tests", "human") else ""
     return f"{evaluator.kind}{name}{claim}" + (f": {evaluator.result}" if evaluator.result else "")
+
+
+def _rules_folded(lines: list[DiffLine], change: Change) -> list[DiffLine]:
+    if not change.touches_rules or change.files[0].before or glance.needs_diff(change):
+        return lines
+    texts = [line.text for line in lines]
+    start = texts.index("+enforce:")
+    note = DiffLine("note", "  enforce: as in words above")
+    return [*lines[:start], note, *lines[texts.index("+---", start) :]]
 
 
 def _diff_rows(line: DiffLine) -> Iterator[Text]:

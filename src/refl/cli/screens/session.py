@@ -98,8 +98,11 @@ class ReviewSession:
         return Page(
             render.title(change),
             self._queue.position(),
-            lambda: render.body(change, self._queue.replayer),
+            lambda: self._body(change),
         )
+
+    def _body(self, change: Change) -> render.Body:
+        return render.body(change, self._queue.replayer, folds_rules=True)
 
     def _act(self, action: str | None, row: Row) -> None:
         queue = self._queue
@@ -161,7 +164,7 @@ class ReviewSession:
     def _edit_in_place(self, row: Row) -> None:
         change, line = row.change, Line(row.change.text or "")
         if self._is_in_diff:
-            rest = render.body(change, self._queue.replayer).rows
+            rest = self._body(change).rows
             is_saved = self._page(change).edit(line, "save", lambda: [Text(), *rest])
         else:
             is_saved = self._list.edit(line)

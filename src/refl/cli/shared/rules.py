@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from refl.cli.printing.output import (
     print_changes,
@@ -52,14 +52,6 @@ def print_rule(label: str, rule: Rule) -> None:
 
     for line in (RuleLine(label, described(rule), "rule"), *details(rule)):
         _print(line)
-
-
-def with_rules_json(change: Change) -> dict[str, Any]:
-    if not change.touches_rules:
-        return change.to_json() | {"rules": []}
-    from refl.propose.rule_changes import rule_changes
-
-    return change.to_json() | {"rules": [each.to_json() for each in rule_changes(change)]}
 
 
 def _print(line: RuleLine) -> None:
