@@ -14,7 +14,7 @@ Names = set[str]  # any one of which names a thing
 # Asking for one of these does not choose the program: "install lodash" is no request for npm.
 _ROUTINE = {"install", "add", "run", "test", "build", "start", "ci", "exec", "update", "remove"}
 _RUNS = {"use", "run", "do", "try", "execute", "make", "create", "open", "call", "perform"}
-_FILLING = {"a", "an", "the", "new", "plain", "bare", "one", "git", "using", "running", "with"}
+_FILLING = {"a", "an", "the", "new", "plain", "bare", "one", "git", "using", "with", "commit"}
 _BY_MEANS_OF = {"with", "using", "via", "through"}
 _CHANGES = {
     *("add", "edit", "change", "modify", "update", "patch", "fix", "write", "rewrite", "delete"),

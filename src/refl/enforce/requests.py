@@ -11,6 +11,7 @@ _SENTENCE_END = r"[.!?;:]+(?:\s|$)|\n|\s[-\u2013\u2014]+\s|\u2014"
 _JOINT = r"(,|&&|\b(?:and|or|but|then|so|without|instead of|rather than|not(?= \w+$))\b)"
 _OPENING = (
     r"(?:(?:please|pls|ok|okay|yes|yeah|yep|sure|now|just|also|first|next|finally|actually|fine|"
+    r"great|good|nice|cool|perfect|awesome|thanks|lgtm|we (?:need to|can|should)|"
     r"go ahead|go on|go|let's|lets|feel free to|this time|this once|for now|for this one|"
     r"(?:can|could|would|will) (?:you|we)|you(?: can| may| should|'re allowed to| are allowed to)|"
     r"you have (?:my )?permission to|i(?: want| need|'d like| would like) you to|time to|"
