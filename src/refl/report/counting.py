@@ -11,7 +11,7 @@ from refl.recall.tally import BY_A_RULE, BY_THE_HOOK, Event
 from refl.recall.user_scope import UserScope
 from refl.report import advice
 from refl.report.advice import Advice
-from refl.report.lessons import InForce, in_force
+from refl.report.lessons import Listed, in_force
 from refl.report.period import Period
 from refl.report.weeks import Week, turns_in, weeks_of
 from refl.store.layout import Layout, is_personal
@@ -44,6 +44,7 @@ class Report:
     since: datetime | None
     until: datetime | None
     hook_connected: bool  # if not, nothing counts what is served or stopped
+    exported: bool  # some agent reads lessons from a file of its own, where no use is counted
     sessions_served: int
     sessions_read: int  # by `learn`, which is what counts corrections
 
@@ -60,7 +61,6 @@ def report(
     hook_connected: bool,
     exported: bool,
 ) -> Report:
-    """`exported`: some agent reads lessons from a file of its own, where no use is counted."""
     everything = {layout: events.of(layout) for layout in layouts}
     lessons = in_force(everything, scope, folder)
     projects = in_view(layouts[0].root, folder)
@@ -83,12 +83,13 @@ def report(
         since=period.since,
         until=period.until,
         hook_connected=hook_connected,
+        exported=exported,
         sessions_served=_sessions([each for each in here if each.what in BY_THE_HOOK]),
         sessions_read=_sessions([each for each in here if each.what not in BY_THE_HOOK]),
     )
 
 
-def _counted(lesson: InForce) -> Lesson:
+def _counted(lesson: Listed) -> Lesson:
     def noted(what: str) -> list[Event]:
         return [each for each in lesson.events if each.what == what]
 

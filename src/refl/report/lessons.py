@@ -21,7 +21,7 @@ from refl.store.ledger import Ledger
 from refl.store.project import names_of
 
 
-class InForce(NamedTuple):
+class Listed(NamedTuple):
     layout: Layout
     indexed: Indexed
     entry: Entry
@@ -30,7 +30,7 @@ class InForce(NamedTuple):
 
 def in_force(
     noted: Mapping[Layout, list[Event]], scope: UserScope | None, folder: Path
-) -> list[InForce]:
+) -> list[Listed]:
     """`noted` has the team's store first. With no `scope`, every user's lessons are listed."""
 
     def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
@@ -42,12 +42,12 @@ def in_force(
             if not scope or scope.has_path(each.path)
         ]
 
-    def read(joined: Joined) -> list[InForce]:
+    def read(joined: Joined) -> list[Listed]:
         found = []
         for each in joined.find(rows):
             layout = joined.layout_of(each)
             if joined.text(each) is not None and (content := files.read(layout.root, each.path)):
-                found.append(InForce(layout, each, read_entry(content.data, each.path), []))
+                found.append(Listed(layout, each, read_entry(content.data, each.path), []))
         return found
 
     lessons = with_joined(list(noted), None, folder, read)
@@ -55,7 +55,7 @@ def in_force(
     return lessons
 
 
-def _add_events(lessons: list[InForce], noted: Mapping[Layout, list[Event]], folder: Path) -> None:
+def _add_events(lessons: list[Listed], noted: Mapping[Layout, list[Event]], folder: Path) -> None:
     by_id = {each.indexed.id: each for each in lessons}
     unlisted: dict[str, list[Event]] = defaultdict(list)
     for events in noted.values():

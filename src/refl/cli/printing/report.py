@@ -12,7 +12,7 @@ from refl.report.weeks import Week
 from refl.text import count
 
 _MOST_LESSONS, _MOST_WEEKS, _MOST_ADVICE = 15, 8, 4
-_LONGEST_BAR = 30
+_BEFORE_TEXT, _LONGEST_BAR = 38, 30  # columns
 _WIDTH = 80  # also in a pipe, since a report is pasted and mailed
 
 
@@ -50,7 +50,7 @@ def _print_lessons(report: Report) -> None:
         print(
             paint(each.id, fg="yellow") + numbers,
             paint(f"{again:>5}", **({"fg": "red"} if each.corrected_again else {})),
-            cut(text, _width() - 38),
+            cut(text, _width() - _BEFORE_TEXT),
             sep="  ",
         )
     if rest := report.lessons[len(shown) :]:
@@ -59,15 +59,17 @@ def _print_lessons(report: Report) -> None:
             _note(f"and {len(rest)} more, {idle} of them with no counts; --json lists all")
         else:
             _note("None has any counts; --json lists them.")
-    asked, warned = (sum(e.asked for e in report.lessons), sum(e.warned for e in report.lessons))
-    if asked or warned:
-        _note(f"Rules also left {count(asked, 'call')} to you, and warned of {warned}.")
+    if asked := sum(each.asked for each in report.lessons):
+        _note(f"Rules also asked you about {count(asked, 'call')}.")
+    if warned := sum(each.warned for each in report.lessons):
+        _note(f"Rules also let {count(warned, 'call')} through with a warning.")
 
 
 def _print_weeks(weeks: list[Week]) -> None:
     shown = weeks[-_MOST_WEEKS:]
     repeat, other = "█░" if (sys.stdout.encoding or "").lower().startswith("utf") else "#."
-    scale = min(_LONGEST_BAR / max(1, *(each.corrections for each in shown)), 2)
+    room = min(_width() - _BEFORE_TEXT - 2, _LONGEST_BAR)  # both parts of a bar are rounded up
+    scale = min(room / max(1, *(each.corrections for each in shown)), 2)
     _heading("Corrections each week")
     say("week of     sessions    all  repeats", dim=True)
     for each in shown:
@@ -89,6 +91,8 @@ def _print_what_was_not_counted(report: Report) -> None:
     if not report.hook_connected:
         what = "no longer counted" if report.sessions_served else "not counted"
         lines.append(f"Serving and stopping are {what}, because no hook is connected.")
+    elif report.exported:
+        lines.append("What an agent reads from an exported file is not counted as served.")
     if not report.sessions_read:
         when = " of this period" if report.since or report.until else ""
         lines.append(f"Corrections are not counted, because `learn` has read no session{when}.")
