@@ -43,9 +43,11 @@ def likeness(lesson: str, sayings: list[Saying]) -> float:
     rule, whole = _claim_of_lesson(lesson), claim_of(sayings[0].text)
     if rule.keys.isdisjoint(whole.keys):
         return 0
-    is_blame = any(each.tone == "blames" for each in sayings)
+    best = max(_likeness(lesson, each) for each in sayings)
+    if not best or any(each.tone == "blames" for each in sayings):
+        return best
     is_a_change = _names_a_rival(rule, whole) or relate(lesson, sayings[0].text) == "contradicts"
-    return 0 if is_a_change and not is_blame else max(_likeness(lesson, e) for e in sayings)
+    return 0 if is_a_change else best
 
 
 @lru_cache(maxsize=1024)
@@ -64,17 +66,24 @@ def _names_a_rival(rule: Claim, said: Claim) -> bool:
 
 
 def _likeness(lesson: str, saying: Saying) -> float:
-    rule, said = _claim_of_lesson(lesson), claim_of(saying.text).core()
-    common = [term for term in rule.terms if term.key in said.keys]
-    is_telling = len({term.key for term in common}) > 1 or any(map(_is_a_value, common))
-    if saying.tone == "blames":
-        shared = rule.denied() & said.affirmed()
-    elif relation := relate(lesson, saying.text):
-        return float(relation == "same" and (is_telling or saying.tone != "plain"))
-    elif is_telling and is_english(saying.text) and not is_mirrored(lesson, saying.text):
-        shared = _agreed(rule, said)
-    else:
+    rule, said = _claim_of_lesson(lesson), claim_of(saying.text)
+    if not (common := [term for term in rule.terms if term.key in said.keys]):
         return 0
+    said = said.core()
+    if saying.tone == "blames":
+        return _share(rule, said, rule.denied() & said.affirmed(), saying.tone)
+    is_telling = len({term.key for term in common}) > 1 or any(map(_is_a_value, common))
+    share = _share(rule, said, _agreed(rule, said), saying.tone) if is_telling else 0
+    differences = (rule.affirmed() - said.keys) | (said.affirmed() - rule.keys)
+    if not share and len(differences) > 1:
+        return 0  # as nearly all do, before the slow comparisons
+    if relation := relate(lesson, saying.text):
+        return float(relation == "same" and (is_telling or saying.tone != "plain"))
+    return share if is_english(saying.text) and not is_mirrored(lesson, saying.text) else 0
+
+
+def _share(rule: Claim, said: Claim, shared: set[str], tone: Tone) -> float:
+    """How much of the lesson the `shared` terms are, if that is enough in this tone."""
     if not shared - _EVERYDAY:
         return 0
     clauses = {term.clause for term in said.terms if term.key in shared}
@@ -86,7 +95,7 @@ def _likeness(lesson: str, saying: Saying) -> float:
     of_clauses = _weight(term for term in around if term.key in shared) / _weight(around)
     is_enough = (
         weight >= need.weight and of_lesson >= need.of_lesson and of_clauses >= need.of_clauses
-        for need in _NEEDS[saying.tone]
+        for need in _NEEDS[tone]
     )
     return of_lesson if any(is_enough) else 0
 
