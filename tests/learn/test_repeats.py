@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from hosting import claude_transcript, event, wait_for_worker
 from refl import Store
+from refl.store import receipts
 from sessions import write
 from support import chat, said, user
 
@@ -104,6 +106,24 @@ def test_a_reason_for_refusing_a_call_counts(store, keep):
     ]
     store.learn(write(records, "../session.jsonl"))
     assert counts(store) == {PNPM: 1}
+
+
+def test_the_hook_s_worker_counts_too(store, keep, refl, home):
+    keep(PNPM)
+    file = claude_transcript(home / ".claude/projects/p/s1.jsonl", "Add zod.", "Done.", AGAIN)
+    refl("hook", "claude-code", stdin=event("SessionEnd", transcript_path=str(file)))
+    wait_for_worker(store)
+    assert counts(store) == {PNPM: 1}
+
+
+def test_a_receipt_that_is_damaged_does_not_fail_learning(store, keep, caplog):
+    ids = [keep(text).id for text in (PNPM, "Never force-push to main.")]
+    store.approve(store.pin(ids[0]).staged[0].id)
+    store.recall("pnpm")
+    (store.root / receipts.detail_path_of(ids[0])).unlink()
+    (store.root / receipts.path_of(ids[1])).write_text("{")
+    store.learn(corrected(f"{AGAIN} And you pushed to main again."))
+    assert counts(store)[PNPM] == 1 and ids[1] in caplog.text
 
 
 def test_only_a_person_repeats_and_only_what_is_in_force(store, keep):

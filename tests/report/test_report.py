@@ -1,10 +1,12 @@
 import json
 import os
+import shlex
 import time
 from datetime import date, timedelta
 
 import pytest
 
+from entries import commit, put
 from refl import BadInput, Store
 from refl.recall import tally
 from refl.recall.tally import Event
@@ -96,15 +98,21 @@ def test_counts_follow_an_entry_through_rewording_and_sharing(project, refl, mon
     assert listed() == [(shared, words, 3)]
 
 
-def test_advice_on_a_repeat_ends_when_the_lesson_changes(store, keep):
-    checkable, vague = keep(PNPM).id, keep(TONE).id
+@pytest.mark.parametrize("user", [None, "alice"])
+def test_the_advice_can_be_run_and_then_ends(store, refl, user):
+    checkable, vague = (put(store, text, user=user).id for text in (PNPM, TONE))
+    commit(store)
     for id in (checkable, checkable, vague):
         note(store, "corrected", id)
-    (first, second) = store.report().advice
-    assert first.id == checkable and (second.action, second.id) == ("reword", vague)
-    assert first.action == ("reword" if store.show(checkable).entry.enforce else "enforce")
-    keep("Be gentle when you answer.", supersedes=vague)
-    assert [id for _, id in actions(store)] == [checkable]
+    assert actions(store) == [("enforce", checkable), ("reword", vague)]
+    for each in store.report().advice:
+        refl(*shlex.split(each.command)[1:])
+    refl("approve", "--all")
+    assert actions(store) == []
+    assert numbers(store.report()) == {PNPM: (0, 0, 2), "NEW WORDS": (0, 0, 1)}
+    note(store, "corrected", checkable, "s2")
+    (advice,) = store.report().advice
+    assert advice.why == "said again 1 time since it last changed, though it has a rule"
 
 
 @pytest.fixture

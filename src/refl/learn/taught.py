@@ -7,9 +7,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from refl.claims.relation import is_alike, relate
+from refl.errors import BadInput
 from refl.formats.memory import SHARED, folder_for
 from refl.learn.restating import likeness
 from refl.learn.tones import Saying
+from refl.notices import notify
 from refl.propose.workspace import Workspace
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
@@ -90,7 +92,11 @@ class TaughtIn:
 
     def _taught(self, entry: Indexed) -> Taught | None:
         if entry.row not in self._loaded:
-            self._loaded[entry.row] = self._load(entry)
+            try:
+                self._loaded[entry.row] = self._load(entry)
+            except BadInput as error:  # a count is not worth failing `learn` for
+                self._loaded[entry.row] = None
+                notify(f"Repeats of {entry.id} are not counted: {error}")
         return self._loaded[entry.row]
 
     def _load(self, entry: Indexed) -> Taught | None:

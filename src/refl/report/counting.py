@@ -43,7 +43,7 @@ class Report:
     advice: list[Advice]
     since: datetime | None
     until: datetime | None
-    hook_connected: bool  # if not, nothing counts what is served or stopped
+    hook_connected: bool  # if not, no call is counted, and only what MCP and the SDKs serve
     exported: bool  # some agent reads lessons from a file of its own, where no use is counted
     sessions_served: int
     sessions_read: int  # by `learn`, which is what counts corrections

@@ -42,8 +42,8 @@ def _print_lessons(report: Report) -> None:
         say(f"{'':14}served  stopped   said", dim=True)
         say(f"{'id':<12}sessions    calls  again  lesson", dim=True)
     for each in shown:
-        served = each.served if _hook_counts(report) or each.served else "-"
-        has_stops = each.stopped or (each.enforced and _hook_counts(report))
+        served = each.served if _serving_is_counted(report) or each.served else "-"
+        has_stops = each.stopped or (each.enforced and _serving_is_counted(report))
         again = each.corrected_again if report.sessions_read or each.corrected_again else "-"
         numbers = f"{served:>8}{each.stopped if has_stops else '-':>9}"
         text = f"[{each.user}] {each.summary}" if each.user else each.summary
@@ -88,10 +88,11 @@ def _print_weeks(weeks: list[Week]) -> None:
 
 def _print_what_was_not_counted(report: Report) -> None:
     lines = []
-    if not report.hook_connected:
-        what = "no longer counted" if report.sessions_served else "not counted"
-        lines.append(f"Serving and stopping are {what}, because no hook is connected.")
-    elif report.exported:
+    if not _serving_is_counted(report):
+        lines.append("Serving and stopping are not counted, because no hook is connected.")
+    elif not report.hook_connected:  # MCP, an SDK or an earlier hook has counted
+        lines.append("No hook is connected, so these counts may lack sessions and calls.")
+    if report.exported:
         lines.append("What an agent reads from an exported file is not counted as served.")
     if not report.sessions_read:
         when = " of this period" if report.since or report.until else ""
@@ -115,7 +116,7 @@ def _print_advice(report: Report, store: str) -> None:
         if len(kind) > _MOST_ADVICE:
             _note(f"and {len(kind) - _MOST_ADVICE} more like these, which --json lists")
     steps = []
-    if not report.hook_connected:
+    if not _serving_is_counted(report):
         host = next(name for name in registry.NAMES if registry.get(name).hook())
         steps.append(("Connect an agent that has a hook", f"refl connect {host}"))
     if not report.lessons:
@@ -126,7 +127,7 @@ def _print_advice(report: Report, store: str) -> None:
         say("Nothing, by these counts.")
 
 
-def _hook_counts(report: Report) -> bool:
+def _serving_is_counted(report: Report) -> bool:
     return report.hook_connected or bool(report.sessions_served)
 
 
