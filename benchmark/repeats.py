@@ -80,7 +80,11 @@ def main() -> None:
     options = parser.parse_args()
     logging.getLogger("refl").setLevel(logging.ERROR)
     every = list(repositories(options.folders))
+    labels = [label for each in every for row in each.labels.values() for label in row]
     for wording, own_words in (("the labeller's", False), ("the person's own", True)):
+        if own_words and not all(each.quote for each in labels if each.kind == "lesson"):
+            print(f"Not measured in {wording} words: some labels have no quote.")
+            continue
         n = sum((measure(each, own_words, options) for each in every), Counter())
         others = n["one-off"] + n["lesson"] + n["borderline"]
         print(f"Approved in {wording} words; {n['turns']:,} later turns")

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 
 import pytest
 
-from entries import commit, put
 from refl import BadInput, Store
 from refl.recall import tally
 from refl.recall.tally import Event
@@ -99,9 +98,8 @@ def test_counts_follow_an_entry_through_rewording_and_sharing(project, refl, mon
 
 
 @pytest.mark.parametrize("user", [None, "alice"])
-def test_the_advice_can_be_run_and_then_ends(store, refl, user):
-    checkable, vague = (put(store, text, user=user).id for text in (PNPM, TONE))
-    commit(store)
+def test_the_advice_can_be_run_and_then_ends(store, keep, refl, user):
+    checkable, vague = (keep(text, user=user, enforce=False).id for text in (PNPM, TONE))
     for id in (checkable, checkable, vague):
         note(store, "corrected", id)
     assert actions(store) == [("enforce", checkable), ("reword", vague)]
