@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -55,7 +54,7 @@ def test_a_count_that_cannot_be_written_is_told_of(layout, caplog):
 
 
 def test_two_work_trees_counts_add_up(layout, tmp_path):
-    other = replace(layout, moved_state=tmp_path)
+    other = layout._replace(moved_state=tmp_path)
     for each in (layout, other):
         tally.note(each, "stopped", ["a"], "s", 5)
         tally.note(each, "served", ["a"], "s", 5)

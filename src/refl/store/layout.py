@@ -1,9 +1,9 @@
 """Where a store keeps things, and how it is found."""
 
 import os
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from refl.errors import BadInput
 from refl.store import work_trees
@@ -16,11 +16,14 @@ SUBFOLDER = "refl-store"  # for a project whose own code is in one of those fold
 USERS = "memories/users"
 
 
-@dataclass(frozen=True)
-class Layout:
+class _Places(NamedTuple):
     root: Path
     moved_state: Path | None = None  # by REFL_STATE_DIR
     opened_from: str | None = None  # the project in which a person's own store is being used
+
+
+class Layout(_Places):
+    """Not a dataclass, whose import would be a sixth of the hook's time before a tool."""
 
     @classmethod
     def at(cls, root: Path) -> "Layout":

@@ -1,7 +1,6 @@
 """The two stores that are in view inside a project: the person's own, and the project's."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +53,6 @@ def _is_of(store: Path, names: list[str]) -> bool:
 def _together(team: Path | None, folder: Path, names: list[str]) -> Together:
     own = Layout.at(personal_store())
     if team:  # $REFL_STATE_DIR is then the team's
-        own = replace(own, moved_state=None)
-    own = replace(own, opened_from=names[0])
+        own = own._replace(moved_state=None)
+    own = own._replace(opened_from=names[0])
     return Together(own, Layout.at(team) if team else None, folder, names)

@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
@@ -26,7 +25,7 @@ def merge_gathered(workspace: Workspace) -> None:
     """A file goes once it is merged. One that cannot be read stays, and is told of."""
     with learn_lock(workspace):
         for folder in sorted(workspace.layout.state.glob(f"{GATHERED}/*")):
-            source = replace(workspace.layout, moved_state=folder)
+            source = workspace.layout._replace(moved_state=folder)
             try:
                 for pattern, merge in _MERGES.items():
                     if found := list(folder.glob(pattern)):
