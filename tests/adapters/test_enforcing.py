@@ -308,6 +308,7 @@ def test_a_call_that_concerns_no_rule_loads_no_parser_and_no_database(rule, agen
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "refl.enforce.in_force" in loaded
     assert not loaded & {"refl.enforce.matching", "tree_sitter", "sqlite3", "yaml", "hashlib"}
+    assert "dataclasses" not in loaded
 
 
 def test_on_a_branch_without_the_store_only_private_rules_hold(store, rule, agent, refl, project):

@@ -120,3 +120,16 @@ def test_undo_leaves_the_host_what_was_its_own(store, keep, home):
 
 def test_an_unknown_host_is_an_error_that_lists_the_known(refl, store):
     assert "hermes" in refl("connect", "hermez", code=2).err
+
+
+@pytest.mark.parametrize("others", [[], [{"type": "command", "command": "mine"}]])
+def test_connecting_again_brings_an_old_matcher_up_to_date(store, home, others):
+    store.connect("claude-code")
+    settings = json.loads((file := home / ".claude/settings.json").read_text())
+    (group,) = groups = settings["hooks"]["PreToolUse"]
+    wanted, old = dict(group), group["matcher"].removesuffix("|Read")
+    groups[0] = {"matcher": old, "hooks": group["hooks"] + others}
+    file.write_text(json.dumps(settings))
+    store.connect("claude-code")
+    theirs = [{"matcher": old, "hooks": others}] if others else []
+    assert json.loads(file.read_text())["hooks"]["PreToolUse"] == [*theirs, wanted]

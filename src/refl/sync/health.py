@@ -69,20 +69,14 @@ def _check(layout: Layout, connection: Connection) -> str:
 
 
 def _unhooked(connection: Connection, settings: Path) -> list[str]:
-    """The tools that this release asks to hear of, and an older one's settings do not name."""
     dialect, missing = connection.agent.hook(), []
     assert dialect
     data = loaded(settings, HostFile(settings).text)[0]
     for event, wanted in dialect.events.items():
         with suppress(TypeError, AttributeError, KeyError):  # the next check names such faults
-            matchers = [
-                group.get("matcher")
-                for group in data["hooks"][event]
-                if any(f"hook {connection.host}" in str(each) for each in group["hooks"])
-            ]
-            if wanted.matcher and matchers and {None, "", "*", ".*"}.isdisjoint(matchers):
-                named = "|".join(matchers).split("|")
-                missing += [tool for tool in wanted.matcher.split("|") if tool not in named]
+            for group in data["hooks"][event]:
+                if any(f"hook {connection.host}" in str(each) for each in group["hooks"]):
+                    missing += registration.left_out(wanted.matcher, group.get("matcher"))
     return missing
 
 

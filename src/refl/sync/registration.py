@@ -61,6 +61,13 @@ def environment(layout: Layout) -> dict[str, str]:
     return {"REFL_STATE_DIR": str(layout.moved_state)} if layout.moved_state else {}
 
 
+def left_out(wanted: str | None, matcher: str | None) -> list[str]:
+    """The tools that this release asks to hear of, and an older one's matcher does not name."""
+    if not wanted or not matcher or "*" in matcher:
+        return []
+    return [tool for tool in wanted.split("|") if tool not in matcher.split("|")]
+
+
 def _set_server(data: Data, layout: Layout, connection: Connection, wanted: bool) -> bool:
     keys = connection.agent.server_keys(connection.project)
     servers = _section(data, keys)
@@ -102,6 +109,14 @@ def _set_hooks(data: Data, layout: Layout, connection: Connection, wanted: bool)
         for group, handler in ours:
             changed |= not wanted or handler["command"] != line
             handler["command"] = line
+            if wanted and (tools := left_out(matcher, group.get("matcher"))):
+                wider = "|".join([group["matcher"], *tools])
+                if len(group["hooks"]) == 1:
+                    group["matcher"] = wider
+                else:  # the group's other hooks did not ask for these tools
+                    group["hooks"].remove(handler)
+                    groups.append({"matcher": wider, "hooks": [handler]})
+                changed = True
             if not wanted:
                 group["hooks"].remove(handler)
                 if not group["hooks"]:
