@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from refl import Store
-from refl.recall import usage
+from refl.recall import events, tally, usage
 from refl.recall.history import History
 from refl.store import purges, work_trees
 from refl.store.layout import Layout
@@ -66,6 +66,7 @@ def test_34_what_an_older_refl_left_in_a_work_tree_is_merged(store, linked):
     History(layout, "chat", "alice").add([{"content": "hello"}])
     usage.note(layout, ["skill:a"] * 2, 5)
     usage.note(notes, ["skill:a"], 9)
+    tally.note(layout, "stopped", ["a"], "side")
     (layout.state / "purged-sessions.json").write_text('{"a": 1}')
 
     opened = Store.open(store.root)
@@ -75,6 +76,7 @@ def test_34_what_an_older_refl_left_in_a_work_tree_is_merged(store, linked):
     assert {hit.session: bool(hit.project) for hit in hits} == {"main": False, "side": True}
     assert History(notes, "chat", "alice").items(None)[0][1] == {"content": "hello"}
     assert usage.counts(notes)["skill:a"] == (3, 9)
+    assert [each.id for each in events.of(notes) if each.what == "stopped"] == ["a"]
     assert "a" in (notes.state / "purged-sessions.json").read_text()
     assert not any((notes.state / work_trees.GATHERED).iterdir())
 

@@ -13,7 +13,7 @@ from refl.learn.pipeline import learn_lock
 from refl.notices import notify
 from refl.propose import suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import episodes, usage
+from refl.recall import episodes, events, usage
 from refl.recall.history import History
 from refl.recall.turns import Recorded, Turns
 from refl.store import files, records
@@ -91,6 +91,7 @@ _MERGES: dict[str, Callable[[Layout, Workspace], None]] = {
     "purged-sessions.json": _purged_sessions,
     "episodes.*": _episodes,
     "usage.*": _usage,
+    "tally.*": lambda source, workspace: events.merge(source, workspace.layout),
     "suggestions.json": _suggestions,
     "learn-*": _bookmarks,
 }
