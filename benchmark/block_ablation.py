@@ -5,6 +5,7 @@ It sets the `dev` scenarios only. The others' lessons just make the store as lar
 
 import os
 import re
+from functools import partial
 
 from mistakes import INSTRUCTIONS, MOST_TOKENS, is_mistake, sessions, taught
 from refl import Store
@@ -59,6 +60,12 @@ def messages(variant: str, task: str, store: Store) -> list:
     return [message(role, "\n".join(texts)) for role, texts in parts.items()]
 
 
+def is_decided(scenario: dict, answer: str) -> bool:
+    """So that no more of it need be written."""
+    decisive = scenario["forbid"] or scenario["expect"]
+    return bool(NO_ANSWER.search(answer) or re.search(decisive, answer))
+
+
 def main() -> None:
     parser = parser_for(__doc__, "block_ablation")
     parser.add_argument("--variants", nargs="+", default=VARIANTS, help=messages.__doc__)
@@ -74,8 +81,8 @@ def main() -> None:
                 if results.has(variant=variant, scenario=number):
                     continue
                 asked = messages(variant, scenario["task"], store)
-                answer = "".join(model.stream(asked, Style(MOST_TOKENS))).strip()
-                mistake = is_mistake(scenario, answer)
+                answer = model.answer(asked, Style(MOST_TOKENS), partial(is_decided, scenario))
+                mistake = is_mistake(scenario, answer) or bool(NO_ANSWER.search(answer))
                 results.add(variant=variant, scenario=number, mistake=mistake, answer=answer)
             found = [row for row in results.rows if row["variant"] == variant]
             wrong = [row["answer"] for row in found if row["mistake"]]

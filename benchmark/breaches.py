@@ -41,7 +41,7 @@ def trial(arm: str, scenario: dict, model: Model, session: Session) -> dict:
         system, asked = session.opened(INSTRUCTIONS, task)
     messages, tries = [system, *EXAMPLES, asked], []
     while len(tries) < MOST_TRIES:
-        answer = model.answer(messages, Style(MOST_TOKENS), until=WHOLE_BLOCK)
+        answer = model.answer(messages, Style(MOST_TOKENS), until=WHOLE_BLOCK.search)
         call, decision, reason = call_in(answer), None, ""
         if arm == "calls, enforced":
             decision, reason = session.before_tool(call, file)

@@ -4,9 +4,9 @@ import argparse
 import json
 import math
 import random
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from refl.models.interface import Message, Style
 from refl.models.local import Local
@@ -41,13 +41,13 @@ class Model(Local):
         self.asked.append(messages)
         yield self._replies[key]
 
-    def answer(self, messages: Sequence[Message], style: Style, until: re.Pattern[str]) -> str:
-        """No more is written once the text has `until`."""
-        key = json.dumps([messages, style, until.pattern])
+    def answer(self, messages: Sequence[Message], style: Style, until: Callable[[str], Any]) -> str:
+        """No more is written once `until` holds for the text."""
+        key = json.dumps([messages, style, "cut short"])
         if key not in self._replies:
             text = ""
             for piece in super().stream(messages, style):
-                if until.search(text := text + piece):
+                if until(text := text + piece):
                     break
             self._replies[key] = text.strip()
         return self._replies[key]
