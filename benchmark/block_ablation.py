@@ -76,6 +76,8 @@ def main() -> None:
     with scratch_folder() as scratch:
         corrected = [*scenarios, *rows("corrections", "test")][:SCENARIOS_IN_THE_STORE]
         store = taught(scratch / "store", sessions(corrected, options.seed), options.threads)
+        for encoder in ("embedding_model", "rerank_model"):  # the hook goes by words alone
+            store.configure(encoder, "none")
         for variant in options.variants:
             for number, scenario in enumerate(scenarios):
                 if results.has(variant=variant, scenario=number):

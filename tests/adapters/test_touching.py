@@ -88,13 +88,14 @@ def test_paths_are_from_the_top_wherever_the_agent_stands(store):
     assert "append-only" in Session("s2").run("ls db/migrations")
 
 
-def test_few_come_at_a_time_the_most_important_first(store):
+def test_few_come_the_most_important_and_the_rest_are_counted(store):
     for number in range(5):
         put(store, f"app.py has quirk {number}.", importance=number + 1)
     session = Session()
-    first, second = session.read("app.py"), session.read("app.py")
-    assert [f"quirk {n}" in first for n in range(5)] == [False, False, True, True, True]
-    assert second.count("quirk") == 2 and session.read("app.py") == ""
+    first = session.read("app.py")
+    assert [f"quirk {n}" in first for n in range(5)] == [False, True, True, True, True]
+    assert "1 more" in first and session.read("app.py") == ""
+    assert "quirk 0" in session.prompt("which has quirk 0?")
 
 
 def test_only_what_is_approved_and_in_scope_comes(store):

@@ -18,6 +18,7 @@ _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "<
 _SECTIONS = {
     "asked": ("Skills in full", 1.0),
     "changed": ("Changed: these replace what you were told under the same ids", 1.0),
+    "touched": ("About the file or command of this call", 1.0),
     "persona": ("Your persona and goals", 0.4),
     "rules": ("Rules", 0.3),
     "profile": ("About the user", 0.15),
@@ -30,7 +31,7 @@ _WITHDRAWN = "## Withdrawn\nThe user has taken these back, so stop following the
 _BY_KIND = ("persona", "rules", "profile", "other", "focus", "errors", "skills")
 # An agent is meant to get all of these.
 _STANDING = ("asked", "persona", "rules", "profile", "focus")
-_MOST_OF_A_SECTION = 300
+_MOST_OF_A_SECTION, _MOST_RULES = 300, 2000
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -75,7 +76,7 @@ def build(
 
 
 def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
-    """Each section's entries, the most important and the newest first."""
+    """Each section's entries: the pinned first, then the most important, then the newest."""
     return {name: _section(entries, name) for name in _BY_KIND}
 
 
@@ -143,7 +144,9 @@ def tokens(text: str) -> int:
 
 
 def _section(entries: Joined, name: str) -> list[Indexed]:
-    return entries.find(lambda each, view: each.in_section(name, view, _MOST_OF_A_SECTION))
+    most = _MOST_RULES if name == "rules" else _MOST_OF_A_SECTION
+    found = entries.find(lambda each, view: each.in_section(name, view, most))
+    return sorted(found, key=lambda each: not each.pinned)
 
 
 def _skill(entries: Joined, name: str) -> list[Indexed]:

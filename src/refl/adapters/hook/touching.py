@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from refl.adapters.hook.serving import Serving
     from refl.recall.context import Block
 
-_MOST_ENTRIES, _BUDGET = 3, 500  # the others come with later calls
+_MOST_ENTRIES, _BUDGET = 4, 600
+_MORE = "Not shown: {} more. `refl recall` finds them by the name of the file or command.\n"
 
 
 def for_call(call: HookCall) -> str:
@@ -31,13 +32,12 @@ def for_call(call: HookCall) -> str:
     due: dict[Path, list[Trigger]] = {}
     for layout in call.layouts if keys else ():
         found = [t for t in looked_up(layout, keys) if t.detail in programs.get(t.key, [t.detail])]
-        if found:
+        if found := _among(call, found, paths):
             from refl.adapters.hook.served import Served
 
             record = Served(call, layout)
             found = [t for t in found if not record.has(t.id, t.mark)]
-            found = [t for t in found if _as_passed(call, t) not in record.passed]
-            due[layout.root] = _among(call, found, paths)
+            due[layout.root] = [t for t in found if _as_passed(call, t) not in record.passed]
     if not any(due.values()):
         return ""
     from refl.adapters.hook.serving import serve
@@ -57,6 +57,8 @@ def _keys_of(path: str) -> list[str]:
 
 def _among(call: HookCall, found: list[Trigger], named: list[str]) -> list[Trigger]:
     """Without those whose glob covers none of the paths."""
+    whole = " ".join(f"{call.folder}/{name}" for name in named).replace("\\", "/")
+    found = [each for each in found if each.key[0] != "/" or each.landmark in whole]
     if not any(each.key.startswith("/") for each in found):
         return found
     from refl.adapters.hook.tool import paths_of
@@ -77,10 +79,10 @@ def _among(call: HookCall, found: list[Trigger], named: list[str]) -> list[Trigg
 
 
 def _as_passed(call: HookCall, trigger: Trigger) -> str:
-    """A lesson of another project is passed over only while the agent stays where it is."""
+    """It may yet come by another of its triggers, or when the agent is in another project."""
     from refl.adapters.hook.served import mark_of
 
-    return mark_of(f"{trigger.id} {trigger.mark} {call.folder}")
+    return mark_of(f"{trigger} {call.folder}")
 
 
 def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> Block:
@@ -101,10 +103,11 @@ def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> 
     narrowness = {each.id: place for place, each in enumerate(triggers)}
     found = list(filter(serving.is_new, serving.joined.find(in_view)))
     found.sort(key=lambda each: (-each.importance, -narrowness[each.id]))
-    block = context.of_these(serving.joined, found[:_MOST_ENTRIES], _BUDGET)
-    # Noted, or every such call would open the index for them again.
-    to_come = {each.id for each in (*block.included, *found[_MOST_ENTRIES:])}
+    ending = _MORE.format(len(found) - _MOST_ENTRIES) if found[_MOST_ENTRIES:] else ""
+    block = context.fitted(serving.joined, {"touched": found[:_MOST_ENTRIES]}, _BUDGET, ending)
+    # The others are passed over, or a program that many lessons name would bring some every time.
+    given = {each.id for each in block.included}
     for root, touched in due.items():
-        passed = (_as_passed(call, each) for each in touched if each.id not in to_come)
+        passed = (_as_passed(call, each) for each in touched if each.id not in given)
         serving.records[root].passed.update(passed)
     return block

@@ -9,6 +9,7 @@ from refl.adapters.hook.trigger_table import ANY_PATH, Trigger
 from refl.adapters.hook.triggers import triggers_of
 from refl.enforce.rule import Rule
 from refl.enforce.rule_cache import Cache
+from refl.enforce.wildcards import landmarks
 from refl.errors import ReflError
 from refl.formats import memory
 from refl.store.entry import text_of
@@ -39,10 +40,10 @@ def caught_up(layout: Layout, rules: Cache, position: str, table: str) -> str:
     return "\n".join(["", *lines, ""])
 
 
-def _keyed(text: str, rules: list[Rule]) -> Iterator[tuple[str, str]]:
+def _keyed(text: str, rules: list[Rule]) -> Iterator[tuple[str, str, str]]:
     files, commands = triggers_of(text, rules)
-    yield from ((_key_of(glob), glob) for glob in files)
-    yield from (command.partition(" ")[::2] for command in commands)
+    yield from ((_key_of(glob), glob, landmarks(glob)[0]) for glob in files)
+    yield from ((*command.partition(" ")[::2], "") for command in commands)
 
 
 def _key_of(glob: str) -> str:

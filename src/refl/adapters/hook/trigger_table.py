@@ -12,7 +12,7 @@ from refl.version import __version__
 
 ANY_PATH = "/*"
 # It quotes parts of lessons, and a purge deletes every `index-*`.
-_FILE = f"index-triggers-1-{__version__}.txt"
+_FILE = f"index-triggers-2-{__version__}.txt"
 
 
 class Trigger(NamedTuple):
@@ -20,6 +20,7 @@ class Trigger(NamedTuple):
 
     key: str  # a program, or a slash and then a name or a suffix that a path must have
     detail: str  # the subcommand, if any, or the glob
+    landmark: str  # the longest plain part of that glob
     id: str
     mark: str  # of the lesson's text
     path: str  # of its memory
