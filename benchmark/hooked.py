@@ -19,11 +19,11 @@ class Session:
 
     def opened(self, instructions: str, task: str) -> tuple[Message, Message]:
         """The start's block follows the instructions, and the prompt's stands beside the task."""
-        start = self._hook("SessionStart", source="startup").get("additionalContext")
-        beside = self._hook("UserPromptSubmit", prompt=task).get("additionalContext")
+        start = self._hook("SessionStart", source="startup").get("additionalContext", "")
+        beside = self._hook("UserPromptSubmit", prompt=task).get("additionalContext", "")
         return (
-            message("system", "\n".join(filter(None, (instructions, start)))),
-            message("user", "\n".join(filter(None, (beside, task)))),
+            message("system", "\n".join(filter(None, (instructions, start.strip())))),
+            message("user", "\n".join(filter(None, (beside.strip(), task)))),
         )
 
     def before_tool(self, text: str, file: str | None) -> tuple[str | None, str]:

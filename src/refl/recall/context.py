@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -14,6 +14,8 @@ from refl.recall.joined import Joined
 from refl.text import count, visible_lines
 
 _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "</refl-context>"
+# No tag, since a small model answers one with more tags. A host frames what its hook adds anyway.
+_FOLLOW = "Follow these rules, which the user approved:\n"
 # section: (heading, the share of the budget that the other sections cannot take from it)
 _SECTIONS = {
     "asked": ("Skills in full", 1.0),
@@ -72,7 +74,8 @@ def build(
         if name != "other" or relevant is None:
             found += _section(entries, name)
         sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
-    return fitted(entries, sections, budget)
+    block = _fitted(entries, sections, budget, _OPEN + _CLOSE)
+    return replace(block, text=block.text and _OPEN + block.text + _CLOSE)
 
 
 def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
@@ -99,15 +102,22 @@ def of_these(
         "skills": [each for each in found if each.is_skill],
     }
     withdrawn = f"{_WITHDRAWN}{', '.join(f'[{id}]' for id in gone)}\n" if gone else ""
-    return fitted(entries, sections, budget, withdrawn)
+    return for_a_hook(entries, sections, budget, withdrawn)
 
 
-def fitted(
+def for_a_hook(
     entries: Joined, sections: dict[str, list[Indexed]], budget: int, ending: str = ""
 ) -> Block:
+    block = _fitted(entries, sections, budget, _FOLLOW + ending)
+    text = block.text.removeprefix(_heading("rules")).removeprefix(_heading("other"))
+    return replace(block, text=(text and _FOLLOW + text) + ending)
+
+
+def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int, frame: str) -> Block:
+    """The headings and lines alone, with room left for the `frame` that goes around them."""
     chosen: dict[str, dict[int, str]] = {name: {} for name in sections}
     lines: dict[int, str | None] = {}
-    room = budget - tokens(_OPEN + ending + _CLOSE)
+    room = budget - tokens(frame)
     # Each section first fills its own share. What is left then goes to them in order.
     for by_share in (True, False):
         for name, found in sections.items():
@@ -134,8 +144,7 @@ def fitted(
         ids = ", ".join(missed[:5]) + (", …" if len(missed) > 5 else "")
         what = count(len(missed), "standing entry", "standing entries")
         notify(f"{what} did not fit in {budget} tokens: {ids}. Raise the budget.")
-    text += ending
-    return Block(_OPEN + text + _CLOSE if text else "", included, left_out)
+    return Block(text, included, left_out)
 
 
 def tokens(text: str) -> int:

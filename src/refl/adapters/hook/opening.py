@@ -37,7 +37,7 @@ def opening_block(call: HookCall) -> str:
             for name, found in sections.items()
         }
         ending = _MORE if later and any(new.values()) else ""
-        return context.fitted(serving.joined, new, budget, ending)
+        return context.for_a_hook(serving.joined, new, budget, ending)
 
     return serve(call, block)
 

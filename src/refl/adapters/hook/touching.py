@@ -104,7 +104,7 @@ def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> 
     found = list(filter(serving.is_new, serving.joined.find(in_view)))
     found.sort(key=lambda each: (-each.importance, -narrowness[each.id]))
     ending = _MORE.format(len(found) - _MOST_ENTRIES) if found[_MOST_ENTRIES:] else ""
-    block = context.fitted(serving.joined, {"touched": found[:_MOST_ENTRIES]}, _BUDGET, ending)
+    block = context.for_a_hook(serving.joined, {"touched": found[:_MOST_ENTRIES]}, _BUDGET, ending)
     # The others are passed over, or a program that many lessons name would bring some every time.
     given = {each.id for each in block.included}
     for root, touched in due.items():
