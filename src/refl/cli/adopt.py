@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.cli.printing.output import print_staging
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 
 
 def adopt(
@@ -17,6 +17,6 @@ def adopt(
     Example: `refl adopt skills/ship-docs`
     """
     result = stores.for_writing(store).adopt(path, author=author)
-    print_staging(result, as_json)
+    print_staging_with_rules(result, as_json)
     if any(each.refused for each in result.skipped):
         raise typer.Exit(2)

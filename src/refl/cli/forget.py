@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.cli.printing.output import print_staging
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 
 
 def forget(
@@ -20,4 +20,4 @@ def forget(
     Example: `refl forget ship-docs`
     """
     result = stores.for_writing(store).forget(target, author=author, session=session)
-    print_staging(result, as_json)
+    print_staging_with_rules(result, as_json)

@@ -7,7 +7,6 @@ from refl.cli.printing.output import (
     complain,
     fitted,
     interactive,
-    print_changes,
     print_skipped,
     print_staged_total,
     print_staging,
@@ -16,6 +15,7 @@ from refl.cli.printing.output import (
 from refl.cli.printing.progress import progress_bars
 from refl.cli.shared import options, stores
 from refl.cli.shared.offer import offer_before_learning
+from refl.cli.shared.rules import print_with_rules
 from refl.hosts import registry
 from refl.learn.options import Options
 from refl.store.change import Change
@@ -124,10 +124,10 @@ def _print_dry_run(result: "Learning") -> None:
 
 def _print_staged(changes: list[Change]) -> None:
     if len(changes) <= _MOST_CHANGES + 1:
-        print_changes(changes)
+        print_with_rules(changes)
         return
     most_said = sorted(changes, key=lambda change: -change.support[0])
-    print_changes(most_said[:_MOST_CHANGES])
+    print_with_rules(most_said[:_MOST_CHANGES])
     rest = most_said[_MOST_CHANGES:]
     warned = sum(bool(change.warnings) for change in rest)
     say(f"and {len(rest)} more{f', {warned} with a warning' if warned else ''}", dim=True)

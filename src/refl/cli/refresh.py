@@ -1,5 +1,5 @@
-from refl.cli.printing.output import print_staging
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 
 
 def refresh(
@@ -9,4 +9,4 @@ def refresh(
 
     Example: `refl refresh 3fa9`
     """
-    print_staging(stores.opened(store).refresh(id), as_json)
+    print_staging_with_rules(stores.opened(store).refresh(id), as_json)

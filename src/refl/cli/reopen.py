@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from refl.cli.printing.output import print_staging
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 
 
 def reopen(
@@ -15,4 +15,4 @@ def reopen(
 
     Example: `refl reopen 3fa9`
     """
-    print_staging(stores.opened(store).reopen(id), as_json)
+    print_staging_with_rules(stores.opened(store).reopen(id), as_json)

@@ -20,13 +20,15 @@ def scan_memory(path: str, data: bytes) -> list[Finding]:
     header = split_frontmatter(text)[0] or ""
     if not (values := _texts_of_rules(header, path)):
         return scan_file(path, data)
-    offset, rest, found = text.index(header, text.index("---") + 3), list(text), []
+    offset, rest = text.index(header, text.index("---") + 3), list(text)
+    first_line = text.count("\n", 0, offset) + 1
+    found: list[Finding] = []
     for node, is_mention in values:
         start, end = offset + node.start_mark.index, offset + node.end_mark.index
         if node.style not in ("|", ">"):  # the first line of these can hold a comment
             rest[start:end] = (char if char == "\n" else " " for char in text[start:end])
         own = (scan_mention if is_mention else scan_file)(path, node.value.encode(errors="replace"))
-        found += (replace(each, line=text.count("\n", 0, start) + 1) for each in own)
+        found += (replace(each, line=first_line + node.start_mark.line) for each in own)
     return sifted(found + scan_file(path, "".join(rest).encode()))
 
 
