@@ -7,6 +7,7 @@ import sys
 import time
 from itertools import islice
 from pathlib import Path
+from uuid import uuid4
 
 import made_up
 from refl.store.layout import personal_store
@@ -44,10 +45,9 @@ def main() -> None:
         ]
 
         def run(*command: object) -> subprocess.CompletedProcess[str]:
-            words = list(map(str, command))
-            return subprocess.run(
-                words, input=json.dumps(event), capture_output=True, text=True, check=True
-            )
+            # A new session each time, since one that has the entries is answered sooner.
+            words, sent = list(map(str, command)), json.dumps(event | {"session_id": uuid4().hex})
+            return subprocess.run(words, input=sent, capture_output=True, text=True, check=True)
 
         reply = run(*hook).stdout
         assert texts[len(texts) // 2] in reply and own[0] in reply

@@ -70,6 +70,16 @@ def test_ordinary_words_are_no_triggers(lesson):
     assert triggers_of(lesson, []) == ([], [])
 
 
+def test_every_line_of_the_table_is_found(store):
+    names = ["a.py", "a.pyi", "b.py", "zz.py", "ü.py"]
+    for name in names:
+        put(store, f"{name} is generated.")
+    put(store, "Run `zz` with care.")
+    for name in names:
+        assert Session(name).read(name).count("generated") == 1
+    assert "with care" in Session().run("zz") and Session().run("ÿ; !; c.py") == ""
+
+
 def test_a_rules_files_and_commands_count_too(store):
     content = {"kind": "content", "files": ["web/**/*.ts"], "text": ["console.log"]}
     command = {"kind": "command", "commands": ["git push --force|-f"]}
@@ -146,6 +156,15 @@ def test_a_call_that_touches_nothing_new_opens_no_index(store):
         assert not loaded & {"sqlite3", "yaml", "tree_sitter", "refl.claims"}
 
 
-@pytest.mark.parametrize("command", ['"' * 10**6, "a;" * 10**6, "run exec", "-m", "'", "x=1 run"])
+@pytest.mark.parametrize("name", ["a\0/", "a\t\n/", "x" * 300 + "/", "ab/" * 100_000], ids=len)
+def test_a_path_that_cannot_be_one_fails_no_hook(store, name):
+    put(store, "app.py is generated.")
+    Session().run(f"cat {name}app.py")
+    assert "generated" in Session("s2").read("app.py")
+
+
+@pytest.mark.parametrize(
+    "command", ['"' * 10**6, "a;" * 10**6, "run exec", "-m", "'", "x=1 run"], ids=len
+)
 def test_any_command_line_can_be_read(command):
     assert len(runs_in(command)) <= 60

@@ -29,11 +29,12 @@ _SECTIONS = {
     "errors": ("Known errors", 0.1),
     "skills": ("Skills (`refl context --skill NAME` prints one)", 0.1),
 }
-_WITHDRAWN = "## Withdrawn\nThe user has taken these back, so stop following them: "
+_WITHDRAWN = "## Withdrawn\nThese are no longer approved, so stop following them: "
 _BY_KIND = ("persona", "rules", "profile", "other", "focus", "errors", "skills")
 # An agent is meant to get all of these.
 _STANDING = ("asked", "persona", "rules", "profile", "focus")
-_MOST_OF_A_SECTION, _MOST_RULES = 300, 2000
+_MOST_OF_A_SECTION = 300
+_MOST_RULES = 2000  # at a start, which leaves out those that are enforced
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -80,7 +81,10 @@ def build(
 
 def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
     """Each section's entries: the pinned first, then the most important, then the newest."""
-    return {name: _section(entries, name) for name in _BY_KIND}
+    return {
+        name: _section(entries, name, _MOST_RULES if name == "rules" else _MOST_OF_A_SECTION)
+        for name in _BY_KIND
+    }
 
 
 def of_these(
@@ -126,7 +130,7 @@ def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int, fr
                 if min(allowed, room) < tokens(f"- [{entry.id}] "):
                     break
                 if entry.row not in lines:
-                    lines[entry.row] = _line(entries, entry, whole=name == "asked")
+                    lines[entry.row] = _line(entries, entry, room, whole=name == "asked")
                 if line := lines[entry.row]:
                     cost = tokens(line) + (0 if chosen[name] else tokens(_heading(name)))
                     if cost <= min(allowed, room):
@@ -152,8 +156,7 @@ def tokens(text: str) -> int:
     return len(text.encode()) // 3 + 1
 
 
-def _section(entries: Joined, name: str) -> list[Indexed]:
-    most = _MOST_RULES if name == "rules" else _MOST_OF_A_SECTION
+def _section(entries: Joined, name: str, most: int = _MOST_OF_A_SECTION) -> list[Indexed]:
     found = entries.find(lambda each, view: each.in_section(name, view, most))
     return sorted(found, key=lambda each: not each.pinned)
 
@@ -168,12 +171,12 @@ def _heading(section: str) -> str:
     return f"## {_SECTIONS[section][0]}\n"
 
 
-def _line(entries: Joined, entry: Indexed, *, whole: bool) -> str | None:
+def _line(entries: Joined, entry: Indexed, room: int, *, whole: bool) -> str | None:
     if (text := entries.text(entry)) is None:
         return None
     if entry.is_skill:
         text = (text if whole else text.partition("\n")[0]).removeprefix(f"{entry.id}: ")
-    if doubt := entries.doubt(entry):
+    if tokens(text) <= room and (doubt := entries.doubt(entry)):  # which may have to ask git
         text += f"\n(This may be out of date: {doubt.rstrip('.')}.)"
     # Indented, so that no stored line can pose as a heading or as another entry.
     lines = _without_tags(f"- [{entry.id}] {text}").splitlines()

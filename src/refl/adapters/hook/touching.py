@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from refl.recall.context import Block
 
 _MOST_ENTRIES, _BUDGET = 4, 600
+_LONGEST_PATH, _LONGEST_NAME = 1024, 255  # bytes
 _MORE = "Not shown: {} more. `refl recall` finds them by the name of the file or command.\n"
 
 
@@ -28,6 +30,7 @@ def for_call(call: HookCall) -> str:
         for run in runs_in(event.command):
             programs.setdefault(run.program, [""]).extend(run.words[:3])
             paths += [word for word in run.words if _may_be_a_path(word)]
+    paths = list(filter(_can_exist, paths))
     keys = {*programs, *(key for path in paths for key in _keys_of(f"{call.folder}/{path}"))}
     due: dict[Path, list[Trigger]] = {}
     for layout in call.layouts if keys else ():
@@ -50,6 +53,11 @@ def _may_be_a_path(word: str) -> bool:
     return ("/" in word or "." in word or not word.islower()) and " " not in word
 
 
+def _can_exist(path: str) -> bool:
+    data = path.encode() if path.isprintable() else b""
+    return 0 < len(data) < _LONGEST_PATH and max(map(len, data.split(b"/"))) <= _LONGEST_NAME
+
+
 def _keys_of(path: str) -> list[str]:
     names = path.replace("\\", "/").split("/")
     return [ANY_PATH, f"/.{names[-1].rpartition('.')[2]}", *(f"/{name}" for name in names)]
@@ -66,7 +74,7 @@ def _among(call: HookCall, found: list[Trigger], named: list[str]) -> list[Trigg
 
     keys = {each.key for each in found}
     paths = [
-        path + ("/" if (call.folder / name).is_dir() else "")
+        path + ("/" if os.path.isdir(call.folder / name) else "")
         for name in dict.fromkeys(named)
         if not keys.isdisjoint(_keys_of(f"{call.folder}/{name}"))
         for path in paths_of(call, Path(name))

@@ -8,7 +8,7 @@ from refl.adapters.hook.served import mark_of
 from refl.adapters.hook.trigger_table import ANY_PATH, Trigger
 from refl.adapters.hook.triggers import triggers_of
 from refl.enforce.rule import Rule
-from refl.enforce.rule_cache import Cache
+from refl.enforce.rule_cache import Cache, Row
 from refl.enforce.wildcards import landmarks
 from refl.errors import ReflError
 from refl.formats import memory
@@ -19,7 +19,7 @@ from refl.store.ledger import Ledger, Written
 
 def caught_up(layout: Layout, rules: Cache, position: str, table: str) -> str:
     """Only what changed since `position` is read."""
-    by_path = defaultdict(list)
+    by_path: dict[str, list[Row]] = defaultdict(list)
     for row in rules.rows:
         by_path[row.path] += [row] if row.kind else []
     with closing(Ledger(layout)) as ledger:
@@ -37,7 +37,7 @@ def caught_up(layout: Layout, rules: Cache, position: str, table: str) -> str:
                     found = _keyed(text, [row.lesson()[1] for row in by_path[path]])
                     rows = (Trigger(*each, id, mark_of(text), path) for each in found)
                     lines += ["\t".join(row) for row in rows if "".join(row).isprintable()]
-    return "\n".join(["", *lines, ""])
+    return "\n".join(["", *sorted(lines), ""])
 
 
 def _keyed(text: str, rules: list[Rule]) -> Iterator[tuple[str, str, str]]:

@@ -1,18 +1,16 @@
-"""Which lessons each file or program calls up, in one cached text that is searched, not parsed."""
+"""Which lessons each file or program calls up, as sorted lines in one cached file."""
 
-import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from refl.enforce import rule_cache
-from refl.store import files
 from refl.store.layout import Layout
 from refl.version import __version__
 
 ANY_PATH = "/*"
 # It quotes parts of lessons, and a purge deletes every `index-*`.
-_FILE = f"index-triggers-2-{__version__}.txt"
+_FILE = f"index-triggers-1-{__version__}.txt"
 
 
 class Trigger(NamedTuple):
@@ -27,30 +25,34 @@ class Trigger(NamedTuple):
 
 
 def looked_up(layout: Layout, keys: Iterable[str]) -> Iterator[Trigger]:
+    """By bisection, since parsing or scanning a large store's table takes milliseconds."""
     table = _current(layout)
+
+    def line_after(place: int) -> int:
+        return table.find(b"\n", place) + 1
+
+    def text_after(place: int) -> bytes:
+        start = line_after(place)
+        return table[start : table.find(b"\n", start)] or b"\xff"  # the end sorts last
+
     for key in keys:
-        end = 0
-        while (start := table.find(f"\n{key}\t", end)) >= 0:
-            end = table.index("\n", start + 1)
-            yield Trigger(*table[start + 1 : end].split("\t"))
+        prefix = f"{key}\t".encode()
+        place = bisect_left(range(len(table) - 1), prefix, key=text_after)
+        while (line := text_after(place)).startswith(prefix):
+            yield Trigger(*line.decode().split("\t"))
+            place = line_after(place)
 
 
-def _current(layout: Layout) -> str:
+def _current(layout: Layout) -> bytes:
     """It holds for as long as the rules' cache, which has checked the receipts, stays in place."""
     rules, file = rule_cache.current(layout), layout.caches / _FILE
     if not rules.position:
-        return ""
-    position, table = "", "\n"
-    with suppress(OSError, ValueError):
-        checksum, _, data = file.read_bytes().partition(b"\n")
-        if int(checksum) == zlib.crc32(data):
-            position, _, lines = data.decode().partition("\n")
-            table = f"\n{lines}"
-    if position != rules.position:
-        from refl.adapters.hook.trigger_rows import caught_up
+        return b"\n"
+    position, data = rule_cache._load(file)
+    if position == rules.position:
+        return data
+    from refl.adapters.hook.trigger_rows import caught_up
 
-        table = caught_up(layout, rules, position, table)
-        data = f"{rules.position}{table}".encode()
-        with suppress(OSError):  # then every run makes the table for itself
-            files.write(file, b"%d\n%b" % (zlib.crc32(data), data))
+    table = caught_up(layout, rules, position or "", data.decode()).encode()
+    rule_cache._save(file, rules.position, table)
     return table
