@@ -14,6 +14,7 @@ from entries import commit, put
 from hosting import event, files_with
 from refl import Store
 from refl.recall import tally
+from refl.store import failures
 from refl.store.layout import Layout, live_sessions, personal_store
 from support import GITHUB_TOKEN, git
 
@@ -323,3 +324,35 @@ def test_on_a_branch_without_the_store_only_private_rules_hold(store, rule, agen
     refl("connect", "claude-code", "--global", "--yes")
     assert agent.run("yarn", *named) is None  # or it would be stopped, and counted, twice
     assert agent.run("yarn", "--store", personal_store()) == "deny"
+
+
+def test_a_rule_about_a_branch_follows_what_is_checked_out(project, store, rule, agent):
+    rule({"kind": "command", "commands": ["git commit"], "branches": ["trunk"]})
+    git(project, "checkout", "-b", "trunk")
+    agent.say("Commit this.")
+    assert agent.run("git commit -m x") == "deny"
+    assert not store.check("git commit -m x").ok
+    assert agent.run("git checkout -b fix && git commit -m x") is None
+    agent.say("Commit this to trunk.")
+    assert agent.run("git commit -m x") == "ask"
+    git(project, "checkout", "-b", "fix")
+    assert agent.run("git commit -m x") is None
+    git(project, "checkout", "--detach", "trunk")
+    assert agent.run("git commit -m x") is None
+
+
+def test_any_one_of_the_choices_satisfies_an_order(rule, agent):
+    rule(LINT | {"first": ["pytest or * test|test:*"]})
+    agent.run("npm run lint")
+    assert agent.run("git push") == "deny" and "one of `pytest` or `* test" in agent.reason
+    agent.run("cargo test")
+    assert agent.run("git push") is None
+
+
+def test_a_command_that_cannot_be_read_goes_through_and_is_said_to_be_unchecked(store, rule, agent):
+    id = rule(NPM)
+    assert agent.run("echo 'unclosed") is None and not agent.context
+    assert agent.run("if then npm install ((( private") is None
+    assert "could not check" in agent.context and id in agent.context
+    (failure,) = failures.recent(Layout.at(store.root))
+    assert id in str(failure) and "unchecked" in str(failure) and "private" not in str(failure)

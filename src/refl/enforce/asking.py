@@ -7,7 +7,7 @@ from refl.enforce.calls import Breach
 from refl.enforce.patterns import Stage, stages_of
 from refl.enforce.requests import Clause, clauses_of, words_of
 from refl.enforce.rule import Rule
-from refl.enforce.wildcards import landmarks
+from refl.enforce.wildcards import fits, landmarks
 
 Names = set[str]  # any one of which names a thing
 
@@ -38,6 +38,11 @@ def is_asked_for(rule: Rule, breach: Breach, prompt: str) -> bool:
     clauses = clauses_of(prompt)
     if rule.kind == "order":
         return _waives(rule, clauses)
+    # "Commit this" does not ask for a commit on main.
+    if rule.branches and not any(
+        fits(one, word) for one in rule.branches for word in re.findall(r"[\w/-]+", prompt)
+    ):
+        return False
     stages = _concerned(rule, breach) if rule.kind == "command" and clauses else []
     for clause in reversed(clauses):
         if rule.kind == "command":

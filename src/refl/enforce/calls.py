@@ -16,6 +16,7 @@ class ToolCall(NamedTuple):
     folder: str = ""  # where the command runs, from the project's top
     # The commands since the session's last edit. None if unknown, which breaks no order.
     ran: tuple[str, ...] | None = None
+    branch: str | None = None  # that is checked out. None if unknown, which is no rule's branch.
 
 
 class Breach(NamedTuple):

@@ -10,16 +10,17 @@ from refl.enforce.checked import Checked, Finding
 from refl.enforce.in_force import Enforced, InForce
 from refl.enforce.matching import breaches
 from refl.store.git import Git
-from refl.store.repository import find_repository
+from refl.store.repository import current_branch, find_repository
 from refl.text import one_line
 
 _OF_FILES = ("content", "path")
 
 
 def check_command(rules: InForce, command: str, ran: Sequence[str] | None, folder: Path) -> Checked:
-    top, _ = find_repository(folder) or (folder, None)
+    top, git_dir = find_repository(folder) or (folder, None)
     below = "/".join(folder.relative_to(top).parts)
-    call = ToolCall(command, (), str(top), below, None if ran is None else tuple(ran))
+    branch = current_branch(git_dir) if git_dir else None
+    call = ToolCall(command, (), str(top), below, None if ran is None else tuple(ran), branch)
     kinds = ("command", *_OF_FILES, *(() if ran is None else ("order",)))
     result, applied = _started(rules.rules, kinds, rules.problems)
     # A line within a here-document is no line of the file.

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from refl.enforce.branches import is_elsewhere, on_branches
 from refl.enforce.calls import Breach, ToolCall
 from refl.enforce.commands import does, matches
-from refl.enforce.patterns import may_match, stages_of
+from refl.enforce.patterns import choices_in, may_match, stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.shell.command import Command, family
 from refl.enforce.shell.script import script_of
@@ -19,8 +20,14 @@ def command_breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
     forbidden: Iterator[Command] = (
         command for command in script.running(names) if _is_forbidden(rule, command)
     )
+    if rule.branches:
+        there = set(on_branches(rule.branches, script.commands, call))
+        forbidden = (one for one in forbidden if one in there)
     if rule.kind == "order":
-        forbidden = _too_early(rule, call, set(forbidden))
+        # The project's checks say nothing of another repository.
+        forbidden = _too_early(
+            rule, call, {one for one in forbidden if not is_elsewhere(one, call)}
+        )
     shows_pipe = any(" | " in pattern for pattern in rule.commands)
     return (Breach(one.with_pipe() if shows_pipe else one.text) for one in forbidden)
 
@@ -62,7 +69,7 @@ def _too_early(rule: Rule, call: ToolCall, guarded: set[Command]) -> Iterator[Co
 
 def _ran(pattern: str, call: ToolCall) -> bool:
     for line in reversed(call.ran or ()):
-        if not may_match(pattern, unquoted(line)):
+        if not any(may_match(one, unquoted(line)) for one in choices_in(pattern)):
             continue
         script = script_of(line)
         if script.unread:
@@ -78,8 +85,8 @@ def _ran(pattern: str, call: ToolCall) -> bool:
 def _runs(pattern: str, command: Command) -> bool:
     """Here or in a container: `docker compose exec web pytest` has run the tests."""
     words = command.words[:30] if command.name in _ELSEWHERE else []
-    inner = (Command(command.words[at:], command.text, "") for at in range(2, len(words)))
-    return does(pattern, command) or any(does(pattern, one) for one in inner)
+    inner = [Command(command.words[at:], command.text, "") for at in range(2, len(words))]
+    return any(does(choice, one) for choice in choices_in(pattern) for one in (command, *inner))
 
 
 def _is_edit(command: Command, line: str, top: str | None) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from refl.enforce.calls import Edit, ToolCall
 from refl.enforce.matching import breach
-from refl.enforce.patterns import stages_of
+from refl.enforce.patterns import choices_in, stages_of
 from refl.enforce.rule import Example, Rule
 from refl.enforce.wildcards import spelled_out
 from refl.errors import BadInput
@@ -16,7 +16,7 @@ from refl.text import one_line, visible
 
 def call_of(example: Example) -> ToolCall:
     edits = (Edit(example.file, "", example.adds),) if example.file else ()
-    return ToolCall(example.command, edits, ran=example.ran)
+    return ToolCall(example.command, edits, ran=example.ran, branch=example.branch)
 
 
 def require_examples_hold(rule: Rule) -> None:
@@ -52,11 +52,13 @@ def _stops(rule: Rule, example: Example) -> bool:
 
 def _shown(example: Example) -> str:
     text = example.command or f"{example.file}: {example.adds}".removesuffix(": ")
-    return f"`{visible(one_line(text, 120))}`"
+    where = f" on {visible(one_line(example.branch))}" if example.branch else ""
+    return f"`{visible(one_line(text, 120))}`{where}"
 
 
 def _breaches(rule: Rule) -> Iterator[Example]:
-    yield from (Example(_command(pattern)) for pattern in rule.commands)
+    branch = rule.branches[0].replace("*", "x") if rule.branches else None
+    yield from (Example(_command(pattern), branch=branch) for pattern in rule.commands)
     if rule.kind == "path":
         yield from (Example(file=_file(glob)) for glob in rule.files)
     for text in rule.text:
@@ -66,7 +68,10 @@ def _breaches(rule: Rule) -> Iterator[Example]:
 
 def _near_misses(rule: Rule, stops: Example) -> Iterator[Example]:
     if rule.kind == "order":
-        yield stops._replace(ran=tuple(map(_command, rule.first)))
+        yield stops._replace(ran=tuple(_command(choices_in(step)[0]) for step in rule.first))
+    elif rule.branches:
+        yield stops._replace(branch="topic")
+        yield Example(f"echo {shlex.quote(stops.command or '')}", branch=stops.branch)
     elif rule.kind == "command":
         program = "".join((stops.command or "").split()[:1])
         if rule.instead.split()[:1] == [program] and "`" not in rule.instead:

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from refl.enforce.matching import clues
+from refl.enforce.patterns import choices_in
 from refl.enforce.reading import rules_of
 from refl.enforce.rule import Rule
 from refl.enforce.rule_cache import Cache, Row
@@ -109,10 +110,11 @@ def _rows_of(path: str, id: str, entry: Entry) -> Iterator[Row]:
 
 def _with_signs(row: Row, rule: Rule) -> Row:
     marks = [mark for glob in rule.files for mark in landmarks(glob)]
-    named = (*rule.commands, *rule.first, *rule.files, *rule.text, _WAIVING if rule.first else "")
+    firsts = tuple(one for step in rule.first for one in choices_in(step))
+    named = (*rule.commands, *firsts, *rule.files, *rule.text, _WAIVING if rule.first else "")
     return row._replace(
         clues=clues(rule),
-        first_clues=clues(Rule("command", commands=rule.first)) if rule.first else (),
+        first_clues=clues(Rule("command", commands=firsts)) if firsts else (),
         landmarks=marks or ([""] if rule.kind == "content" else []),
         words=" ".join(dict.fromkeys(re.findall(r"[^\W_]{2,}", " ".join(named).lower()))),
     )

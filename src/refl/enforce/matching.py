@@ -8,7 +8,7 @@ from refl.enforce.patterns import may_match, pattern_clues
 from refl.enforce.rule import Rule
 from refl.enforce.shell.signs import WRITERS, unquoted
 
-__all__ = ["Breach", "breach", "breaches", "clues"]
+__all__ = ["Breach", "breach", "breaches", "clues", "why_unchecked"]
 
 
 def breach(rule: Rule, call: ToolCall) -> Breach | None:
@@ -16,19 +16,34 @@ def breach(rule: Rule, call: ToolCall) -> Breach | None:
 
 
 def breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
-    text = unquoted(call.command or "")
+    in_command = _may_be_in_command(rule, call)
     if rule.kind in ("path", "content"):
-        in_command = text and any(clue in text for clue in clues(rule))
         if in_command or call.edits:
             from refl.enforce.file_rules import file_breaches
 
             yield from file_breaches(rule, call if in_command else call._replace(command=None))
-    elif rule.kind == "order" and call.ran is None:
-        return
-    elif text and any(may_match(pattern, text) for pattern in rule.commands):
+    elif in_command:
         from refl.enforce.command_rules import command_breaches
 
         yield from command_breaches(rule, call)
+
+
+def why_unchecked(rule: Rule, call: ToolCall) -> str | None:
+    """Why a command that may break the rule could not be followed to its end."""
+    if not _may_be_in_command(rule, call):
+        return None
+    from refl.enforce.shell.script import script_of
+
+    return script_of(call.command or "").unread
+
+
+def _may_be_in_command(rule: Rule, call: ToolCall) -> bool:
+    text = unquoted(call.command or "")
+    if not text or (rule.kind == "order" and call.ran is None):
+        return False
+    if rule.kind in ("path", "content"):
+        return any(clue in text for clue in clues(rule))
+    return any(may_match(pattern, text) for pattern in rule.commands)
 
 
 def clues(rule: Rule) -> tuple[str, ...]:

@@ -47,6 +47,11 @@ def stages_of(pattern: str) -> tuple[Stage, ...]:
     return tuple(map(_stage, groups))
 
 
+def choices_in(step: str) -> list[str]:
+    """The patterns in an item of `first`, of which any one will do."""
+    return step.split(" or ")
+
+
 def _stage(words: list[str]) -> Stage:
     start = next((i for i, word in enumerate(words) if "=" not in word), len(words))
     program, *rest = [_alternatives(word) for word in words[start:]] or [("*",)]
@@ -78,6 +83,10 @@ def pattern_clues(pattern: str) -> tuple[str, ...]:
             found = tuple(max(one.split("*"), key=len) for one in word)
             if min(map(len, found)) > min(map(len, best)):
                 best = found
-    if best == ("",) and len(stages_of(pattern)) > 1:
+    if best != ("",):
+        return best
+    if len(stages_of(pattern)) > 1:
         return ("|",)
-    return best
+    # With any program, its last plain word has to do.
+    plain = [word for word in stages_of(pattern)[0].words if "-" not in (one[:1] for one in word)]
+    return tuple(max(one.split("*"), key=len) for one in plain[-1]) if plain else best

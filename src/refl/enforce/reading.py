@@ -3,7 +3,7 @@
 import json
 from typing import Any, get_args
 
-from refl.enforce.patterns import stages_of
+from refl.enforce.patterns import choices_in, stages_of
 from refl.enforce.rule import Action, Example, Kind, Rule
 from refl.enforce.wildcards import MOST_ALTERNATIVES, spelled_out
 from refl.errors import BadInput
@@ -13,13 +13,14 @@ MOST_ITEMS = 50  # in one list
 LONGEST_ITEM = 200
 LONGEST_TEXT = 2000  # of `instead`, or in an example
 
-_LISTS = ("commands", "first", "files", "text", "unless")
+_LISTS = ("commands", "first", "files", "text", "unless", "branches")
 _NEEDED = {
     "command": ("commands",),
     "content": ("text",),
     "order": ("commands", "first"),
     "path": ("files",),
 }
+_OPTIONAL = {"command": "branches", "content": "files", "order": "branches"}
 _SHELL_SYNTAX = ("&&", "||", ";", "&", ">", ">>", "<", "2>&1")
 
 
@@ -56,15 +57,21 @@ def _rule(item: object) -> Rule:
     _require_known(item, Rule._fields, "A rule")
     kind = _choice(item.get("kind"), "kind", get_args(Kind))
     lists = {key: _strings(item.get(key), key) for key in _LISTS}
-    allowed = (*_NEEDED[kind], "unless", "files" if kind == "content" else "")
+    allowed = (*_NEEDED[kind], "unless", _OPTIONAL.get(kind))
     for key, values in lists.items():
         if not values and key in _NEEDED[kind]:
             raise BadInput(f"A rule of kind {kind} needs `{key}`", "Add it.")
         if values and key not in allowed:
             raise BadInput(f"A rule of kind {kind} has no `{key}`", "Remove it, or change `kind`.")
     is_about_files = kind in ("content", "path")
-    for pattern in lists["commands"] + lists["first"] + (() if is_about_files else lists["unless"]):
+    firsts = tuple(one for step in lists["first"] for one in choices_in(step))
+    for pattern in lists["commands"] + firsts + (() if is_about_files else lists["unless"]):
         _require_pattern(pattern)
+    for name in lists["branches"]:
+        if name.split() != [name] or "|" in name or "," in name:
+            raise BadInput(
+                f"{_shown(name)} is not one branch", "List each, as in `[main, release/*]`."
+            )
     for glob in lists["files"] + (lists["unless"] if is_about_files else ()):
         _require_glob(glob)
     if kind == "path" and not lists["unless"] and any(not g.strip("*/.") for g in lists["files"]):
@@ -119,7 +126,8 @@ def _example(value: object, key: str) -> Example | None:
     if bool(command) == bool(file):
         raise BadInput(f"`{key}` needs either `command` or `file`", "Give one of them.")
     ran = _strings(fields.get("ran"), "ran", LONGEST_TEXT)
-    return Example(command or None, ran, file or None, adds)
+    branch = _string(fields.get("branch"), "branch", LONGEST_ITEM)
+    return Example(command or None, ran, file or None, adds, branch or None)
 
 
 def _require_pattern(pattern: str) -> None:
@@ -130,6 +138,8 @@ def _require_pattern(pattern: str) -> None:
         problem = "has a `|` with nothing on one side"
     elif any(one in _SHELL_SYNTAX for word in words for one in word):
         problem = "has shell syntax, but a pattern is one command or one pipe"
+    elif "or" in pattern.split() and not any(sign in pattern for sign in "'\""):
+        problem = "has an `or`, which stands only between two patterns in `first`"
     elif any(name.startswith("-") for stage in stages for name in stage.programs):
         problem = "starts with an option, not a program or `*`"
     elif any(sign in pattern for sign in ("\\s", "\\b", "(?")) or pattern.startswith("^"):

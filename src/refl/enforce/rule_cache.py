@@ -18,7 +18,7 @@ from refl.store.stamps import UNSETTLED, stamps_in
 from refl.version import __version__
 
 # They quote lessons, and a purge deletes every `index-*`. Another release may read rules otherwise.
-_RULES = f"index-rules-1-{__version__}.json"
+_RULES = f"index-rules-2-{__version__}.json"
 _SHARED = "index-rules-shared-1-{}.json"
 
 

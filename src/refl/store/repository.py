@@ -19,6 +19,15 @@ def find_repository(folder: Path) -> tuple[Path, Path] | None:
     return None
 
 
+def current_branch(git_dir: Path) -> str | None:
+    """None if no branch is checked out, or HEAD does not say which, as with reftable."""
+    with suppress(OSError):
+        _, is_named, name = os.fsdecode((git_dir / "HEAD").read_bytes()).partition("refs/heads/")
+        if is_named and name.strip() != ".invalid":
+            return name.strip()
+    return None
+
+
 def common_dir(git_dir: Path) -> Path:
     """The git directory that all of a repository's work trees share."""
     pointer = git_dir / "commondir"

@@ -7,16 +7,27 @@ from refl.adapters.hook.orders import ran_for
 from refl.adapters.hook.progress import Progress
 from refl.enforce.calls import Breach, ToolCall
 from refl.enforce.in_force import Enforced
-from refl.enforce.matching import breach
+from refl.enforce.matching import breach, why_unchecked
 from refl.hosts.hooks import Reply
 
 
 def judged(call: HookCall, tool: ToolCall, rules: list[Enforced], progress: Progress) -> Reply:
     if not (broken := list(_breaches(call, tool, rules, progress))):
-        return Reply()
+        return _unchecked(tool, rules)
     from refl.adapters.hook.verdicts import reply_to
 
     return reply_to(call, broken, progress)
+
+
+def _unchecked(tool: ToolCall, rules: list[Enforced]) -> Reply:
+    """A command that could not be read goes through, but not as if it had been found in order."""
+    tool = tool._replace(ran=())
+    missed = {each.id: (each, why) for each in rules if (why := why_unchecked(each.rule, tool))}
+    if not missed:
+        return Reply()
+    from refl.adapters.hook.verdicts import reply_to_unchecked
+
+    return reply_to_unchecked(list(missed.values()))
 
 
 def _breaches(

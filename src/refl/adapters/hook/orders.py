@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from refl.adapters.hook.progress import Progress
 from refl.enforce.calls import ToolCall
 from refl.enforce.matching import breach
+from refl.enforce.patterns import choices_in
 from refl.enforce.rule import Rule
 
 _NEXT = "whatever-comes-next"
@@ -23,5 +24,6 @@ def ran_for(rule: Rule, progress: Progress) -> tuple[str, ...]:
         return ()
     from refl.enforce.examples import with_examples
 
-    examples = (with_examples(Rule("command", commands=(each,))).stops for each in met)
+    firsts = (choices_in(step)[0] for step in met)
+    examples = (with_examples(Rule("command", commands=(each,))).stops for each in firsts)
     return tuple(each.command for each in examples if each and each.command)

@@ -6,7 +6,7 @@ from pathlib import Path
 from refl.adapters.hook.call import HookCall
 from refl.enforce.calls import Edit, ToolCall
 from refl.hosts.writes import Patch
-from refl.store.repository import common_dir, find_repository
+from refl.store.repository import common_dir, current_branch, find_repository
 
 _LARGEST_FILE = 2_000_000  # bytes
 
@@ -20,7 +20,10 @@ def tool_call(call: HookCall) -> ToolCall:
         before, after = _texts(call.folder / event.file, event.change)
         edits = tuple(Edit(path, before, after) for path in paths_of(call, event.file))
     below = folder.relative_to(top).as_posix()
-    return ToolCall(event.command, edits, str(top), "" if below == "." else below)
+    nearest = find_repository(folder) if event.command else None
+    # A submodule's branch is not the project's.
+    branch = current_branch(nearest[1]) if nearest and nearest[0] == top else None
+    return ToolCall(event.command, edits, str(top), "" if below == "." else below, branch=branch)
 
 
 def top_of(call: HookCall) -> Path:

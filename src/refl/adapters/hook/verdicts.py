@@ -6,7 +6,7 @@ from refl.adapters.hook import latest_prompt
 from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.progress import Progress
 from refl.enforce.calls import Breach
-from refl.enforce.describing import described
+from refl.enforce.describing import described, steps_of
 from refl.enforce.in_force import Enforced
 from refl.enforce.rule import Action
 from refl.hosts.hooks import Reply
@@ -49,6 +49,20 @@ def reply_to(call: HookCall, broken: list[tuple[Enforced, Breach]], progress: Pr
     return Reply(context, decision="ask", reason=f"{reason}\n{told}")
 
 
+def reply_to_unchecked(missed: list[tuple[Enforced, str]]) -> Reply:
+    """Each lesson comes with the reason. The record holds none of the command's text."""
+    from refl.adapters.background import record_failure
+
+    for each, why in missed[:_MOST_TOLD]:
+        lost = f"A command went through unchecked, because {why}."
+        record_failure(each.layout, f"Applying the rule of {each.id}", lost)
+    lines = [
+        f"refl could not check this command, because {missed[0][1]}. See that it keeps to:",
+        *(f"{each.id}: {_line(each.text, _LONGEST_LESSON)}" for each, _ in missed[:_MOST_TOLD]),
+    ]
+    return Reply("\n".join(lines))
+
+
 def _by_lesson(
     call: HookCall, broken: list[tuple[Enforced, Breach]], progress: Progress
 ) -> list[Verdict]:
@@ -84,8 +98,7 @@ def _explained(verdict: Verdict) -> str:
         what = f"{'Changing' if rule.kind == 'path' else 'Running'} {what}"
     lines = [f"{what} goes against the approved lesson {id}: {_line(lesson, _LONGEST_LESSON)}"]
     if rule.first:
-        firsts = " and ".join(f"`{each}`" for each in rule.first)
-        lines.append(f"First, after the last edit, this must run without failing: {firsts}")
+        lines.append(f"First, after the last edit, this must run without failing: {steps_of(rule)}")
     elif not rule.instead:
         lines.append(f"Its rule: {described(rule)}")
     if rule.instead:

@@ -10,7 +10,9 @@ from refl.enforce.wildcards import MOST_ALTERNATIVES, spelled_out
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _COMPUTED = {"command_substitution", "process_substitution", "arithmetic_expansion", "array"}
-_LOOK_UP = r"(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]"
+_LOOK_UP = r"(?:\$\(|`)(?:which|command -v) (?P<value>[\w.-]+)[)`]"
+# The usual way to pass a commit's message.
+_QUOTING = r"(?s)\$\(cat << ?'(\w+)'\n(?P<value>(?:(?!\n\1\n).)*)\n\1\n\s*\)"
 _LONGEST_VARIABLE = 4096
 _MOST_PARTS = 2000  # of one word
 
@@ -39,8 +41,9 @@ class Words:
     def value(self, node: Node) -> str:
         kind = node.type
         if kind in _COMPUTED:
-            found = re.fullmatch(_LOOK_UP, self.text(node)) if node.descendant_count < 12 else None
-            return found[1] if found else UNKNOWN
+            text = self.text(node) if node.descendant_count < 16 else ""
+            found = re.fullmatch(_LOOK_UP, text) or re.fullmatch(_QUOTING, text)
+            return found["value"] if found else UNKNOWN
         if kind in ("concatenation", "translated_string"):
             return "".join(map(self.value, node.children[:_MOST_PARTS]))
         if kind == "string":
