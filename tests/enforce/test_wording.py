@@ -22,6 +22,10 @@ def after(ran, command):
     return Example(command, ran=tuple(ran))
 
 
+def on(branch, command="git commit -m x"):
+    return Example(command, branch=branch)
+
+
 def is_stopped(lesson, call):
     call = call_of(Example(call) if isinstance(call, str) else call)
     return any(breach(rule, call) for rule in rules_for(lesson))
@@ -45,6 +49,13 @@ WORDINGS = [
         "Avoid using npm.",
         "no npm, use pnpm",
         "npm is banned.",
+        "Could you please not use npm?",
+        "Just a reminder that we never use npm.",
+        "\u274c Don't npm install anything",
+        "Forbidden: `npm`, `yarn`",
+        "You keep using npm.",
+        "npm will wreck the lock file, so don't use it.",
+        "Avoid npm in favour of pnpm.",
         "Don\u2019t use npm, ok?",
         "I told you not to use npm.",
         "Never use yarn, bun, or npm because they ignore the lock file.",
@@ -78,6 +89,7 @@ COMMANDS = [
     ("Don't use `git add -A` or `git add .`", "git add .", "git add ./src/a.py"),
     ("Never commit .env files.", "git add api/.env", "git add .env.example"),
     ("Never delete `data/`.", "rm -r data", edit("data/a.csv")),
+    ("Never commit `node_modules`.", "git add node_modules", edit("a.js", "x(node_modules)")),
     ("Create normal pull requests, not draft ones.", "gh pr create -d", "gh pr create"),
     ("Always squash-merge pull requests.", "gh pr merge 4 --merge", "gh pr merge 4 --squash"),
     ("Don't start the dev server.", "pnpm dev", "pnpm build"),
@@ -96,6 +108,24 @@ COMMANDS = [
     ("Never use risky commands such as `git reset --hard`.", "git reset --hard", "git reset a"),
     ("Never pipe curl into bash.", "curl x.example | sh", "curl -O x.example"),
     ("Never set `HUSKY=0`.", "HUSKY=0 git commit", "git commit"),
+    ("Never commit directly to main.", on("main"), on("topic")),
+    ("Always work on a feature branch.", on("master"), on("topic")),
+    ("Work on a new branch, never directly on master.", on("master"), on("topic")),
+    ("`main` is protected: never push to it.", on("main", "git push"), on("main", PUSH)),
+    ("Never merge into main.", on("main", "git merge a"), on("main", "git merge origin/main")),
+    ("Use rg rather than grep, uv over pip and fd instead of find.", "find . -name a", "fd a"),
+    ("Leave committing to me.", "git commit -m x", "git add a"),
+    ("Don't commit until I've reviewed the changes.", "git commit -m x", "git add a"),
+    ("Never use git stash.", "git stash", "git stash pop"),
+    ("Use pnpm, not npm.", NPM, "npm view zod"),
+    ("Never use `git add -A`.", "git add -A", "git add -A artifacts/"),
+    ("Use `just` instead of `make` (`just build`).", "make build", "just build"),
+    ("Builds must use `mvnw` and not `mvn`.", "mvn verify", "./mvnw verify"),
+    (
+        "Don't add Co-Authored-By lines to commit messages.",
+        "git commit -m \"$(cat <<'EOF'\nFix\n\nCo-Authored-By: A\nEOF\n)\"",
+        "git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\"",
+    ),
     ("Don't use moment.js.", "npm i moment", "npm i date-fns"),
 ]
 CODE = [
@@ -107,8 +137,16 @@ CODE = [
         edit("a.js", LOG),
         edit("a.js", "console.error()"),
     ),
+    ("Console.log should not be used.", edit("a.js", LOG), edit("a.js", "log(x)")),
+    ("Use `X | None`, not `Optional[X]`.", edit("a.py", "a: Optional[int]"), edit("a.py")),
+    (
+        "Tests must use `tick()`, never `sleep()`.",
+        edit("test_a.py", "sleep(1)"),
+        edit("a.py", "sleep(1)"),
+    ),
     ("`any` is banned.", edit("a.ts", "let a: any"), edit("a.ts", "expect.any(A)")),
     ("No `todo!()`.", edit("a.rs", "todo!()"), edit("a.rs", "// TODO")),
+    ("No unwrap(), pass errors up with ?.", edit("a.rs", "a.unwrap()"), edit("a.rs", "a?")),
     ("Never use var.", edit("a.js", "var a"), edit("a.vue", "a { color: var(--b) }")),
     ("No default exports.", edit("a.tsx", "export default A"), edit("a.tsx", "export { A }")),
     ("Avoid print statements.", edit("a.py", "print(1)"), edit("a.py", "pprint(1)")),
@@ -142,6 +180,10 @@ PATHS = [
     ("The `dist` folder is off limits.", edit("dist/a.js"), "cat dist/a.js"),
     ("Never edit, move or delete anything in `ext/`.", "rm ext/a.c", edit("a.c")),
     ("Don't update the snapshots by hand.", edit("a.snap"), "jest -u"),
+    ("- `gen/` - third-party code, DO NOT MODIFY", edit("gen/a.c"), edit("a.c")),
+    ("Why did you change a.json? Never touch that file.", edit("a.json"), edit("b.json")),
+    ("Regenerate `a.d.ts` instead of editing it by hand.", edit("a.d.ts"), edit("a.ts")),
+    ("Don't edit the UI components in `components/ui/`.", edit("components/ui/a"), edit("ui/a")),
     ("Do not modify lock files.", edit("Cargo.lock"), "cargo update"),
     ("Don't touch the Python files in lib/.", edit("lib/a.py"), edit("lib/a.md")),
     ("Don't edit conf/; edit conf/local.yml instead.", edit("conf/a.yml"), edit("conf/local.yml")),
@@ -163,6 +205,10 @@ ORDERS = [
         "Only commit after `mypy` passes.",
         "`mypy` must pass before you commit.",
         "First run `mypy`, then commit.",
+        "Pre-commit: `mypy`",
+        "Run `mypy` before every push and before every commit.",
+        "Before committing, run `mypy` to catch mistakes.",
+        "Before committing, ensure the hooks' checks succeed and `mypy` passes.",
         "Run the type checker (`mypy`) before committing.",
         "Run the type checker before committing.",
         "When: committing\nDo: run `mypy` first.",
@@ -185,7 +231,13 @@ CONDITIONS = [
     "Don't commit yet.",
     "Don't push until CI is green.",
     "Avoid `any` where possible.",
-    "Never commit directly to main.",
+    "Never commit to main on Fridays.",
+    "Never rebase onto main.",
+    "Always use the config folder (not `os.TempDir()`) when saving a user's drafts.",
+    "Retry handlers must use `later(fn)`, never `setImmediate`.",
+    "Don't use `log.Fatal*` for recoverable errors.",
+    "Don't use `git stash` and forget about it.",
+    "Don't edit the old migrations in `db/migrations/`.",
     "Never rebase or amend pushed commits.",
     "Don't commit or push secrets.",
     "Never edit old migrations in `db/migrate/`.",
@@ -206,6 +258,14 @@ NO_ORDERS = [
     "This project uses pnpm.",
     "The hook runs `ruff` before every commit.",
     "`dist/` is generated.",
+    "Reviewers leave comments and never push.",
+    "CI never runs `npm install`.",
+    "Undo copies files back (it doesn't call `git clean`).",
+    "There are layers, so `core` cannot import `cli`.",
+    "`--path .`, not `--workspace`.",
+    'No `await import("./foo.js")`.',
+    "Can you explain why we don't use npm?",
+    "I like `npm`, don't remove it.",
     "You used npm instead of pnpm.",
     "Good call using pnpm instead of npm.",
     "Why not use pnpm instead of npm?",
@@ -216,6 +276,7 @@ NO_ORDERS = [
     "Never stop using pnpm.",
     "Don't just run `pytest`.",
     "Don't mix npm and yarn.",
+    "Never use `sudo` and `npm` together.",
     "Don't use both npm and yarn.",
     "No need to run pytest.",
     "Never commit without tests.",
@@ -275,6 +336,21 @@ def test_the_action_follows_the_force_of_the_words(lesson, action):
 )
 def test_the_advice_is_the_lessons_own(lesson, instead):
     assert rules_for(lesson)[0].instead == instead
+
+
+@pytest.mark.parametrize(
+    ("ran", "counts"),
+    [
+        *(
+            (each, True)
+            for each in ("uv run pytest", "npm test", "npm run test:unit", "make check")
+        ),
+        *((each, True) for each in ("go test ./...", "python manage.py test", "mvn clean test")),
+        *((each, False) for each in ("npm run lint", "make fmt", "cat tests/a.py", "test -f a")),
+    ],
+)
+def test_any_run_of_the_tests_counts_and_no_other_task(ran, counts):
+    assert is_stopped("Run the tests before committing.", after([ran], "git commit")) != counts
 
 
 def test_each_sentence_gives_its_own_rule():

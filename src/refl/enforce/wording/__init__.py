@@ -10,10 +10,12 @@ from refl.enforce.rule import Rule
 from refl.enforce.wording.advice import instead_of, setting_of, sparing
 from refl.enforce.wording.bans import items_of
 from refl.enforce.wording.building import rule_for
+from refl.enforce.wording.commands import is_program
 from refl.enforce.wording.demands import rivals_ruled_out, rule_demanded
 from refl.enforce.wording.finishing import finished
 from refl.enforce.wording.objects import Setting
 from refl.enforce.wording.scopes import scope_of
+from refl.enforce.wording.sentences import plain
 from refl.enforce.wording.statements import Statement, statements_of
 from refl.enforce.wording.things import Scope
 
@@ -27,7 +29,9 @@ def rules_for(text: str) -> list[Rule]:
             rules += _forbidden(each, setting_of(each, statements))
         elif rule := rule_demanded(each):
             rules.append(rule._replace(action=each.action))
-    if not any(each.forbids for each in statements):
+    # A ban that names a program says better than we can which rivals are meant.
+    banned = (plain(word) for each in statements if each.forbids for word in each.phrase.split())
+    if not any(map(is_program, " ".join(banned).lower().split())):
         for each in statements:
             if rule := rivals_ruled_out(each):
                 rules.append(rule._replace(action=each.action, instead=instead_of(each.phrase)))

@@ -79,7 +79,9 @@ def _names(words: list[str]) -> Iterator[str]:
     place = 0
     while place < len(words):
         word, length = words[place], 1
-        if is_quoted(word) or not word.isalpha():
+        if place == 1 and words[0].lower() in _NO_ADVICE:
+            pass
+        elif is_quoted(word) or not word.isalpha():
             yield plain(word)
         elif code.dialects_of(word):
             yield word
@@ -91,4 +93,5 @@ def _names(words: list[str]) -> Iterator[str]:
         place += length
 
 
+_NO_ADVICE = ("replace", "remove", "regenerate")  # what follows is not recommended
 _BEFORE_ONE = {"use", "uses", "run", "prefer", "with", "via", "through", "using", "or", "and", "to"}

@@ -7,7 +7,7 @@ from refl.enforce.wording import commands
 from refl.enforce.wording.english import ANY_USE, LIMITING, verb_of, without_idle_words
 from refl.enforce.wording.objects import Setting, things_named
 from refl.enforce.wording.scopes import scope_of
-from refl.enforce.wording.sentences import is_quoted
+from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Scope, Thing
 
 Verb = frozenset[str]
@@ -20,11 +20,16 @@ _BY_HAND = re.compile(
     r"|(?:updat|add|creat|writ)\w* (.+) (?:by hand|manually))$"
 )
 _LIMITED = re.compile(
-    rf"(?i)\b(?:{LIMITING}|that|which|you|i|existing|old|applied|merged|other|both|only|is|are)\b"
+    rf"(?i)\b(?:{LIMITING}|that|which|you|i|about|existing|old|applied|merged|other|both|only|is|are"
+    r"|together|simultaneously)\b"
 )
 _A_CLASS = re.compile(
     r"(?i)\b(?:files?|code|folders?|directories|output|artifacts|commands|operations|tools|flags"
-    r"|calls|statements|managers|functions|libraries|secrets|editors|helpers|comments|macros)$"
+    r"|calls|statements|managers|functions|libraries|secrets|editors|helpers|comments|macros"
+    r"|app|processes|servers?|watchers|methods|packages|assertions|suppressions|directives|options)$"
+)
+_HARMFUL = re.compile(
+    r"(?i)(?:any )?(?:destructive|dangerous|risky|interactive|unsafe|deprecated) "
 )
 _MOST_WORDS = 40
 _MOST_ITEMS = 8
@@ -40,6 +45,7 @@ class Item(NamedTuple):
 def items_of(phrase: str, verb: Verb | None, outer: Scope, setting: Setting) -> list[Item]:
     """The members of its list that are understood, unless one that is not may limit them."""
     phrase = without_idle_words(_BY_HAND.sub(r"edit \1\2", phrase))
+    phrase = re.sub(r"(?i)^(?:work|develop|make changes)(?= on )", "commit", phrase)
     if len(phrase.split()) > _MOST_WORDS or len(_CONNECTOR.findall(phrase)) >= _MOST_ITEMS:
         return []
     reader = _Reader(outer, setting)
@@ -76,13 +82,18 @@ class _Reader(NamedTuple):
                 waiting, start = waiting | own, start + 1
                 continue
             if connectors[start] == "namely" and _is_a_class(parts[start]):
-                shared, start = own or (shared if len(rest) <= 2 else frozenset()), start + 1
+                has_no_verb = len(rest) <= 2 or _HARMFUL.match(parts[start])
+                shared, start = own or (shared if has_no_verb else frozenset()), start + 1
+                continue
+            if connectors[start] == "namely" and _turns_off(parts[start], parts[start + 1]):
+                shared, start = ANY_USE, start + 1
                 continue
             # The longest reading comes first, since a limit may hold a list of its own.
             for end in range(len(parts), start, -1):
                 words = " ".join(split[2 * start : 2 * end - 1]).split()
                 if item := self._item(words, shared, waiting):
-                    items.append(item)
+                    if not (items and self._is_the_advice(item, connectors[:start], items[0])):
+                        items.append(item)
                     shared, start = item.verb, end
                     break
             else:
@@ -91,6 +102,11 @@ class _Reader(NamedTuple):
                 shared, start = own or shared, start + 1
             waiting = frozenset()
         return items
+
+    def _is_the_advice(self, item: Item, connectors: list[str], first: Item) -> bool:
+        """In "use A instead of B (`A run`)", the bracket is no example of B."""
+        program, banned = (each.things[0].patterns[0].split()[0] for each in (item, first))
+        return "namely" in connectors and program != banned and program in self.setting.recommended
 
     def _item(self, words: list[str], shared: Verb, waiting: Verb) -> Item | None:
         for length in range(len(words), 0, -1):
@@ -128,8 +144,19 @@ def _is_a_class(part: str) -> bool:
     return is_plain and bool(_A_CLASS.search(part)) and not _LIMITED.search(part)
 
 
+def _turns_off(part: str, example: str) -> bool:
+    """Like "disable signing", where the example is the option that does it."""
+    is_a_switch = plain(example).startswith(("--no-", "--skip-"))
+    return (
+        is_a_switch
+        and bool(re.match(r"(?i)(?:disabl|skip|bypass)", part))
+        and not _LIMITED.search(part)
+    )
+
+
 def _can_be_passed_over(part: str, place: int, connector: str, items: list[Item]) -> bool:
     """An unknown member of a list, such as "secrets" in "never commit secrets or `.env`"."""
+    part = re.sub(r"(?i)^(?:any )?other ", "", part) if place else part
     own, name = verb_of(part.split())
     if _LIMITED.search(part) or len(name) > _LONGEST_UNKNOWN:
         return False

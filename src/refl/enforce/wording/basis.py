@@ -3,7 +3,7 @@
 import re
 
 from refl.claims.words import GRAMMAR, stem
-from refl.enforce.patterns import Stage, stages_of
+from refl.enforce.patterns import Stage, choices_in, stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.wildcards import spelled_out
 from refl.enforce.wording import files
@@ -28,7 +28,8 @@ class Basis:
             for each in mentioned("operations", part, words)
         )
         self._commands = [pattern for each in named for pattern in parted(each)[0]]
-        self._commands += mentioned("operations", "checks", words)
+        checks = mentioned("operations", "checks", words)
+        self._commands += [pattern for each in checks for pattern in choices_in(each)]
         self._globs = [glob for each in mentioned("files", "kinds", words) for glob in each]
         self._globs += [f"*.{e}" for each in mentioned("files", "languages", words) for e in each]
         forms = (each.values() for each in mentioned("code", "constructs", words))
@@ -47,7 +48,8 @@ class Basis:
         # To name the files of a language only narrows a rule about code.
         may_be_any = rule.kind == "content"
         return [
-            *(each for each in rule.commands + rule.first if not self._has_command(each)),
+            *(each for each in rule.commands if not self._has_command(each)),
+            *(each for each in rule.first if not all(map(self._has_command, choices_in(each)))),
             *(each for each in rule.text if not self._has_code(each)),
             *(each for each in rule.files if not self._has_files(each, may_be_any)),
         ]

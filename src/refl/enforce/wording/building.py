@@ -8,6 +8,8 @@ from refl.enforce.wording.objects import Setting
 from refl.enforce.wording.order import steps_in
 from refl.enforce.wording.things import Scope, Thing
 
+_CHANGE_A_BRANCH = ("git commit", "git push", "git merge", "git reset")
+
 
 def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
     if thing.kind == "option":
@@ -34,11 +36,15 @@ def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
     """An option that is named alone belongs to a command that is known for it, or to any."""
     recommended = [each.split() for each in setting.recommended]
     known = table("programs")["owners"]
+    # Set against another option, it is one command's, and the lesson does not say whose.
+    is_general = len(option.patterns[0]) > 3 and not any(
+        each[:1] == "-" for each in setting.recommended
+    )
     owners = (
         scope.during
         or known.get(option.patterns[0])
         or [o for words in recommended for word in words for o in known.get(word, ())]
-        or (["*"] if option.patterns[0].startswith("--") or len(option.patterns[0]) > 3 else [])
+        or (["*"] if is_general else [])
     )
     patterns = (commands.with_options(each, option.patterns) for each in owners)
     return Thing("command", tuple(patterns))
@@ -61,18 +67,21 @@ def _is_its_job(thing: Thing, scope: Scope) -> bool:
 def _narrowed(thing: Thing, scope: Scope) -> Thing:
     """A ban on "npm for installing" leaves `npm run` alone."""
     for job, uses in table("programs")["uses"].items():
-        if stem(job) in scope.purpose and thing.patterns[0] in uses:
+        if (
+            stem(job) in scope.purpose
+            and not {"script", "run"} & set(scope.purpose)
+            and thing.patterns[0] in uses
+        ):
             return Thing("command", *parted(uses[thing.patterns[0]]))
     return thing
 
 
 def _command_rule(thing: Thing, scope: Scope) -> Rule | None:
     patterns = [commands.with_options(each, scope.options) for each in thing.patterns]
-    if scope.branches:  # only a push names its branch
-        names = "|".join(f"{name}|*:{name}" for name in scope.branches)
-        forced = "|".join(f"+{name}|+*:{name}" for name in scope.branches)
-        pushes = [each for each in patterns if each.startswith("git push")]
-        patterns = [f"git push {forced}" if "+*" in each else f"{each} {names}" for each in pushes]
+    if scope.branches:  # a rebase onto main, or a pull from it, is not done on it
+        patterns = [each for each in patterns if each.startswith(_CHANGE_A_BRANCH)]
+        if "git merge" in patterns:
+            thing = thing._replace(unless=(*thing.unless, "git merge origin/*|upstream/*"))
     if not patterns:
         return None
     unless = list(thing.unless)
@@ -96,4 +105,5 @@ def _command_rule(thing: Thing, scope: Scope) -> Rule | None:
         commands=tuple(patterns),
         first=tuple(first),
         unless=tuple(unless),
+        branches=scope.branches,
     )

@@ -10,6 +10,7 @@ from refl.enforce.wording.cutting import BREAK, cut_at_strong_marks
 from refl.enforce.wording.demanding import choice_in, demanded
 from refl.enforce.wording.english import LIMITING, PRONOUNS
 from refl.enforce.wording.forbidding import banned
+from refl.enforce.wording.openings import IDLE_LABEL, LEAD
 from refl.enforce.wording.sentences import is_quoted
 
 Role = Literal[
@@ -35,15 +36,7 @@ class Clause(NamedTuple):
         return self.role in ("demand", "remark")
 
 
-_LEAD = re.compile(
-    r"(?i)^(?:(?:and|but|so|also|just|please|pls|again|seriously|ok|okay|hey|now|instead(?! of)"
-    r"|from now on|going forward|in (?:the )?future|as a rule|for the last time|note that"
-    r"|(?:in|for|on) (?:this|our) (?:repo|repository|project|code ?base|monorepo)(?= )|here(?= we)"
-    r"|remember(?: that)?(?! to)|keep in mind(?: that)?)(?: |$))*"
-)
-_CONTRAST = re.compile(
-    r"(?i)(?:not(?! (?:even|to|just|only)\b)|instead of|rather than|in place of) (.+)"
-)
+_CONTRAST = re.compile(r"(?i)(?:not(?! (?:even|to|just|only)\b)|instead of|rather than) (.+)")
 _EXCEPTION = re.compile(r"(?i)(?:unless|except|other than|apart from|excluding|save for)\b")
 _LIMIT = re.compile(rf"(?i)(?:{LIMITING}|prior to|only (?:{LIMITING})|as long as|provided|with)\b")
 _OPENS_WITH_A_LIMIT = re.compile(
@@ -52,38 +45,50 @@ _OPENS_WITH_A_LIMIT = re.compile(
 )
 # Beside "use A", this says not to use B.
 _IS_MISSING = re.compile(
-    r"(?i)(?:plain |bare )?(\S+) (?:does(?: not|n't) (?:exist|work)|is (?:deprecated|broken|gone)"
+    r"(?i)(?:plain |bare )?(\S+) (?:does(?: not|n't) (?:exist|work)|is (?:deprecated"
+    r"|broken|gone|wrong)"
     r"|is(?: not|n't) (?:installed|available|supported|used|on (?:the )?path))"
-    r"(?: here| on this machine)?"
+    r"(?: here| (?:on|in|for) this \w+)?"
+)
+_DESCRIBES = re.compile(
+    r"(?i)never (?:runs|uses|calls|edits|commits|pushes|merges|imports|touches)\b"
 )
 _REASON = re.compile(
     r"(?i)(?:because|since|otherwise|as(?! long)|or|which|even|no matter|especially"
     r"|to (?:avoid|keep|prevent|save|ensure)|for (?:example|\w+ reasons|consistency|safety))\b"
 )
-_IDLE_LABEL = re.compile(
-    r"(?i)(?:(?:new|hard|team|house|project|repo|general|standing|one|another|code|coding|git) )?"
-    r"(?:rules?|note|important|reminder|remember|conventions?|policy|style|warning|critical|fyi|nb"
-    r"|again|lesson|correction|git|tooling|workflow|reason|why|do|thing|package manager|no)"
-)
 _HAS_A_VERB = re.compile(
-    r"(?i)\b(?:is|are|was|were|has|will|would|can|does|handles|instead|only|works?|breaks?)\b"
+    r"(?i)\b(?:is|are|was|were|has|will|would|can|does|doesn't|isn't|handles|instead|only|works?"
+    r"|breaks?)\b"
 )
 _STARTS_ANEW = re.compile(rf"(?i)(?:{PRONOUNS}|use|run|so|but|then|please|just)\b")
 _DISOWNS = re.compile(r"(?i)\b(?:ignore|old|outdated|used to|says|example|wrong|no longer)\b")
+# In "reviewers read and never commit", the agent is not meant. A comma would start an order anew.
+_ANOTHER_SUBJECT = re.compile(
+    r"(?i)(?!.*\b(?:is|are) )(?:(?:the|our|an?) \w+|ci|[a-z-]+[^\Wsu]s)(?: .*[^,])?"
+)
 _LONGEST_ITEM = 4  # words, in a list
 
 
 def parts_of(sentence: str) -> list[list[Clause]]:
     """The clauses between each two strong marks, such as semicolons and dashes."""
+    if sentence.endswith("?") and not sentence.endswith(" ?"):  # which is an operator
+        return [[Clause("remark", f"why {sentence.rstrip('?')}")]]  # it may name what "it" is
     return [list(_clauses(part)) for part in cut_at_strong_marks(sentence)]
 
 
 def _clauses(part: str) -> Iterator[Clause]:
+    is_of_another = False
     for piece in _with_lists_joined(BREAK.split(part)):
-        text = _LEAD.sub("", piece).rstrip(",")
+        text = LEAD.sub("", piece).rstrip(",")
         if not text:
             continue
         clauses = _read(text.removesuffix(":"))
+        if is_of_another and re.match(r"(?i)(?:never|do not|don'?t) (?!be\b)", text):
+            continue
+        is_of_another = clauses[0].role == "remark" and bool(
+            _ANOTHER_SUBJECT.fullmatch(LEAD.sub("", piece))
+        )
         if clauses[0].role == "remark" and text.endswith(":"):
             clauses = [_label(text[:-1])]
         elif clauses[-1].role == "limit" and text.endswith(":"):
@@ -101,7 +106,7 @@ def _with_lists_joined(split: list[str]) -> list[str]:
             rest = re.sub(r"(?i)^(?:and|or|nor) ", "", pieces[-1])
             pieces[-1] = f"{before} {connector} {rest}"
         else:
-            pieces.append(before)
+            pieces.append(before + (comma or ""))
     return pieces[::-1]
 
 
@@ -126,6 +131,8 @@ def _read(text: str) -> list[Clause]:
         return [Clause("exception", text)]
     if found := _CONTRAST.fullmatch(text) or _IS_MISSING.fullmatch(text):
         return [Clause("contrast", found[1])]
+    if _DESCRIBES.match(text):
+        return [Clause("remark", f"it {text}")]
     if ban := banned(text):
         return [Clause("ban", *ban)]
     if _LIMIT.match(text):
@@ -147,6 +154,6 @@ def _label(text: str) -> Clause:
     if _DISOWNS.search(text):
         return Clause("label", text)
     is_a_statement = len(text.split()) > 3 or _HAS_A_VERB.search(text) or _STARTS_ANEW.match(text)
-    if is_a_statement or _IDLE_LABEL.fullmatch(text):
+    if is_a_statement or IDLE_LABEL.fullmatch(text):
         return Clause("remark", text)
     return Clause("label", f"regarding {text}")

@@ -16,22 +16,25 @@ _CODE = re.compile(
 )
 _SNAKE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _QUOTED_CODE = re.compile(
-    r"(?:[A-Z][a-z]+){2,}|\.\w+|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#]|::).*"
+    r"(?:[A-Z][a-z]+){2,}|\.\w+|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#[]|::).*"
     r"|(?:import|from|as|new|using|use|except|export|async) [\w. :]+"
 )
-_NOT_CODE = re.compile(r"(?i).*(?:case|\.(?:com|org|net|io|dev|ai))|.*://.*|e\.g|i\.e")
+_NOT_CODE = re.compile(
+    r"(?i).*(?:case|\.(?:com|org|net|io|dev|ai))|.*://.*|e\.g|i\.e|.*\b(?:foo|bar)\b.*|.*\w\*"
+)
 _PACKAGE = re.compile(r"(?:@/?|(?:\.\.?/)+)?[A-Za-z][\w./-]*")
 _DIALECT_BY_START = {
     "js": r"(?:console|document|window|React|JSON)\.|process\.e|@ts-|localStorage|use[A-Z]",
-    "python": r"os\.|sys\.|datetime\.|time\.sleep|subprocess\.|pdb\.|logging\.|pickle\.",
-    "go": r"fmt\.|ioutil\.|time\.[A-Z]|interface\{",
+    "python": r"(?:typing|sys|datetime|subprocess|pdb|logging|pickle)\.|os\.[a-z]|time\.sleep"
+    r"|Optional\[|Union\[",
+    "go": r"fmt\.|os\.[A-Z]|log\.[A-Z]|context\.[A-Z]|ioutil\.|time\.[A-Z]|interface\{",
     "java": r"System\.(?:out|err)",
 }
 
 
 def construct(words: Sequence[str], endings: Collection[str]) -> Thing | None:
     """One that has a name, as it is written in files with these endings."""
-    named = [re.sub(r"^\.(?=\w+\()", "", plain(word)) for word in words]
+    named = [re.sub(r"^\.(?=\w+\()|^// ?", "", plain(word)) for word in words]
     forms = look_up("code", "constructs", named)
     if not forms:
         return None
@@ -47,6 +50,9 @@ def construct(words: Sequence[str], endings: Collection[str]) -> Thing | None:
 def literal(word: str, is_called_code: bool, is_in_files: bool) -> Thing | None:
     """Code as it stands. Where the lesson calls it that, a mere name will do."""
     text = plain(word)
+    lowered = text[:1].lower() + text[1:]
+    if not is_quoted(word) and _dialect_by_start(lowered) != "all":
+        text = lowered  # it starts the sentence
     has_its_shape = (
         is_code(text) if is_quoted(word) else _CODE.fullmatch(text) and not _SNAKE.fullmatch(text)
     )
@@ -57,6 +63,7 @@ def literal(word: str, is_called_code: bool, is_in_files: bool) -> Thing | None:
     if not (has_its_shape or is_a_name or is_a_text) or _NOT_CODE.fullmatch(text):
         return None
     text = re.sub(r"\((?:\.\.\.|…)?\)$", "(", text)  # whatever its arguments
+    text = re.sub(r"(?<=\w[(\[<])(?:[A-Zxy]|\.\.\.)(?:, ?[A-Zxy])*[)\]>]$", "", text)
     text = re.sub(r"^(<\w[\w ]*?) ?/?>$", r"\1", text)  # and whatever its attributes
     return Thing("content", (text,), endings=_endings_of(_dialect_by_start(text)))
 

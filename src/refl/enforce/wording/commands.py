@@ -38,6 +38,8 @@ def named(words: Sequence[str]) -> tuple[str, ...]:
         return ()
     if not is_quoted(name[0]) and (found := operation(name)):
         return found.patterns
+    if len(name) == 2 and name[1] == "tests" and is_program(name[0]):
+        name[1] = "test"  # "dotnet tests"
     command = typed(name, is_run=words[0].lower().startswith("run"))
     return (pattern(command),) if command else ()
 

@@ -13,10 +13,10 @@ _NO_AUXILIARY = "".join(rf"(?<!\b{word})" for word in _AUXILIARIES.split())
 
 # Between two clauses. Its one group is the comma, which may only part a list.
 BREAK = re.compile(
-    r"(?i)(,) | (?=(?:because|since|so|otherwise|but|instead of|rather than|in place of|unless"
+    r"(?i)(,) | (?=(?:because|since|so|otherwise|but|instead of|rather than|unless"
     r"|(?<!bare )except|other than|apart from|even (?:if|when|for|in|on)|not even|which"
     r"|(?:as|or|and) (?:it|they|that|this|you|we|else)(?:'\w+)?"
-    r"|and (?:must|should|never|don'?t|do not|not|no|use|always|avoid|stop))\b)"
+    r"|and (?:must(?:n'?t)?|should(?:n'?t)?|never|don'?t|do not|not|no|use|always|avoid|stop))\b)"
     rf"|{_NO_AUXILIARY} (?=(?:not|never) (?!be\b|to\b))"
 )
 _STRONG_MARK = re.compile(

@@ -7,10 +7,11 @@ from refl.enforce.wording.forbidding import NOT_WITHOUT, SEE_TO_IT, WE
 
 _MUST = r"(?:must|should|ha(?:s|ve) to|needs? to)(?: always)?"
 _ALWAYS = (
-    rf"(?:always|only|{_MUST}|{NOT_WITHOUT}|{SEE_TO_IT}(?: to)?|i (?:want|told|asked) you to"
+    rf"(?:always|only|{_MUST}|{NOT_WITHOUT}|{SEE_TO_IT}(?: to)?|(?:i|the user) (?:wants?"
+    rf"|told|asked) you to"
     r"|you (?:forgot|keep forgetting) to)"
 )
-_ORDERS = r"(?:uses?|run|execute|call|invoke|pass|stick|go with|go through|import)\b.*"
+_ORDERS = r"(?:uses?|run|execute|call|invoke|pass|stick|go with|go through|reach for|import)\b.*"
 
 # A pattern, the phrase that it gives, how a breach is met, and how firmly it is put.
 _FRAMES: list[tuple[str, str, Action, int]] = [
@@ -24,6 +25,9 @@ _FRAMES: list[tuple[str, str, Action, int]] = [
     (r"(?:try to|generally|usually|ideally) (.+)", r"\1", "warn", 0),
     (rf"(?:{WE} )?(?:{_ALWAYS} ?){{1,3}}(?<= )(.+)", r"\1", "deny", 2),
     (rf"(.+?) {_MUST} (?:pass|succeed|be run|run|be green|be clean)\b(.*)", r"run \1\2", "deny", 2),
+    (rf"(?:all )?(?:new |the )?code {_MUST} (?:only )?use (.+)", r"use \1", "deny", 2),
+    (rf"(?:all )?(.+?) {_MUST} (?:only )?use (.+)", r"use \2 regarding \1", "deny", 2),
+    (r"(?:i|the user) wants? (.+?) (?:to be )?run (before .+)", r"run \1 \2", "deny", 2),
     (rf"(.+?) {_MUST} be preceded by (.+)", r"run \2 before \1", "deny", 2),
     (rf"(.+?) {_MUST} be (\S+(?: off)?)(.*)", r"\2 \1\3", "deny", 2),
     (r"(\S+) (?:needs?|requires?) [\w -]+? ((?:namely|with) .+)", r"make \1 \2", "deny", 2),

@@ -8,7 +8,7 @@ from refl.enforce.rule import Rule
 from refl.enforce.wording import commands
 from refl.enforce.wording.english import verb_of, without_idle_words
 from refl.enforce.wording.knowledge import is_job_of, key_of, look_up, parted, table
-from refl.enforce.wording.order import steps_in
+from refl.enforce.wording.order import MEANS, MOTIVE, steps_in
 from refl.enforce.wording.scopes import scope_of
 from refl.enforce.wording.sentences import plain
 from refl.enforce.wording.statements import Statement
@@ -18,6 +18,12 @@ _BEFORE = r"(?:(?:right|just) )?(?:before|prior to|ahead of)"
 _WITH_OPTION = re.compile(r"(?i)(?P<command>.+?) (?:with|using) (?P<options>.+)")
 _OPTION_TO = re.compile(
     r"(?i)(?:use|pass|add|include) (?P<options>.+?) (?:to|with|when|for|on) (?P<command>.+)"
+)
+_ON_A_NEW_BRANCH = re.compile(
+    r"(?i)(?:(?:work|commit|develop|(?:do|make) (?:all )?(?:your )?(?:work|changes)) (?:on|in|to)"
+    r"|use|create|make) (?:a )?(?:new |feature |topic |separate )+branch(?:es)?"
+    r"(?: for (?:all |every |each |any |your |new )*(?:changes?|work|tasks?)"
+    r"| before (?:committing|(?:you )?(?:start|mak)\w*(?: any| code)*(?: work| changes)?))?"
 )
 
 
@@ -33,12 +39,15 @@ def rule_demanded(demand: Statement) -> Rule | None:
         for each in limits
         if (found := re.fullmatch(rf"(?i)(?:when )?{_BEFORE} (.+)", each))
     ]
-    if before:
+    if before and not _ON_A_NEW_BRANCH.fullmatch(demand.phrase):
         others = [each for each in limits if not each.endswith(before[0])]
         return (
             None if any(scope_of(each) != Scope() for each in others) else _order(phrase, before[0])
         )
     text = " ".join([phrase, *limits])
+    if _ON_A_NEW_BRANCH.fullmatch(text):
+        trunks = ("main", "master")
+        return Rule("command", commands=("git commit",), branches=trunks, instead=plain(text))
     if habit := look_up("operations", "habits", text.split()):
         meant, exempt = parted(habit)
         return Rule("command", commands=meant, unless=exempt)
@@ -70,19 +79,21 @@ def rivals_ruled_out(demand: Statement) -> Rule | None:
 def _order(first: str, then: str) -> Rule | None:
     steps = steps_in(first)
     patterns: list[str] = []
-    then, _, branch = re.sub(r"(?i) (?:it|them)$", "", then).partition(" to ")
+    then, _, branch = re.sub(r"(?i) (?:it|them)$", "", MOTIVE.sub("", then)).partition(" to ")
     for each in re.split(r"(?i) (?:and|or) |(?<=ing)/", then):
-        patterns += commands.named(each.split())
-    if branch:
-        scope = scope_of(f"to {branch}")
-        if not scope or not scope.branches or patterns != ["git push"]:
-            return None
-        patterns = ["git push " + "|".join(f"{name}|*:{name}" for name in scope.branches)]
-    if not steps or not patterns:
+        patterns += commands.named(MEANS.sub("", re.sub(rf"(?i)^{_BEFORE} ", "", each)).split())
+    scope = scope_of(f"to {branch}") if branch else Scope()
+    if not steps or not patterns or scope is None or (branch and not scope.branches):
         return None
     # A list of every program that could run a check tells an agent less than the lesson does.
-    instead = plain(first) if any("|" in step.split()[0] for step in steps) else ""
-    return Rule("order", commands=tuple(patterns), first=tuple(steps), instead=instead)
+    instead = plain(first) if any(" or " in step for step in steps) else ""
+    return Rule(
+        "order",
+        commands=tuple(patterns),
+        first=tuple(steps),
+        branches=scope.branches,
+        instead=instead,
+    )
 
 
 def _required_option(text: str) -> Rule | None:

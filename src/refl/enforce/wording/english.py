@@ -11,12 +11,14 @@ from refl.enforce.wording.sentences import is_quoted
 _VERBS = {
     "use": """use, use of, usage of,
         do, try, prefer, choose, rely on, reach for, resort to, fall back to,
-        fall back on, go back to, switch to, stick to, stick with, go with, go through, invoke""",
-    "run": "run, rerun, re-run, execute, invoke, call, type, launch, issue",
+        fall back on, go back to, switch to, stick to, stick with, go with, go through,
+        invoke, see""",
+    "run": "run, rerun, re-run, execute, invoke, call, type, launch, issue, start",
     "call": "call, invoke",
     "pass": "pass, add, set, supply, include, specify",
     "write": """add, write, put, leave, introduce, include, insert, contain, have, commit, ship,
         check in, declare, define, sprinkle, hardcode, hard-code, throw, raise, create, see""",
+    "spell": "hardcode, hard-code",
     "import": "import, import from, import anything from, require",
     "install": "install, add, introduce, depend on, pull in, bring in, reintroduce",
     "edit": """edit, touch, modify, change, alter, update, patch, overwrite, rewrite, hand-edit,
@@ -39,43 +41,43 @@ _NOUNS = {
         macro macros block blocks comment comments annotation annotations decorator directive
         directives declarations operator class hook hooks attribute syntax debugging expressions
         clause clauses tag tags api element elements prop assertions lines casting helper
-        helpers usage""",
+        helpers usage chains casts assertion decorators constructs""",
     "import": "library package module crate gem import imports dependency",
 }
 ANY_USE = frozenset({"use", "write"})  # of a thing that is named with no verb
 
-_WHOLE = r"repo|repository|project|code ?base|monorepo|workspace|machine|team"
-_IDLE = re.compile(
-    r"(?i)(?<!\S)(?:ever|again|any ?more|at all|(?:around |in )?here|anywhere|everywhere|whatsoever"
-    r"|directly|straight|manually|by hand|yourself|on your own|on my behalf|for me$|automatically"
-    r"|unprompted|please|pls|either|too|etc\.?|from now on|going forward|in (?:the )?future"
-    r"|at all times|every time$|under any circumstances?|for any reason|no matter what"
-    r"|at any (?:time|point|cost)|(?:for|on|with) (?:anything|everything)(?: else)?$"
-    r"|(?<=\d )anything$|as (?:the|our|a) (?:package manager|dependency)"
-    r"|actually|lying around|left(?= in)|behind$|exclusively"
-    rf"|(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:whole )?(?:{_WHOLE})"
-    r"|(?:in|to) (?:the |our |any |your )?(?:new |committed |source )?code(?: you write)?"
-    r"|(?:in|from) the (?:shell|terminal|command line)|in (?:shell|bash) commands"
-    r"|(?:to|into|in) (?:git|version control|source control)"
-    r"|to (?:the |any |a )?(?:remote|origin|github|gitlab)$|(?:to|on) any branch)(?!\S)"
+_WHOLE = r"repo|repository|project|code ?base|monorepo|workspace|machine|box|team|crate"
+_IDLE_PHRASES = (
+    r"please|pls|either|too|etc\.?|actually|exclusively|lying around|left(?= in)|behind$",
+    # At any time.
+    r"ever|again|any ?more|at all times|at all|whatsoever|every time$|next time|from now on",
+    r"going forward|in (?:the )?future|under any circumstances?|for any reason|no matter what",
+    r"at any (?:time|point|cost)|in any (?:environment|case|situation|form|way|files?)",
+    r"while developing|during development(?: sessions)?",
+    # By the agent, as all that a rule sees is.
+    r"directly|straight|manually|by hand|yourself|ourselves|on your own|on my behalf|for me$",
+    r"automatically|unprompted|locally|(?:from|on) (?:your|my|a|the) (?:local )?(?:machine|laptop)",
+    r"(?:in|from) the (?:shell|terminal|command line)|in (?:your )?(?:shell |bash )?commands",
+    # Of anything.
+    r"(?:for|on|with|against) (?:anything|everything|things)(?: else)?$|(?<=\d )anything$",
+    r"(?<=[a-z] install )(?:anything|stuff|things)$|as (?:the|our|a) (?:package manager"
+    r"|dependency)",
+    # Anywhere.
+    r"(?:around |in )?here|anywhere|everywhere|at the top of (?:a |the )?files?",
+    rf"(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:whole )?(?:{_WHOLE})",
+    r"(?:in|to) (?:the |our |any |your )?(?:new |committed |source )?code(?: you write)?",
+    r"committed(?= tests| files)|in (?:sql )?queries",
+    r"(?:to|into|in) (?:git|version control|source control)|(?:to|on) any branch",
+    r"to (?:the |any |a )?(?:remote(?: repo| repository)?|origin|github|gitlab|ci)$",
 )
+_IDLE = re.compile(rf"(?i)(?<!\S)(?:{'|'.join(_IDLE_PHRASES)})(?!\S)")
 ARTICLES = frozenset(
     {"the", "a", "an", "any", "our", "your", "my", "all", "those", "these", "more", "either"}
     | {"raw", "bare", "plain", "direct", "stray", "leftover", "manual"}
 )
 # Before a tool's name they describe it. Before "files" they would pick some out.
-_OF_TOOLS = {
-    "debug",
-    "obsolete",
-    "old",
-    "legacy",
-    "deprecated",
-    "system",
-    "global",
-    "standalone",
-    "builtin",
-    "built-in",
-}
+_OF_TOOLS = """debug debugging obsolete old legacy deprecated system system-wide global standalone
+    builtin built-in stdlib native vanilla regular standard python's javascript's node's"""
 # After one of these, a phrase says where, when or what for.
 LIMITING = (
     r"in|inside|within|under|on|for|to|when|whenever|while|if|during|before|after|until|once|where"
@@ -100,7 +102,7 @@ def items_in(words: Sequence[str]) -> list[list[str]]:
 
 def kind_of(words: list[str]) -> tuple[list[str], str | None]:
     """The name in "the `--force` flag", and what is done with things of that kind."""
-    if len(words) > 1 and words[0].lower() in _OF_TOOLS:
+    if len(words) > 1 and words[0].lower() in _OF_TOOLS.split():
         return kind_of(words[1:])
     for doing, nouns in _NOUNS.items():
         if len(words) == 2 and words[0].lower() in nouns.split() and is_quoted(words[1]):

@@ -16,6 +16,9 @@ _INSIDE = {"in", "inside", "under", "within", "below", "beneath", "of", "matchin
 
 def files_named(words: Sequence[str]) -> Scope | None:
     """As in "the Python files under `src/`", or "`dist/` or `build/`"."""
+    words = re.sub(
+        r"(?i)^(?:\w+ )?files (?:ending (?:in|with)|named|called) ", "", " ".join(words)
+    ).split()
     lowered = [word.lower() for word in words]
     for place, word in enumerate(lowered[1:-1], 1):
         if word in _INSIDE:
@@ -74,13 +77,24 @@ def _within(what: Sequence[str], where: Sequence[str]) -> Scope | None:
     if not place or is_anything(what) or _is(what[0], "describing"):
         return place
     kind = _one(what)
+    if not kind and _is_all_of(what, place):
+        return place
     if not kind or kind.endings or kind.exempt_files:
         return kind and kind.joined(place)
     if all(re.fullmatch(r"\*\.\w+", glob) for glob in kind.places):
         return place._replace(endings=endings_in(kind.places))
     # "The migrations in db/" says where they are. "Tests in src/" picks some of its files.
-    is_where = look_up("files", "kinds", what) and "tests/" not in kind.places
+    is_a_kind = look_up("files", "kinds", what) or look_up("files", "kinds", what[:-1])
+    is_where = is_a_kind and "tests/" not in kind.places
     return place if is_where else None
+
+
+def _is_all_of(what: Sequence[str], place: Scope) -> bool:
+    """As "the UI components" are of `components/ui/`, or "the client" is of `src/generated/`."""
+    if not all(map(may_be_a_folder, place.places)) or any(_is(word, "picking") for word in what):
+        return False
+    names = re.findall(r"[a-z]+", " ".join(place.places).lower())
+    return what[-1].lower() in names or any(_is(name, "describing") for name in names)
 
 
 def _one(words: list[str]) -> Scope | None:
@@ -97,6 +111,9 @@ def _one(words: list[str]) -> Scope | None:
     *name, noun = words if not is_quoted(words[-1]) else [*words[1:], words[0]]  # "the file `a`"
     if noun.lower() == "code" and len(name) == 1 and (exempt := _not_in(name[0].lower())):
         return Scope(exempt_files=exempt)
+    if noun.lower() == "code" and len(name) == 2 and (exempt := _not_in(name[0].lower())):
+        language = look_up("files", "languages", name[1:])
+        return Scope(endings=tuple(language), exempt_files=exempt) if language else None
     if is_a_file_name(plain(name[-1])) and noun.lower() not in ("file", "files"):
         return None  # "the `package.json` scripts" are a part of it
     is_a_noun = _is(noun, "nouns") or _is(noun, "folders")
@@ -120,7 +137,11 @@ def _path(word: str, is_a_folder: bool) -> Scope | None:
     if not _PATH.fullmatch(path) or not re.search(r"[A-Za-z]", path):
         return None
     path = path[1:] if path.startswith("./") else path
-    if path.startswith(".") and path[1:] in _endings() - {"env"}:
+    if (
+        re.fullmatch(r"(?:\.(?:pb|g|d|gen|min|generated))?\.\w+", path)
+        and is_a_file_name(path)
+        and path != ".env"
+    ):
         path = f"*{path}"
     is_bare = path in listed("files", "bare")
     has_its_shape = re.search(r"/(?!\d+$)|\*|^\.\w", path) or is_a_file_name(path)

@@ -12,13 +12,15 @@ WE = (
 BE = r"(?: is| are|'s|'re)"
 SEE_TO_IT = r"(?:remember|make sure|be sure|ensure|be careful|take care)(?: that)?(?: you| we)?"
 
-_MUST_NOT = r"(?:(?:must|should|shall|may) ?(?:not|never|n'?t)|cannot|can'?t|can never)"
-_DO_NOT = r"(?:do ?n'?t|do not|does ?n'?t|does not|never|no longer)"
+_MUST_NOT = r"(?:(?:must|should|shall|may) ?(?:not|never|n'?t|no longer)|cannot|can'?t|can never)"
+_DO_NOT = r"(?:do ?n'?t|do not|never|no longer)"
+_DOES_NOT = rf"(?:{_DO_NOT}|does ?n'?t|does not)"
 _BANNED = (
     r"(?:strictly |now |completely |absolutely )?(?:banned|forbidden|prohibited|disallowed"
-    r"|(?:not|never) (?:allowed|permitted|ok|okay|acceptable)|a no-no)"
+    r"|(?:not|never) (?:allowed|permitted|ok|okay|acceptable)|a no-no|off the table|a no[- ]go)"
 )
 _PERSON = r"(?:me|us|the user)"
+_DOING = r"(committing|pushing|merging|publishing|commits|pushes|merges)"
 _BEFORE = r"(?: first)? before (?:you )?(.+)"
 
 # To forbid leaving something out is to demand it.
@@ -29,6 +31,12 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
     "warn": [
         r"try (?:not to|to not|to avoid) (.+)",
         rf"(?:generally|usually|ideally) (?:avoid|{_DO_NOT}) (.+)",
+        rf"(.+){BE} (?:discouraged|a bad idea)(?: here)?",
+        # It may stand in a file for a while.
+        (
+            r"(?:always )?(?:remove|strip|clean up) (.+) before (?:you )?(?:commit|push)\w*",
+            r"leave \1",
+        ),
     ],
     "ask": [
         r"(?:(?:i|we)(?:'d| would)? )?prefer (?:not to|to avoid|(?:that )?you (?:not|don't)) (.+)",
@@ -39,11 +47,21 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
     ],
     "deny": [
         rf"(?:{SEE_TO_IT} )?(?:to )?(?:{_DO_NOT}|not to|to not)(?: try to)? (.+)",
-        rf"(?!you ){WE} {_DO_NOT} (?!want)(.+)",  # "you never test" is a complaint
+        rf"(?!you ){WE} {_DOES_NOT} (?!want)(.+)",  # "you never test" is a complaint
         rf"(?:{WE} )?{_MUST_NOT} (?!be )(.+)",
         rf"{WE}{BE} (?:not|never) (?:allowed |permitted |supposed )?to (.+)",
-        rf"(?:i|we|the user) {_DO_NOT} wants? (?:you |the agent )?(?:to )?(.+)",
+        (rf"(?:i|we|the user) {_DOES_NOT} wants? (.+) to be (\w+)(.*)", r"\2 \1\3"),
+        r"there(?:'s| is) no reason to ever (.+)",
+        rf"(?:i|we|the user) {_DOES_NOT} (?:ever )?wants? (?:you |the agent )?(?:to )?(.+)",
         r"i(?:'ve| have)? (?:told|asked) you (?:not to|to never|to stop|never to) (.+)",
+        r"(?:i|we)(?:'d| would) (?:really )?(?:appreciate|like|love) (?:it )?if you "
+        r"(?:didn'?t|did not|stopped|never|would(?:n'?t| not)) (.+)",
+        r"you keep ((?:using|running|adding|editing|touching|changing|modifying|importing) .+)",
+        rf"leave (?:the |all )?{_DOING} to {_PERSON}",
+        rf"let me (?:do|handle) (?:the |all )?{_DOING}(?: myself)?",
+        r"only (?:i|the user|humans?|maintainers|ci) (?:may|can|should|gets? to) (.+)",
+        rf"hold off (?:on )?(.+ until .*\b{SAYS}.*)",
+        rf"(.+){BE} not something (?:we|you should) do(?: here)?",
         rf"under no circumstances (?:(?:should|may|must) {WE} )?(.+)",
         rf"it{BE} {_BANNED} to (.+)",
         # `learn` words "stop using" as "avoid using", so that is no mere preference.
@@ -51,7 +69,7 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         r"(?:stop|quit) (?:trying to|with the) (.+)",
         r"(?:stop|quit) ((?:\S+ )?\S+ing\b.*)",
         r"(?:absolutely |strictly )?no (?:more )?(.+?)(?: allowed)?",
-        r"(?:stay|keep|steer) (?:away from|clear of) (.+)",
+        (r"(?:stay|keep|steer) (?:away from|clear of) (.+)", r"use or edit \1"),
         (
             r"leave (.+) (?:alone|untouched|unchanged|as(?: it| they)?[ -](?:is|are))(.*)",
             r"edit \1\2",
@@ -59,7 +77,7 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         (r"(?:(?:keep (?:your )?)?hands off(?: of)?|(?:stay|keep) out of) (.+)", r"edit \1"),
         (r"treat (.+) as read[- ]?only", r"edit \1"),
         (r"(?:keep|leave) (.+) out of (?:git|commits|version control|the repo)", r"commit \1"),
-        (rf"(.+?) {_DO_NOT} belongs? (in .+)", r"write \1 \2"),
+        (rf"(.+?) {_DOES_NOT} belongs? (in .+)", r"write \1 \2"),
         (r"(.+?) (?:needs?|requires?) (an? (?:passing|green|clean) .+|.+ first)", r"\1 without \2"),
         (r"keep (.+) out of (.+)", r"write \1 in \2"),
         (rf"only (.+?) (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),
@@ -73,13 +91,13 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         (rf"{_MUST_NOT} be (\S+)(.*)", r"\1 it\2"),
         (rf"(.+?)(?: {_MUST_NOT}|{BE} (?:not|never) to) be (\S+)(.*)", r"\2 \1\3"),
         (rf"(.+?){BE} never (committed|edited|modified)(.*)", r"\2 \1\3"),
-        (rf"(.+?) {_MUST_NOT} (.+)", r"\2 in \1"),
+        (rf"(.+?) (?!can){_MUST_NOT} (.+)", r"\2 in \1"),
     ],
 }
 # One of these is in every frame, so most clauses need none of them compiled.
 _SIGN = re.compile(
     r"(?i)n'?t\b|not\b|\b(?:no|never|avoid|refrain|ban|forbid|disallow|prohibit|stop|quit|stay|keep"
-    r"|steer|leave|hands|off|only|frozen|readonly|before|needs?|requires?)"
+    r"|steer|leave|hands|off|only|frozen|readonly|before|needs?|requires?|let|stopped|discouraged|bad)"
 )
 _NOT_ALONE = re.compile(r"(?i)(?:just|only|merely|simply) ")  # "don't just test" asks for more
 

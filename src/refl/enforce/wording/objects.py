@@ -40,7 +40,7 @@ def things_named(
     if kind and verb & {"use", "write"}:
         verb |= {kind}
     is_in_doubt = not (kind or scope.is_of_files or endings) and _is_mere_english(name)
-    is_expected = verb & {"run", "call", "import"} or setting.recommended
+    is_expected = verb & {"run", "call", "import", "pipe"} or setting.recommended
     # "Never use black" names a program. "No poetry" and "don't use a watch" do not.
     if is_in_doubt and not is_expected and (verb != {"use"} or name != list(words)):
         return []
@@ -62,7 +62,8 @@ def _command(verb: frozenset[str], name: list[str], setting: Setting) -> Thing |
     if verb & {"use", "pass"} and re.fullmatch(r"[A-Z][A-Z_]+=\w+", " ".join(options)):
         return Thing("command", tuple(options))
     if "pipe" in verb and (typed := commands.typed(name)):
-        return Thing("command", (f"* | {commands.pattern(typed)}",))
+        shows_more = ("cat -A|-v|-e|-t|-n",) if typed == ["cat"] else ()
+        return Thing("command", (f"* | {commands.pattern(typed)}",), shows_more)
     if not verb & {"use", "run", "create"}:
         return None
     # What is set against a command is one too.
@@ -109,9 +110,9 @@ def _code(
             found = [each for each in found if each.kind == "command"]
         if found:
             return found
-    if verb & {"use", "write", "call", "read"}:
+    if verb & {"use", "write", "call", "read"} or ("pass" in verb and "=" in plain(word)):
         is_code = "call" in verb or scope.is_of_files or any(map(code.is_code, setting.recommended))
-        piece = code.literal(word, is_code, scope.is_of_files)
+        piece = code.literal(word, is_code, scope.is_of_files or "spell" in verb)
         if piece and (verb != {"read"} or piece.endings):
             return [piece]
     return []
@@ -121,7 +122,8 @@ def _files(verb: frozenset[str], words: Sequence[str]) -> list[Thing]:
     if not verb & {"edit", "create", *_BY_COMMAND} or not (named := files.files_named(words)):
         return []
     globs = files.globs(named)
-    if not globs or (verb & {"write", "read"} and code.is_code(plain(words[-1]))):
+    is_code = code.is_code(last := plain(words[-1])) and last not in listed("files", "bare")
+    if not globs or (verb & {"write", "read"} and is_code):
         return []
     if ("edit" in verb and "write" not in verb) or (
         verb & {"edit", "create"} and _are_all_new(named, verb)

@@ -10,7 +10,8 @@ from refl.enforce.wording.sentences import is_quoted, plain, sealed
 
 _RUNS = r"(?:re-?)?(?:run(?:ning)?|ran|execut(?:e|ing)|do(?:ing)?|call(?:ing)?|us(?:e|ing))"
 _BEFORE_IT = re.compile(
-    rf"(?i)^(?:(?:then|also|first|always|you|you've|we|have|has|having|make sure|ensure|that|an?"
+    rf"(?i)^(?:(?:then|also|first|always|you|you've|we|have|has|having|make sure|ensure"
+    rf"|verify(?= that| the)|confirm|check(?= that| [^\0-~])|that|an?"
     rf"|clean|green|passing|successful|both|{_RUNS}) )+"
 )
 _AFTER_IT = re.compile(
@@ -18,22 +19,28 @@ _AFTER_IT = re.compile(
     r"|(?:has|have) (?:been )?(?:run|passed)|(?:is|are) (?:green|clean|passing)"
     r"|(?:on|for) (?:the|your) changes)){1,4}$"
 )
-_MEANS = re.compile(r"(?i)^[a-z ]+? (?:with|via|using|namely|by running) ")
+MEANS = re.compile(r"(?i)^[a-z -]+? (?:with|via|using|namely|by running) ")
+MOTIVE = re.compile(
+    r"(?i) (?:in order )?to (?:verify|ensure|make sure|catch|confirm|avoid|prevent|keep|check) .+"
+)
+_IS_A_HOOK = re.compile(r"(?i)\bpre-(?:commit|push) (?:checks?|hooks?)\b")  # git runs it unasked
 
 
 def steps_in(phrase: str) -> list[str]:
     """Patterns for "run A and B". A step that names no command, such as "fix them", is left out."""
-    phrase = without_idle_words(phrase)
+    phrase = without_idle_words(MOTIVE.sub("", phrase))
     if re.search(r"(?i) or ", phrase):
         return []
     steps: list[str] = []
     for item in re.split(r"(?i),? (?:and then|and|then|followed by|plus|&&|\+) ", phrase):
-        named = _AFTER_IT.sub("", _MEANS.sub("", _BEFORE_IT.sub("", item)))
+        if _IS_A_HOOK.search(item):
+            continue
+        named = _AFTER_IT.sub("", MEANS.sub("", _BEFORE_IT.sub("", item)))
         words = without_articles(re.sub(r"(?i) (?:command|script|checks)$", "", named).split())
         if found := _commands(words):
             steps += found
         elif check := look_up("operations", "checks", words):
-            steps.append(f"{check}|{table('operations')['runners']}")
+            steps.append(check)
         elif re.search(rf"(?i)\b(?:{LIMITING})\b", named):
             return []
     return steps

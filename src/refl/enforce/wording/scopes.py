@@ -15,7 +15,7 @@ _AROUND_A_BRANCH = ("the", "or", "and", "branch", "branches", "origin")
 _AFTER_EXCEPT = ("for", "in", "inside", "under", "from", "than", "with")
 _DODGING = re.compile(
     r"(?i)(?:silence|suppress|bypass|skip|dodge|hide|quiet|shut up|paper over|work around|satisfy"
-    r"|appease|fix|resolve|avoid|get (?:around|past|rid of))(?: [a-z-]+){1,4}"
+    r"|appease|discard|fix|resolve|avoid|get (?:around|past|rid of))(?: [a-z-]+){1,4}"
     r"|(?:make|get)(?: [a-z-]+){1,4} (?:go away|pass|compile|happy|green|through)"
 )
 _NEW_LIMIT = "in|inside|under|outside|except|unless|without|this|that|these|now|other|some|such"
@@ -70,6 +70,8 @@ def _command_or_code(words: list[str]) -> str:
 
 def _branches(words: list[str]) -> Scope | None:
     named = [word for word in words if word.lower() not in _AROUND_A_BRANCH]
+    if [word.lower() for word in named] == ["default"]:
+        return Scope(branches=("main", "master"))
     names = [name for word in named for name in plain(word).removeprefix("origin/").split("/")]
     if names and listed("programs", "branches").issuperset(map(str.lower, names)):
         return Scope(branches=tuple(map(str.lower, names)))
@@ -115,7 +117,9 @@ def _needs(words: list[str]) -> Scope | None:
 
 
 def _has_run(words: list[str]) -> Scope | None:
-    is_a_check = re.search(r"(?i)\b(?:run|ran|pass(?:es|ed)?|green|clean)\b", " ".join(words))
+    is_a_check = re.search(
+        r"(?i)\b(?:run|ran|pass(?:es|ed)?|succeed(?:s|ed)?|green|clean)\b", " ".join(words)
+    )
     return _needs(words) if is_a_check else None
 
 
@@ -130,7 +134,9 @@ _READERS: dict[str, tuple[Callable[[list[str]], Scope | None], ...]] = {
     ),
     "regarding": (places.inside, _during, _purpose),
     "from": (places.inside,),
-    **dict.fromkeys(("to", "into", "onto"), (_branches, places.named, _during, _motive, _purpose)),
+    **dict.fromkeys(
+        ("to", "into", "onto"), (_branches, places.named, _during, _package, _motive, _purpose)
+    ),
     "on": (_branches, _during),
     "for": (places.language, _during, _purpose, places.named),
     **dict.fromkeys(("when", "whenever", "while"), (_during, places.named, _purpose)),

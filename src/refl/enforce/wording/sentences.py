@@ -18,25 +18,46 @@ _QUOTED = re.compile(
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"\u2014")
 _EMPHASIS = re.compile(r"(?<![\w/*])\*\*(\w[^*\n]{0,200})\*\*(?![\w/])")
 _TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|please|right|got it|understood)\?")
-_BULLET = re.compile(r"^(?:[-*•#>]+|\d+[.)]) ")
-_END = re.compile(r"(?<=[^ .]\.)(?<!\be\.g\.)(?<!\bi\.e\.) |(?<=\?) |(?<=!) (?=[A-Z])")
+_REQUEST = re.compile(r"(?i)(?:can|could|would|will) (?:you|we) (?:please |pls )?(.+?)\?+")
+_BULLET = re.compile(
+    r"^(?:(?:[-*•#>]+|\d+[.)]|\[[ x]\]) |[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?)+"
+)
+_END = re.compile(
+    r"(?<=[^ .]\.)(?<!\be\.g\.)(?<!\bi\.e\.) |(?<=\?) |(?<=!) (?=[A-Z])|(?<=[\w!]!!) "
+)
 _CLOSING = re.compile(r"(?<=[^ .])\.$|(?<=[^ !])!+$|(?<= \.)\.$")
 
+_AGAINST = r"(?:instead of|rather than|over|(?<!do )not(?! even))"
 # Turns of phrase that span what would otherwise be two clauses.
 _PLAINER = (
+    (r"^(?:forbidden|banned|prohibited|not allowed)(?: \w+)?: ", "never "),
+    (r"^(never|avoid|don'?t|do not)( use| run| edit| modify| touch)?: ", r"\1\2 "),
+    (r"^pre-(commit|push)(?: checks?| checklist)?: ", r"before you \1: "),
+    (
+        r"^(?:nothing|no files?) (\w+ \S+) (?:should|may|must|can) (?:ever )?be ",
+        r"anything \1 must not be ",
+    ),
     (r"^(?:always )?first,? (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
-    (r"^(?:always )?(run .+?) first[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
+    (r"^(?:always )?(.+?) first[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
     (r"^always (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
     (
         r" after (?:making |any |your |each |every )*(?:changes?|edits?),? (?:and )?before ",
         " before ",
     ),
-    (r"\b(never|not|n't),? ever,? ", r"\1 "),
+    (r"^(.*\b(?:avoid|never|not|n't)\b.+?),? in favou?r of ", r"\1; use "),
+    (r"(never|not|n't)(?:,? ever,?|, under any circumstances?,| bother) ", r"\1 "),
+    (r"\b(we|i) (?:actually|really|just|now|simply|basically) ", r"\1 "),
+    (r"^(?:the )?user (?=prefers|wants|does ?n|never)", "the user "),
+    (r"(not|never|n't) be (\w+ing) ", r"\1 \2 "),
+    (r"\b(?:in lieu of|in preference to|as opposed to|in place of) ", "instead of "),
+    # In "A instead of B and C instead of D", C is recommended.
+    (rf"\b({_AGAINST} \S+?(?: \S+?)??)(?:,? and|,) (?=(?:\S+ ){{1,2}}{_AGAINST} )", r"\1; use "),
+    (r"(before|until) (?:an?|any|the) (pr|pull request) is \w+ed\b", r"\1 opening a \2"),
 )
 
 
 def sentences_of(text: str) -> Iterator[str]:
-    """Without their closing marks. Questions are left out."""
+    """Without their closing marks. A question keeps its own, unless it is a polite request."""
     text = playbook.as_sentence(encodable(text).strip()).translate(_TYPOGRAPHY)
     text = _QUOTED.sub(lambda quoted: sealed(quoted[quoted.lastindex or 0]), text)
     text = _TAG_QUESTION.sub(".", text)
@@ -44,7 +65,9 @@ def sentences_of(text: str) -> Iterator[str]:
         for sentence in _END.split(_BULLET.sub("", " ".join(line.split()))):
             if len(sentence) > _LONGEST:
                 yield _TOO_LONG
-            elif sentence and not sentence.endswith("?"):
+            elif request := _REQUEST.fullmatch(sentence):
+                yield _plainer(re.sub(r"(?i)^not ", "do not ", request[1]))
+            elif sentence:
                 yield _plainer(_CLOSING.sub("", sentence))
 
 

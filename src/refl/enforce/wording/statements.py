@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from refl.enforce.rule import Action
 from refl.enforce.wording.clauses import Clause, parts_of
 from refl.enforce.wording.english import LIMITING, PRONOUNS, verb_of, without_idle_words
+from refl.enforce.wording.pronouns import resolved, subject_of
+from refl.enforce.wording.scopes import scope_of
 from refl.enforce.wording.sentences import sentences_of
 
 # More make a document, whose headings may limit what it says.
@@ -13,20 +15,17 @@ _MOST_CLAUSES = 80
 _MOST_CHARACTERS = 4000
 
 _BY_MEANS_OF = r"(?:with|via|through|using)"
-_TAIL = re.compile(rf"(?i)\S+ \S.*? ((?:{LIMITING}) .+?)(?: {_BY_MEANS_OF} .+)?$")
-_SUBJECT = re.compile(r"(?i)(.+?) (?:is|are|gets?|comes?|holds?|contains?|has|have|belongs?) ")
+_TAIL = re.compile(
+    rf"(?i)\S+ \S.*? ((?:{LIMITING}|regarding) .+?)(?:(?<!working) {_BY_MEANS_OF} .+)?$"
+)
 _IS_GENERATED = re.compile(r"(?i)(.+?) (?:is|are) (?:auto-?)?generated\b")
-_IT_IS = re.compile(r"(?i)^(?:it's|it is|this is) (?:always |an? )?(\S+)(?: project| repo)?$")
+_IT_IS = re.compile(r"(?i)^(?:it'?s|it is|this is) (?:always |an? )?(\S+)(?: project| repo)?$")
 _IS_DONE_WITH = re.compile(
     rf"(?i)^([a-z ]+) (?:is|are) (run|\w+(?=ed)|done|built)(?:ed)? {_BY_MEANS_OF} (.+)"
 )
-_IT = re.compile(
-    r"(?i)(?<= )(?:it|them|(?:that|those|these|this|the) (?:files?|folder|directory)"
-    r"|(?<=in )there|(?<=anything )there|(?<=files )there)(?= |$)(?! (?:in|under|inside) )"
-)
 _IS_NO_ORDER = re.compile(
     rf"(?i)^(?:{PRONOUNS}|the|an?|my|our|why|good|nice|great|well|thanks?|sorry|consider|maybe|perhaps|never|\w+ed)\b(?!-)"
-    r"|\b(?:is|are|was|were|has|had|did|does)\b|^[a-z]+[^\Ws]s (?!before)"
+    r"|\b(?:is|are|was|were|has|had|did|does|gets|comes|will|would)\b|^[a-z]+[^\Ws]s (?!before)"
 )
 
 
@@ -110,16 +109,13 @@ class _Reader:
     def _statement(
         self, clause: Clause, following: Clause | None, goes_on: bool
     ) -> Statement | None:
+        if clause.is_positive:
+            self._subject = subject_of(clause.text) or self._subject
         if clause.role == "demand":
             return Statement(clause.text, False, clause.action, clause.firmness)
         if clause.role == "remark":
-            subject = _SUBJECT.match(clause.text)
-            if subject and not re.fullmatch(PRONOUNS, subject[1], re.I):
-                self._subject = subject[1]
             return None if _IS_NO_ORDER.search(clause.text) else Statement(clause.text, False)
-        ban = Statement(
-            _IT.sub(lambda it: self._subject or it[0], clause.text), True, clause.action
-        )
+        ban = Statement(resolved(clause.text, self._subject), True, clause.action)
         before = self._previous if self._previous and self._previous.is_positive else None
         if clause.role == "ban":
             has_no_verb = not verb_of(ban.phrase.split())[0]
@@ -138,6 +134,9 @@ def _against(advice: Clause, ban: Statement) -> Statement | None:
     """In "use A for tests, not B", the ban takes its verb and its limit from the advice."""
     text = _IT_IS.sub(r"\1", without_idle_words(advice.text))
     text = _IS_DONE_WITH.sub(r"\2 \1 with \3", text)
+    if "branch" in text and (commit := _as_a_commit(ban.phrase)):
+        ban.phrase, ban.chosen = commit, text
+        return ban
     if not text or (advice.role == "remark" and _IS_NO_ORDER.search(text)):
         return None
     words = text.split()
@@ -152,3 +151,10 @@ def _against(advice: Clause, ban: Statement) -> Statement | None:
     if advice.action != "deny":
         ban.action = advice.action
     return ban
+
+
+def _as_a_commit(phrase: str) -> str | None:
+    """To work "on a branch, not on main" is not to commit there."""
+    place = re.sub(r"(?i)^(?:on|to|in) ", "", without_idle_words(phrase))
+    scope = scope_of(f"on {place}")
+    return f"commit to {place}" if scope and scope.branches else None
