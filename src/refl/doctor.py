@@ -13,7 +13,7 @@ from refl.hosts import registry
 from refl.learn.budget import Budget
 from refl.models import choice, health, library
 from refl.models.health import Check
-from refl.propose.audience import is_about_a_person
+from refl.propose.personal import is_about_a_person
 from refl.propose.workspace import Workspace
 from refl.store import project, settings, together
 from refl.store.git import Git

@@ -266,3 +266,13 @@ def test_a_team_of_three_on_a_bare_remote(team, refl, tmp_path, home, monkeypatc
             assert PUSH in served(refl)
     for word in (b"medical", b"penicillin", b"reykjavik"):
         assert word not in every_object(remote)
+
+
+def test_a_personal_entry_on_its_way_to_the_team_has_a_warning(team, refl):
+    def warnings(*words):
+        return refl("remember", *words, "--json").json["staged"][0]["warnings"]
+
+    assert "may be personal" in warnings(LEAVE)[0]
+    assert not warnings(PNPM)
+    assert not warnings("My daughter is ill.", "--private")
+    assert not warnings("My son is ill.", "--user", "ana")

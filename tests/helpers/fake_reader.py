@@ -16,7 +16,8 @@ class Reader:
         self.rules = {}  # by a lesson's text: the fields of each that is proposed
         self.window_reply = self.comparison_reply = self.rules_reply = None  # in place of those
         self.fails_on = None  # words of a window
-        self.windows, self.comparisons, self.asked_for_rules = [], [], []  # the lines of each that was sent
+        # The lines of each prompt that was sent.
+        self.windows, self.comparisons, self.asked_for_rules = [], [], []
 
     def finds(self, quote, text=None, **fields):
         claim = {"quote": quote, "type": "playbook", "text": text or quote, "confidence": "high"}

@@ -37,7 +37,7 @@ def test_remember_can_propose_no_rule_and_an_edit_keeps_to_that(store, refl):
     assert rules(only(store.edit(change["id"], NPM))) == []
 
 
-@pytest.mark.parametrize("type", ["fact", "focus", "feature-request", "goal", "error"])
+@pytest.mark.parametrize("type", ["focus", "feature-request", "goal", "error"])
 def test_what_is_no_instruction_gets_no_rule(store, type):
     assert rules(only(store.remember(PNPM, type=type))) == []
 

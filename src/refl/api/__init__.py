@@ -25,7 +25,6 @@ from refl.store.work_trees import GATHERED
 
 if TYPE_CHECKING:
     from refl.propose.staging import Staging
-    from refl.review.approve import Approvals
     from refl.review.status import Status
 
 
@@ -73,21 +72,6 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting):
             return Staging()
         with self._workspace() as workspace:
             return offer_existing(workspace, stated(workspace))
-
-    def approve_each(
-        self,
-        ids: Sequence[str] | None,
-        *,
-        reviewer: str | None = None,
-        reason: str | None = None,
-        via: str = "python",
-    ) -> Approvals:
-        """Like `approve`, but refusals are returned. None stands for every pending change."""
-        from refl.recall.anchors import approvals
-
-        result = super().approve_each(ids, reviewer=reviewer, reason=reason, via=via)
-        approvals.note(self._layout, result.approved, Path())
-        return result
 
     def configure(self, key: str, value: str | None) -> None:
         """Change a setting; None restores its default."""

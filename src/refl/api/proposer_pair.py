@@ -100,7 +100,7 @@ class Pair(Proposer, Generic[S]):
 
     def remember(self, text: str, user: str | None = None, **options: Any) -> Staging:
         """An agent cannot say whom it is for, so what may be personal is private."""
-        from refl.propose.audience import is_for_the_team
+        from refl.propose.personal import is_for_the_team
 
         entry = Entry(text, options.get("type", "note"), expires=options.get("expires"))
         said = [options.get(each) or "" for each in ("quote", "fix")]

@@ -77,10 +77,13 @@ class Reviewing(Deciding):
         via: str = "python",
     ) -> Approvals:
         """Like `approve`, but refusals are returned. None stands for every pending change."""
+        from refl.recall.anchors import approvals
         from refl.review.approve import approve
 
         with self._deciding() as workspace:
-            return approve(workspace, ids, reviewer, via, reason)
+            result = approve(workspace, ids, reviewer, via, reason)
+        approvals.note(self._layout, result.approved, Path())
+        return result
 
     def reject(self, *ids: str, reason: str | None = None) -> list[str]:
         """Set changes aside. `learn` does not propose them again; `reopen` brings one back."""

@@ -1,10 +1,11 @@
 from collections import Counter
 from functools import partial
 
-from refl.cli.printing.output import print_how_many_more, print_staging, say
+from refl.cli.printing.output import print_how_many_more, say
 from refl.cli.printing.progress import progress_bars
 from refl.cli.printing.usage import print_activity, size
 from refl.cli.shared import options, stores
+from refl.cli.shared.rules import print_staging_with_rules
 from refl.curate.outdated import Remark
 from refl.text import count
 
@@ -25,7 +26,7 @@ def curate(store: options.StoreDir = None, as_json: options.AsJson = False) -> N
     if not as_json:
         _print_outdated(result.outdated)
         _print_unchecked(result.unchecked)
-    print_staging(result, as_json)
+    print_staging_with_rules(result, as_json)
 
 
 def _print_outdated(remarks: list[Remark]) -> None:

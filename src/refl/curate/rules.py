@@ -22,7 +22,7 @@ def propose_rules(proposals: Proposals, entries: ApprovedEntries) -> None:
     pending, rejected = (workspace.inbox.load_all(shelf)[0] for shelf in ("inbox", "rejected"))
     room = _MOST_WAITING - sum(each.evaluator.name == f"curator/{_NAME}" for each in pending)
     refused = {key for change in rejected for key in change.lesson_keys}
-    rows = [e for e in entries.select() if not e.is_skill and traits_of(e.type).is_instruction]
+    rows = [e for e in entries.select() if not e.is_skill and traits_of(e.type).gives_rules]
     rows.sort(key=lambda each: (each.importance, each.changed), reverse=True)
     if unread := rows[_MOST_READ:]:
         proposals.skip(

@@ -80,7 +80,7 @@ class ModelPlacer:
             place: Said(found.draft.text or "", found.lesson.evidence[0].quote)
             for place, (found, verdict) in enumerate(zip(batch, verdicts, strict=True))
             if not found.lesson.unsure and not (verdict and verdict.relation == "same")
-            if found.lesson.entry.traits.is_instruction
+            if found.lesson.entry.traits.gives_rules
         }
         proposed = proposed_rules(self._helpers, batch[0].session.format, list(said.values()))
         rules = dict(zip(said, proposed, strict=True))

@@ -10,7 +10,7 @@ from refl.learn.repeats import Repeats
 from refl.learn.session import Findings
 from refl.learn.signals.procedure import Procedure
 from refl.learn.taught import TaughtIn
-from refl.propose import audience
+from refl.propose import personal
 from refl.propose.admission import Admission
 from refl.propose.memories import draft_memory
 from refl.propose.origin import Origin
@@ -97,7 +97,7 @@ class Router:
         if lesson.entry.user:
             return True
         quotes = [each.quote for each in lesson.evidence]
-        if not self._is_of_the_project(session) or not audience.is_for_the_team(
+        if not self._is_of_the_project(session) or not personal.is_for_the_team(
             lesson.entry, quotes
         ):
             return False
@@ -107,7 +107,7 @@ class Router:
 
     def _is_our_skill(self, skill: Procedure, session: Findings) -> bool:
         quotes = [each.quote for each in skill.evidence]
-        is_personal = audience.looks_personal(Entry(skill.text), quotes)
+        is_personal = personal.looks_personal(Entry(skill.text), quotes)
         return self._is_of_the_project(session) and not is_personal
 
     def _is_new(self, private: Lesson, result: Staging) -> bool:

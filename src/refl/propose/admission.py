@@ -101,7 +101,7 @@ class Admission:
         plain = replace(entry, text=old.text) == old
         data = memory.with_text(before.data, entry.text) if plain else entry_bytes(entry)
         if new.enforce == proposed_for(new) and not declines_rules(draft):
-            type = new.type if new.traits.is_instruction else old.type
+            type = new.type if new.traits.gives_rules else old.type
             enforce, lost = following(old, replace(entry, type=type))
         else:  # the draft's rules were chosen, or it is to have none
             enforce, lost = in_place_of(old, new.enforce)

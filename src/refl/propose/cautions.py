@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
+from refl.propose.personal import is_about_a_person
 from refl.secrets import locate, redaction
+from refl.store import project
 from refl.store.change import Change, FileChange
 from refl.store.files import EXECUTABLE, PLAIN, Content
 from refl.text import as_text, split_frontmatter
@@ -39,6 +42,13 @@ def cautions(change: Change, file: FileChange, large_percent: int) -> Iterator[s
         if note := _odd(line):
             found.setdefault(note, number)
     yield from (f"{path}:{number}: {note}" for note, number in found.items())
+
+
+def audience_cautions(root: Path, change: Change) -> Iterator[str]:
+    """`remember` and a host's own writes go to a project's store, whatever they say."""
+    entry = change.entry if change.kind == "memory" and not change.files[0].before else None
+    if entry and not entry.user and is_about_a_person(entry) and project.belongs_to_project(root):
+        yield "may be personal, yet is shared; `refl edit ID --audience private` keeps it yours"
 
 
 def _body_lines(content: Content | None) -> Counter[str]:

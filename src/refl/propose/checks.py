@@ -105,7 +105,7 @@ def stranded_files(workspace: Workspace, change: Change) -> list[str]:
 def validated(workspace: Workspace, change: Change) -> Change:
     """The change, with the warnings found now in front of its own. Raises if it may not land."""
     # Imported here because `pending` checks staleness and must not pay for a scanner.
-    from refl.propose.cautions import cautions
+    from refl.propose.cautions import audience_cautions, cautions
     from refl.propose.flags import flags_of
 
     if bool(change.reverts_all) != (change.kind == "rollback"):
@@ -122,6 +122,7 @@ def validated(workspace: Workspace, change: Change) -> Change:
         warnings += cautions(change, file, workspace.settings["large_removal_percent"])
         if content := change.content(file.after):
             warnings += _check_format(file.path, content.data, skill_files)
+    warnings += audience_cautions(workspace.root, change)
     if change.touches_rules:
         from refl.propose.rule_checks import require_sound, rule_cautions
 

@@ -14,7 +14,7 @@ from refl.store.entry import Entry, rules_block
 
 def proposed_for(entry: Entry) -> str | None:
     """The `enforce` that an entry gets unasked."""
-    return as_json(list(of_wording(entry.text))) if entry.traits.is_instruction else None
+    return as_json(list(of_wording(entry.text))) if entry.traits.gives_rules else None
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,7 @@ class EntryType(NamedTuple):
     is_about_the_user: bool = False  # so it holds for them in every project
     is_temporary: bool = False  # a note on the work in hand, which expires
     is_derived: bool = False  # made by `learn` from other entries, which it cites
-    is_instruction: bool = False  # it says how to work, so its wording may give a rule
+    gives_rules: bool = False  # its wording may say how to work
 
     @property
     def is_lesson(self) -> bool:
@@ -28,13 +28,13 @@ class EntryType(NamedTuple):
 
 
 TYPES = {
-    "note": EntryType(is_instruction=True),
-    "profile": EntryType("profile", is_about_the_user=True, is_instruction=True),
-    "fact": EntryType(),
-    "playbook": EntryType("rules", has_parts=True, is_instruction=True),
+    "note": EntryType(gives_rules=True),
+    "profile": EntryType("profile", is_about_the_user=True, gives_rules=True),
+    "fact": EntryType(gives_rules=True),  # as `learn` calls a plain "stop using var"
+    "playbook": EntryType("rules", has_parts=True, gives_rules=True),
     "focus": EntryType("focus", is_temporary=True),
     "insight": EntryType(is_derived=True),
-    "learning": EntryType(is_instruction=True),
+    "learning": EntryType(gives_rules=True),
     "error": EntryType("errors", has_parts=True),
     "feature-request": EntryType(None),
     "persona": EntryType("persona"),

@@ -9,10 +9,10 @@ from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose import skills
 from refl.propose.admission import Admission, admission
-from refl.propose.audience import is_for_the_team
 from refl.propose.forget import draft_removal
 from refl.propose.origin import Origin
 from refl.propose.outcome import Outcomes
+from refl.propose.personal import is_for_the_team
 from refl.propose.remember import remember_through
 from refl.propose.staging import Skipped, Staging, same_effect, stage
 from refl.propose.workspace import Workspace
