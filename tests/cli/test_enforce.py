@@ -132,3 +132,13 @@ def test_an_editor_mends_a_broken_rule_and_a_refused_edit_is_kept(store, refl, t
     emptied = editor_that(tmp_path, "'enforce:'")
     refl("enforce", store.pending()[0].id, "--edit", env=emptied)
     assert store.pending()[0].summary == f"Stop enforcing: {VAGUE}"
+
+
+def test_a_rule_can_be_narrowed_to_a_branch_which_weakens_it(store, keep, refl):
+    entry = keep(VAGUE)
+    refl("enforce", entry.id, "--command", "git commit")
+    store.approve(store.pending()[0].id)
+    shown = refl("enforce", entry.id, "--branch", "release/*").out
+    assert "`git commit` on release/" in shown
+    (rule,) = refl("diff", store.pending()[0].id, "--json").json["rules"]
+    assert (rule["change"], rule["rule"]["branches"]) == ("weakened", ["release/*"])

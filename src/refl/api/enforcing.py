@@ -25,6 +25,7 @@ class Enforcing(Base):
         files: Words = None,
         first: Words = None,
         unless: Words = None,
+        branches: Words = None,
         instead: str | None = None,
         action: str | None = None,
         stops: str | None = None,
@@ -46,7 +47,7 @@ class Enforcing(Base):
         from refl.propose.rule_edits import RuleEdit, read_rules
 
         edit = RuleEdit(
-            commands, paths, content, files, first, unless, instead, action, stops, allows
+            commands, paths, content, files, first, unless, instead, action, stops, allows, branches
         )
         ways = bool(edit.given or add), remove, rules is not None
         if sum(ways) > 1 or (rule is not None and (add or rules is not None)):

@@ -32,6 +32,9 @@ def enforce(
     first: Annotated[
         list[str] | None, _many("PATTERN", "Allow --command once this has run since the last edit.")
     ] = None,
+    branch: Annotated[
+        list[str] | None, _many("NAME", "Stop --command only on this branch, or a push to it.")
+    ] = None,
     path: Annotated[list[str] | None, _many("GLOB", "Files that must not change.")] = None,
     content: Annotated[list[str] | None, _many("CODE", "Code that must not be added.")] = None,
     files: Annotated[list[str] | None, _many("GLOB", "Where --content holds.")] = None,
@@ -70,7 +73,7 @@ def enforce(
     """
     opened = stores.opened(store)
     patterns = {"commands": command, "first": first, "paths": path, "content": content}
-    patterns |= {"files": files, "unless": unless}
+    patterns |= {"files": files, "unless": unless, "branches": branch}
     given: dict[str, Any] = {name: value for name, value in patterns.items() if value}
     words = {"instead": instead, "action": action, "stops": stops, "allows": allows, "rule": rule}
     given |= {name: value for name, value in words.items() if value is not None}

@@ -54,7 +54,8 @@ def mend_outdated(
             unchecked.append(Remark(entry.id, f"the project {entry.project} is not here"))
             continue
         # A rule may forbid a file that the text does not name, and its absence is then no fault.
-        needed = said + renaming.names_in_commands(c for rule in rules for c in rule.first)
+        steps = [step for rule in rules for step in rule.first if " or " not in step]
+        needed = said + renaming.names_in_commands(steps)
         found = doubts.check(entry, names) if names else []
         found = [each for each in found if each.name in needed or each.state == "renamed"]
         obstacles = dict.fromkeys(each.obstacle for each in found if each.obstacle)

@@ -89,6 +89,7 @@ def _stops_as_much(new: Rule, old: Rule) -> bool:
         _STRENGTH[new.action] >= _STRENGTH[old.action]
         and all(any(_includes(wide, each) for wide in new.commands) for each in old.commands)
         and _covers(new.files or ("*",), old.files or ("*",))
+        and _covers(new.branches or ("*",), old.branches or ("*",))
         and set(new.text) >= set(old.text)
         and set(new.first) >= set(old.first)
         and set(new.unless) <= set(old.unless)

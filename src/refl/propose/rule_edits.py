@@ -44,6 +44,7 @@ class RuleEdit:
     action: str | None = None
     stops: str | None = None
     allows: str | None = None
+    branches: Words = None
 
     @property
     def given(self) -> set[str]:
@@ -70,6 +71,7 @@ class RuleEdit:
 _KINDS: dict[str, set[Kind]] = {
     "commands": {"command", "order"},
     "first": {"command", "order"},
+    "branches": {"command", "order"},
     "paths": {"path"},
     "content": {"content"},
     "files": {"content"},
@@ -127,6 +129,7 @@ def _applied(edit: RuleEdit, old: Rule | None) -> Rule:
         "files": edit.files if edit.paths is None else edit.paths,
         "text": edit.content,
         "unless": edit.unless,
+        "branches": edit.branches,
     }
     fields: dict[str, Any] = {key: _listed(v) for key, v in lists.items() if v is not None}
     words = {"action": edit.action, "instead": edit.instead}
@@ -170,7 +173,7 @@ def _example(rule: Rule, text: str) -> Example:
     if rule.kind == "content":
         made = with_examples(effect(rule)).stops
         return Example(file=made.file if made else "example", adds=text)
-    return Example(text)
+    return Example(text, branch=rule.branches[0].replace("*", "x") if rule.branches else None)
 
 
 def _listed(words: str | Sequence[str]) -> tuple[str, ...]:

@@ -73,4 +73,5 @@ def _example(example: Example) -> str:
             else f"a change to {example.file}"
         )
     after = " and ".join(f"`{each}`" for each in example.ran)
-    return f"`{example.command}`" + (f" after {after}" if after else "")
+    where = f" on {example.branch}" if example.branch else ""
+    return f"`{example.command}`{where}" + (f" after {after}" if after else "")
