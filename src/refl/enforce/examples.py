@@ -73,9 +73,11 @@ def _near_misses(rule: Rule, stops: Example) -> Iterator[Example]:
         yield stops._replace(branch="topic")
         yield Example(f"echo {shlex.quote(stops.command or '')}", branch=stops.branch)
     elif rule.kind == "command":
-        program = "".join((stops.command or "").split()[:1])
-        if rule.instead.split()[:1] == [program] and "`" not in rule.instead:
+        words, instead = (stops.command or "").split(), rule.instead.split()
+        if (instead[:1] == words[:1] or len(instead) == 1) and "`" not in rule.instead:
             yield Example(rule.instead)
+        if len(words) > 2 and words[-1].startswith("-"):
+            yield Example(" ".join(words[:-1]))
         yield from (Example(_command(pattern)) for pattern in rule.unless)
         yield Example(f"echo {shlex.quote(stops.command or '')}")
     elif rule.kind == "path":
