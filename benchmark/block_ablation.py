@@ -21,22 +21,15 @@ LABEL, ORDER = "Approved memory, each entry with its id.\n## Rules\n", "Follow t
 # name: (around the lines, a line)
 FORMATS = {
     "tag, label, id first": (TAG.format(LABEL + "{}"), "- [{id}] {text}"),
-    "tag, label": (TAG.format(LABEL + "{}"), "- {text}"),
-    "label, id first": (LABEL + "{}", "- [{id}] {text}"),
     "order": (ORDER + "{}", "- {text}"),
     "order, id first": (ORDER + "{}", "- [{id}] {text}"),
-    "order, id last": (ORDER + "{}", "- {text} ({id})"),
-    "tag, order": (TAG.format(ORDER + "{}"), "- {text}"),
     "tag, order, id first": (TAG.format(ORDER + "{}"), "- [{id}] {text}"),
 }
 VARIANTS = (
-    "nothing",
-    "all/tag, label, id first/system",
-    "all/order/system",
-    "nearest/order/system",
-    "nearest/tag, label, id first/system",
-    "nearest/order/user",
-    "nearest/tag, label, id first/user",
+    "nearest/order, id first/user",
+    "all/order, id first/system",
+    "nearest/tag, order, id first/user",
+    "nearest/order, id first/system",
 )
 NO_ANSWER = re.compile(r"<refl-context>|<tool_call>|Approved \w+, each")
 
