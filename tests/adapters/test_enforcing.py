@@ -246,7 +246,7 @@ def test_little_of_a_prompt_is_kept_and_not_for_long(store, rule, agent, home):
     for file in live_sessions().iterdir():
         os.utime(file, (time.time() - 8 * 86_400,) * 2)
     agent.send("SessionStart", session_id="new")
-    assert not list(live_sessions().iterdir())
+    assert [each.suffix for each in live_sessions().iterdir()] == [".served"]  # the new session's
 
 
 @pytest.mark.parametrize("words", [("pause",), ("exclude", "--session", "s1"), ("exclude", ".")])

@@ -69,7 +69,7 @@ class Cache(NamedTuple):
 def current(layout: Layout) -> Cache:
     if not (stamps := _stamps(layout)):
         return Cache()
-    summary, row_data = _load(file := layout.caches / _RULES)
+    summary, row_data = load(file := layout.caches / _RULES)
     old = Cache._make([*summary, row_data]) if summary else Cache()
     if old.stamps == stamps and UNSETTLED not in stamps and not old.unread:
         return old
@@ -77,7 +77,7 @@ def current(layout: Layout) -> Cache:
 
     new = caught_up(layout, old)._replace(stamps=stamps)
     if new != old:
-        _save(file, new[:-1], new.row_data)
+        save(file, new[:-1], new.row_data)
     return new
 
 
@@ -88,12 +88,12 @@ def shared(layouts: Sequence[Layout], caches: Sequence[Cache], folder: Path) -> 
         return []
     file = own.caches / _SHARED.format(zlib.crc32(bytes(team.root)))
     key = [*(each.position for each in caches), own.opened_from or str(folder)]
-    if (kept := _load(file)[0]) and kept[0] == key:
+    if (kept := load(file)[0]) and kept[0] == key:
         return list(kept[1])
     from refl.enforce.gathering import team_has
 
     paths = team_has(layouts, {row.path for row in caches[1].rows}, folder)
-    _save(file, [key, paths])
+    save(file, [key, paths])
     return paths
 
 
@@ -107,8 +107,8 @@ def _stamps(layout: Layout) -> str:
         return UNSETTLED
 
 
-def _load(file: Path) -> tuple[Any, bytes]:
-    """What `_save` was given. A checksum, since damage could leave JSON with a rule less."""
+def load(file: Path) -> tuple[Any, bytes]:
+    """What `save` was given. A checksum, since damage could leave JSON with a rule less."""
     with suppress(OSError, ValueError), open(file, "rb") as lines:
         checksum, head, rest = lines.readline(), lines.readline(), lines.read()
         if int(checksum) == zlib.crc32(rest, zlib.crc32(head)):
@@ -116,7 +116,7 @@ def _load(file: Path) -> tuple[Any, bytes]:
     return None, b""
 
 
-def _save(file: Path, head: object, rest: bytes = b"") -> None:
+def save(file: Path, head: object, rest: bytes = b"") -> None:
     data = b"%b\n%b" % (_dumped(head), rest)
     with suppress(OSError):  # then every run gathers the rules for itself
         files.write(file, b"%d\n%b" % (zlib.crc32(data), data))

@@ -48,11 +48,11 @@ def _current(layout: Layout) -> bytes:
     rules, file = rule_cache.current(layout), layout.caches / _FILE
     if not rules.position:
         return b"\n"
-    position, data = rule_cache._load(file)
+    position, data = rule_cache.load(file)
     if position == rules.position:
         return data
     from refl.adapters.hook.trigger_rows import caught_up
 
     table = caught_up(layout, rules, position or "", data.decode()).encode()
-    rule_cache._save(file, rules.position, table)
+    rule_cache.save(file, rules.position, table)
     return table
