@@ -22,10 +22,19 @@ from written_rules import rule
                 "make a commit when the tests pass",
                 "commit, but don\u2019t push",
                 "Run `git commit -am wip`",
+                "push it",
+                "Branch off and open a PR",
+                "Be sure to sign it and to open a pull request",
+                "merge this into main",
             ],
             [
                 "",
-                "push it",
+                "don't push it",
+                "push back on that review",
+                "push the check down into the parser",
+                "merge the two functions",
+                "Did you open a PR?",
+                "Open a PR later. Don't commit yet.",
                 "Fix it, but do not commit",
                 "Don't stage, commit or push anything",
                 "Why did you stage and commit that?",
@@ -69,7 +78,19 @@ from written_rules import rule
             rule("command", commands="git commit --no-verify"),
             ToolCall("git commit -n"),
             ["commit with --no-verify", "commit and skip the hooks", "use --no-verify"],
-            ["commit it", "commit, and don't skip the hooks"],
+            ["commit it", "push it", "commit, and don't skip the hooks"],
+        ),
+        (
+            rule("command", commands="git push"),
+            ToolCall("git push"),
+            ["create the PR"],
+            ["commit it", "review the PR"],
+        ),
+        (
+            rule("command", commands="git commit", branches="main"),
+            ToolCall("git commit", branch="main"),
+            ["commit to main"],
+            ["open a PR against main"],
         ),
         (
             rule("order", commands="git push", first="make lint"),
@@ -94,3 +115,16 @@ from written_rules import rule
 def test_a_prompt_asks_only_for_what_it_orders_or_permits(broken, call, asking, not_asking):
     found = breach(broken, call)
     assert [each for each in asking + not_asking if is_asked_for(broken, found, each)] == asking
+
+
+def test_a_bare_assent_counts_only_where_the_lesson_leaves_it_to_the_person():
+    broken = rule("command", commands="git commit")
+    found = breach(broken, ToolCall("git commit"))
+    assents = ["yes", "Yes, go ahead!", "ok do it please", "Continue"]
+    others = ["", "no", "thanks", "ok?", "yes, fix the test", "ok but don't commit"]
+
+    def counted(lesson):
+        return [each for each in assents + others if is_asked_for(broken, found, each, lesson)]
+
+    assert counted("Never commit unless I ask.") == assents
+    assert counted("Never commit.") == []

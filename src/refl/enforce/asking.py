@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from refl.enforce.calls import Breach
+from refl.enforce.implied import is_needed_for, may_be_consent
 from refl.enforce.patterns import Stage, stages_of
 from refl.enforce.requests import Clause, clauses_of, words_of
 from refl.enforce.rule import Rule
@@ -33,8 +34,10 @@ _SPOKEN = {
 }
 
 
-def is_asked_for(rule: Rule, breach: Breach, prompt: str) -> bool:
-    """The last clause that asks for it or forbids it decides."""
+def is_asked_for(rule: Rule, breach: Breach, prompt: str, lesson: str = "") -> bool:
+    """The last clause that asks for it or forbids it decides. `lesson` is the rule's own text."""
+    if may_be_consent(prompt, lesson):
+        return True
     clauses = clauses_of(prompt)
     if rule.kind == "order":
         return _waives(rule, clauses)
@@ -47,6 +50,8 @@ def is_asked_for(rule: Rule, breach: Breach, prompt: str) -> bool:
     for clause in reversed(clauses):
         if rule.kind == "command":
             is_about = any(_orders(stage, rule, breach, clause) for stage in stages)
+            # "Open a PR against main" needs a commit, but none on main.
+            is_about |= not rule.branches and any(is_needed_for(one, clause) for one in stages)
         elif rule.kind == "path":
             is_about = _changes(rule, breach.path or "", clause)
         else:

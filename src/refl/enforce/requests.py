@@ -16,7 +16,7 @@ _OPENING = (
     r"(?:can|could|would|will) (?:you|we)|you(?: can| may| should|'re allowed to| are allowed to)|"
     r"you have (?:my )?permission to|i(?: want| need|'d like| would like) you to|time to|"
     r"(?:it's|its|it is) (?:ok|okay|fine|safe) to|ok to|make sure to|make sure you|"
-    r"remember to|don't forget to|\d+\)|[-*])(?: |$))*"
+    r"remember to|don't forget to|to(?= (?:open|create|push)\b)|\d+\)|[-*])(?: |$))*"
 )
 _FORBIDS = (
     r"(?:(?:you|we) )?(?:do not|don't|dont|never|no need to|no|not|avoid|stop|hold off on|"
