@@ -235,6 +235,33 @@ def test_order(command, ran, is_stopped):
     assert bool(breach(order, ToolCall(command, ran=ran))) == is_stopped
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "command", "ran", "is_stopped"),
+    [
+        ("make lint", "git push", "git push origin --delete old", (), False),
+        ("make lint", "git push", "git push origin :old", (), False),
+        ("git fetch", "git push --delete", "git push -d origin old", (), True),
+        ("make gen", "make build", "make gen build", (), False),
+        ("make gen", "make build", "make build gen", (), True),
+        ("bun verify", "git push", "git push", ("bun run verify",), False),
+        ("bun run verify", "git push", "git push", ("bun verify",), False),
+        ("bun test", "git push", "git push", ("bun run test",), False),
+        ("npm lint", "git push", "git push", ("npm run lint",), False),
+        ("bun run build", "git push", "git push", ("bun build a.ts",), True),
+    ],
+)
+def test_what_keeps_to_an_order(first, then, command, ran, is_stopped):
+    order = rule("order", commands=then, first=first)
+    assert bool(breach(order, ToolCall(command, ran=ran))) == is_stopped
+
+
+def test_a_script_needs_no_run_unless_a_built_in_has_its_name():
+    assert stops("bun dev", "bun run dev")
+    assert stops("bun run", "bun run dev")
+    assert not stops("bun run", "bun install")
+    assert not stops("bun test", "bun run test")
+
+
 def test_what_counts_as_an_edit():
     edits = ["sed -i s/a/b/ a", "cat > a <<E\nx\nE", "mv a b", "rm a.py", "gen > a.py", "patch < x"]
     others = ["ls", "sed s/a/b/ a", "make > /tmp/x", "make | tee a.log", "rm -r dist", "echo '>' a"]

@@ -1,5 +1,6 @@
 """Rules about what is run, and in what order."""
 
+import re
 from collections.abc import Iterator
 
 from refl.enforce.branches import is_elsewhere, on_branches
@@ -8,6 +9,7 @@ from refl.enforce.commands import does, matches
 from refl.enforce.patterns import choices_in, may_match, stages_of
 from refl.enforce.rule import Rule
 from refl.enforce.shell.command import Command, family
+from refl.enforce.shell.programs import RUN_IS_OPTIONAL, TASK_RUNNERS
 from refl.enforce.shell.script import script_of
 from refl.enforce.shell.signs import may_write, unquoted
 
@@ -24,10 +26,8 @@ def command_breaches(rule: Rule, call: ToolCall) -> Iterator[Breach]:
         there = set(on_branches(rule.branches, script.commands, call))
         forbidden = (one for one in forbidden if one in there)
     if rule.kind == "order":
-        # The project's checks say nothing of another repository.
-        forbidden = _too_early(
-            rule, call, {one for one in forbidden if not is_elsewhere(one, call)}
-        )
+        guarded = {one for one in forbidden if _needs_checks(rule, one, call)}
+        forbidden = _too_early(rule, call, guarded)
     shows_pipe = any(" | " in pattern for pattern in rule.commands)
     return (Breach(one.with_pipe() if shows_pipe else one.text) for one in forbidden)
 
@@ -54,17 +54,33 @@ def _is_the_way(rule: Rule, pattern: str, command: Command) -> bool:
     return is_bare_python and (bool(runners) or "venv/" in called) and "/" not in pattern
 
 
+def _needs_checks(rule: Rule, command: Command, call: ToolCall) -> bool:
+    """The project's checks say nothing of another repository, or of a branch that is deleted."""
+    if matches("git push --delete", command):
+        return any({"--delete", "-d"} & set(re.split("[ |]", each)) for each in rule.commands)
+    return not is_elsewhere(command, call)
+
+
 def _too_early(rule: Rule, call: ToolCall, guarded: set[Command]) -> Iterator[Command]:
     if not guarded:
         return
     line = call.command or ""
     done = {pattern for pattern in rule.first if _ran(pattern, call)}
     for command in script_of(line).commands:
+        if command in guarded and (earlier := _earlier_tasks(rule, command)):
+            done.update(pattern for pattern in rule.first if _runs(pattern, earlier))
         if command in guarded and not done.issuperset(rule.first):
             yield command
         if _is_edit(command, line, call.top):
             done = set()
         done.update(pattern for pattern in rule.first if _runs(pattern, command))
+
+
+def _earlier_tasks(rule: Rule, command: Command) -> Command | None:
+    """`make generate build` has run `make generate` by the time that it builds."""
+    ends = range(min(len(command.words), 30), 1, -1) if command.name in TASK_RUNNERS else ()
+    starts = (Command(command.words[:end], command.text, "") for end in ends)
+    return next((one for one in starts if not _is_forbidden(rule, one)), None)
 
 
 def _ran(pattern: str, call: ToolCall) -> bool:
@@ -86,6 +102,9 @@ def _runs(pattern: str, command: Command) -> bool:
     """Here or in a container: `docker compose exec web pytest` has run the tests."""
     words = command.words[:30] if command.name in _ELSEWHERE else []
     inner = [Command(command.words[at:], command.text, "") for at in range(2, len(words))]
+    if command.name in RUN_IS_OPTIONAL and command.words[1:2] == ["run"]:
+        # Whoever wants `bun test` first is content with the script of that name.
+        inner.append(Command([command.name, *command.words[2:]], command.text, ""))
     return any(does(choice, one) for choice in choices_in(pattern) for one in (command, *inner))
 
 

@@ -80,7 +80,10 @@ def _is(stage: Stage, command: Command) -> bool:
     program, arguments = family(command.name), arguments_of(command)
     has_subcommand = program not in programs.NO_SUBCOMMAND
     rest = arguments.positional
-    for need in _needs(stage.words, program, "".join(arguments.positional[:1])[:40]):
+    needs = _needs(stage.words, program, "".join(rest[:1])[:40])
+    if needs[0].plain == ("run",) and command.words[1:2] == ["run"] and rest[:1] != ["run"]:
+        rest = ["run", *rest]  # it was left out as optional, but the pattern is about it
+    for need in needs:
         if _has_option(need, arguments):
             continue
         if has_subcommand and not need.options:

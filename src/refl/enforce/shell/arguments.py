@@ -59,7 +59,8 @@ def subcommand(program: str, word: str) -> str:
 
 def needs_no_run(program: str, script: str) -> bool:
     scripts = programs.RUN_IS_OPTIONAL.get(program, ())
-    return scripts is None or script in scripts
+    is_built_in = script in programs.BUILT_IN.get(program, ())
+    return not is_built_in and (scripts is None or script in scripts)
 
 
 @lru_cache(maxsize=256)

@@ -106,9 +106,13 @@ OWN_OPTIONS_FIRST = ("git", "docker")
 # `-name` is one option there, not four.
 NO_CLUSTERS = ("find", "go", "java", "terraform", "tofu", "kill", "pkill", "mvn", "xcodebuild")
 
+# They run each task that is named, in turn.
+TASK_RUNNERS = ("make", "gradle", "gradlew", "mvn", "mvnw", "rake", "xcodebuild")
+
 # Their arguments are a list, in which the first is nothing special.
 NO_SUBCOMMAND = (
-    *("make", "gradle", "gradlew", "mvn", "mvnw", "rake", "pytest"),
+    *TASK_RUNNERS,
+    "pytest",
     *("rm", "cp", "mv", "cat", "chmod", "chown", "touch", "curl", "wget", "head", "tail", "less"),
 )
 
@@ -133,7 +137,12 @@ SUBCOMMANDS = {
 }
 
 # `pnpm run lint` is `pnpm lint`. With npm, that holds for a few names only.
-RUN_IS_OPTIONAL = {"pnpm": None, "yarn": None, "npm": ("test", "start", "stop", "restart")}
+RUN_IS_OPTIONAL = {
+    **dict.fromkeys(("pnpm", "yarn", "bun")),
+    "npm": ("test", "start", "stop", "restart"),
+}
+# But `bun test` is bun's own test runner, and `bun run test` the project's script.
+BUILT_IN = {"bun": ("test", "build", "install", "add", "remove", "update", "publish", "init", "x")}
 
 # Elsewhere `-v` means verbose.
 V_IS_VERSION = ("npm", "npx", "pnpm", "yarn", "bun", "node", "git", "docker", "make", "ruby", "php")
