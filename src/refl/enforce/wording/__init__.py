@@ -47,6 +47,6 @@ def _forbidden(ban: Statement, setting: Setting) -> Iterator[Rule]:
     for item in items_of(ban.phrase, ban.verb, outer, setting):
         for thing in item.things:
             if rule := rule_for(thing, item.scope, setting):
-                action = "ask" if item.scope.asks else ban.action
+                action = "ask" if item.scope.asks or rule.action == "ask" else ban.action
                 instead = "" if rule.first else setting.instead
                 yield from sparing(rule._replace(action=action, instead=instead), setting)

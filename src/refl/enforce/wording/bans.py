@@ -6,6 +6,7 @@ from typing import NamedTuple
 from refl.enforce.wording import commands
 from refl.enforce.wording.english import ANY_USE, LIMITING, verb_of, without_idle_words
 from refl.enforce.wording.objects import Setting, things_named
+from refl.enforce.wording.pipes import piped
 from refl.enforce.wording.scopes import scope_of
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Scope, Thing
@@ -118,6 +119,8 @@ class _Reader(NamedTuple):
                 if scope.during and words[length].lower() in ("with", "using"):
                     return None  # only that way of doing it is forbidden
                 return Item([operation], scope, frozenset({"run"}))
+            if pipe := piped(head):
+                return Item([pipe], scope, frozenset({"pipe"}))
             own, name = verb_of(head)
             readings = [(own | waiting, name)] if own else []
             for verb, named in (*readings, (shared, head)):

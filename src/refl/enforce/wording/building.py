@@ -1,7 +1,7 @@
 """A forbidden thing and its scope, as a rule. None where a rule cannot say just that."""
 
 from refl.claims.words import stem
-from refl.enforce.rule import Rule
+from refl.enforce.rule import Action, Rule
 from refl.enforce.wording import commands, files
 from refl.enforce.wording.knowledge import is_job_of, parted, table
 from refl.enforce.wording.objects import Setting
@@ -26,25 +26,23 @@ def rule_for(thing: Thing, scope: Scope, setting: Setting) -> Rule | None:
         if scope.places or scope.endings:
             return None
         names = tuple(each for each in scope.exempt if " " not in each)
-        return Rule("path", files=thing.patterns, unless=thing.unless + scope.exempt_files + names)
+        unless = thing.unless + scope.exempt_files + names
+        # Only the person can tell why a file is changed.
+        action: Action = "ask" if scope.is_a_dodge else "deny"
+        return Rule("path", action, files=thing.patterns, unless=unless)
     globs = files.globs(scope, thing.endings)
     text = tuple(each for each in thing.patterns if each not in scope.exempt)
     return Rule("content", files=globs, text=text, unless=scope.exempt_files)
 
 
 def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
-    """An option that is named alone belongs to a command that is known for it, or to any."""
+    """An option that is named alone belongs to a command that is known for it, or to none."""
     recommended = [each.split() for each in setting.recommended]
     known = table("programs")["owners"]
-    # Set against another option, it is one command's, and the lesson does not say whose.
-    is_general = len(option.patterns[0]) > 3 and not any(
-        each[:1] == "-" for each in setting.recommended
-    )
     owners = (
         scope.during
         or known.get(option.patterns[0])
         or [o for words in recommended for word in words for o in known.get(word, ())]
-        or (["*"] if is_general else [])
     )
     patterns = (commands.with_options(each, option.patterns) for each in owners)
     return Thing("command", tuple(patterns))
@@ -52,9 +50,10 @@ def _with_its_command(option: Thing, scope: Scope, setting: Setting) -> Thing:
 
 def _is_its_job(thing: Thing, scope: Scope) -> bool:
     """All of grep is meant by "never use grep for searching", but not by "… for logs"."""
-    if scope.is_a_dodge:  # a whole program, or a file, has other uses too
+    if scope.is_a_dodge:  # a whole program, or a kind of file, has other uses too
         has_an_option = thing.kind == "command" and all(" -" in each for each in thing.patterns)
-        if thing.kind != "content" and not has_an_option:
+        is_one_place = thing.kind == "path" and len(thing.patterns) == 1
+        if thing.kind != "content" and not has_an_option and not is_one_place:
             return False
     if not scope.purpose and not scope.during:
         return True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from refl.enforce.wording.files import is_a_file_name
+from refl.enforce.wording.files import is_a_dotfile, is_a_file_name
 from refl.enforce.wording.knowledge import listed, look_up, table
 from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Thing
@@ -16,18 +16,20 @@ _CODE = re.compile(
 )
 _SNAKE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 _QUOTED_CODE = re.compile(
-    r"(?:[A-Z][a-z]+){2,}|\.\w+|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#[]|::).*"
+    r"(?:[A-Z][a-z]+){2,}|\.\w+|<[abip]>|(?=.*[A-Za-z]{2}).*(?:[(){}<>=;*#[]|::).*"
     r"|(?:import|from|as|new|using|use|except|export|async) [\w. :]+"
 )
 _NOT_CODE = re.compile(
     r"(?i).*(?:case|\.(?:com|org|net|io|dev|ai))|.*://.*|e\.g|i\.e|.*\b(?:foo|bar)\b.*|.*\w\*"
 )
+_ADDRESS = re.compile(r"(?:https?://[\w./:-]+|localhost|\d+(?:\.\d+){3})(?::\d+)?")
 _PACKAGE = re.compile(r"(?:@/?|(?:\.\.?/)+)?[A-Za-z][\w./-]*")
 _DIALECT_BY_START = {
     "js": r"(?:console|document|window|React|JSON)\.|process\.e|@ts-|localStorage|use[A-Z]",
     "python": r"(?:typing|sys|datetime|subprocess|pdb|logging|pickle)\.|os\.[a-z]|time\.sleep"
     r"|Optional\[|Union\[",
     "go": r"fmt\.|os\.[A-Z]|log\.[A-Z]|context\.[A-Z]|ioutil\.|time\.[A-Z]|interface\{",
+    "rust": r"#!?\[(?:allow|derive|cfg)\(",
     "java": r"System\.(?:out|err)",
 }
 
@@ -35,7 +37,8 @@ _DIALECT_BY_START = {
 def construct(words: Sequence[str], endings: Collection[str]) -> Thing | None:
     """One that has a name, as it is written in files with these endings."""
     named = [re.sub(r"^\.(?=\w+\()|^// ?", "", plain(word)) for word in words]
-    forms = look_up("code", "constructs", named)
+    # Of two names with a slash between them, the first will do.
+    forms = look_up("code", "constructs", [re.sub(r"(?<=[a-z])/[a-z]+$", "", w) for w in named])
     if not forms:
         return None
     dialect = _dialect(forms, endings)
@@ -68,8 +71,12 @@ def literal(word: str, is_called_code: bool, is_in_files: bool) -> Thing | None:
     return Thing("content", (text,), endings=_endings_of(_dialect_by_start(text)))
 
 
+def address(word: str) -> list[Thing]:
+    return [Thing("content", (plain(word),))] if _ADDRESS.fullmatch(plain(word)) else []
+
+
 def is_code(text: str) -> bool:
-    is_a_file = is_a_file_name(text) and _dialect_by_start(text) == "all"
+    is_a_file = is_a_dotfile(text) or (is_a_file_name(text) and _dialect_by_start(text) == "all")
     return bool(_CODE.fullmatch(text) or _QUOTED_CODE.fullmatch(text)) and not is_a_file
 
 
@@ -93,6 +100,8 @@ def package(word: str, endings: Collection[str], likely: Sequence[str]) -> list[
     things = []
     for dialect in dialects:
         forms = [form.replace("NAME", name) for form in tables["imports"][dialect]]
+        if dialect == "python" and "." in name:
+            forms.append("from {} import {}".format(*name.rsplit(".", 1)))
         forms += tables["uses"].get(name, ())
         things.append(Thing("content", tuple(forms), endings=_endings_of(dialect)))
     installers = [tables["installers"].get(each, "").replace("NAME", name) for each in dialects]

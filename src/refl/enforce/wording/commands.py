@@ -59,7 +59,8 @@ def typed(words: Sequence[str], is_run: bool = False) -> list[str] | None:
     if not _PROGRAM.fullmatch(program) or program in _KEYWORDS:
         return None
     is_a_script = _SCRIPT.fullmatch(program) and (is_run or program.startswith("./"))
-    is_known = is_program(program) or bool(is_a_script)
+    is_a_companion = is_run and program.partition("-")[0] in listed("programs", "names")
+    is_known = is_program(program) or bool(is_a_script) or is_a_companion  # as `ansible-lint` is
     has_its_shape = program.replace("-", "").isalnum() and any(map(_is_argument, spelt[1:]))
     if is_quoted(words[0]):
         is_whole = all(map(is_option, words[1:]))

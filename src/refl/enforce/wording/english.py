@@ -19,13 +19,16 @@ _VERBS = {
     "write": """add, write, put, leave, introduce, include, insert, contain, have, commit, ship,
         check in, declare, define, sprinkle, hardcode, hard-code, throw, raise, create, see""",
     "spell": "hardcode, hard-code",
-    "import": "import, import from, import anything from, require",
+    "import": "import, import from, import anything from, require, depend on",
     "install": "install, add, introduce, depend on, pull in, bring in, reintroduce",
     "edit": """edit, touch, modify, change, alter, update, patch, overwrite, rewrite, hand-edit,
         hand-write, write, write to, write into, write in, write anything to,
         write anything into, mess with, tamper with, make change to,
-        make change in, make edit to, make edit in, change to, edit to, edit in, change in,
-        modification to""",
+        make change in, make manual edit to, make manual change to,
+        make edit to, make edit in, change to, edit to, edit in, change in,
+        modification to, write file to, write file into, write file in, write file under,
+        add anything to, put anything in, put anything into, save anything to, save anything in,
+        mess around with, fiddle with, meddle with, tinker with, tweak, adjust, hand-modify""",
     "create": "create, add, make, generate, recreate",
     "delete": "delete, remove",
     "commit": "commit, stage, check in, git add",
@@ -42,6 +45,7 @@ _NOUNS = {
         directives declarations operator class hook hooks attribute syntax debugging expressions
         clause clauses tag tags api element elements prop assertions lines casting helper
         helpers usage chains casts assertion decorators constructs""",
+    "spell": "word phrase term",
     "import": "library package module crate gem import imports dependency",
 }
 ANY_USE = frozenset({"use", "write"})  # of a thing that is named with no verb
@@ -53,6 +57,7 @@ _IDLE_PHRASES = (
     r"ever|again|any ?more|at all times|at all|whatsoever|every time$|next time|from now on",
     r"going forward|in (?:the )?future|under any circumstances?|for any reason|no matter what",
     r"at any (?:time|point|cost)|in any (?:environment|case|situation|form|way|files?)",
+    r"(?:in|on|against) any (?:cluster|server|host|database|account|stack)",
     r"while developing|during development(?: sessions)?",
     # By the agent, as all that a rule sees is.
     r"directly|straight|manually|by hand|yourself|ourselves|on your own|on my behalf|for me$",
@@ -63,7 +68,8 @@ _IDLE_PHRASES = (
     r"(?<=[a-z] install )(?:anything|stuff|things)$|as (?:the|our|a) (?:package manager"
     r"|dependency)",
     # Anywhere.
-    r"(?:around |in )?here|anywhere|everywhere|at the top of (?:a |the )?files?",
+    r"(?:around |in )?here|anywhere|everywhere|all over the (?:place|code ?base)",
+    r"at the top of (?:a |the )?files?",
     rf"(?:in|on|for|across|throughout|within|to|into) (?:this|the|our|my) (?:whole )?(?:{_WHOLE})",
     r"(?:in|to) (?:the |our |any |your )?(?:new |committed |source )?code(?: you write)?",
     r"committed(?= tests| files)|in (?:sql )?queries",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from refl.claims.words import stem
 from refl.enforce.wildcards import spelled_out
 from refl.enforce.wording.english import items_in, without_articles
 from refl.enforce.wording.knowledge import listed, look_up, parted, table
@@ -11,16 +12,21 @@ from refl.enforce.wording.sentences import is_quoted, plain
 from refl.enforce.wording.things import Scope
 
 _PATH = re.compile(r"(?!-|\.\.)(?:~/)?(?:[\w.*@/+-]|\{[\w,]+\})+")
+_AROUND_A_NAME = re.compile(
+    r"(?i)^(?:\w+ )?files? (?:(?:ending (?:in|with)|named|called) "
+    r"|with (?:an?|the) (\S+) extension$)"
+    r"| (?:located|stored|kept|living)(?= (?:in|under|inside) )"
+)
 _INSIDE = {"in", "inside", "under", "within", "below", "beneath", "of", "matching"}
 
 
 def files_named(words: Sequence[str]) -> Scope | None:
     """As in "the Python files under `src/`", or "`dist/` or `build/`"."""
-    words = re.sub(
-        r"(?i)^(?:\w+ )?files (?:ending (?:in|with)|named|called) ", "", " ".join(words)
-    ).split()
+    words = _AROUND_A_NAME.sub(r"\1", " ".join(words)).split()
     lowered = [word.lower() for word in words]
     for place, word in enumerate(lowered[1:-1], 1):
+        if word == "at" and _is(words[place - 1], "whole") and _is_whole(words[:place]):
+            return files_named(words[place + 1 :])  # "the schema at `api/spec.yaml`"
         if word in _INSIDE:
             return _within(words[:place], words[place + 1 + (lowered[place + 1] == "of") :])
     found = Scope()
@@ -70,6 +76,10 @@ def is_a_file_name(word: str) -> bool:
     return bool(dot) and ending in _endings()
 
 
+def is_a_dotfile(word: str) -> bool:
+    return bool(re.fullmatch(r"\.[a-z]{3,}(?:rc|ignore|config)|\.env\.?\*", word))
+
+
 def _within(what: Sequence[str], where: Sequence[str]) -> Scope | None:
     is_a_name = len(where) == 1 and is_quoted(where[0]) and plain(where[0]).isidentifier()
     place = files_named(where) or (files_named([*where, "folder"]) if is_a_name else None)
@@ -91,10 +101,16 @@ def _within(what: Sequence[str], where: Sequence[str]) -> Scope | None:
 
 def _is_all_of(what: Sequence[str], place: Scope) -> bool:
     """As "the UI components" are of `components/ui/`, or "the client" is of `src/generated/`."""
-    if not all(map(may_be_a_folder, place.places)) or any(_is(word, "picking") for word in what):
+    if not all(map(may_be_a_folder, place.places)) or not _is_whole(what):
         return False
     names = re.findall(r"[a-z]+", " ".join(place.places).lower())
-    return what[-1].lower() in names or any(_is(name, "describing") for name in names)
+    noun = what[-2] if what[1:] and what[-1].lower() == "files" else what[-1]
+    return stem(noun.lower()) in map(stem, names) or any(_is(name, "describing") for name in names)
+
+
+def _is_whole(what: Sequence[str]) -> bool:
+    """No word picks out some of them."""
+    return not any(_is(word, "picking") or word.lower() in _INSIDE for word in what)
 
 
 def _one(words: list[str]) -> Scope | None:
@@ -114,14 +130,22 @@ def _one(words: list[str]) -> Scope | None:
     if noun.lower() == "code" and len(name) == 2 and (exempt := _not_in(name[0].lower())):
         language = look_up("files", "languages", name[1:])
         return Scope(endings=tuple(language), exempt_files=exempt) if language else None
-    if is_a_file_name(plain(name[-1])) and noun.lower() not in ("file", "files"):
+    if len(name) == 2 and _is_a_role(name[0], name[1], noun):
+        return _one([name[0], noun])
+    if is_a_file_name(plain(name[-1])) and not _is(noun, "whole"):
         return None  # "the `package.json` scripts" are a part of it
-    is_a_noun = _is(noun, "nouns") or _is(noun, "folders")
+    is_a_noun = _is(noun, "nouns") or _is(noun, "folders") or _is(noun, "whole")
     if is_a_noun and len(name) == 1 and (path := _path(name[0], _is(noun, "folders"))):
         return path
     if _is(noun, "nouns"):
         return _one(name)
     return _one(words[1:]) if _is(words[0], "describing") else None
+
+
+def _is_a_role(name: str, word: str, noun: str) -> bool:
+    """In "the `en.json` translation file", the word between only says what the file is for."""
+    is_a_path = is_quoted(name) or "." in name or "/" in name
+    return is_a_path and word.isalpha() and (noun.lower() == "file" or _is(noun, "folders"))
 
 
 def _not_in(kind_of_code: str) -> tuple[str, ...]:
@@ -136,6 +160,9 @@ def _path(word: str, is_a_folder: bool) -> Scope | None:
     path = plain(word)
     if not _PATH.fullmatch(path) or not re.search(r"[A-Za-z]", path):
         return None
+    if path in (".env*", ".env.*"):  # but not the templates, which hold no secret
+        exempt = parted(look_up("files", "kinds", ["env", "file"]))[1]
+        return Scope(places=(path,), exempt_files=exempt)
     path = path[1:] if path.startswith("./") else path
     if (
         re.fullmatch(r"(?:\.(?:pb|g|d|gen|min|generated))?\.\w+", path)

@@ -19,6 +19,10 @@ _BANNED = (
     r"(?:strictly |now |completely |absolutely )?(?:banned|forbidden|prohibited|disallowed"
     r"|(?:not|never) (?:allowed|permitted|ok|okay|acceptable)|a no-no|off the table|a no[- ]go)"
 )
+_ALLOWED = r"(?:allowed|permitted)"
+_IS_NEEDED = r"\b(?:required|needed|necessary)\b"  # "no build is needed" forbids none
+_FIXED = r"(?:off[- ]limits|read[- ]?only|frozen)"
+_APPEARS = r"(?:appears?|ends? up|shows? up|remains?|(?:is|are) left)"
 _PERSON = r"(?:me|us|the user)"
 _DOING = r"(committing|pushing|merging|publishing|commits|pushes|merges)"
 _BEFORE = r"(?: first)? before (?:you )?(.+)"
@@ -60,6 +64,18 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         rf"leave (?:the |all )?{_DOING} to {_PERSON}",
         rf"let me (?:do|handle) (?:the |all )?{_DOING}(?: myself)?",
         r"only (?:i|the user|humans?|maintainers|ci) (?:may|can|should|gets? to) (.+)",
+        (
+            r"only (.+?) (?:may|should|is allowed to) ((?:use|call|import|read) .+)",
+            r"\2 outside \1",
+        ),
+        (
+            rf"(.+?){BE} (?:only {_ALLOWED}|{_ALLOWED} only) (?:in|inside|under) (.+)",
+            r"\1 outside \2",
+        ),
+        (
+            r"(.+?) (?:may|must|should) only be (used|called|imported|read) (?:in|from) (.+)",
+            r"\2 \1 outside \3",
+        ),
         rf"hold off (?:on )?(.+ until .*\b{SAYS}.*)",
         rf"(.+){BE} not something (?:we|you should) do(?: here)?",
         rf"under no circumstances (?:(?:should|may|must) {WE} )?(.+)",
@@ -68,7 +84,9 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         rf"(?:{WE} )?(?:always |should |must )?(?:avoid|refrain from|ban|forbid|disallow) (.+)",
         r"(?:stop|quit) (?:trying to|with the) (.+)",
         r"(?:stop|quit) ((?:\S+ )?\S+ing\b.*)",
-        r"(?:absolutely |strictly )?no (?:more )?(.+?)(?: allowed)?",
+        r"(?:nobody|no one) (?:should|may|must|gets to|is allowed to) (.+)",
+        r"(?:nobody|no one) (\w+s .+ (?:by hand|manually|directly))",
+        rf"(?:absolutely |strictly )?no (?!.*{_IS_NEEDED})(?:more )?(.+?)(?: allowed)?",
         (r"(?:stay|keep|steer) (?:away from|clear of) (.+)", r"use or edit \1"),
         (
             r"leave (.+) (?:alone|untouched|unchanged|as(?: it| they)?[ -](?:is|are))(.*)",
@@ -84,7 +102,11 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
         (rf"(.+?) only (?:when|if|after|once) (.*\b{SAYS}.*)", r"\1 unless \2"),
         (r"only (.+?) (?:after|once) (.+)", r"\1 until \2"),
         (r"(.+?) only (?:after|once) (.+)", r"\1 until \2"),
-        (rf"(.+?){BE} (?:strictly )?(?:off[- ]limits|read[- ]?only|frozen)(.*)", r"edit \1\2"),
+        (rf"(.+?){BE} (?:strictly )?{_FIXED}(?: (?:to|for) (?:you|agents))?(.*)", r"edit \1\2"),
+        (rf"keep (.+) (?:untouched|unchanged|{_FIXED})", r"edit \1"),
+        (r"(.+?) ha(?:s|ve) no place (in .+)", r"write \1 \2"),
+        (rf"(.+?) {_MUST_NOT} {_APPEARS} (.+)", r"write \1 \2"),
+        (rf"{SEE_TO_IT} (?:there (?:is|are) no (.+)|no (.+?) {_APPEARS}( .+))", r"write \1\2\3"),
         (rf"(?:(?:the )?use of )?(.+?){BE} {_BANNED}(.*)", r"\1\2"),
         (r"(.+?) (?:isn't|aren't) (?:allowed|permitted)(.*)", r"\1\2"),
         (rf"there {_MUST_NOT} be (.+)|there (?:must|should) be no (.+)", r"\1\2"),
@@ -96,8 +118,9 @@ _FRAMES: dict[Action, list[str | tuple[str, str]]] = {
 }
 # One of these is in every frame, so most clauses need none of them compiled.
 _SIGN = re.compile(
-    r"(?i)n'?t\b|not\b|\b(?:no|never|avoid|refrain|ban|forbid|disallow|prohibit|stop|quit|stay|keep"
-    r"|steer|leave|hands|off|only|frozen|readonly|before|needs?|requires?|let|stopped|discouraged|bad)"
+    r"(?i)n'?t\b|not\b|\b(?:no|nobody|never|avoid|refrain|ban|forbid|disallow|prohibit|stop|quit"
+    r"|stay|keep|steer|leave|hands|off|only|frozen|readonly|before|needs?|requires?|let|bad"
+    r"|discouraged)"
 )
 _NOT_ALONE = re.compile(r"(?i)(?:just|only|merely|simply) ")  # "don't just test" asks for more
 

@@ -45,14 +45,22 @@ def things_named(
     if is_in_doubt and not is_expected and (verb != {"use"} or name != list(words)):
         return []
     if verb & {"use", "write", "call", "import"}:
-        for each in (words, without_articles(words), name):
-            if construct := code.construct(each, endings):
+        for each in (words, without_articles(words), name, _without_its_sample(words)):
+            if each and (construct := code.construct(each, endings)):
                 return [construct]
     if not (scope.places or scope.exempt_files) and kind not in ("call", "import"):
         command = _command(verb, name, setting)
         if command and is_job_of(command, scope.endings):  # "for Python, never pip"
             return [command]
     return _code(verb, name[0], scope, endings, setting) if len(name) == 1 else []
+
+
+def _without_its_sample(words: Sequence[str]) -> list[str]:
+    """The name alone, from "`import *` style wildcard imports" or "inline `style={{`"."""
+    if len(words) > 2 and is_quoted(words[0]) and words[1].lower() == "style":
+        return list(words[2:])
+    attribute = re.fullmatch(r"(\w+)=\W*", plain(words[-1]))
+    return [*words[:-1], attribute[1]] if attribute and words[1:] else []
 
 
 def _command(verb: frozenset[str], name: list[str], setting: Setting) -> Thing | None:
@@ -99,6 +107,8 @@ def _is_a_technology(name: list[str]) -> bool:
 def _code(
     verb: frozenset[str], word: str, scope: Scope, endings: Sequence[str], setting: Setting
 ) -> list[Thing]:
+    if verb & {"use", "write"} and scope.is_of_files and (found := code.address(word)):
+        return found
     if verb & {"use", "import", "install"}:
         rivals = [dialect for each in setting.recommended for dialect in code.dialects_of(each)]
         is_a_name = is_quoted(word) or not is_common(word)

@@ -9,6 +9,7 @@ _LEADS = (
     r"from now on|going forward|(?:in|for) (?:the )?future|next time|as a rule|in general",
     r"for the (?:last|\w+th|third) time|(?:like|as) i (?:already )?(?:said|told you|mentioned)",
     r"(?:in|for|on) (?:this|our) (?:repo|repository|project|code ?base|monorepo)(?= )|here(?= we)",
+    r"i (?:already |just )?(?:said|told you)(?=,? (?:use|no|never|don'?t|do not|always)\b)",
     r"note that|(?:remember|keep in mind|be aware)(?: that)?(?! to)",
     r"(?:an? )?(?:quick |friendly )?(?:reminder|note|heads[- ]up) (?:that|to)",
     r"(?:our|the|my) (?:team's )?(?:policy|rule|convention|standard) (?:here )?is(?: to| that)?",

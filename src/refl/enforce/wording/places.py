@@ -26,11 +26,18 @@ def inside(words: list[str]) -> Scope | None:
     for item in items_in(words):
         if len(item) == 1 and is_quoted(item[0]) and plain(item[0]).isidentifier():
             places.append(f"{plain(item[0])}/")
-        elif homes := look_up("files", "homes", item) or (named(item) or Scope()).places:
+        elif homes := _homes(item) or (named(item) or Scope()).places:
             places += homes
         else:
             return None
     return Scope(places=tuple(places))
+
+
+def _homes(name: list[str]) -> list[str] | None:
+    """Of "the controllers", or "the controller layer"."""
+    is_a_group = len(name) > 1 and name[-1].lower() in ("layer", "package", "classes", "code")
+    homes: list[str] | None = look_up("files", "homes", name[:-1] if is_a_group else name)
+    return homes
 
 
 def outside(words: list[str]) -> Scope | None:

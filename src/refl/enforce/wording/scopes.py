@@ -15,7 +15,8 @@ _AROUND_A_BRANCH = ("the", "or", "and", "branch", "branches", "origin")
 _AFTER_EXCEPT = ("for", "in", "inside", "under", "from", "than", "with")
 _DODGING = re.compile(
     r"(?i)(?:silence|suppress|bypass|skip|dodge|hide|quiet|shut up|paper over|work around|satisfy"
-    r"|appease|discard|fix|resolve|avoid|get (?:around|past|rid of))(?: [a-z-]+){1,4}"
+    r"|appease|discard|disable|ignore|fix|resolve|avoid|get (?:around|past|rid of))"
+    r"(?: [a-z-]+){1,4}|(?:litter|clutter|pollut|swallow|silenc|suppress)\w*(?: [a-z-]+){1,4}"
     r"|(?:make|get)(?: [a-z-]+){1,4} (?:go away|pass|compile|happy|green|through)"
 )
 _NEW_LIMIT = "in|inside|under|outside|except|unless|without|this|that|these|now|other|some|such"
@@ -34,6 +35,8 @@ def scope_of(text: str) -> Scope | None:
     while words:
         for length in range(len(words), 0, -1):
             if found := _limit(words[:length]):
+                if scope.places and found.places:
+                    return None  # "in tests under e2e/" is less than either, and globs add up
                 scope, words = scope.joined(found), words[length:]
                 break
         else:
@@ -118,7 +121,7 @@ def _needs(words: list[str]) -> Scope | None:
 
 def _has_run(words: list[str]) -> Scope | None:
     is_a_check = re.search(
-        r"(?i)\b(?:run|ran|pass(?:es|ed)?|succeed(?:s|ed)?|green|clean)\b", " ".join(words)
+        r"(?i)\b(?:run|running|ran|pass(?:es|ed)?|succeed(?:s|ed)?|green|clean)\b", " ".join(words)
     )
     return _needs(words) if is_a_check else None
 

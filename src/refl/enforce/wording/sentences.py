@@ -32,6 +32,16 @@ _AGAINST = r"(?:instead of|rather than|over|(?<!do )not(?! even))"
 _PLAINER = (
     (r"^(?:forbidden|banned|prohibited|not allowed)(?: \w+)?: ", "never "),
     (r"^(never|avoid|don'?t|do not)( use| run| edit| modify| touch)?: ", r"\1\2 "),
+    (r"^no (?=[^;:]+\bn?or [^,;:]+ (?:is|are) (?:required|needed|necessary))", "it needs no "),
+    (r"^(?:if|when) you(?:'re| are) (?:about|ready) to ", "before you "),
+    (
+        r"^(\S+) (?:is|are) (?:fine|ok|okay) (in .+?),? but (?:never|not) (in .+)",
+        r"no \1 \3 except \2",
+    ),
+    (r"\bin (?:this|our) (?!whole|entire)(\w+) (?:code ?base|project|repo)$", r"in \1 code"),
+    (r"(never|not|n't) let (.+) (?:get|be) committed\b", r"\1 commit \2"),
+    (r"(never|not|n't) (?:commit|write|ship) code (?:containing|that uses) ", r"\1 write "),
+    (r"(never|not|n't) go (?:around )?(\w+ing) ", r"\1 \2 "),
     (r"^pre-(commit|push)(?: checks?| checklist)?: ", r"before you \1: "),
     (
         r"^(?:nothing|no files?) (\w+ \S+) (?:should|may|must|can) (?:ever )?be ",
@@ -40,6 +50,15 @@ _PLAINER = (
     (r"^(?:always )?first,? (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
     (r"^(?:always )?(.+?) first[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
     (r"^always (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
+    (r"^(run .+?)[,;]? (?:and )?then (.+), (?:never|not) the other way.*", r"\1 before \2"),
+    (
+        r"^(?:(?:every|each|any) time|whenever) (you .+?),? ((?:always )?run .+) (?:first|beforehand)$",
+        r"\2 before \1",
+    ),
+    (r"^(\S+) (?:always|must|should)(?: always)? (?:come|go)e?s? before ", r"run \1 before "),
+    (r"^(\S+) (?:must|should)(?: always)? (?:follow|come after) (\S+)$", r"run \2 before \1"),
+    (r"\b(?:leave|keep) (.+) (?:exactly )?as (?:it is|they are)\b", r"leave \1 untouched"),
+    (r",? (?:either |whether |neither )?locally n?or (?:on|through|via) (?:github|gitlab)\b", ""),
     (
         r" after (?:making |any |your |each |every )*(?:changes?|edits?),? (?:and )?before ",
         " before ",

@@ -18,7 +18,9 @@ _BY_MEANS_OF = r"(?:with|via|through|using)"
 _TAIL = re.compile(
     rf"(?i)\S+ \S.*? ((?:{LIMITING}|regarding) .+?)(?:(?<!working) {_BY_MEANS_OF} .+)?$"
 )
-_IS_GENERATED = re.compile(r"(?i)(.+?) (?:is|are) (?:auto-?)?generated\b")
+_IS_GENERATED = re.compile(
+    r"(?i)(.+?) (?:is|are) (?:(?:auto-?)?generated|(?:build|compiler) output)\b"
+)
 _IT_IS = re.compile(r"(?i)^(?:it'?s|it is|this is) (?:always |an? )?(\S+)(?: project| repo)?$")
 _IS_DONE_WITH = re.compile(
     rf"(?i)^([a-z ]+) (?:is|are) (run|\w+(?=ed)|done|built)(?:ed)? {_BY_MEANS_OF} (.+)"
