@@ -76,6 +76,11 @@ CONTENT = [
         "Stop littering the code with console.log.",
         "Never commit code containing `console.log`.",
     ),
+    (
+        adding("jest.mock('a')", "tests/e2e/a.ts"),
+        adding("jest.mock('a')", "tests/unit/a.ts"),
+        "Don't use `jest.mock` in tests under `tests/e2e/`.",
+    ),
     (adding("a!.b"), adding("a !== !b"), "No non-null assertions in this TypeScript project."),
     (adding("get('127.0.0.1')"), adding("get(host)"), "Never hardcode 127.0.0.1 in `src/`."),
     (

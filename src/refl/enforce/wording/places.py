@@ -40,6 +40,14 @@ def _homes(name: list[str]) -> list[str] | None:
     return homes
 
 
+def inner(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    """The files in both, where one is a folder of the other's kind, as `tests/e2e` is of tests."""
+    for path, kind in ((one, other), (other, one)):
+        if len(path) == 1 and any(f"{folder}/" in kind for folder in path[0].split("/")):
+            return path
+    return ()
+
+
 def outside(words: list[str]) -> Scope | None:
     found = inside(words[1:] if words[0].lower() == "of" and words[1:] else words)
     if not found or found.exempt_files:

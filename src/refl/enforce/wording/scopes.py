@@ -36,7 +36,9 @@ def scope_of(text: str) -> Scope | None:
         for length in range(len(words), 0, -1):
             if found := _limit(words[:length]):
                 if scope.places and found.places:
-                    return None  # "in tests under e2e/" is less than either, and globs add up
+                    if not (inner := places.inner(scope.places, found.places)):
+                        return None
+                    scope, found = scope._replace(places=()), found._replace(places=inner)
                 scope, words = scope.joined(found), words[length:]
                 break
         else:

@@ -52,7 +52,8 @@ _PLAINER = (
     (r"^always (run .+?)[,;]? (?:and )?(?:only )?then (.+)", r"\1 before \2"),
     (r"^(run .+?)[,;]? (?:and )?then (.+), (?:never|not) the other way.*", r"\1 before \2"),
     (
-        r"^(?:(?:every|each|any) time|whenever) (you .+?),? ((?:always )?run .+) (?:first|beforehand)$",
+        r"^(?:(?:every|each|any) time|whenever) (you .+?),? "
+        r"((?:always )?run .+) (?:first|beforehand)$",
         r"\2 before \1",
     ),
     (r"^(\S+) (?:always|must|should)(?: always)? (?:come|go)e?s? before ", r"run \1 before "),
