@@ -117,7 +117,7 @@ def stops_of(lessons: list[Lesson], recorded: Recorded, verdicts: dict[str, str]
             id = hashlib.sha256(ascii(content).encode()).hexdigest()[:8]
             if lesson.rule.action == "warn":
                 outcome = "warned"
-            elif is_asked_for(lesson.rule, found, prompt):
+            elif is_asked_for(lesson.rule, found, prompt, lesson.text):
                 outcome = "asked for"
             else:
                 outcome = verdicts.get(id, "unjudged")

@@ -98,7 +98,7 @@ class Replayer:
                 self._histories[scope] = history(self._layouts, scope, self._here)
         except ReflError as error:  # the change can be reviewed all the same
             return Replay(complete=False, problem=str(error))
-        return replayed(each.rule, self._histories[scope], seconds)
+        return replayed(each.rule, self._histories[scope], seconds, each.entry.text)
 
     def _projects(self, change: Change, own: str | None) -> tuple[str, ...] | None:
         """Every name of the project in which the entry holds."""
@@ -109,7 +109,7 @@ class Replayer:
         return tuple(next(names for names in known if own in names))
 
 
-def replayed(rule: Rule, past: History, seconds: float) -> Replay:
+def replayed(rule: Rule, past: History, seconds: float, lesson: str = "") -> Replay:
     result, deadline = Replay(complete=past.is_whole), time.process_time() + seconds
     stops = []
     for each, call in _calls(rule, past):
@@ -123,7 +123,8 @@ def replayed(rule: Rule, past: History, seconds: float) -> Replay:
             result.guessed += bool(found)
         if found:
             when = datetime.fromtimestamp(each.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-            what, asked = ends_of(found.what, _WIDTH), is_asked_for(rule, found, each.prompt)
+            what = ends_of(found.what, _WIDTH)
+            asked = is_asked_for(rule, found, each.prompt, lesson)
             stops.append(Stop(what, found.path, each.session, each.turn, when, asked))
     result.stopped, result.asked_for = len(stops), sum(each.asked_for for each in stops)
     result.stops = sorted(stops, key=lambda each: each.time, reverse=True)[:_MOST_KEPT]

@@ -81,7 +81,7 @@ def _verdict(broken: Enforced, breach: Breach, prompt: str, progress: Progress) 
     if prompt:
         from refl.enforce.asking import is_asked_for
 
-        if is_asked_for(broken.rule, breach, prompt):
+        if is_asked_for(broken.rule, breach, prompt, broken.text):
             return Verdict(broken, breach, "ask", "Your prompt seems to ask for it.")
     if (stops := progress.stops_running(broken.id)) >= _MOST_STOPS:
         why = f"The agent has been stopped {stops} times running."
