@@ -102,9 +102,10 @@ def test_it_fits_under_the_frameworks_script(store):
 def test_the_manifest_under_the_real_pre_commit(store, ship_docs, tmp_path):
     pre_commit("validate-manifest", MANIFEST)
     # Building the hook's environment would need the network, so it runs the refl under test.
-    (hook,) = yaml.safe_load(MANIFEST.read_text())
-    hook |= {"language": "system", "entry": f"{sys.executable} -m {hook['entry']}"}
-    config = {"repos": [{"repo": "local", "hooks": [hook]}]}
+    hooks = yaml.safe_load(MANIFEST.read_text())
+    for hook in hooks:
+        hook |= {"language": "system", "entry": f"{sys.executable} -m {hook['entry']}"}
+    config = {"repos": [{"repo": "local", "hooks": hooks}]}
     (store.root / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
     git(store.root, "add", ".")
     pre_commit("install")

@@ -80,7 +80,7 @@ def test_a_long_result_is_short_and_ends_with_the_next_command(store, session, r
     for name in names.split():
         session(name, f"Never edit {name}.py.")
     lines = refl("learn", "--from", "claude-code").out.splitlines()
-    assert (len(lines), lines[-3]) == (12, "and 4 more")
+    assert (len(lines), lines[-3]) == (20, "and 4 more")  # eight lessons, each with its rule
     assert "would find more: `refl models choose`" in lines[-2]
     assert lines[-1] == "Staged 12 changes. Next: refl review"
 

@@ -23,9 +23,10 @@ _COLOURS = {"rule": "cyan", "loss": "red"}
 
 
 def print_with_rules(changes: list[Change], replayer: Replayer | None = None) -> None:
+    """A list has a line for each rule. Its examples are in the change's diff."""
     for change in changes:
         print_changes([change])
-        print_rules_of(change, replayer)
+        print_rules_of(change, replayer, details=len(changes) == 1)
 
 
 def print_staging_with_rules(result: Staging, as_json: bool) -> None:
