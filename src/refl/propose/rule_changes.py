@@ -15,7 +15,7 @@ from refl.store.entry import Entry
 
 Fate = Literal["added", "kept", "changed", "weakened", "removed"]
 
-LOSSES = {"removed": "removes a rule", "weakened": "weakens a rule"}
+LOSSES = {"removed": "removes a rule", "weakened": "may weaken a rule"}
 _STRENGTH = {"warn": 0, "ask": 1, "deny": 2}
 
 
