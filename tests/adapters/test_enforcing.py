@@ -111,6 +111,16 @@ def test_the_person_decides_what_their_latest_prompt_asks_for(rule, agent):
     assert agent.run("npm install") == "deny"
 
 
+@pytest.mark.parametrize(
+    ("prompt", "decision"),
+    [("Yes, go ahead!", "ask"), ("Nice. Open a PR.", "ask"), ("Yes. Now fix the bug.", "deny")],
+)
+def test_a_prompt_can_ask_for_a_thing_without_naming_it(rule, agent, prompt, decision):
+    rule({"kind": "command", "commands": ["git commit"]}, text="Do not commit unless I ask.")
+    agent.say(prompt)
+    assert agent.run("git commit -m Done") == decision
+
+
 def test_the_person_decides_after_three_stops_running(rule, agent):
     rule(NPM)
     assert [agent.run("npm install") for _ in range(4)] == ["deny", "deny", "deny", "ask"]

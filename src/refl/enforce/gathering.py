@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from refl.enforce.implied import implying_words, waits_to_be_asked
 from refl.enforce.matching import clues
 from refl.enforce.patterns import choices_in
 from refl.enforce.reading import rules_of
@@ -105,13 +106,15 @@ def _rows_of(path: str, id: str, entry: Entry) -> Iterator[Row]:
             yield Row(path, told, *scope)
             continue
         for rule in rules:
-            yield _with_signs(Row(path, json.dumps([entry.text, rule]), *scope, rule.kind), rule)
+            row = Row(path, json.dumps([entry.text, rule]), *scope, rule.kind)
+            yield _with_signs(row, rule)._replace(waits_to_be_asked=waits_to_be_asked(entry.text))
 
 
 def _with_signs(row: Row, rule: Rule) -> Row:
     marks = [mark for glob in rule.files for mark in landmarks(glob)]
     firsts = tuple(one for step in rule.first for one in choices_in(step))
-    named = (*rule.commands, *firsts, *rule.files, *rule.text, _WAIVING if rule.first else "")
+    named = (*rule.commands, *firsts, *rule.files, *rule.text)
+    named += (_WAIVING if rule.first else implying_words(rule.commands),)
     return row._replace(
         clues=clues(rule),
         first_clues=clues(Rule("command", commands=firsts)) if firsts else (),

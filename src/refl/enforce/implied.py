@@ -36,9 +36,22 @@ def is_needed_for(stage: Stage, clause: Clause) -> bool:
 
 def may_be_consent(prompt: str, lesson: str) -> bool:
     """A bare "yes" may answer the agent's "shall I commit?", which the prompt does not show."""
+    return is_bare_assent(prompt) and waits_to_be_asked(lesson)
+
+
+def is_bare_assent(prompt: str) -> bool:
     if len(prompt) > 60:
         return False
     said = " ".join(re.findall(r"[\w'?]+", prompt.lower()))
     rest, assents = re.subn(rf"(?<!\S)(?:{_ASSENT})(?!\S)", "", said)
-    is_bare = assents and not re.sub(rf"\b(?:{_POLITE})\b", "", rest).strip()
-    return bool(is_bare and re.search(_LEAVES_IT_TO_THE_PERSON, lesson))
+    return bool(assents) and not re.sub(rf"\b(?:{_POLITE})\b", "", rest).strip()
+
+
+def waits_to_be_asked(lesson: str) -> bool:
+    return bool(re.search(_LEAVES_IT_TO_THE_PERSON, lesson))
+
+
+def implying_words(patterns: tuple[str, ...]) -> str:
+    """A prompt that implies one of these commands has one of the words."""
+    is_implied = any(re.fullmatch(r"git (?:\S+\|)?(?:commit|push)\S*", one) for one in patterns)
+    return "pr prs pull push merge" if is_implied else ""

@@ -35,6 +35,7 @@ class Row(NamedTuple):
     first_clues: Sequence[str] = ()  # of the commands that an order wants first
     landmarks: Sequence[str] = ()  # one is in the path of every file that it covers
     words: str = ""  # in lower case; a prompt that asks for the thing has one of them
+    waits_to_be_asked: bool = False  # then a bare "yes" may ask for it too
 
     def lesson(self) -> tuple[str, Rule]:
         text, (*fields, stops, allows) = json.loads(self.body)

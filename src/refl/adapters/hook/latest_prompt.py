@@ -1,6 +1,7 @@
 """The little that is kept of a session's latest prompt, to tell whether it asks for a thing.
 
-That is its sentences that name something in a rule or a file, redacted, until the next prompt.
+That is a bare assent, or its sentences that name something in a rule or a file, redacted, until the
+next prompt.
 """
 
 import re
@@ -28,8 +29,11 @@ def keep(call: HookCall) -> None:
     rows = in_force(call.layouts, call.user, call.folder).rows
     words = set(" ".join(row.words for row in rows).split())
     guards_files = any(row.kind == "path" for row in rows)
+    is_consent = any(row.waits_to_be_asked for row in rows) and _is_assent(call.event.text)
 
     def matters(text: str) -> bool:
+        if is_consent:
+            return True
         return _names_any(text, words) or (guards_files and bool(re.search(_FILE_NAME, text)))
 
     if not (rows and call.event.session and matters(_ends(call.event.text, _MOST_READ))):
@@ -61,6 +65,12 @@ def _names_any(text: str, words: set[str]) -> bool:
     """Or another form of one, as "pushing" is of "push"."""
     said = set(re.findall(r"[^\W_]{2,40}", text.lower()))
     return any(each[:n] in words for each in said for n in (len(each), *range(3, len(each))))
+
+
+def _is_assent(prompt: str) -> bool:
+    from refl.enforce.implied import is_bare_assent
+
+    return is_bare_assent(prompt)
 
 
 def _ends(text: str, most: int) -> str:
