@@ -18,7 +18,8 @@ from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.recall.user_scope import UserScope
 from refl.store.change import Change
-from refl.store.entry import Entry, entry_bytes, text_of
+from refl.store.entry import Entry, entry_bytes
+from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.store.paths import refusal
 from refl.text import encodable

@@ -1,16 +1,22 @@
-"""Where a memory entry is kept. Its folder gives its scope."""
+"""Where a memory entry is kept. Its folder gives its scope.
+
+The prompt hook needs the scopes and keys alone, so what writes an entry is imported late.
+"""
+
+from __future__ import annotations
 
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from refl.errors import BadInput
-from refl.store.change import OWN_ID, now
-from refl.store.entry import Entry, entry_bytes, read_entry, rules_block
 from refl.store.files import sha256
 from refl.store.layout import USERS
 from refl.text import split_frontmatter
+
+if TYPE_CHECKING:
+    from refl.store.entry import Entry
 
 SHARED = "memories/shared"
 
@@ -34,6 +40,11 @@ def folder_of(path: str) -> str | None:
 
 def new_entry(entry: Entry) -> tuple[str, bytes]:
     """The path and bytes of a new entry."""
+    from dataclasses import replace
+
+    from refl.store.change import now
+    from refl.store.entry import entry_bytes
+
     time = now()
     path = path_for(entry.text, f"{folder_for(entry.user)}/{time[:7]}")
     return path, entry_bytes(replace(entry, created=f"{time[:19]}Z"))
@@ -41,6 +52,8 @@ def new_entry(entry: Entry) -> tuple[str, bytes]:
 
 def path_for(text: str, folder: str) -> str:
     """A named user's words stay out of the name, which everyone sees in `git log --stat`."""
+    from refl.store.change import OWN_ID
+
     name = "memory" if folder.startswith(f"{USERS}/") else _slug(text, "memory")
     return f"{folder}/{name}-{OWN_ID}.md"
 
@@ -53,6 +66,10 @@ def with_text(data: bytes, text: str) -> bytes:
 
 def with_rules(data: bytes, enforce: str | None, path: str) -> bytes:
     """An entry with these rules. Its other lines stay as they are, wherever YAML allows that."""
+    from dataclasses import replace
+
+    from refl.store.entry import entry_bytes, read_entry, rules_block
+
     old = read_entry(data, path)
     if old.enforce == enforce:
         return data

@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from refl.errors import BadInput
 from refl.notices import notify
@@ -38,8 +37,7 @@ _MOST_RULES = 2000  # at a start, which leaves out those that are enforced
 _LETTER = re.compile(r"[^\W_]")
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     text: str  # empty if nothing applies or fits
     included: list[Indexed]
     left_out: list[Indexed]  # for want of room
@@ -76,7 +74,7 @@ def build(
             found += _section(entries, name)
         sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
     block = _fitted(entries, sections, budget, _OPEN + _CLOSE)
-    return replace(block, text=block.text and _OPEN + block.text + _CLOSE)
+    return block._replace(text=block.text and _OPEN + block.text + _CLOSE)
 
 
 def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
@@ -114,7 +112,7 @@ def for_a_hook(
 ) -> Block:
     block = _fitted(entries, sections, budget, _FOLLOW + ending)
     text = block.text.removeprefix(_heading("rules")).removeprefix(_heading("other"))
-    return replace(block, text=(text and _FOLLOW + text) + ending)
+    return block._replace(text=(text and _FOLLOW + text) + ending)
 
 
 def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int, frame: str) -> Block:

@@ -2,12 +2,16 @@
 
 import heapq
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from refl.recall.hits import Candidate, Hit
+from refl.recall.candidates import Candidate
 from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View, coverage, query_terms, strength, telling
 from refl.recall.terms import may_be_short_form
+
+if TYPE_CHECKING:
+    from refl.recall.hits import Hit
 
 _WORDS, _MEANING = 5.0, 8.0
 _BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
@@ -64,7 +68,9 @@ class EntryRanking:
 
     passage = text
 
-    def hit(self, candidate: Candidate) -> Hit | None:
+    def hit(self, candidate: Candidate) -> "Hit | None":
+        from refl.recall.hits import Hit  # the hook makes none, and cannot wait for dataclasses
+
         entry = self.loaded[candidate.row]
         if (text := self._entries.text(entry)) is None:
             return None

@@ -3,6 +3,8 @@
 The index only finds and ranks. A hit's text is read from a file that matches its receipt.
 """
 
+from __future__ import annotations
+
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
@@ -19,13 +21,14 @@ from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.terms import may_be_short_form
 from refl.store import files
 from refl.store.database import is_damage, open_cache, recorded
-from refl.store.entry import Entry, read_entry, text_of
+from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.purges import drop_caches
 
 if TYPE_CHECKING:
     from refl.recall.anchors.doubts import Doubts
+    from refl.store.entry import Entry
 
 T = TypeVar("T")
 
@@ -137,7 +140,7 @@ class ApprovedEntries:
             return "\n\n".join(skill_texts(entry.path, content.data)).strip()
         return text_of(content.data, entry.path)
 
-    def doubts(self, view: View) -> "Doubts":
+    def doubts(self, view: View) -> Doubts:
         from refl.recall.anchors.doubts import Doubts  # most prompts find no entry
 
         if view not in self._doubts:
@@ -162,6 +165,8 @@ class ApprovedEntries:
             notify("More files are left out. `refl status` lists them.")
 
     def _approved(self, found: list[Indexed]) -> list[tuple[str, Entry]]:
+        from refl.store.entry import read_entry
+
         contents = ((each.path, self._ledger.content(each.path)) for each in found)
         return [(path, read_entry(each.data, path)) for path, each in contents if each]
 

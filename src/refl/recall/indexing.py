@@ -1,23 +1,27 @@
 """Keeping the index of approved memories and skills in step with the ledger."""
 
+from __future__ import annotations
+
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from refl.errors import ReflError
 from refl.formats import memory
 from refl.notices import notify
 from refl.recall import postings, terms, usage
 from refl.store.database import filling, record, recorded, transaction
-from refl.store.entry import Entry, read_entry
 from refl.store.files import sha256
 from refl.store.ledger import Ledger, Written
 from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.text import split_frontmatter
+
+if TYPE_CHECKING:
+    from refl.store.entry import Entry
 
 FILE = f"index-4-{sha256(terms.VERSION.encode())[:4]}.sqlite"
 # Filters are terms too, spelled so that no text can give them.
@@ -181,6 +185,8 @@ def _is_skill(ledger: Ledger, path: str) -> bool:
 
 
 def _read(ledger: Ledger, path: str, row: int, written: Written | None) -> Indexed | None:
+    from refl.store.entry import Entry, read_entry  # the hook seldom has anything to index
+
     folder = memory.folder_of(path)
     if not folder and (is_memory(path) or not _is_skill(ledger, path)):
         return None

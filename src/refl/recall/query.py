@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -14,13 +13,11 @@ _LIGHT_WEIGHT = 0.6
 _SATURATION = 1.2  # BM25's k1
 
 
-@dataclass(frozen=True)
 class View:
     """Shared content and one user's, for the project around a folder."""
 
-    store_root: Path
-    user: str | None
-    folder: Path
+    def __init__(self, store_root: Path, user: str | None, folder: Path) -> None:
+        self.store_root, self.user, self.folder = store_root, user, folder
 
     @cached_property
     def projects(self) -> list[str] | None:

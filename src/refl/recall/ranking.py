@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Protocol
 
-from refl.recall.hits import Candidate, Hit
+from refl.recall.candidates import Candidate
+from refl.recall.hits import Hit
 
 
 class Ranking(Protocol):

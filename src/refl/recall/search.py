@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from refl.notices import notify
+from refl.recall.candidates import NEAR_THE_BEST, Candidate, best_first, rescale
 from refl.recall.encoders import Encoders
-from refl.recall.hits import NEAR_THE_BEST, Candidate, Hit, best_first, rescale
+from refl.recall.hits import Hit
 from refl.recall.ranking import Ranking
 
 if TYPE_CHECKING:

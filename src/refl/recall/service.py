@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from refl.errors import Failed
 from refl.recall import search, usage
+from refl.recall.candidates import Candidate
 from refl.recall.encoders import Encoders, Settings
 from refl.recall.entry_ranking import EntryRanking
-from refl.recall.hits import Candidate, Hit
+from refl.recall.hits import Hit
 from refl.recall.index import ApprovedEntries, approved_entries
 from refl.recall.query import View
 from refl.recall.ranking import Ranking

@@ -11,7 +11,7 @@ from refl.recall import episodes, usage
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.store import files
-from refl.store.entry import text_of
+from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.text import one_line
 

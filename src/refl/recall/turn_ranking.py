@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 
 from refl.recall import dates
+from refl.recall.candidates import Candidate
 from refl.recall.episodes import ASKS, DATED, PERSONAL, SPOKEN
-from refl.recall.hits import Candidate, Hit
+from refl.recall.hits import Hit
 from refl.recall.query import coverage, query_terms, strength, telling, weight
 from refl.recall.terms import is_light, may_be_short_form
 from refl.recall.turns import Recorded, Turns, seen

@@ -9,7 +9,8 @@ from refl.propose.merge import OPENING_MARK, Clash, lines_of, with_marks
 from refl.propose.staging import Skipped, Staging, redact_edits, restage
 from refl.propose.workspace import Workspace
 from refl.store.change import Change, FileChange
-from refl.store.entry import entry_in, text_of
+from refl.store.entry import entry_in
+from refl.store.entry_text import text_of
 from refl.store.files import Content
 from refl.store.paths import SKILL_FILE
 from refl.text import as_text

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refl.errors import BadInput
-from refl.store.entry import Entry, entry_in, read_entry, text_of
+from refl.store.entry import Entry, entry_in, read_entry
+from refl.store.entry_text import text_of
 from refl.store.evaluation import NAME, Evaluation
 from refl.store.files import Content, FileState, sha256
 from refl.store.layout import is_personal

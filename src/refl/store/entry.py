@@ -9,10 +9,10 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.store import playbook
+from refl.store.entry_text import header_and_text
 from refl.store.entry_types import EntryType, traits_of
 from refl.store.files import Content
 from refl.store.paths import is_memory
-from refl.text import as_text, split_frontmatter
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def entry_bytes(entry: Entry) -> bytes:
 
 def read_entry(data: bytes, path: str) -> Entry:
     """Unknown keys are ignored. A known one with a bad value is refused, lest a scope be lost."""
-    header, text = _parts(data, path)
+    header, text = header_and_text(data, path)
     values: dict[str, Any] = {}
     for key, value in _header(header, path).items():
         if value in (None, "", "null", "~"):
@@ -118,17 +118,3 @@ def rules_block(enforce: str | None) -> str:
     from refl.store.rules_yaml import dump
 
     return dump({"enforce": json.loads(enforce)})
-
-
-def text_of(data: bytes, path: str) -> str:
-    return _parts(data, path)[1]
-
-
-def _parts(data: bytes, path: str) -> tuple[str, str]:
-    text = as_text(data)
-    if text is None:
-        raise BadInput(f"{path} is not UTF-8 text", "Save it as UTF-8.")
-    if text.startswith("---\r") and "\n" not in text:  # its scope would be lost, unseen
-        raise BadInput(f"{path}: its lines end in CR alone", "Save it with LF or CRLF.")
-    header, body = split_frontmatter(text)
-    return header or "", body.strip()

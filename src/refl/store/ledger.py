@@ -1,25 +1,31 @@
-"""What the receipts say, from a cache, so that no question has to read them all."""
+"""What the receipts say, from a cache, so that no question has to read them all.
+
+The prompt hook seldom reads a receipt, so the code for that is imported late.
+"""
+
+from __future__ import annotations
 
 import os
 import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from refl.errors import Failed
 from refl.notices import notify
-from refl.store import files, purges, receipts
-from refl.store.change import Change
+from refl.store import files, purges
 from refl.store.database import filling, open_cache, record, recorded, transaction
-from refl.store.entry import Entry, read_entry
 from refl.store.files import Content, FileState
 from refl.store.layout import RECEIPTS, Layout
 from refl.store.reader import Reader
 from refl.store.stamps import UNSETTLED, stamps_in
+
+if TYPE_CHECKING:
+    from refl.store.change import Change
+    from refl.store.entry import Entry
 
 FILE = "ledger-4.sqlite"
 
@@ -111,6 +117,10 @@ class Ledger:
         return bool(self._column("SELECT id FROM receipts WHERE id = ?", id))
 
     def load(self, id: str, *, detail: bool = True) -> Change:
+        from dataclasses import replace
+
+        from refl.store import receipts
+
         return replace(receipts.load(self._root, id, detail=detail), store=self._root)
 
     def heads(self, path: str) -> list[str]:
@@ -181,6 +191,8 @@ class Ledger:
             return on_disk
         newest = self.load(self.heads(path)[-1])
         if not newest.blobs:
+            from refl.store import receipts
+
             raise Failed(
                 f"{path} was edited by hand, and the receipt that held its approved text is gone",
                 f"Restore {receipts.detail_path_of(newest.id)} or the file itself from git.",
@@ -189,6 +201,8 @@ class Ledger:
 
     def entry(self, path: str) -> Entry | None:
         """The approved memory at a path."""
+        from refl.store.entry import read_entry
+
         content = self.content(path)
         return read_entry(content.data, path) if content else None
 
@@ -251,6 +265,8 @@ class Ledger:
         stamps, seen = _shard_stamps(self._root), recorded(db, "stamps")
         if stamps == seen and UNSETTLED not in stamps:
             return
+        from refl.store import receipts
+
         now, before = set(stamps.splitlines()), set(seen.splitlines())
         unsure = (now ^ before) | {line for line in now if UNSETTLED in line}
         shards = sorted({line[:2] for line in unsure})
@@ -275,7 +291,7 @@ class Ledger:
     ) -> set[str]:
         """Returns those with a receipt that cannot be read. A new ledger has no `version`:
         whatever was built on another starts again, so nothing need be marked as touched."""
-        from refl.store import ledger_rows, workers  # the prompt hook seldom comes this far
+        from refl.store import ledger_rows, receipts, workers
 
         touch = "REPLACE INTO touched SELECT path, ? FROM files WHERE id = ?"
         new, failed = [], set()

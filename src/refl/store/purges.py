@@ -1,18 +1,25 @@
 """The tracked record of each purge. It also tells every clone to start its caches again."""
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from refl.store import files, records
-from refl.store.change import Change, now
+from refl.store import files
 from refl.store.layout import FORMAT, RECEIPTS, Layout, live_sessions
+
+if TYPE_CHECKING:
+    from refl.store.change import Change
 
 FOLDER = f"{RECEIPTS}/purges"
 SUMMARY = "(purged)"
 
 
 def record(ids: list[str], by: str) -> dict[str, bytes]:
+    from refl.store import records  # the hook loads this module, and cannot wait for these
+    from refl.store.change import now
+
     time = now()
     fields = {"format": FORMAT, "purged_by": by, "purged_at": time, "receipts": sorted(ids)}
     path = f"{FOLDER}/{time[:10]}-{os.urandom(4).hex()}.json"
@@ -21,6 +28,8 @@ def record(ids: list[str], by: str) -> dict[str, bytes]:
 
 def only_erases(was: Change, now: Change) -> bool:
     """Whether a receipt's new version says nothing that the old one did not."""
+    from dataclasses import replace
+
     assert was.approval and now.approval
     fixed = ("sha256", "kind", "author", "created", "edited_by", "reverts_all", "derived_from")
     return (

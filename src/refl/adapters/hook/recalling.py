@@ -4,8 +4,8 @@ from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.serving import Serving, serve
 from refl.hosts.hooks import Reply
 from refl.recall import context
+from refl.recall.candidates import NEAR_THE_BEST, best_first
 from refl.recall.entry_ranking import EntryRanking
-from refl.recall.hits import NEAR_THE_BEST, best_first
 from refl.recall.index import ApprovedEntries, visibility
 from refl.recall.indexing import Indexed
 from refl.recall.joined import Find

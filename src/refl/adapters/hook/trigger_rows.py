@@ -12,7 +12,7 @@ from refl.enforce.rule_cache import Cache, Row
 from refl.enforce.wildcards import landmarks
 from refl.errors import ReflError
 from refl.formats import memory
-from refl.store.entry import text_of
+from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger, Written
 
