@@ -46,7 +46,7 @@ case ${PATH_RULES:-warn} in
   fail) paths= ;;
   *) echo "path-rules must be warn or fail." >&2 && exit 2 ;;
 esac
-refl check --base "$base$exactly" $paths | tee "$WORK/reports/check.txt" \
+refl check --base "$base$exactly" ${paths:+"$paths"} | tee "$WORK/reports/check.txt" \
   || status=$((status ? status : $?))
 sed -En 's/%/%25/g; s/^(Note:|  Warning from) /::warning title=refl::/p' "$WORK/reports/check.txt"
 
