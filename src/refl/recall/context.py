@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 from refl.errors import BadInput
 from refl.notices import notify
@@ -37,7 +38,7 @@ _MOST_RULES = 2000  # at a start, which leaves out those that are enforced
 _LETTER = re.compile(r"[^\W_]")
 
 
-class Block(NamedTuple):
+class Block(SimpleNamespace):  # no dataclass, since the hook cannot wait for that import
     text: str  # empty if nothing applies or fits
     included: list[Indexed]
     left_out: list[Indexed]  # for want of room
@@ -74,7 +75,8 @@ def build(
             found += _section(entries, name)
         sections[name] = [each for each in dict.fromkeys(found) if each not in asked]
     block = _fitted(entries, sections, budget, _OPEN + _CLOSE)
-    return block._replace(text=block.text and _OPEN + block.text + _CLOSE)
+    block.text = block.text and _OPEN + block.text + _CLOSE
+    return block
 
 
 def by_kind(entries: Joined) -> dict[str, list[Indexed]]:
@@ -112,7 +114,8 @@ def for_a_hook(
 ) -> Block:
     block = _fitted(entries, sections, budget, _FOLLOW + ending)
     text = block.text.removeprefix(_heading("rules")).removeprefix(_heading("other"))
-    return block._replace(text=(text and _FOLLOW + text) + ending)
+    block.text = (text and _FOLLOW + text) + ending
+    return block
 
 
 def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int, frame: str) -> Block:
@@ -146,7 +149,7 @@ def _fitted(entries: Joined, sections: dict[str, list[Indexed]], budget: int, fr
         ids = ", ".join(missed[:5]) + (", …" if len(missed) > 5 else "")
         what = count(len(missed), "standing entry", "standing entries")
         notify(f"{what} did not fit in {budget} tokens: {ids}. Raise the budget.")
-    return Block(text, included, left_out)
+    return Block(text=text, included=included, left_out=left_out)
 
 
 def tokens(text: str) -> int:
