@@ -14,7 +14,7 @@ from refl.adapters.openai_agents import Session
 from refl.learn.offer import Offers
 from refl.store import capture, locks
 from refl.store.capture import Pause
-from refl.store.layout import Layout
+from refl.store.layout import Layout, capture_file
 from sessions import assistant, write
 from support import git, said, texts, user
 
@@ -234,7 +234,7 @@ def test_an_sdk_session_holds_a_pause_in_memory_only(store, home):
 
 @pytest.mark.parametrize("text", ["", "[]", '{"format": 1, "excluded": [{}], "pauses": []}'])
 def test_damaged_choices_stop_capture(store, text):
-    write(text, capture.file())
+    write(text, capture_file())
     with pytest.raises(BadInput, match="damaged"):
         store.record(said(FIRST))
     assert [each.kind for each in store.status().problems] == ["damaged-capture"]

@@ -1,4 +1,4 @@
-from refl.cli.printing.output import print_json
+from refl.cli.printing.output import print_in_full, print_json
 from refl.cli.shared import options, stores
 from refl.review.diff import diff_text
 
@@ -19,6 +19,4 @@ def diff(
         rules = [each.to_json() for each in replayer.of(change)] if replayer else []
         print_json(change.to_json() | {"diff": diff_text(change), "rules": rules})
     else:
-        from refl.cli.screens.render import print_change  # loads Rich
-
-        print_change(change, replayer)
+        print_in_full(change, replayer)

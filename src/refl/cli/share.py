@@ -4,6 +4,7 @@ import typer
 
 from refl.cli.printing.output import (
     interactive,
+    print_in_full,
     print_json,
     print_skipped,
     say,
@@ -48,10 +49,8 @@ def share(
         return typer.confirm("Include the quotes?", default=True) if can_ask else True
 
     def confirm(planned: Staging) -> bool:
-        from refl.cli.screens.render import print_change  # loads Rich
-
         for change in planned.staged if not as_json else ():
-            print_change(change, pair.replayer() if change.touches_rules else None)
+            print_in_full(change, pair.replayer() if change.touches_rules else None)
         if not yes and not can_ask:
             raise BadInput("Nothing was committed", "If that is what to share, add --yes.")
         question = f"Commit {count(len(planned.staged), 'change')} to {branch}?"

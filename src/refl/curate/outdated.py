@@ -10,7 +10,7 @@ from refl.curate import renaming
 from refl.curate.proposals import CURATOR, Proposals
 from refl.enforce.examples import require_examples_hold, with_examples
 from refl.enforce.reading import as_json, rules_of
-from refl.enforce.rule import Rule
+from refl.enforce.rule import Rule, without_examples
 from refl.errors import BadInput
 from refl.formats.memory import with_rules
 from refl.recall.anchors.approvals import REWORDING, body_of
@@ -128,7 +128,7 @@ def _with_sound_examples(rule: Rule) -> Rule:
     try:
         require_examples_hold(rule)
     except BadInput:
-        return with_examples(rule._replace(stops=None, allows=None))
+        return with_examples(without_examples(rule))
     return rule
 
 

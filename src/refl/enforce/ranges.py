@@ -10,7 +10,7 @@ from refl.enforce.checking import check_trees
 from refl.enforce.describing import described
 from refl.enforce.in_force import Enforced, InForce
 from refl.enforce.reading import rules_of
-from refl.enforce.rule import Rule
+from refl.enforce.rule import Rule, without_examples
 from refl.errors import BadInput, Failed
 from refl.formats import memory
 from refl.store import chains, project, receipts
@@ -72,14 +72,14 @@ def _only_in(
     """The rules that were approved in the base, and are not in force now."""
     folders = ("memories/shared", *([memory.folder_for(user)] if user else ()))
     contents = base.read(path for path in base.under(*folders) if memory.folder_of(path))
-    known = {_effect(each.rule) for each in in_force}
+    known = {without_examples(each.rule) for each in in_force}
     projects = project.in_view(layout.root, top) or []
     found = [
         (path, text, rule)
         for path, content in sorted(contents.items())
         if b"enforce" in content.data
         for text, rule in _rules_in(content.data, path, projects)
-        if _effect(rule) not in known
+        if without_examples(rule) not in known
     ]
     newest = _newest_steps(base) if found else {}
     return [
@@ -87,10 +87,6 @@ def _only_in(
         for path, text, rule in found
         if path in newest and newest[path].after == contents[path].state
     ]
-
-
-def _effect(rule: Rule) -> Rule:
-    return rule._replace(stops=None, allows=None)
 
 
 def _rules_in(data: bytes, path: str, projects: list[str]) -> Iterator[tuple[str, Rule]]:

@@ -26,3 +26,7 @@ class Rule(NamedTuple):
     instead: str = ""
     stops: Example | None = None
     allows: Example | None = None
+
+
+def without_examples(rule: Rule) -> Rule:
+    return rule._replace(stops=None, allows=None)

@@ -7,7 +7,7 @@ from refl.claims.relation import relate
 from refl.claims.terms import claim_of
 from refl.enforce.describing import described
 from refl.enforce.reading import as_json, rules_of
-from refl.enforce.rule import Rule
+from refl.enforce.rule import Rule, without_examples
 from refl.errors import BadInput
 from refl.formats import memory
 from refl.propose.merge import merge
@@ -32,7 +32,7 @@ def following(old: Entry, new: Entry) -> Followed:
 
 def in_place_of(old: Entry, enforce: str | None) -> Followed:
     kept = _meanings(_readable(enforce))
-    lost = [rule for rule in chosen_rules(old) if _meaning(rule) not in kept]
+    lost = [rule for rule in chosen_rules(old) if without_examples(rule) not in kept]
     note = "drops a rule that was set for other words (`refl enforce` sets it again): "
     return Followed(enforce, tuple(note + described(rule) for rule in lost))
 
@@ -49,7 +49,7 @@ def rules_still_fit(old: Entry, text: str) -> bool:
 def chosen_rules(entry: Entry) -> list[Rule]:
     """Those that its wording does not give: a person or a model wrote them."""
     given = _meanings(of_wording(entry.text)) if entry.enforce else set()
-    return [rule for rule in _readable(entry.enforce) if _meaning(rule) not in given]
+    return [rule for rule in _readable(entry.enforce) if without_examples(rule) not in given]
 
 
 def followed(old: Content | None, new: Content, path: str) -> tuple[Content, tuple[str, ...]]:
@@ -95,12 +95,8 @@ def _readable(enforce: str | None) -> list[Rule]:
         return []
 
 
-def _meaning(rule: Rule) -> Rule:
-    return rule._replace(stops=None, allows=None)
-
-
 def _meanings(rules: Iterable[Rule]) -> set[Rule]:
-    return set(map(_meaning, rules))
+    return set(map(without_examples, rules))
 
 
 def _words(text: str) -> frozenset[str]:

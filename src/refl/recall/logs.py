@@ -19,13 +19,13 @@ def fold(log: Path, add: Callable[[Iterator[Any]], object]) -> None:
     taken = log.with_suffix(".taken")
     with suppress(FileNotFoundError):
         if taken.exists():  # a crash left it
-            add(_records_in(taken.read_bytes()))
+            add(records_in(taken.read_bytes()))
         log.replace(taken)
-        add(_records_in(taken.read_bytes()))
+        add(records_in(taken.read_bytes()))
     taken.unlink(missing_ok=True)
 
 
-def _records_in(log: bytes) -> Iterator[Any]:
+def records_in(log: bytes) -> Iterator[Any]:
     for line in log.splitlines():
         with suppress(ValueError):  # a line that a full disk cut short
             yield json.loads(line)

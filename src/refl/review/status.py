@@ -15,6 +15,7 @@ from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
 from refl.review.take import takeable
 from refl.store import capture, failures, journal
 from refl.store.capture import Capture
+from refl.store.layout import capture_file
 from refl.store.paths import is_memory
 from refl.store.verify import Problem, hand_edits
 
@@ -81,7 +82,7 @@ def status(workspace: Workspace) -> Status:
         chosen = capture.load()
     except BadInput as error:
         chosen = Capture()
-        problems.append(Problem("damaged-capture", str(capture.file()), str(error)))
+        problems.append(Problem("damaged-capture", str(capture_file()), str(error)))
     by_use = sorted(activity, key=lambda each: each.use)  # of equals, the longest unused first
     most_used = [each for each in by_use[::-1][:_LISTED] if each.use.times]
     return Status(

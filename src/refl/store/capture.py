@@ -156,21 +156,17 @@ def of_session(id: str) -> Exclusion:
     return Exclusion("session", _given(id, "session").strip())
 
 
-def file() -> Path:
-    return capture_file()
-
-
 def load() -> Capture:
     """A damaged file stops all capture, since it may have excluded anything."""
     try:
-        data = json.loads(file().read_bytes())
-        require_known_format(data["format"], file())
+        data = json.loads(capture_file().read_bytes())
+        require_known_format(data["format"], capture_file())
         return Capture(list(map(_exclusion, data["excluded"])), list(map(_pause, data["pauses"])))
     except (FileNotFoundError, NotADirectoryError):
         return Capture()
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise BadInput(
-            f"{file()} is damaged, so nothing is learned or recorded",
+            f"{capture_file()} is damaged, so nothing is learned or recorded",
             "Correct it; or delete it, and exclude again with `refl capture`.",
         ) from None
 
@@ -185,7 +181,9 @@ def changing() -> Iterator[Capture]:
             "excluded": list(map(asdict, capture.excluded)),
             "pauses": capture.to_json()["pauses"],
         }
-        files.write(file().resolve(), f"{json.dumps(data, indent=2)}\n".encode(), permissions=0o600)
+        files.write(
+            capture_file().resolve(), f"{json.dumps(data, indent=2)}\n".encode(), permissions=0o600
+        )
 
 
 def note_work_tree(excluded: Exclusion, folder: Path) -> None:

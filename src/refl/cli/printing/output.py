@@ -20,6 +20,7 @@ from refl.text import age, count, one_line, visible
 
 if TYPE_CHECKING:
     from refl.propose.staging import Skipped, Staging
+    from refl.review.replay import Replayer
     from refl.store.change import Change
 
 _MOST_REPEATS = 8
@@ -131,10 +132,10 @@ def has_two_audiences(store: Path) -> bool:
     return is_personal(store) or belongs_to_project(store)
 
 
-def print_in_full(change: "Change") -> None:
+def print_in_full(change: "Change", replayer: "Replayer | None" = None) -> None:
     from refl.cli.screens.render import print_change  # loads Rich
 
-    print_change(change)
+    print_change(change, replayer)
 
 
 def print_skipped(skipped: list["Skipped"]) -> None:

@@ -3,7 +3,6 @@
 The machine that approves notes it. Elsewhere, and for older entries, git's history has to tell.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from refl.errors import ReflError
 from refl.notices import notify
+from refl.recall import logs
 from refl.recall.anchors.disk import Anchor, Disk, work_tree_for
 from refl.recall.anchors.names import Name, mentions
 from refl.recall.anchors.past import Past
@@ -58,10 +58,9 @@ def note(layout: Layout, approved: Sequence[Change], folder: Path) -> None:
                 disk, head = disks[scope]
                 if disk:
                     starts = [each.start for each in named if disk.has(Anchor.at_top(each.name))]
-                    lines.append(f"\n{json.dumps([change.id, new.state.sha256, head, starts])}")
+                    lines.append([change.id, new.state.sha256, head, starts])
         if lines:
-            with open(layout.state / _NOTES, "ab", buffering=0) as log:
-                log.write("".join(lines).encode())
+            logs.append(layout.state / _NOTES, *lines)
     except (OSError, ReflError) as error:
         notify(f"What the approved entries name was not noted, so git's history must tell: {error}")
 
@@ -93,9 +92,9 @@ class Approvals:
     @cached_property
     def _notes(self) -> dict[tuple[str, str], tuple[str | None, list[int]]]:
         notes, log = {}, self._layout.state / _NOTES
-        for line in log.read_bytes().splitlines() if log.is_file() else ():
-            with suppress(ValueError, TypeError):  # a line that a full disk cut short
-                id, sha256, head, starts = json.loads(line)
+        for record in logs.records_in(log.read_bytes()) if log.is_file() else ():
+            with suppress(ValueError, TypeError):
+                id, sha256, head, starts = record
                 notes[id, sha256] = head and str(head), list(starts)
         return notes
 
