@@ -16,8 +16,8 @@ from refl.propose.admission import admission
 from refl.propose.staging import Staging
 from refl.propose.workspace import Workspace
 from refl.recall import archive, episodes, tiers, usage
+from refl.recall.embedded.turns import EmbeddedTurns
 from refl.recall.index import approved_entries
-from refl.recall.turns import Turns
 
 _INSIGHT_REACH = 1000  # entries
 
@@ -63,7 +63,7 @@ def curate(
             uses = usage.counts(layout)
             with episodes.opened(layout) as db:
                 said = promotion.often_recalled(
-                    Turns(db, None), uses, settings["recalls_to_promote"]
+                    EmbeddedTurns(db, None), uses, settings["recalls_to_promote"]
                 )
                 before = time.time() - settings["compact_days"] * 86_400
                 result.compacted = archive.compact(db, before)

@@ -10,8 +10,9 @@ from refl.curate.proposals import CURATOR, Proposals
 from refl.formats.memory import SHARED, folder_for, folder_of
 from refl.propose.memories import draft_memory
 from refl.recall import usage
+from refl.recall.embedded.turns import EmbeddedTurns
 from refl.recall.index import ApprovedEntries
-from refl.recall.turns import Recorded, Turns
+from refl.recall.turns import Recorded
 from refl.store.change import Evidence
 from refl.store.entry import Entry
 from refl.text import count
@@ -26,7 +27,9 @@ class Recalled(NamedTuple):
     times: int
 
 
-def often_recalled(turns: Turns, uses: Mapping[str, usage.Use], least: int) -> list[Recalled]:
+def often_recalled(
+    turns: EmbeddedTurns, uses: Mapping[str, usage.Use], least: int
+) -> list[Recalled]:
     """Users' statements only. A tool's or an assistant's text could be anyone's."""
     prefix = usage.key_of("turn", "")
     often = {
@@ -36,7 +39,7 @@ def often_recalled(turns: Turns, uses: Mapping[str, usage.Use], least: int) -> l
     }
     said = "role = 'user' AND length >= ? AND turns.id IN (SELECT value FROM json_each(?))"
     found = (
-        Recalled(turn, turns.texts.of(turn.row), often[turn.id])
+        Recalled(turn, turns.text(turn.row), often[turn.id])
         for turn in turns.select(said, _FEWEST_TERMS, json.dumps([*often]))
     )
     return sorted((each for each in found if _is_statement(each.text)), key=lambda e: -e.times)

@@ -11,17 +11,15 @@ from pathlib import Path
 from refl.formats.transcripts.model import KNOWN_ROLES, Call, Transcript, Turn
 from refl.notices import notify
 from refl.recall import archive, dates, postings, terms, usage
+from refl.recall.embedded.turns import EmbeddedTurns
+from refl.recall.query import View
+from refl.recall.turns import ASKS, DATED, PERSONAL, PLACE_BITS, SPOKEN, Turns, rows_of
 from refl.store import database, project
 from refl.store.database import recorded, transaction
 from refl.store.files import sha256
 from refl.store.layout import Layout
 
 FILE = "episodes.sqlite"
-# A turn's row is its session's row, then its place in the session. So a turn's neighbours and its
-# session follow from the number alone.
-PLACE_BITS = 32
-# What ranking knows of a turn without reading it.
-SPOKEN, ASKS, DATED, PERSONAL = 1, 2, 4, 8
 
 # Append only: a database's `user_version` is the number of these that it has had.
 _MIGRATIONS = (
@@ -146,11 +144,6 @@ def drop(db: sqlite3.Connection, rows: list[int]) -> None:
     _index_again(db)  # FTS5 keeps a deleted row's words until then
 
 
-def rows_of(session: int) -> tuple[int, int]:
-    """The first and the last row that a session's turns can have."""
-    return session << PLACE_BITS, ((session + 1) << PLACE_BITS) - 1
-
-
 def exist(layout: Layout) -> bool:
     return (layout.state / FILE).exists()
 
@@ -161,6 +154,14 @@ def opened(layout: Layout) -> Iterator[sqlite3.Connection]:
         if recorded(db, "terms") != terms.VERSION:
             _index_for_this_version(db)
         yield db
+
+
+@contextmanager
+def turns_in(layout: Layout, view: View | None) -> Iterator[Turns]:
+    """For a search. With no view, every turn is seen."""
+    with opened(layout) as db:
+        index_tool_turns(db)
+        yield EmbeddedTurns(db, view)
 
 
 def _key(transcript: Transcript) -> tuple[str, str]:

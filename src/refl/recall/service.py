@@ -1,7 +1,7 @@
 """Recall, context and indexing, as `Store` offers them. This is where uses are counted."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -101,14 +101,10 @@ def index_all(
     return {"entries": count, "turns": turns.count, "embedded": embedded if was_installed else None}
 
 
-@contextmanager
-def _turns(layout: Layout, view: View | None) -> Iterator["Turns"]:
+def _turns(layout: Layout, view: View | None) -> AbstractContextManager["Turns"]:
     from refl.recall import episodes
-    from refl.recall.turns import Turns
 
-    with episodes.opened(layout) as db:
-        episodes.index_tool_turns(db)
-        yield Turns(db, view)
+    return episodes.turns_in(layout, view)
 
 
 def _used(pairs: list[tuple[Hit, Candidate]]) -> Iterator[str]:

@@ -11,11 +11,10 @@ from datetime import UTC, date, datetime, timedelta
 
 from refl.recall import dates
 from refl.recall.candidates import Candidate
-from refl.recall.episodes import ASKS, DATED, PERSONAL, SPOKEN
 from refl.recall.hits import Hit
 from refl.recall.query import coverage, query_terms, strength, telling, weight
 from refl.recall.terms import is_light, may_be_short_form
-from refl.recall.turns import Recorded, Turns, seen
+from refl.recall.turns import ASKS, DATED, PERSONAL, SPOKEN, Recorded, Turns
 
 _OWN_WORDS = 4.8
 _BEST_WORDS = 2.0  # more for the very best matches, lest their own neighbours pass them
@@ -29,6 +28,7 @@ _MEANING, _MEANING_OF_QUESTION, _MEANING_NEARBY, _WORDS_BESIDE_MEANING = 4.0, 2.
 
 _NAME_WEIGHT = 0.1  # in a turn, a speaker's name is mostly someone addressing them
 _PREFIX_STRENGTH, _SHORTEST_PREFIX = 0.5, 4  # `config` for `configuration`, and the reverse
+_MOST_LONGER_FORMS = 10
 _USUAL_LENGTH = 60  # terms; only longer turns are marked down
 _SEEDS, _REACH, _MOST_OF_A_DATE = 100, 3, 300
 
@@ -47,6 +47,8 @@ class TurnRanking:
         self.asked = [term for term in asked if term not in self._name_terms] or asked
         self.topic = self._without_names(query)
         self._present: set[str] = set()  # the terms that some turn has
+        self._forms = self._forms_of(asked)
+        self._mentions = turns.mentions({form for each in self._forms.values() for form in each})
         self._strengths = {term: found for term in asked if (found := self._strengths_of(term))}
         self._weights: dict[str, float] = {}
         self._own: dict[int, float] = defaultdict(float)  # each turn's BM25
@@ -60,11 +62,10 @@ class TurnRanking:
         self._loaded: dict[int, Recorded] = {}
 
     def embeddable(self) -> tuple[str, list[object]]:
-        """Tool traffic is most of an agent's transcript, and words find it better."""
-        return f"SELECT row FROM turns WHERE traits & {SPOKEN} AND {seen('row')}", []
+        return self._turns.embeddable()
 
     def in_view(self) -> tuple[str, list[object]]:
-        return seen("row"), []
+        return self._turns.in_view()
 
     def candidates(self, k: int, similar: Mapping[int, float]) -> list[Candidate]:
         seeds = heapq.nlargest(max(k, _SEEDS), similar, key=similar.__getitem__)
@@ -100,7 +101,7 @@ class TurnRanking:
         return max(coverage(near, self.asked), 0.5 if given else 0.1)
 
     def text(self, row: int) -> str:
-        return self._turns.texts.of(row)
+        return self._turns.text(row)
 
     def passage(self, row: int) -> str:
         """For the reranker: with its speaker, and the question that it answers."""
@@ -124,22 +125,24 @@ class TurnRanking:
 
     def _strengths_of(self, term: str) -> dict[int, float]:
         found = {}
-        for form in (*self._relatives(term), term):
-            for row, times, length in (mentions := self._turns.mentions(form)):
+        for form in self._forms[term]:
+            for row, times, length in (mentions := self._mentions[form]):
                 value = strength(times, max(1, 0.25 + 0.75 * length / _USUAL_LENGTH))
                 found[row] = value if form == term else _PREFIX_STRENGTH * min(value, 1)
             if mentions and (form == term or (form.startswith(term) and may_be_short_form(term))):
                 self._present.add(term)
         return found
 
-    def _relatives(self, term: str) -> list[str]:
-        if len(term) < _SHORTEST_PREFIX or not term.isalpha() or is_light(term):
-            return []
-        query = """SELECT term FROM vocabulary WHERE term > ? AND term < ?
-                   AND term NOT GLOB '*[_0-9]*' LIMIT 10"""
-        longer = [each for (each,) in self.db.execute(query, (term, f"{term}\U0010ffff"))]
-        shorter = [term[:end] for end in range(max(len(term) - 4, _SHORTEST_PREFIX), len(term))]
-        return longer + shorter
+    def _forms_of(self, asked: list[str]) -> dict[str, list[str]]:
+        """Each term's longer and shorter relatives, and then itself."""
+        starts = [
+            t for t in asked if len(t) >= _SHORTEST_PREFIX and t.isalpha() and not is_light(t)
+        ]
+        forms = {term: [term] for term in asked}
+        for term, longer in self._turns.longer_terms(starts, _MOST_LONGER_FORMS).items():
+            shorter = [term[:end] for end in range(max(len(term) - 4, _SHORTEST_PREFIX), len(term))]
+            forms[term] = [*longer, *shorter, term]
+        return forms
 
     def _words(self, row: int) -> dict[str, float]:
         own, nearby = self._own.get, 0.0
@@ -185,12 +188,11 @@ class TurnRanking:
             return []
         first, last, any_year = self._period
         years = range(date.today().year - 10, date.today().year + 1) if any_year else [first.year]
-        query = f"SELECT row, traits FROM turns WHERE time BETWEEN ? AND ? AND {seen('row')}"
         found: dict[int, int] = {}
         for year in years:
             start = datetime(year, first.month, 1, tzinfo=UTC) + timedelta(first.day - 1)
             span = start.timestamp(), (start + (last - first) + timedelta(8)).timestamp()
-            found.update(self.db.execute(query, span))
+            found.update(self._turns.traits_during(*span))
 
         def merit(row: int) -> tuple[float, int, int]:
             return self._own.get(row, 0), found[row] & SPOKEN, -row

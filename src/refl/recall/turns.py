@@ -1,19 +1,21 @@
-"""Reading the recorded turns that a view may see."""
+"""Reading the recorded turns that a view may see, on either back end."""
 
-import json
-import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from refl.errors import BadInput
-from refl.recall.archive import Texts
-from refl.recall.episodes import PLACE_BITS, rows_of
 from refl.recall.hits import Hit
-from refl.recall.query import View
+
+# A turn's row is its session's row, then its place in the session. So a turn's neighbours and its
+# session follow from the number alone.
+PLACE_BITS = 32
+# What ranking knows of a turn without reading it.
+SPOKEN, ASKS, DATED, PERSONAL = 1, 2, 4, 8
 
 
 class Recorded(NamedTuple):
-    """A row of `turns`, with its session's."""
+    """A turn without its text, and with its session's names."""
 
     row: int
     id: str
@@ -22,52 +24,60 @@ class Recorded(NamedTuple):
     name: str | None
     timestamp: str | None
     time: int
-    length: int
+    length: int  # terms
     traits: int
-    block: int | None
+    block: int | None  # of the archive
     session: str
     user: str  # empty if the session had none
     project: str | None
 
 
-class Turns:
-    def __init__(self, db: sqlite3.Connection, view: View | None) -> None:
-        """With no view, every turn is seen."""
-        self.db, self.texts = db, Texts(db)
-        db.execute("CREATE TEMP TABLE seen (session INTEGER PRIMARY KEY, turns INTEGER)")
-        user, projects = (view.user, view.projects) if view else (None, None)
-        db.execute(
-            """INSERT INTO seen SELECT row, turns FROM sessions WHERE (? OR user IN ('', ?))
-               AND (? OR project IS NULL OR project IN (SELECT value FROM json_each(?)))""",
-            (view is None, user, projects is None, json.dumps(projects or [])),
-        )
-        self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
+Mention = tuple[int, int, int]  # a turn's row, how often it has a term, and its length
 
-    def select(self, condition: str, *values: object) -> list[Recorded]:
-        query = f"""SELECT turns.*, sessions.id, user, project
-                    FROM turns CROSS JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
-                    WHERE {seen("turns.row")} AND {condition} ORDER BY turns.row"""
-        return list(map(Recorded._make, self.db.execute(query, values)))
 
+class Turns(ABC):
+    """Nothing outside the view has any effect on an answer.
+
+    With a database each call is a round trip, so those that are needed often take many values.
+    """
+
+    count: int
+
+    @abstractmethod
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
-        found = self.select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
-        return {each.row: each for each in found}
+        """In the order of the rows. One that no turn in view has is left out."""
 
-    def mentions(self, term: str) -> list[tuple[int, int, int]]:
-        """Each turn that has a term: its row, how often it has it, and its length."""
-        query = f"""SELECT row, times, length FROM (
-                        SELECT doc, count(*) AS times FROM mentions WHERE term = ? GROUP BY doc
-                    ) CROSS JOIN turns ON row = doc WHERE {seen("doc")}"""
-        return self.db.execute(query, (term,)).fetchall()
+    @abstractmethod
+    def with_ids(self, first: str, last: str) -> list[Recorded]:
+        """Those whose id is in this range."""
 
+    @abstractmethod
+    def between(self, first: int, last: int) -> list[Recorded]:
+        """Those whose row is in this range, in order."""
+
+    @abstractmethod
+    def text(self, row: int) -> str: ...
+
+    @abstractmethod
+    def mentions(self, terms: Iterable[str]) -> dict[str, list[Mention]]:
+        """For each term, the turns that have it, in order."""
+
+    @abstractmethod
+    def longer_terms(self, starts: Iterable[str], most: int) -> dict[str, list[str]]:
+        """For each start, the first terms that go on from it and have no digit or underscore."""
+
+    @abstractmethod
+    def traits_during(self, start: float, end: float) -> dict[int, int]:
+        """By row, the traits of the turns that were said between these times."""
+
+    @abstractmethod
     def speakers(self) -> list[str]:
-        query = "SELECT DISTINCT name FROM speakers WHERE session IN (SELECT session FROM seen)"
-        return [name for (name,) in self.db.execute(query)]
+        """Sorted."""
 
     def around(self, prefix: str, before: int, after: int) -> list[Hit]:
         """A turn and its neighbours, in the order in which they were said."""
         start = prefix.strip().lower()
-        found = self.select("turns.id BETWEEN ? AND ?", start, f"{start}g") if start else []
+        found = self.with_ids(start, f"{start}g") if start.isalnum() else []
         if len(found) > 1:
             raise BadInput(f"The id {prefix!r} matches {len(found)} turns", "Type more of it.")
         if not found:
@@ -77,24 +87,26 @@ class Turns:
             )
         row = found[0].row
         first, last = rows_of(row >> PLACE_BITS)
-        span = max(row - before, first), min(row + after, last)
-        turns = self.select("turns.row BETWEEN ? AND ?", *span)
+        turns = self.between(max(row - before, first), min(row + after, last))
         return [self.hit(each, float(each.row == row)) for each in turns]
 
     def hit(self, turn: Recorded, score: float) -> Hit:
-        tier = "episodic" if turn.block is None else "archive"
-        return Hit(
-            *(turn.id, self.texts.of(turn.row), tier, score),
-            reviewed=False,
-            project=turn.project,
-            session=turn.session,
-            turn=turn.turn,
-            role=turn.role,
-            name=turn.name,
-            timestamp=turn.timestamp,
-        )
+        return hit_of(turn, self.text(turn.row), score)
 
 
-def seen(row: str) -> str:
-    """The condition that a turn's row is in view."""
-    return f"{row} >> {PLACE_BITS} IN (SELECT session FROM seen)"
+def hit_of(turn: Recorded, text: str, score: float) -> Hit:
+    return Hit(
+        *(turn.id, text, "episodic" if turn.block is None else "archive", score),
+        reviewed=False,
+        project=turn.project,
+        session=turn.session,
+        turn=turn.turn,
+        role=turn.role,
+        name=turn.name,
+        timestamp=turn.timestamp,
+    )
+
+
+def rows_of(session: int) -> tuple[int, int]:
+    """The first and the last row that a session's turns can have."""
+    return session << PLACE_BITS, ((session + 1) << PLACE_BITS) - 1

@@ -14,8 +14,9 @@ from refl.notices import notify
 from refl.propose import suggestions
 from refl.propose.workspace import Workspace
 from refl.recall import episodes, events, usage
+from refl.recall.embedded.turns import EmbeddedTurns
 from refl.recall.history import History
-from refl.recall.turns import Recorded, Turns
+from refl.recall.turns import Recorded
 from refl.store import files, records
 from refl.store.layout import Layout
 from refl.store.work_trees import GATHERED
@@ -49,10 +50,10 @@ def _purged_sessions(source: Layout, workspace: Workspace) -> None:
 
 def _episodes(source: Layout, workspace: Workspace) -> None:
     with episodes.opened(source) as db:
-        turns = Turns(db, None)
+        turns = EmbeddedTurns(db, None)
         sessions = groupby(turns.select("1"), lambda each: (each.session, each.user, each.project))
         for (session, user, project), own in sessions:
-            said = [_turn(each, turns.texts.of(each.row)) for each in own]
+            said = [_turn(each, turns.text(each.row)) for each in own]
             address = f"https://{project}" if project else None  # which gives the same name again
             piece = Transcript("refl", session, user or None, said, repository=address)
             episodes.record(workspace.layout, piece)

@@ -1,0 +1,1 @@
+"""Recorded turns and counts in local state, for a store that has no database."""

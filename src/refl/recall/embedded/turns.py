@@ -1,0 +1,76 @@
+"""The turns in view, in the SQLite file."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+from refl.recall.archive import Texts
+from refl.recall.query import View
+from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
+
+
+class EmbeddedTurns(Turns):
+    def __init__(self, db: sqlite3.Connection, view: View | None) -> None:
+        """With no view, every turn is seen."""
+        self._db, self._texts = db, Texts(db)
+        db.execute("CREATE TEMP TABLE seen (session INTEGER PRIMARY KEY, turns INTEGER)")
+        user, projects = (view.user, view.projects) if view else (None, None)
+        db.execute(
+            """INSERT INTO seen SELECT row, turns FROM sessions WHERE (? OR user IN ('', ?))
+               AND (? OR project IS NULL OR project IN (SELECT value FROM json_each(?)))""",
+            (view is None, user, projects is None, json.dumps(projects or [])),
+        )
+        self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
+        self.db = db
+
+    def embeddable(self) -> tuple[str, list[object]]:
+        """Tool traffic is most of an agent's transcript, and words find it better."""
+        return f"SELECT row FROM turns WHERE traits & {SPOKEN} AND {_seen('row')}", []
+
+    def in_view(self) -> tuple[str, list[object]]:
+        return _seen("row"), []
+
+    def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
+        found = self.select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
+        return {each.row: each for each in found}
+
+    def with_ids(self, first: str, last: str) -> list[Recorded]:
+        return self.select("turns.id BETWEEN ? AND ?", first, last)
+
+    def between(self, first: int, last: int) -> list[Recorded]:
+        return self.select("turns.row BETWEEN ? AND ?", first, last)
+
+    def text(self, row: int) -> str:
+        return self._texts.of(row)
+
+    def mentions(self, terms: Iterable[str]) -> dict[str, list[Mention]]:
+        query = f"""SELECT row, times, length FROM (
+                        SELECT doc, count(*) AS times FROM mentions WHERE term = ? GROUP BY doc
+                    ) CROSS JOIN turns ON row = doc WHERE {_seen("doc")}"""
+        return {term: self._db.execute(query, (term,)).fetchall() for term in terms}
+
+    def longer_terms(self, starts: Iterable[str], most: int) -> dict[str, list[str]]:
+        query = f"""SELECT term FROM vocabulary WHERE term > ?1 AND term < ?1 || char(1114111)
+                    AND term NOT GLOB '*[_0-9]*' AND EXISTS (
+                        SELECT 1 FROM mentions WHERE term = vocabulary.term AND {_seen("doc")}
+                    ) LIMIT ?2"""
+        return {each: [t for (t,) in self._db.execute(query, (each, most))] for each in starts}
+
+    def traits_during(self, start: float, end: float) -> dict[int, int]:
+        query = f"SELECT row, traits FROM turns WHERE time BETWEEN ? AND ? AND {_seen('row')}"
+        return dict(self._db.execute(query, (start, end)))
+
+    def speakers(self) -> list[str]:
+        query = "SELECT DISTINCT name FROM speakers WHERE session IN (SELECT session FROM seen)"
+        return sorted(name for (name,) in self._db.execute(query))
+
+    def select(self, condition: str, *values: object) -> list[Recorded]:
+        query = f"""SELECT turns.*, sessions.id, user, project
+                    FROM turns CROSS JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
+                    WHERE {_seen("turns.row")} AND {condition} ORDER BY turns.row"""
+        return list(map(Recorded._make, self._db.execute(query, values)))
+
+
+def _seen(row: str) -> str:
+    """The condition that a turn's row is in view."""
+    return f"{row} >> {PLACE_BITS} IN (SELECT session FROM seen)"
