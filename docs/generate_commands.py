@@ -11,7 +11,7 @@ HEAD = """\
 # Commands
 
 Generated from the code by `make docs`. Every command takes `--store DIR`, and every command that
-reports takes `--json`. [The interface](interface.md) has the JSON fields and exit codes.
+reports takes `--json`. [The interface](interface.md) has a change's fields and the exit codes.
 """
 
 

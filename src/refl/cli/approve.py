@@ -26,6 +26,8 @@ def approve(
 
     A change with a blocking finding is refused, with exit 1, unless `--reason` is given.
 
+    JSON: `{approved: [change], failed: [{id, reason}]}`.
+
     Example: `refl approve 3fa9 77c1`
     """
     if everything == bool(ids):

@@ -20,6 +20,16 @@ def bisect(
 ) -> None:
     """Find the approved change after which a command fails. It runs in copies of the store.
 
+    Exit 0 is good, 125 skips, and anything else is bad. One quoted word is a shell line. The search
+    goes back until the command passes.
+
+    It is your own command on approved content, so there is no sandbox. In each copy `REFL_STORE`
+    names the copy, and skills and memories are rebuilt from the receipts. Other files and agents'
+    exports are as they are now, and ignored folders are links to the real ones.
+
+    JSON: `{change, suspects, rollback, steps: [{id, verdict, output}]}`; `change` is null if the
+    command passes now.
+
     Example: `refl bisect -- sh skills/ship-docs/scripts/build.sh`
     """
 

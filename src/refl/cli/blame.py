@@ -14,6 +14,9 @@ def blame(
 ) -> None:
     """Show which change wrote each line, who approved it, and from which words.
 
+    JSON: `[{line, text, id, summary, author, evaluator, reviewer, evidence, edited_by,
+    restored_by}]`.
+
     Example: `refl blame ship-docs`
     """
     lines = stores.opened(store).blame(path)

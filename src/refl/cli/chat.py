@@ -29,6 +29,11 @@ def chat(
 
     Commands: `:recall WORDS`, `:note TEXT`, `:stats`, `:pending`, `:quit`.
 
+    Its persona and goals are the approved entries of those types. Of the window (`context_tokens`),
+    20% holds approved memory, 20% the answer, and 12% your notes and relevant older turns. Each
+    turn is recorded at once. Lessons are staged when old turns leave the window, on `:pending`, and
+    at the end. Other conversations reach the prompt only as approved memory.
+
     Example: `refl chat --model small`
     """
     opened, status = stores.for_writing(store), 0

@@ -50,6 +50,9 @@ def check(
     Exits 1 for a breach of a rule that denies or asks, and 4 if something could not be checked.
     Commits are also judged by the rules that their base has.
 
+    JSON: `{ok, breaches: [{id, lesson, kind, action, what, path, line, instead}], problems, notes,
+    rules, not_applied, files}`.
+
     Example: `refl check "npm install"`, or `refl check --base origin/main`
     """
     line = None if not words else shlex.join(words) if words[1:] else words[0]

@@ -27,6 +27,8 @@ def connect(
 
     A store inside a project connects a coding agent for that project alone.
 
+    JSON: that of `sync`, and `edits: [{path, diff}]`, `exports`, `excludes`, `applied`.
+
     Example: `refl connect {host}`
     """
 

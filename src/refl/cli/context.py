@@ -19,6 +19,19 @@ def context(
 ) -> None:
     """Print an agent's prompt block: rules, profile, what is relevant, known errors and skills.
 
+    Its sections, each with its first share of the budget:
+
+    - skills in full, those named with `--skill`: first claim;
+    - `persona` and `goal` entries: 40%;
+    - rules, which are pinned memories and shared and project playbooks: 30%;
+    - profiles, and the user's own playbooks: 15%;
+    - other memories that fit the query, or with no query the most important and newest: 25%;
+    - focus notes: 10%;
+    - `error` entries, and those with a `signature`: 10%;
+    - skills' names and descriptions: 10%.
+
+    JSON: `{context, tokens, included, left_out}`.
+
     Example: `refl context deploy the API --budget 500`
     """
     words, opened = " ".join(query or []), stores.opened(store)

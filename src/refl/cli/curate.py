@@ -13,7 +13,26 @@ _MOST_LISTED = 10
 
 
 def curate(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Compact old episodes, and propose to reword, retire, merge, promote or enforce entries."""
+    """Compact old episodes, and propose to reword, retire, merge, promote or enforce entries.
+
+    Turns older than `compact_days` (30) go to the archive, where every word stays indexed, so they
+    need no summaries and rank as before. What has been unused for `stale_days` (14) is listed. It
+    proposes:
+
+    - to reword or retire an entry that is out of date, and rules for entries that have none, five
+      at a time;
+    - to archive an entry or a skill that has been unused for `archive_days` (30);
+    - to drop an expired entry, and to merge entries of one scope and project that say the same;
+    - to make a fact of a user's short statement (never a tool's or an assistant's), once it has
+      been a search's best turn `recalls_to_promote` (3) times;
+    - to add an insight.
+
+    A rejected or rolled-back proposal is not made again until the entry changes, and at most 50 of
+    a kind wait at once.
+
+    JSON: `{staged, skipped, stale, outdated, unchecked, compacted: {turns, bytes_before,
+    bytes_after}}`. `stale` is like `most_used` of `status`, and the next two are `[{id, reason}]`.
+    """
     with progress_bars() as report:
         result = stores.opened(store).curate(on_progress=partial(report, "Comparing entries"))
     if not as_json and (moved := result.compacted).turns:

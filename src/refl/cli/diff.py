@@ -10,6 +10,9 @@ def diff(
 
     A rule is shown in plain words, with what it would have stopped in recorded sessions.
 
+    JSON: a change, with `diff` and `rules: [{change, path, described, rule, was, problem, replay:
+    {calls, stopped, asked_for, guessed, stops, complete, problem}}]`.
+
     Example: `refl diff 3fa9`
     """
     opened = stores.opened(store)

@@ -26,6 +26,9 @@ def eval(
 
     Exits 1 if a check fails after the change. The result goes into the receipt.
 
+    JSON: `{id, passed, result, kind, sandbox, model, trials: [{name, origin, run, before, after,
+    output_before, output_after}]}`.
+
     Example: `refl eval 3fa9 --task "Add lodash" --check "grep -q pnpm"`
     """
     result = stores.opened(store).evaluate(

@@ -30,6 +30,8 @@ def import_(
 
     `instructions` stages the rules in AGENTS.md and its like, each with its file and line.
 
+    JSON: what was staged; `instructions` adds `files` and `passed_over`.
+
     Example: `refl import {host}`
 
     Example: `refl import instructions`

@@ -7,7 +7,10 @@ from refl.text import count
 
 
 def index(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Index and embed everything now, so that no search has to wait for it."""
+    """Index and embed everything now, so that no search has to wait for it.
+
+    JSON: `{entries, turns, embedded}`; `embedded` is null without an embedder.
+    """
     with progress_bars() as report:
         done = stores.opened(store).index(on_progress=partial(report, "Embedding"))
     if as_json:

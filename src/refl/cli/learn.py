@@ -66,6 +66,10 @@ def learn(
 
     With --from, each run reads only what is new.
 
+    JSON: what was staged, and `sessions`, `user_turns`, `evaluations`, `files`, `looked_in`,
+    `failures`, `failed`, `suggested`, `scripted`, `without_model`, `budget`, `out_of_budget`,
+    `unread`, `left_out`, and a dry run's `would_stage`.
+
     Example: `refl learn --from {host} --since 7d`
     """
     opened = stores.for_writing(store)

@@ -31,6 +31,19 @@ def lock(
 
     It asks the index that pip is set up for, takes wheels only and runs none of the skill's code.
 
+    pip-compile resolves the approved skill's packages into `requirements.lock`, for `pip install
+    --require-hashes`. Pins that are vulnerable or unchecked get a warning.
+
+    - Existing pins stay where they still fit. `--upgrade` also rewrites a specifier that rules out
+      a known fix, to the newest version from that fix on.
+    - In a terminal, it asks about each inferred package. The lock's header remembers `--with` and
+      `--without`, and names the Python and platform that it is for: those that run refl.
+    - pip-compile gets only parsed requirements, never the skill's files or index options. The lock
+      names no index.
+    - A URL in a manifest or a wheel's requirements stops the lock, since resolving it could run
+      code. One in an install command is left out with a warning.
+    - npm and `tool` packages are not locked. For npm, commit the package manager's own lock.
+
     Example: `refl lock make-charts --with pillow`
     """
     if interactive():

@@ -75,6 +75,12 @@ def pull(
 
     A preset (`tiny`, `small` or `strong`) brings a text model, an embedder and a reranker.
     `multilingual` is an embedder for other languages. An interrupted pull resumes.
+
+    It also takes a `.gguf` path, `OWNER/REPO:FILE`, or `OWNER/REPO` for a Llama- or BERT-type model
+    in safetensors, which it converts, by default to Q8_0. It refuses a split GGUF, and a
+    two-segment reranker from llama.cpp's own converter, whose scores would be wrong.
+
+    JSON: `[{source, path, sha256, size, revision, inputs}]`, as for `models list`.
     """
     from refl.models.pull import pull  # loads requests
 
@@ -114,7 +120,10 @@ def rerank(
     store: options.StoreDir = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score how well each text answers a query. Higher is better."""
+    """Score how well each text answers a query. Higher is better.
+
+    JSON: raw scores, in the order of the texts.
+    """
     with choice.reranker(settings.load(existing_store(store)), model) as reranker:
         result = reranker.rerank(query, texts)
     if result.query_truncated:

@@ -24,6 +24,9 @@ def pending(
 ) -> None:
     """List the changes that await review, best supported first.
 
+    JSON: a list of changes; with `--suggestions`, `[{id, text, score, before, evidence, session,
+    type, user, project, expires}]`.
+
     Example: `refl pending --user alice`
     """
     if rejected and suggestions:

@@ -28,6 +28,9 @@ def purge(
 ) -> None:
     """Erase an entry, a session or a user for good. Unlike `forget`, this cannot be undone.
 
+    JSON: `{applied, files, entries, changes, receipts, quoting, suggestions, turns, counts,
+    remains, commands}`.
+
     Example: `refl purge --user alice --dry-run`
     """
     if target and id:

@@ -25,6 +25,11 @@ def recall(
 ) -> None:
     """Search approved memories and skills. Pending ones are never returned.
 
+    JSON: `[{id, text, tier, score, reviewed}]`, with `path`, or `session`, `turn` and `role`; where
+    known `project`, `name`, `timestamp` and `doubt`; on request `explanation: {relevance, recency,
+    importance, parts, matched}`. A memory's id is that of the change that created it, and a skill's
+    is its name.
+
     Example: `refl recall deploy region --user alice`
     """
     if bool(query) == (around is not None):

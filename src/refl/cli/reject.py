@@ -21,6 +21,8 @@ def reject(
 ) -> None:
     """Set changes aside. A rejected lesson is not proposed again.
 
+    JSON: `{rejected: [id]}`.
+
     Example: `refl reject 3fa9 --reason "only for that one run"`
     """
     if everything == bool(ids):

@@ -19,6 +19,18 @@ def report(
 ) -> None:
     """Show whether the lessons help: what was served, stopped, and had to be said again.
 
+    For each lesson it counts the sessions that were served it, the calls that its rule stopped, and
+    the turns in which a person said it again after approval. A chart shows each week's corrections:
+    turns that object to the agent's work, give it a rule or repeat a lesson.
+
+    It ends with what to do: enforce or reword a lesson that is still corrected, or retire one with
+    no use in 30 days and 20 sessions. A host that reads exported files cannot be counted, so while
+    one is connected nothing is called unused.
+
+    JSON: `{lessons: [{id, summary, served, stopped, corrected_again, asked, warned, enforced,
+    audience, user}], weeks, advice, since, until, hook_connected, exported, sessions_served,
+    sessions_read}`.
+
     Example: `refl report --since 30d`
     """
     from refl.cli.printing.report import print_report

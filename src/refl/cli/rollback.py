@@ -29,6 +29,9 @@ def rollback(
     If later changes touched the same file, the merged undo is shown first; without a terminal
     or `--yes` it is staged for review.
 
+    JSON: `{change, staged, skipped, merged_with, derived, others}`. `change` is null unless
+    committed, and `others` has the other store's. With `--list`, a list of changes.
+
     Example: `refl rollback --id 3fa9`
     """
     opened = stores.opened(store)

@@ -22,6 +22,15 @@ def sbom(
 ) -> None:
     """Write a CycloneDX bill of materials for the approved skills.
 
+    It is CycloneDX 1.6 JSON. The same store, advisories and refl version give the same bytes.
+    Without advisory data it warns, sets `refl:vulnerability-check` to `incomplete`, and still exits
+    0.
+
+    A skill has its changes' `refl:author`, `refl:evaluator`, `refl:reviewer` and `refl:receipt`,
+    and the hash that `git ls-files -z | xargs -0 sha256sum | sha256sum` gives in its folder. Its
+    packages have `refl:specifier`, `refl:found-at`, `refl:inferred` and `refl:status`. One that is
+    only possibly affected is `unknown`. Licences and edges between packages are not recorded.
+
     Example: `refl sbom --advisories osv/ -o sbom.cdx.json`
     """
     document = Store.open(store).sbom(advisories=advisories, online=online)

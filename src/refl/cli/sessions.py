@@ -16,7 +16,19 @@ def sessions(
     store: options.StoreDir = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show how each learned session ended, who judged that, and what it taught."""
+    """Show how each learned session ended, who judged that, and what it taught.
+
+    No agent receives this. The first judge that applies decides: `reported` (`learn --outcome`, or
+    the transcript's), `tests` and `user` (the last check and the last reply; a failure outweighs a
+    success), `rules` (a last command that failed), then a capable `model`.
+
+    Failures are `failed-check`, `tool-error`, `wrong-answer`, `ignored-instruction`, `abandoned` or
+    `other`. An answer with `shadow_content` is compared with it: by the expert's answer, else by
+    the user's next correction, else by a capable model.
+
+    JSON: `[{session, user, outcome, failure, corrections, evaluator, shadow, rules, focus}]`; the
+    last two are ids.
+    """
     evaluations = stores.opened(store).sessions(limit)
     if as_json:
         print_json(evaluations)

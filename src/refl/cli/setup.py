@@ -27,6 +27,8 @@ def setup(
     It asks before each step, and is safe to repeat. `--yes` connects and learns, but lets no new
     model read your sessions, and approves nothing.
 
+    JSON: `{agents: [{host, home, store, sessions, connected, connect, learn, error}]}`.
+
     Example: `refl setup --since 30d`
     """
     from refl.cli.starting.steps import SetUp  # loads all of learning

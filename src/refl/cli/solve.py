@@ -40,6 +40,14 @@ def solve(
     The check runs in a sandbox, beside the solution and the files that it names.
     Exits 1 if the task stays unsolved.
 
+    A text model gets up to five approved skills and lessons, and writes `solution.py`. On a pass
+    the skill is staged as evaluated, and the last reflection as a memory. A later solution can use
+    the approved skill: `from skills.slugify.solution import slugify`. The result of `--refine` is
+    labelled self-judged, and is staged only with a `--name`.
+
+    JSON: `{staged, skipped, solved, judged_by, solution, retrieved, attempts: [{text, passed,
+    output, reflection}]}`.
+
     Example: `refl solve "Write slugify(text)" --check "python test_slugify.py"`
     """
     if out and Path(out).exists():

@@ -24,7 +24,13 @@ def status(
     store: options.StoreDir = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show each tier's size, what is waiting, left out and used, hand edits and failed hooks."""
+    """Show each tier's size, what is waiting, left out and used, hand edits and failed hooks.
+
+    JSON: `{store, memories, skills, approved, pending, stale, oldest_pending, oldest_pending_days,
+    suggestions, problems, tiers: {TIER: {count, bytes}}, stale_entries, most_used, least_used,
+    capture}`. `most_used` and `least_used` are `[{id, path, summary, uses, last_used, unused_days,
+    pinned}]`.
+    """
     opened = stores.opened(store)
     report = opened.status(clear=clear)
     if as_json:

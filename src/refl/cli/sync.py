@@ -18,6 +18,9 @@ def sync(
 
     It also runs after each approval, rejection and rollback. Run it after `git pull`.
 
+    JSON: `{staged, skipped, hosts, written, removed, failures, notes, left_out: [{id, summary,
+    path, reason}]}`.
+
     Example: `refl sync {host}`
     """
     result = stores.opened(store).sync(host)

@@ -36,6 +36,13 @@ def update(
     A skill follows the branch that it was taken from; after a tag or a commit, the default branch.
     Exits with 3 for a conflict, and with 4 if a skill could not be checked.
 
+    It shows what the skill can newly do. A conflict alters nothing and names the line. Nothing from
+    the repository runs. Links, submodules and LFS pointers are left out, and a download may take
+    300 MiB and ten minutes.
+
+    JSON: `{staged, skipped, skills}`; a skill's `status` is `staged`, `up-to-date`, `skipped`,
+    `conflict` or `not-checked`.
+
     Example: `refl update pdf`
     """
     side: Any = prefer  # `update` checks it

@@ -27,6 +27,8 @@ def verify(
 
     With `--base`, a list of signers that git tracks is read from the base.
 
+    JSON: `{ok, files, receipts, problems: [{kind, path, message}], notes, signers, signed}`.
+
     Example: `refl verify --base origin/main --allowed-signers .refl/allowed_signers`
     """
     opened = Store.open(store)
