@@ -9,6 +9,7 @@ import pytest
 
 from fake_reader import Reader
 from fake_servers import serving
+from postgres import Server, why_missing
 from refl import Store
 from support import SHIP_DOCS, git, write_skill
 
@@ -46,8 +47,40 @@ def home(tmp_path, monkeypatch):
     return home
 
 
+@pytest.fixture(scope="session")
+def postgres_server():
+    if problem := why_missing():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(problem)
+    with Server() as server:
+        yield server
+
+
 @pytest.fixture
-def store(tmp_path, monkeypatch):
+def database(postgres_server):
+    """The URL of an empty database."""
+    with postgres_server.database() as url:
+        yield url
+
+
+@pytest.fixture
+def on_postgres(database, monkeypatch):
+    """Makes `store`, and every command that the test runs, use that database."""
+    monkeypatch.setenv("REFL_DATABASE", database)
+    return database
+
+
+@pytest.fixture(params=["embedded", "postgres"])
+def backend(request):
+    """Runs a test on each back end."""
+    if request.param == "postgres":
+        request.getfixturevalue("on_postgres")
+    return request.param
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch, request):
+    for choice in {"backend", "on_postgres"}.intersection(request.fixturenames):
+        request.getfixturevalue(choice)  # first, wherever the test names it
     store = Store.init(tmp_path / "store")
     monkeypatch.chdir(store.root)
     return store

@@ -35,3 +35,7 @@ class Failed(ReflError):
     """A check could not be made, or something that refl relies on failed."""
 
     exit_code = 4
+
+
+class Unavailable(Failed):
+    """The database is down or busy. The same request may work in a moment."""

@@ -45,13 +45,16 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Upstream
         return store
 
     @classmethod
-    def open(cls, path: AnyPath | None = None) -> Self:
-        """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one."""
+    def open(cls, path: AnyPath | None = None, *, database: str | None = None) -> Self:
+        """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one.
+
+        `database` is the URL of the PostgreSQL that holds its state; by default $REFL_DATABASE.
+        """
         if existing_store(path) is None:
             from refl.store.personal import make_personal
 
             make_personal(Layout.at(personal_store()))
-        opened = super().open(path)
+        opened = super().open(path, database=database)
         opened._merge_work_trees()
         return opened
 

@@ -17,11 +17,14 @@ class Proposer(Proposing, Skills, Using, Enforcing, Checking, Instructions):
     """A store that can be read and proposed to. It has no way to approve, reject or undo."""
 
     @classmethod
-    def open(cls, path: AnyPath | None = None) -> Self:
-        """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one."""
+    def open(cls, path: AnyPath | None = None, *, database: str | None = None) -> Self:
+        """The store at `path`, else $REFL_STORE, else the nearest above, else the personal one.
+
+        `database` is the URL of the PostgreSQL that holds its state; by default $REFL_DATABASE.
+        """
         if (root := existing_store(path)) is None:
             raise BadInput("There is no store", "Run `refl init`.")
-        opened = cls(Layout.at(root))
+        opened = cls(Layout.at(root, database))
         opened.settings()  # refuses a store that is damaged, or of a newer format
         return opened
 

@@ -21,16 +21,21 @@ class _Places(NamedTuple):
     root: Path
     moved_state: Path | None = None  # by REFL_STATE_DIR
     opened_from: str | None = None  # the project in which a person's own store is being used
+    database: str | None = None  # PostgreSQL's URL. It may hold a password, so never show it
 
 
 class Layout(_Places):
     """Not a dataclass, whose import would be a sixth of the hook's time before a tool."""
 
     @classmethod
-    def at(cls, root: Path) -> "Layout":
+    def at(cls, root: Path, database: str | None = None) -> "Layout":
         root = root.expanduser().resolve()
         moved = os.environ.get("REFL_STATE_DIR")
-        return cls(root, Path(moved).expanduser().resolve() if moved else None)
+        state = Path(moved).expanduser().resolve() if moved else None
+        return cls(root, state, database=database or os.environ.get("REFL_DATABASE") or None)
+
+    def __repr__(self) -> str:
+        return f"Layout({self.root}{', with a database' if self.database else ''})"
 
     @cached_property
     def state(self) -> Path:

@@ -52,7 +52,7 @@ def _is_of(store: Path, names: list[str]) -> bool:
 
 def _together(team: Path | None, folder: Path, names: list[str]) -> Together:
     own = Layout.at(personal_store())
-    if team:  # $REFL_STATE_DIR is then the team's
-        own = own._replace(moved_state=None)
+    if team:  # $REFL_STATE_DIR and $REFL_DATABASE are then the team's
+        own = own._replace(moved_state=None, database=None)
     own = own._replace(opened_from=names[0])
     return Together(own, Layout.at(team) if team else None, folder, names)
