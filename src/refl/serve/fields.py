@@ -1,0 +1,24 @@
+"""The parts of requests that several routes take, each with its limit."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from refl.serve import limits
+
+
+class Body(BaseModel):
+    """A field that is misspelt or not offered is refused, since ignoring `usr` would share."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+# U+FFFD stands for what could not be read, so two names that have it might have been different.
+_NAME = r"^[^\x00-\x1f\x7f\ufffd]*[^\x00-\x20\x7f\ufffd][^\x00-\x1f\x7f\ufffd]*$"
+Name = Annotated[str, Field(max_length=limits.NAME, pattern=_NAME)]
+User = Annotated[
+    Name | None,
+    Field(description="Whom this is for. By default the key's user, or nobody: shared entries."),
+]
+Words = Annotated[str, Field(max_length=limits.QUERY, description="What to look for.")]
+Reason = Annotated[str | None, Field(max_length=limits.REASON)]

@@ -1,0 +1,11 @@
+"""The service's routers. Each module named here has `router`, or a list of them as `routers`.
+
+What must start and stop with the service is a router's `lifespan`.
+"""
+
+PARTS = (
+    "refl.serve.routes.changes",
+    "refl.serve.routes.health",
+    "refl.serve.routes.memories",
+    "refl.serve.routes.recall",
+)
