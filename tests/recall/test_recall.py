@@ -276,4 +276,4 @@ def test_proposers_find_entries_in_every_scope(store, ship_docs):
     error = put(store, "Install Graphviz.", signature="dot: not found")
     with store._workspace() as space, approved_entries(space.layout, space.ledger) as entries:
         assert [entry.text for _, entry in entries.near("pnpm docs", 5)] == ["Use pnpm here."]
-        assert [e.path for e in entries.select("signature = ?", "dot: not found")] == error.paths
+        assert [e.path for e in entries.where("signature", ["dot: not found"])] == error.paths

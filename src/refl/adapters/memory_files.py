@@ -13,7 +13,6 @@ from refl.propose.skill_files import patched
 from refl.propose.staging import restage, stage
 from refl.propose.workspace import Workspace
 from refl.recall import tally, usage
-from refl.recall.index import visibility
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.recall.user_scope import UserScope
@@ -100,13 +99,11 @@ class MemoryFiles:
     @contextmanager
     def _opened(self) -> Iterator[tuple[Workspace, dict[str, Indexed]]]:
         with Workspace(self._layout, UserScope(self._user)) as workspace:
-            condition, values = visibility(View(workspace.root, self._user, workspace.root))
+            view = View(workspace.root, self._user, workspace.root)
             with workspace.entries() as entries:
-                # A user's own file hides a shared one of the same name.
-                rows = entries.select(
-                    f"path GLOB 'memories/*' AND {condition} ORDER BY path", *values
-                )
-            yield workspace, {_shown(row): row for row in rows}
+                rows = entries.select(entries.in_view(view, skills=False))
+            # A user's own file hides a shared one of the same name.
+            yield workspace, {_shown(row): row for row in sorted(rows, key=lambda row: row.path)}
 
     def _text(self, workspace: Workspace, path: str) -> str:
         content = workspace.ledger.content(path)

@@ -14,7 +14,7 @@ from refl.errors import BadInput
 from refl.formats.memory import with_rules
 from refl.propose.rules import effect
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
+from refl.recall.table import Among, Indexed
 from refl.store.change import Edits, Evidence
 from refl.store.files import Content
 
@@ -49,12 +49,7 @@ def merge_overlaps(
 
 def _alike(entries: ApprovedEntries, entry: Indexed) -> list[Indexed]:
     """Entries with many of the same terms, which apply in just the same cases."""
-    among = entries.having(filter_for("scope", entry.scope))
-    among &= entries.having(SKILL) if entry.is_skill else ~entries.having(SKILL)
-    if entry.project:
-        among &= entries.having(filter_for("project", entry.project))
-    else:
-        among &= ~entries.having(OF_A_PROJECT)
+    among = Among((entry.scope,), (entry.project,), skills=entry.is_skill)
     own = set(entry.title.split())
     return [
         each

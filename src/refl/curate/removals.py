@@ -1,7 +1,5 @@
 """Proposing to take out what has expired or gone unused. A rollback brings either back."""
 
-from datetime import date
-
 from refl.curate.proposals import CURATOR, Proposals
 from refl.propose.forget import removal
 from refl.recall.index import ApprovedEntries
@@ -11,7 +9,7 @@ from refl.text import count
 
 
 def drop_expired(proposals: Proposals, entries: ApprovedEntries) -> None:
-    for entry in entries.select("expires < ?", date.today().isoformat()):
+    for entry in entries.expired():
         _remove(proposals, entries, entry, "drop", f"expired on {entry.expires}")
 
 

@@ -15,7 +15,7 @@ _IF_REWORDED = "if it was only reworded, reject this and run `refl import instru
 def retire_unstated(proposals: Proposals, entries: ApprovedEntries, folder: Path) -> list[Remark]:
     workspace, found = proposals.workspace, []
     doubts = entries.doubts(View(workspace.root, None, folder))
-    for entry in entries.select("source IS NOT NULL"):
+    for entry in (each for each in entries.select() if each.source):
         if proposals.is_left_alone(entry.path) or (text := entries.text(entry)) is None:
             continue
         subject = repr([entry.path, entry.source, entry.changed])

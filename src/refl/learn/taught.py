@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from refl.claims.relation import is_alike, relate
 from refl.errors import BadInput
-from refl.formats.memory import SHARED, folder_for
 from refl.learn.restating import likeness
 from refl.learn.tones import Saying
 from refl.notices import notify
 from refl.propose.workspace import Workspace
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import OF_A_PROJECT, SKILL, Indexed, filter_for
+from refl.recall.table import Among, Indexed, scopes_of
 from refl.store.change import Change, Evidence
 from refl.store.entry_types import traits_of
 from refl.store.ledger import Ledger
@@ -58,7 +57,6 @@ class Taught(NamedTuple):
 class TaughtIn:
     def __init__(self, workspace: Workspace, entries: ApprovedEntries) -> None:
         self.layout, self._ledger, self._entries = workspace.layout, workspace.ledger, entries
-        self._rows: dict[Audience, int] = {}
         self._loaded: dict[int, Taught | None] = {}
 
     @cached_property
@@ -70,25 +68,13 @@ class TaughtIn:
             return _seconds(whole.approved_at(whole.ids()[-1]))
 
     def near(self, terms: list[str], audience: Audience) -> list[Taught]:
-        among = self._rows_for(audience)
+        among = _memories_of(audience)
         found = self._entries.matching(terms, among, _MOST_CANDIDATES, strict=False)[0]
         return list(filter(None, map(self._taught, found)))
 
     def at(self, path: str, audience: Audience) -> Taught | None:
-        found = self._entries.select("path = ?", path)
-        is_theirs = found and self._rows_for(audience) >> found[0].row & 1
-        return self._taught(found[0]) if is_theirs else None
-
-    def _rows_for(self, audience: Audience) -> int:
-        if audience not in self._rows:
-            having = self._entries.having
-            rows = having(filter_for("scope", SHARED))
-            rows |= having(filter_for("scope", folder_for(audience.user)))
-            elsewhere = having(OF_A_PROJECT)
-            for name in audience.projects:
-                elsewhere &= ~having(filter_for("project", name))
-            self._rows[audience] = rows & ~elsewhere & ~having(SKILL)
-        return self._rows[audience]
+        found = self._entries.where("path", [path], _memories_of(audience))
+        return self._taught(found[0]) if found else None
 
     def _taught(self, entry: Indexed) -> Taught | None:
         if entry.row not in self._loaded:
@@ -123,3 +109,7 @@ class TaughtIn:
 
 def _seconds(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
+
+
+def _memories_of(audience: Audience) -> Among:
+    return Among(scopes_of(audience.user), (None, *audience.projects), skills=False)

@@ -21,6 +21,10 @@ def to_bytes(rows: int) -> bytes:
     return rows.to_bytes(rows.bit_length() // 8 + 1, "little")
 
 
+def members(rows: int) -> list[int]:
+    return [place for place, digit in enumerate(f"{rows:b}"[::-1]) if digit == "1"]
+
+
 def highest(rows: int, k: int) -> list[int]:
     found: list[int] = []
     while rows and len(found) < k:

@@ -163,7 +163,7 @@ def _section(entries: Joined, name: str, most: int = _MOST_OF_A_SECTION) -> list
 
 
 def _skill(entries: Joined, name: str) -> list[Indexed]:
-    if found := entries.find(lambda each, _: each.select("section = 'skills' AND id = ?", name)):
+    if found := entries.find(lambda each, _: each.skill(name)):
         return found
     raise BadInput(f"No approved skill is called {name!r}", "`refl context` lists them.")
 

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from refl.recall.candidates import Candidate
-from refl.recall.index import ApprovedEntries, visibility
+from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.query import View, coverage, query_terms, strength, telling
+from refl.recall.table import ALL
 from refl.recall.terms import may_be_short_form
 
 if TYPE_CHECKING:
     from refl.recall.hits import Hit
+    from refl.recall.vector_store import VectorStore
 
 _WORDS, _MEANING = 5.0, 8.0
 _BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
@@ -24,22 +26,18 @@ class EntryRanking:
     """One query against the entries in view, or with no view against all."""
 
     def __init__(self, entries: ApprovedEntries, view: View | None, query: str) -> None:
-        self._entries, self._view, self.db = entries, view, entries.db
+        self._entries, self._view = entries, view
+        self._among = entries.in_view(view) if view else ALL
         self.asked, self.topic = query_terms(query), query
         self._telling = telling(self.asked)
         self.loaded: dict[int, Indexed] = {}
 
-    def embeddable(self) -> tuple[str, list[object]]:
-        condition, values = visibility(self._view) if self._view else ("1", [])
-        return f"SELECT row FROM entries WHERE {condition}", values
-
-    def in_view(self) -> tuple[str, list[object]]:
-        rows, values = self.embeddable()
-        return f"row IN ({rows})", values
+    @property
+    def vectors(self) -> "VectorStore":
+        return self._entries.vectors(self._among)
 
     def candidates(self, k: int, similar: Mapping[int, float]) -> list[Candidate]:
-        among = self._entries.visible(self._view) if self._view else -1
-        found, weights = self._entries.matching(self.asked, among, k + _SPARE)
+        found, weights = self._entries.matching(self.asked, self._among, k + _SPARE)
         if similar:
             found += self._entries.at(heapq.nlargest(k + _SPARE, similar, key=similar.__getitem__))
         self.loaded = {each.row: each for each in found}

@@ -11,13 +11,15 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from refl.errors import ReflError
 from refl.formats import memory
 from refl.instructions.keys import key_of, keys_of_imported
 from refl.notices import notify
-from refl.recall import postings, terms, usage
+from refl.recall import postings, terms
+from refl.recall.table import IMPORTANT, OF_A_PROJECT, SKILL, filter_for
+from refl.recall.table import Indexed as Indexed
 from refl.store.database import filling, record, recorded, transaction
 from refl.store.files import sha256
 from refl.store.ledger import Ledger, Written
@@ -27,9 +29,7 @@ from refl.text import split_frontmatter
 if TYPE_CHECKING:
     from refl.store.entry import Entry
 
-FILE = f"index-5-{sha256(terms.VERSION.encode())[:4]}.sqlite"
-# Filters are terms too, spelled so that no text can give them.
-SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
+FILE = f"index-6-{sha256(terms.VERSION.encode())[:4]}.sqlite"
 
 SCHEMA = f"""
 CREATE TABLE entries (
@@ -42,52 +42,11 @@ CREATE INDEX by_signature ON entries (signature) WHERE signature IS NOT NULL;
 CREATE INDEX by_section ON entries (section, scope, importance, changed);
 CREATE TABLE unreadable (path TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT, found TEXT) WITHOUT ROWID;
-CREATE TABLE vectors (row INTEGER PRIMARY KEY, embedder TEXT, vector BLOB);
+CREATE TABLE vectors (row INTEGER, embedder TEXT, vector BLOB, PRIMARY KEY (row, embedder));
 {postings.SCHEMA}
 """
 _WORTH_SAYING = 3000  # files, which take a second or two
 _AT_ONCE = 1000  # rows
-
-
-class Indexed(NamedTuple):
-    """A row of `entries`."""
-
-    row: int
-    path: str
-    id: str  # a memory's first change, or a skill's name
-    sha256: str
-    mode: str
-    size: int
-    changed: float
-    scope: str
-    project: str | None
-    type: str
-    expires: str | None
-    importance: int
-    pinned: bool
-    signature: str | None
-    section: str | None  # its place in a prompt block
-    title: str  # the terms of a memory, or of a skill's name and description
-    body: str  # the terms of a skill's instructions
-    filters: str
-    keys: str  # by which an instruction file is seen to say the same
-    source: str | None  # if it was imported from one: the key of its rule there, and the file
-
-    @property
-    def is_skill(self) -> bool:
-        return not is_memory(self.path)
-
-    @property
-    def usage_key(self) -> str:
-        return usage.key_of("skill" if self.is_skill else "memory", self.id)
-
-    @property
-    def terms(self) -> str:
-        return f"{self.title} {self.body} {self.filters}"
-
-
-def filter_for(kind: str, value: str) -> str:
-    return SHARED if value == memory.SHARED else f"@{kind}_{sha256(value.encode())[:24]}"
 
 
 def skill_texts(path: str, data: bytes) -> tuple[str, str]:

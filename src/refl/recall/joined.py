@@ -57,7 +57,7 @@ class Joined:
         from refl.recall.already_read import AlreadyRead  # most prompts find no entry
 
         last = self._sources[-1]  # the person's own, if it is in view, as some of the files are
-        return AlreadyRead(last.entries.db, self._host, last.view.folder)
+        return AlreadyRead(last.entries.notes, self._host, last.view.folder)
 
     def text(self, entry: Indexed) -> str | None:
         return self._source_of(entry).entries.text(entry)
@@ -83,21 +83,21 @@ class Joined:
         if team.ledger.linked("lesson", shared_key(own.id, own.sha256)):
             return True
         if own.is_skill:
-            return bool(team.entries.select("section = 'skills' AND id = ?", own.id))
+            return bool(team.entries.skill(own.id))
         text = self._sources[1].entries.text(own) or ""
         keys = (lesson_key(text, SHARED, each) for each in (None, *names_of(team.view.folder)))
         ids = [id for key in keys for id in team.ledger.linked("lesson", key)]
-        return any(team.entries.select("id = ?", id) for id in ids)
+        return bool(team.entries.where("id", ids))
 
     def shared_paths(self) -> set[str]:
         """Of the person's entries that the team has too."""
         return {each.path for each in self._sources[1].entries.select() if self.team_has(each)}
 
     def at(self, path: str) -> list[Indexed]:
-        return [row for each in self._sources for row in each.entries.select("path = ?", path)]
+        return [row for each in self._sources for row in each.entries.where("path", [path])]
 
     def own_at(self, path: str) -> list[Indexed]:
-        return self._sources[-1].entries.select("path = ?", path)
+        return self._sources[-1].entries.where("path", [path])
 
     def _source_of(self, entry: Indexed) -> Source:
         return self._sources[0 if entry.row > 0 else 1]

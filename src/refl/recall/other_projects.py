@@ -3,9 +3,9 @@
 import shlex
 from collections import Counter
 
-from refl.formats import memory
 from refl.recall.index import ApprovedEntries
 from refl.recall.query import View
+from refl.recall.table import Among, scopes_of
 from refl.store import project
 from refl.text import count
 
@@ -16,8 +16,7 @@ def left_out(entries: ApprovedEntries, view: View) -> Counter[str]:
     """How many there are of each project."""
     if view.projects is None:
         return Counter()
-    scopes = memory.SHARED, memory.folder_for(view.user)
-    rows = entries.select("project IS NOT NULL AND scope IN (?, ?)", *scopes)
+    rows = entries.of_projects(Among(scopes_of(view.user)))
     return Counter(row.project for row in rows if row.project and row.project not in view.projects)
 
 

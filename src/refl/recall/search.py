@@ -1,6 +1,5 @@
 """A search from end to end: words, then meaning and the reranker where installed, then the cut."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from refl.recall.candidates import NEAR_THE_BEST, Candidate, best_first, rescale
 from refl.recall.encoders import Encoders
 from refl.recall.hits import Hit
 from refl.recall.ranking import Ranking
+from refl.recall.vector_store import CannotKeep
 
 if TYPE_CHECKING:
     from refl.models.llama.encoders import Embedder, Reranker
@@ -88,7 +88,7 @@ def _similarities(
     vectors = Vectors(ranking, embedder)
     try:
         vectors.catch_up([each.row for each in by_words[:_RERANKED]])
-    except sqlite3.OperationalError as error:
+    except CannotKeep as error:
         notify(f"New texts cannot be embedded ({error}), so only words find them.")
     return vectors.similarities(ranking.topic[-LONGEST_TEXT:])
 

@@ -37,7 +37,7 @@ class TurnRanking:
     """One query against the turns in view."""
 
     def __init__(self, turns: Turns, query: str) -> None:
-        self._turns, self.db = turns, turns.db
+        self._turns, self.vectors = turns, turns.vectors
         self._period, undated = dates.period_in(query)
         self._asks_time = dates.asks_time(query)
         asked = query_terms(query)
@@ -60,12 +60,6 @@ class TurnRanking:
         is_a_date = self._period is not None and all(map(is_light, query_terms(undated)))
         self._on_topic = is_a_date or bool(self._named or self._present & telling(asked))
         self._loaded: dict[int, Recorded] = {}
-
-    def embeddable(self) -> tuple[str, list[object]]:
-        return self._turns.embeddable()
-
-    def in_view(self) -> tuple[str, list[object]]:
-        return self._turns.in_view()
 
     def candidates(self, k: int, similar: Mapping[int, float]) -> list[Candidate]:
         seeds = heapq.nlargest(max(k, _SEEDS), similar, key=similar.__getitem__)

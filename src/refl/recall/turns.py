@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from refl.errors import BadInput
 from refl.recall.hits import Hit
+from refl.recall.vector_store import VectorStore
 
 # A turn's row is its session's row, then its place in the session. So a turn's neighbours and its
 # session follow from the number alone.
@@ -42,6 +43,7 @@ class Turns(ABC):
     """
 
     count: int
+    vectors: VectorStore
 
     @abstractmethod
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:

@@ -12,6 +12,7 @@ from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.joined import Joined, shared_key, with_joined
 from refl.recall.query import View
+from refl.recall.table import Among
 from refl.recall.tally import Event
 from refl.recall.user_scope import UserScope
 from refl.store import files
@@ -34,10 +35,10 @@ def in_force(
     """`noted` has the team's store first. With no `scope`, every user's lessons are listed."""
 
     def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
-        condition = "section != 'skills' AND (expires IS NULL OR expires >= ?)"
         return [
             each
-            for each in entries.select(condition, date.today().isoformat())
+            for each in entries.select(Among(day=date.today().isoformat(), skills=False))
+            if each.section
             if not each.project or view.projects is None or each.project in view.projects
             if not scope or scope.has_path(each.path)
         ]

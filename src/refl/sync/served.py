@@ -9,7 +9,7 @@ from refl.formats import memory
 from refl.formats.entry_list import Form, Served
 from refl.propose.workspace import Workspace
 from refl.recall.already_read import AlreadyRead
-from refl.recall.index import ApprovedEntries, visibility
+from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.query import View
 from refl.store import playbook
@@ -19,7 +19,6 @@ from refl.sync.connection import Connection
 from refl.sync.job import Keep
 from refl.text import one_line
 
-_ORDER = "ORDER BY pinned DESC, importance DESC, changed DESC"
 _MOST_READ = 1000  # for one file; no cap holds more
 
 
@@ -43,7 +42,7 @@ class Offer:
         self._view = View(workspace.root, user, Path(project or workspace.root))
         self._in_one_project = bool(project) and self._view.projects is not None
         self._stated = [
-            AlreadyRead(entries.db, each.agent, each.folder or workspace.root, _block_file(each))
+            AlreadyRead(entries.notes, each.agent, each.folder or workspace.root, _block_file(each))
             for each in readers
         ]
 
@@ -59,8 +58,8 @@ class Offer:
 
     @cached_property
     def _rows(self) -> list[Indexed]:
-        condition, values = visibility(self._view)
-        return self._entries.select(f"path GLOB 'memories/*' AND {condition} {_ORDER}", *values)
+        found = self._entries.select(self._entries.in_view(self._view, skills=False))
+        return sorted(found, key=lambda each: (-each.pinned, -each.importance, -each.changed))
 
     def for_form(self, form: Form) -> tuple[list[Served], list[Indexed]]:
         """The most important first, and those that are too far down to be read."""

@@ -6,7 +6,7 @@ from refl.hosts.hooks import Reply
 from refl.recall import context
 from refl.recall.candidates import NEAR_THE_BEST, best_first
 from refl.recall.entry_ranking import EntryRanking
-from refl.recall.index import ApprovedEntries, visibility
+from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.joined import Find
 from refl.recall.query import View
@@ -32,8 +32,7 @@ def for_failure(call: HookCall) -> Reply:
         return Reply()
 
     def fixes(entries: ApprovedEntries, view: View) -> list[Indexed]:
-        condition, values = visibility(view)
-        known = entries.select(f"signature = ? AND {condition}", failure.signature(line), *values)
+        known = entries.where("signature", [failure.signature(line)], entries.in_view(view))
         # An entry with another signature is about another error, however alike the words.
         alike = _matches(entries, view, line, _MOST_OF_AN_ERROR)
         return known or [each for each in alike if not each.signature]

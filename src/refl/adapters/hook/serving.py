@@ -1,6 +1,5 @@
 """Giving an agent each entry once, and telling it when one that it has is changed or undone."""
 
-import json
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -14,7 +13,6 @@ from refl.recall.indexing import Indexed
 from refl.recall.joined import Joined, with_joined
 from refl.recall.query import View
 from refl.store import locks
-from refl.store.database import recorded
 
 _PATIENCE = 2  # seconds
 
@@ -35,12 +33,12 @@ class Serving:
         gone: list[str] = []
 
         def changed(entries: ApprovedEntries, view: View) -> list[Indexed]:
-            record, position = self.records[view.store_root], recorded(entries.db, "position")
+            record, position = self.records[view.store_root], entries.position()
             ids = [key for key in record.marks if not key.startswith("skill ")]
             if record.position == position or not ids:
                 record.position = position
                 return []
-            found = entries.select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+            found = entries.where("id", ids)
             for id in sorted(set(ids) - {each.id for each in found}):
                 record.drop(id)
                 gone.append(id)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,16 +94,15 @@ def _as_passed(call: HookCall, trigger: Trigger) -> str:
 
 def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> Block:
     from refl.recall import context
-    from refl.recall.index import ApprovedEntries, visibility
+    from refl.recall.index import ApprovedEntries
     from refl.recall.indexing import Indexed
     from refl.recall.query import View
 
     def in_view(entries: ApprovedEntries, view: View) -> list[Indexed]:
-        condition, values = visibility(view)
-        paths = json.dumps([each.path for each in due.get(view.store_root, ())])
+        paths = [each.path for each in due.get(view.store_root, ())]
+        found = entries.where("path", paths, entries.in_view(view))
         # A known error is for when it happens.
-        wanted = "path IN (SELECT value FROM json_each(?)) AND section != 'errors'"
-        return entries.select(f"{wanted} AND {condition}", paths, *values)
+        return [each for each in found if each.section not in (None, "errors")]
 
     triggers = [each for found in due.values() for each in found]
     triggers.sort(key=lambda each: len(each.detail.strip("*/")))

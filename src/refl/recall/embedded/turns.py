@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from refl.recall.archive import Texts
 from refl.recall.query import View
 from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
+from refl.recall.vector_store import SqliteVectors
 
 
 class EmbeddedTurns(Turns):
@@ -21,14 +22,9 @@ class EmbeddedTurns(Turns):
             (view is None, user, projects is None, json.dumps(projects or [])),
         )
         self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
-        self.db = db
-
-    def embeddable(self) -> tuple[str, list[object]]:
-        """Tool traffic is most of an agent's transcript, and words find it better."""
-        return f"SELECT row FROM turns WHERE traits & {SPOKEN} AND {_seen('row')}", []
-
-    def in_view(self) -> tuple[str, list[object]]:
-        return _seen("row"), []
+        # Tool traffic is most of an agent's transcript, and words find it better.
+        spoken = f"SELECT row FROM turns WHERE traits & {SPOKEN} AND {_seen('row')}"
+        self.vectors = SqliteVectors(db, (spoken, ()), (_seen("row"), ()))
 
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
         found = self.select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
