@@ -23,7 +23,7 @@ def blame(
     if as_json:
         print_json(lines)
         return
-    from refl.cli.screens.render import describe_evaluator  # loads Rich
+    from refl.review.facts import describe_evaluator
 
     for line in lines:
         source = (

@@ -7,6 +7,7 @@ import sys
 
 from refl.cli.printing.output import cut, paint, say, wrapped
 from refl.hosts import registry
+from refl.report.caveats import known_counts, not_counted, serving_is_counted
 from refl.report.counting import Lesson, Report
 from refl.report.weeks import Week
 from refl.text import count
@@ -42,10 +43,8 @@ def _print_lessons(report: Report) -> None:
         say(f"{'':14}served  stopped   said", dim=True)
         say(f"{'id':<12}sessions    calls  again  lesson", dim=True)
     for each in shown:
-        served = each.served if _serving_is_counted(report) or each.served else "-"
-        has_stops = each.stopped or (each.enforced and _serving_is_counted(report))
-        again = each.corrected_again if report.sessions_read or each.corrected_again else "-"
-        numbers = f"{served:>8}{each.stopped if has_stops else '-':>9}"
+        served, stopped, again = ("-" if n is None else n for n in known_counts(each, report))
+        numbers = f"{served:>8}{stopped:>9}"
         text = f"[{each.user}] {each.summary}" if each.user else each.summary
         print(
             paint(each.id, fg="yellow") + numbers,
@@ -87,17 +86,7 @@ def _print_weeks(weeks: list[Week]) -> None:
 
 
 def _print_what_was_not_counted(report: Report) -> None:
-    lines = []
-    if not _serving_is_counted(report):
-        lines.append("Serving and stopping are not counted, because no hook is connected.")
-    elif not report.hook_connected:  # MCP, an SDK or an earlier hook has counted
-        lines.append("No hook is connected, so these counts may lack sessions and calls.")
-    if report.exported:
-        lines.append("What an agent reads from an exported file is not counted as served.")
-    if not report.sessions_read:
-        when = " of this period" if report.since or report.until else ""
-        lines.append(f"Corrections are not counted, because `learn` has read no session{when}.")
-    if lines:
+    if lines := list(not_counted(report)):
         print()
     for line in lines:
         _note(line, fg="yellow")
@@ -116,7 +105,7 @@ def _print_advice(report: Report, store: str) -> None:
         if len(kind) > _MOST_ADVICE:
             _note(f"and {len(kind) - _MOST_ADVICE} more like these, which --json lists")
     steps = []
-    if not _serving_is_counted(report):
+    if not serving_is_counted(report):
         host = next(name for name in registry.NAMES if registry.get(name).hook())
         steps.append(("Connect an agent that has a hook", f"refl connect {host}"))
     if not report.lessons:
@@ -125,10 +114,6 @@ def _print_advice(report: Report, store: str) -> None:
         print(f"{why}:\n  {paint(command + store, fg='cyan')}")
     if not (report.advice or steps):
         say("Nothing, by these counts.")
-
-
-def _serving_is_counted(report: Report) -> bool:
-    return report.hook_connected or bool(report.sessions_served)
 
 
 def _was_counted(lesson: Lesson) -> bool:

@@ -1,6 +1,5 @@
 """A change as a few lines of the list. Everything is built as `Text`, so no markup is read."""
 
-import re
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -10,9 +9,10 @@ from refl.cli.printing.output import has_two_audiences
 from refl.cli.screens.render import TONES
 from refl.cli.screens.screen import console, shortened, wrap
 from refl.review import glance
+from refl.review.facts import is_verbatim, support_in_words, warnings_in_brief
 from refl.review.replay import Replayer
 from refl.review.rule_lines import rule_lines
-from refl.store.change import Change, Evidence
+from refl.store.change import Change
 from refl.text import one_line, visible
 
 GUTTER = 6  # the cursor and the mark
@@ -55,9 +55,7 @@ def lines_of(change: Change, problem: str | None, room: int, replayer: Replayer 
 
 def facts_of(change: Change) -> Text:
     """For whom, where and how long it holds, and how often it was said."""
-    often = glance.how_often(change)
-    if any(each.turn and _is_verbatim(each, change) for each in change.evidence[:1]):
-        often += ", verbatim"
+    often = support_in_words(change)
     terms = [Text(visible(term), "cyan") for term in glance.terms_of(change)]
     if change.store and has_two_audiences(change.store):
         terms.insert(0, Text(change.audience, "bold cyan"))
@@ -67,16 +65,12 @@ def facts_of(change: Change) -> Text:
 
 def _quote(change: Change) -> list[Text]:
     """The first one, unless it would only repeat the text."""
-    if not change.evidence or _is_verbatim(change.evidence[0], change):
+    if not change.evidence or is_verbatim(change.evidence[0], change):
         return []
     words = one_line(change.evidence[0].quote, _LONGEST_TEXT)
     if cell_len(f"“{words}”") > console.width - GUTTER:
         words = glance.abridged(words, change)
     return shortened(wrap(Text(f"“{visible(words)}”", "dim italic"), GUTTER), _QUOTE_ROWS)
-
-
-def _is_verbatim(evidence: Evidence, change: Change) -> bool:
-    return glance.bare(evidence.quote) == glance.bare(change.text or "")
 
 
 def _fits_beside(rows: list[Text], facts: Text) -> bool:
@@ -105,12 +99,8 @@ def _notes(change: Change, problem: str | None) -> list[Text]:
     replaced = change.supersedes
     if replaced and replaced != change.text:
         notes.append(Text.assemble("replaces: ", _plain(replaced), style="red"))
-    blocking = set(map(str, change.blockers))
-    own_place = re.compile(rf"\A{re.escape(change.paths[0])}(?::\d+)?: ")
-    for warning in change.warnings:
-        if not (replaced and re.match(r"supersedes \w+: “", warning)):
-            words = own_place.sub("", warning) if change.text else warning
-            notes.append(_plain(f"! {one_line(words)}", "red" if warning in blocking else "yellow"))
+    for _, words, tone in warnings_in_brief(change):
+        notes.append(_plain(f"! {one_line(words)}", "red" if tone == "blocking" else "yellow"))
     return notes + ([_plain(f"! {problem}", "yellow")] if problem else [])
 
 

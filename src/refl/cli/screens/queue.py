@@ -9,6 +9,7 @@ from refl.api import Store
 from refl.api.store_pair import StorePair
 from refl.errors import Conflict, ReflError
 from refl.propose.staging import Staging
+from refl.review import facts
 from refl.store.change import Change
 from refl.text import count, one_line, visible
 
@@ -28,15 +29,7 @@ class Row:
     problem: str | None = None  # why the last approval left it out
 
     def ways_to_edit(self) -> list[str]:
-        change = self.change
-        if change.kind == "memory" and change.text and not change.stale:
-            return ["edit", "inline edit", *(["omit rule"] if self._can_omit_rules() else [])]
-        return [] if change.kind in ("forget", "rollback") else ["edit"]
-
-    def _can_omit_rules(self) -> bool:
-        """A change that is nothing but its rule is rejected instead."""
-        entry = self.change.entry
-        return bool(entry and entry.enforce) and self.change.supersedes != self.change.text
+        return facts.ways_to_edit(self.change)
 
 
 class ReviewQueue:
@@ -117,8 +110,7 @@ class ReviewQueue:
 
     def ways_to_move(self, row: Row) -> list[str]:
         has_two = isinstance(self._store, StorePair) and self._store.team is not None
-        only_adds = all(file.after and not file.before for file in row.change.files)
-        return ["who sees it"] if has_two and only_adds else []
+        return ["who sees it"] if has_two and facts.only_adds(row.change) else []
 
     def switch_audience(self, row: Row) -> None:
         assert isinstance(self._store, StorePair)

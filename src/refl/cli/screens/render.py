@@ -9,9 +9,10 @@ from rich.text import Text
 from refl.cli.printing.output import has_two_audiences
 from refl.cli.screens.screen import console, wrap
 from refl.propose.merge import common_ends
-from refl.review import glance
+from refl.review import facts
 from refl.review.diff import DiffLine, diff_text, file_lines, reading_order
-from refl.store.change import Change, Evaluator, Evidence
+from refl.review.facts import MOST_LISTED, Fact
+from refl.store.change import Change, Evidence
 from refl.text import count, one_line, visible
 
 if TYPE_CHECKING:
@@ -19,9 +20,8 @@ if TYPE_CHECKING:
 
 TONES = {"rule": "cyan", "loss": "red", "detail": "", "stop": "dim"}
 _STYLES = {"note": "magenta", "hunk": "cyan", "added": "green", "removed": "red"}
-_RESULTS = {True: "pass", False: "FAIL", None: "new"}
+_FACT_STYLES = {"": "", "warning": "yellow", "bad": "red", "blocking": "bold red"}
 LABEL_WIDTH = 11
-_MOST_LISTED = 8
 
 
 class Body(NamedTuple):
@@ -36,17 +36,14 @@ def print_change(change: Change, replayer: "Replayer | None" = None) -> None:
             Text("\n").join([title(change), *body(change, replayer).rows]), soft_wrap=True
         )
         return
-    facts = "".join(
+    head = "".join(
         f"{label:<{LABEL_WIDTH}}{value.plain}\n" for label, value in _facts(change, replayer)
     )
-    print(f"{title(change).plain}\n{facts}\n{diff_text(change)}", end="")
+    print(f"{title(change).plain}\n{head}\n{diff_text(change)}", end="")
 
 
 def title(change: Change) -> Text:
-    if change.approval:
-        state = f"rolled back by {change.reverted_by}" if change.reverted_by else "approved"
-    else:
-        state = "rejected" if change.rejection else "stale" if change.stale else "pending"
+    state = facts.state_of(change)
     return Text.assemble((change.id, "bold yellow"), f"  {visible(change.kind)}  ", (state, "dim"))
 
 
@@ -65,7 +62,7 @@ def body(change: Change, replayer: "Replayer | None" = None, folds_rules: bool =
         starts.append(len(rows) + 1)
         rows += [Text(), *wrap(Text.assemble((f"{verb} ", "dim"), (file.path, "bold")), 0)]
         lines = [line for line in diffs[file.path] if line.kind != "hunk" or verb == "edit"]
-        for line in _rules_folded(lines, change) if folds_rules else lines:
+        for line in facts.rules_folded(lines, change) if folds_rules else lines:
             rows += _diff_rows(line)
     return Body(rows, starts)
 
@@ -83,27 +80,6 @@ def labelled(label: str, rows: list[Text]) -> list[Text]:
 
 def plain(text: str, style: str = "") -> Text:
     return Text(visible(one_line(text)), style)
-
-
-def describe_evaluator(change: Change) -> str:
-    if change.evaluation:
-        return f"tests, run by refl: {change.evaluation}"
-    return _describe_claim(change.evaluator)
-
-
-def _describe_claim(evaluator: Evaluator) -> str:
-    name = f" ({evaluator.name})" if evaluator.name else ""
-    claim = ", claimed by the proposer" if evaluator.kind in ("tests", "human") else ""
-    return f"{evaluator.kind}{name}{claim}" + (f": {evaluator.result}" if evaluator.result else "")
-
-
-def _rules_folded(lines: list[DiffLine], change: Change) -> list[DiffLine]:
-    if not change.touches_rules or change.files[0].before or glance.needs_diff(change):
-        return lines
-    texts = [line.text for line in lines]
-    start = texts.index("+enforce:")
-    note = DiffLine("note", "  enforce: as in words above")
-    return [*lines[:start], note, *lines[texts.index("+---", start) :]]
 
 
 def _diff_rows(line: DiffLine) -> Iterator[Text]:
@@ -129,14 +105,14 @@ def _file_list(diffs: dict[str, list[DiffLine]]) -> Iterator[tuple[str, Text]]:
     if len(diffs) < 2:
         return
     folder = commonpath(list(diffs))
-    for number, (path, lines) in enumerate(list(diffs.items())[:_MOST_LISTED]):
+    for number, (path, lines) in enumerate(list(diffs.items())[:MOST_LISTED]):
         row = Text(path.removeprefix(f"{folder}/"))
         for kind, sign in (("added", "+"), ("removed", "-")):
             if total := sum(line.kind == kind for line in lines):
                 row.append(f" {sign}{total}", _STYLES[kind])
         yield "" if number else "Files", row
-    if len(diffs) > _MOST_LISTED:
-        yield "", Text(f"and {count(len(diffs) - _MOST_LISTED, 'more file')}")
+    if len(diffs) > MOST_LISTED:
+        yield "", Text(f"and {count(len(diffs) - MOST_LISTED, 'more file')}")
 
 
 def rules_of(change: Change, replayer: "Replayer | None" = None) -> Iterator[tuple[str, Text]]:
@@ -155,45 +131,21 @@ def rules_of(change: Change, replayer: "Replayer | None" = None) -> Iterator[tup
 
 def _facts(change: Change, replayer: "Replayer | None") -> Iterator[tuple[str, Text]]:
     yield "Summary", plain(change.summary, "bold")
-    if pin := change.upstream:
-        yield "Upstream", plain(pin.url)
-        is_named = pin.ref and not pin.commit.startswith(pin.ref)
-        yield "", plain(f"commit {pin.commit}" + (f" ({pin.ref})" if is_named else ""))
-        yield "", plain(f"path {pin.path}")
+    yield from map(_styled, facts.upstream(change))
     yield from rules_of(change, replayer)
-    blocking = set(map(str, change.blockers))
-    for warning in change.warnings:
-        yield "Warning", plain(warning, "bold red" if warning in blocking else "yellow")
-    if change.stale:
-        yield "Warning", plain("its files have changed since it was proposed", "red")
+    yield from map(_styled, facts.warnings(change))
     if change.store and has_two_audiences(change.store):
         yield "Audience", plain(f"{change.audience}, in {change.store}")
-    yield "Author", plain(", edited by ".join((change.author, *dict.fromkeys(change.edited_by))))
-    yield "Evaluator", plain(describe_evaluator(change))
-    for trial in change.evaluation.trials[:_MOST_LISTED] if change.evaluation else ():
-        result = f"{_RESULTS[trial.before]} → {_RESULTS[trial.after]}"
-        yield "", plain(f"{result}: {trial.name} ({trial.origin})", "" if trial.after else "red")
-    if change.claimed and change.claimed.kind != "none":
-        yield "Proposer", plain(_describe_claim(change.claimed))
-    if change.approval:
-        time = change.approval.time[:16].replace("T", " ")
-        yield "Reviewer", plain(f"{change.reviewer}, {time} UTC, via {change.approval.via}")
-        if change.reason:
-            yield "Reason", plain(change.reason)
-        yield "Commit", plain(change.commit or "not committed")
-        yield "SHA-256", plain(change.sha256)
-    optional = {
-        "Session": change.session,
-        "Undoes": ", ".join(change.reverts_all),
-        "Built on": ", ".join(change.derived_from),
-        "Rejected": change.rejection,
-    }
-    yield from ((label, plain(value)) for label, value in optional.items() if value)
-    for each in change.evidence[:_MOST_LISTED]:
+    yield from map(_styled, facts.provenance(change))
+    for each in change.evidence[:MOST_LISTED]:
         if each.turn or each.quote != change.text:
             yield "Quote", plain(f"“{each.quote}”", "italic") + _source(each, change)
-    if hidden := len(change.evidence[_MOST_LISTED:]):
+    if hidden := len(change.evidence[MOST_LISTED:]):
         yield "", Text(f"and {count(hidden, 'more quote')}; --json has them all", "dim")
+
+
+def _styled(fact: Fact) -> tuple[str, Text]:
+    return fact.label, plain(fact.text, _FACT_STYLES[fact.tone])
 
 
 def _source(evidence: Evidence, change: Change) -> Text:
