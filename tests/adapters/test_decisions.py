@@ -9,6 +9,8 @@ from refl.adapters.hook.decisions import decision_in
         ("refl.exe --store=a\\ b \\\n  approve 12", "approve"),
         ("echo $(refl rollback --id 3); ls --list", "rollback"),
         ("refl verify --store . --sign", "verify"),
+        ("refl keys add me --role reviewer", "keys"),
+        ("refl keys list", None),
         ("refl capture resume", "capture"),
         ("refl config set model none", "config"),
         ("refl verify; refl capture pause; refl config model > out", None),

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from refl.errors import BadInput
 
-_NEEDED = ("fastapi", "uvicorn", "prometheus_client")
+_NEEDED = ("fastapi", "uvicorn", "httptools", "prometheus_client")
 
 
 def require_extra() -> None:

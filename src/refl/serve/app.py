@@ -11,6 +11,7 @@ from refl.serve import errors
 from refl.serve.guard import GuardedRoute
 from refl.serve.keys import Keys
 from refl.serve.limits import Limits
+from refl.serve.observing import Observing
 from refl.serve.parts import PARTS
 from refl.serve.service import Identify, Service
 from refl.version import __version__
@@ -37,8 +38,9 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     identify = identify or Keys(store.root).caller_with
-    app.state.service = Service(store._layout, identify, limits or Limits(), workers)
-    app.state.store = store
+    service = Service(store._layout, identify, limits or Limits(), workers)
+    app.state.service, app.state.store = service, store
+    app.add_middleware(Observing, metrics=service.metrics)
     errors.add_handlers(app)
     for router in (*_routers(), *routers):
         app.include_router(router)

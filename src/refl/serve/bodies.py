@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NoReturn
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from refl.serve import limits
 from refl.serve.errors import Refusal
@@ -22,10 +22,13 @@ class LimitedRequest(Request):
             if int(self.headers.get("content-length", 0)) > most:
                 raise _too_large(most)
             data = bytearray()
-            async for chunk in self.stream():
-                data += chunk
-                if len(data) > most:
-                    raise _too_large(most)
+            try:
+                async for chunk in self.stream():
+                    data += chunk
+                    if len(data) > most:
+                        raise _too_large(most)
+            except ClientDisconnect:
+                raise Refusal(422, "The body was cut short", "Send it again.") from None
             self._body = bytes(data)
         return self._body
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["agent", "reviewer"]
+SCOPE_KEY = "refl.caller"  # where a request that was let in has its caller
 
 
 @dataclass(frozen=True)

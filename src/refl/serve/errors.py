@@ -1,5 +1,7 @@
 """One shape for every failure: `{"error": CODE, "message": ..., "next_step": ...}`."""
 
+import logging
+import sqlite3
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -11,10 +13,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from refl.errors import BadInput, Blocked, Conflict, ReflError
+from refl.errors import BadInput, Blocked, Conflict, ReflError, Unavailable
+from refl.serve.callers import SCOPE_KEY, Caller
+from refl.serve.discretion import names_another_user, names_the_server
+from refl.serve.log import described
 from refl.serve.replies import reply
+from refl.serve.service import service_of
 from refl.text import one_line
 
+_log = logging.getLogger(__name__)
 _MOST_PROBLEMS = 5
 _CODES = {
     401: "unauthorized",
@@ -68,34 +75,56 @@ def not_found(what: str, next_step: str = "Check the id, and give all of it.") -
     return Refusal(404, f"There is no such {what}", next_step)
 
 
-def refusal_of(error: ReflError, request: Request) -> Refusal:
+def refusal_of(error: Exception, request: Request) -> Refusal:
     """The library's error, as this request's caller may see it."""
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, Blocked):
-        return Refusal(422, error.problem, error.next_step, code="blocked")
-    if isinstance(error, BadInput | Conflict):
-        return Refusal(409 if isinstance(error, Conflict) else 422, error.problem, error.next_step)
-    return Refusal(503, error.problem, error.next_step, headers={"Retry-After": "1"})
+    caller: Caller | None = request.scope.get(SCOPE_KEY)
+    is_of_request = isinstance(error, BadInput | Blocked | Conflict)
+    # The library also takes a damaged file or a wrong password for bad input: its operator's.
+    if not is_of_request or names_the_server(str(error), service_of(request.app).layout):
+        return _unavailable(error, request, bool(caller and caller.sees_everything))
+    assert isinstance(error, ReflError)
+    status = 409 if isinstance(error, Conflict) else 422
+    if caller and names_another_user(str(error), caller):
+        return Refusal(status, "This involves entries that are not yours", "Ask a reviewer.")
+    code = "blocked" if isinstance(error, Blocked) else None
+    return Refusal(status, error.problem, error.next_step, code=code)
+
+
+def _unavailable(error: Exception, request: Request, is_trusted: bool) -> Refusal:
+    id = request.scope.get("refl.request")
+    if isinstance(error, Unavailable):
+        _log.warning("Request %s: %s", id, described(error))
+    else:
+        _log.error("Request %s failed", id, exc_info=error)
+    problem = "The store or its database cannot be used just now"
+    next_step = f"Try again. If this lasts, the server's log has the cause, as request {id}."
+    if is_trusted and isinstance(error, ReflError):
+        problem, next_step = error.problem, error.next_step
+    elif is_trusted:
+        problem = f"{problem}: {error}"
+    return Refusal(503, problem, next_step, headers={"Retry-After": "1"})
 
 
 def add_handlers(app: FastAPI) -> None:
-    for kind in (ReflError, RequestValidationError, HTTPException):
+    for kind in (ReflError, OSError, sqlite3.Error, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _respond)
 
 
 async def _respond(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        return _invalid(error).response()
-    if isinstance(error, HTTPException):
-        if isinstance(error.__cause__, ReflError):  # FastAPI wraps what reading a body raises
-            return refusal_of(error.__cause__, request).response()
-        problem = "There is no such route" if error.status_code == 404 else None
-        problem = problem or HTTPStatus(error.status_code).phrase.capitalize()
-        next_step = "/openapi.json lists the routes."
-        return Refusal(error.status_code, problem, next_step, headers=error.headers).response()
-    assert isinstance(error, ReflError)
+        error = _invalid(error)
+    elif isinstance(error, HTTPException):
+        # FastAPI wraps what reading a body raises.
+        error = error.__cause__ if isinstance(error.__cause__, Refusal) else _unrouted(error)
     return refusal_of(error, request).response()
+
+
+def _unrouted(error: HTTPException) -> Refusal:
+    status = error.status_code
+    problem = "There is no such route" if status == 404 else HTTPStatus(status).phrase.capitalize()
+    return Refusal(status, problem, "/openapi.json lists the routes.", headers=error.headers)
 
 
 def _invalid(error: RequestValidationError) -> Refusal:

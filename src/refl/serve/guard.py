@@ -10,13 +10,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from refl.serve.bodies import LimitedRequest
-from refl.serve.callers import Caller, Role
+from refl.serve.callers import SCOPE_KEY, Caller, Role
 from refl.serve.errors import Refusal
 from refl.serve.service import Service, service_of
 
 # `anyone` needs no key. `either` takes both roles. `operator` is a reviewer who has no user.
 Access = Role | Literal["anyone", "either", "operator"]
-_CALLER = "refl.caller"
 
 
 class GuardedRoute(APIRoute):
@@ -40,7 +39,7 @@ def router_for(access: Access, **options: Any) -> APIRouter:
 
 
 def caller_of(request: Request) -> Caller:
-    return cast(Caller, request.scope[_CALLER])
+    return cast(Caller, request.scope[SCOPE_KEY])
 
 
 def acting_for(caller: Caller, named: str | None) -> str | None:
@@ -55,7 +54,7 @@ def acting_for(caller: Caller, named: str | None) -> str | None:
 
 def _admit(request: Request, access: Access) -> None:
     service = service_of(request.app)
-    caller = request.scope[_CALLER] = _identified(request, service)
+    caller = request.scope[SCOPE_KEY] = _identified(request, service)
     rate = service.limits.user_rate if caller.user else service.limits.rate
     _count(service, caller.id, rate, "requests")
     role = "reviewer" if access == "operator" else access

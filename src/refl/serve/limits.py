@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+HEAD_BYTES = 64 * 2**10  # of a request's line and headers
 JSON_DEPTH = 64
 NAME = 200  # characters of a user's name, a session's id and their like
 QUERY = 100_000  # a whole prompt can be the query

@@ -5,7 +5,9 @@ What must start and stop with the service is a router's `lifespan`.
 
 PARTS = (
     "refl.serve.routes.changes",
+    "refl.serve.routes.decisions",
     "refl.serve.routes.health",
+    "refl.serve.routes.me",
     "refl.serve.routes.memories",
     "refl.serve.routes.recall",
 )

@@ -8,7 +8,7 @@ from refl.enforce.shell.signs import unquoted
 _PROGRAM = r"(?<![\w-])refl(?:\.exe)?\Z"
 _COMMAND = (
     r"(approve|reject|rollback|review|reopen|share|purge|connect|setup|verify\b"
-    r"|capture(?= (?:include|resume))|config(?= (?:set )?\w+ [^>]))"
+    r"|keys(?= (?:add|revoke))|capture(?= (?:include|resume))|config(?= (?:set )?\w+ [^>]))"
 )
 _METHOD = r"\.(approve|approve_each|reject|rollback|purge)\("
 

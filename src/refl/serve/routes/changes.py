@@ -1,10 +1,13 @@
-"""Reading and deciding changes."""
+"""Reading changes."""
 
+from typing import Annotated, Literal
+
+from fastapi import Query
 from starlette.responses import Response
 
-from refl.review.diff import diff_text
-from refl.serve.errors import Refusal
-from refl.serve.fields import Body, Name, Reason
+from refl.serve import shapes
+from refl.serve.discretion import change_json
+from refl.serve.fields import Name
 from refl.serve.guard import router_for
 from refl.serve.paging import Paged
 from refl.serve.replies import reply
@@ -13,50 +16,42 @@ from refl.serve.reviewers import AsReviewer
 router = router_for("reviewer", prefix="/v1/changes", tags=["Review"])
 
 
-class Approval(Body):
-    sha256: Name | None = None
-    reason: Reason = None
-
-
-class Rejection(Body):
-    reason: Reason = None
-
-
-@router.get("")
+@router.get("", response_model=list[shapes.Change])
 def list_changes(
     review: AsReviewer,
     page: Paged,
-    user: Name | None = None,
-    kind: Name | None = None,
-    session: Name | None = None,
+    status: Literal["pending", "approved", "rejected"] = "pending",
+    user: Annotated[Name | None, Query(description="Only this user's.")] = None,
+    kind: Annotated[Name | None, Query(description="A change's kind, or a memory's type.")] = None,
+    session: Annotated[Name | None, Query(description="Only from this session.")] = None,
+    q: Annotated[Name | None, Query(description="Only those that have all these words.")] = None,
 ) -> Response:
-    changes = review.store.pending(user=review.user(user), kind=kind, session=session)
-    return page.of(list(filter(review.sees, changes)))
+    """Pending changes, best supported first, as `refl pending` lists them; or decided ones."""
+    from refl.review.listing import narrowed
+
+    store = review.store
+    listed = {"pending": store.pending, "approved": store.log, "rejected": store.rejected}[status]()
+    changes = narrowed([c for c in listed if c.files], review.user(user), kind, session)
+    words = (q or "").casefold().split()
+    changes = [c for c in changes if all(w in (c.text or c.summary).casefold() for w in words)]
+    return page.of([change_json(each, review.caller) for each in filter(review.sees, changes)])
 
 
-@router.get("/{id}")
+@router.get("/{id}", response_model=shapes.ChangeInFull)
 def show(id: str, review: AsReviewer) -> Response:
-    change = review.change(id)
-    return reply(change.to_json() | {"diff": diff_text(change), "rules": []})
+    """A change with its diff and its rules, as `refl diff` gives it.
+
+    If it was edited or refreshed, the 404 has its newest version as `change`.
+    """
+    return reply(review.in_full(review.change(id)))
 
 
-@router.post("/{id}/approve")
-def approve(id: str, review: AsReviewer, body: Approval | None = None) -> Response:
-    body = body or Approval()
-    if review.change(id).sha256 != body.sha256:
-        raise Refusal(409, "That is not this change's sha256", "Read it again.")
-    approved = review.store.approve(
-        id, reviewer=review.caller.name, reason=body.reason, via=review.caller.via
-    )
-    return reply({"approved": approved, "failed": []})
-
-
-@router.post("/{id}/reject")
-def reject(id: str, review: AsReviewer, body: Rejection | None = None) -> Response:
-    body = body or Rejection()
-    return reply({"rejected": review.store.reject(review.change(id).id, reason=body.reason)})
-
-
-@router.post("/{id}/rollback")
-def rollback(id: str, review: AsReviewer) -> Response:
-    return reply(review.store.rollback(review.change(id).id, reviewer=review.caller.name))
+@router.get("/{id}/editable", response_model=shapes.Editable)
+def editable(
+    id: str,
+    review: AsReviewer,
+    file: Annotated[Name | None, Query(description="By default the memory, or SKILL.md.")] = None,
+) -> Response:
+    """The text that an edit would replace. Where it conflicts with the store, it has both sides."""
+    path, text = review.store.editable(review.pending(id).id, file)
+    return reply({"file": path, "text": text})
