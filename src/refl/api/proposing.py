@@ -60,6 +60,7 @@ class Proposing(Base):
         its `out_of_budget`.
         """
         from refl.learn import pipeline, sharing
+        from refl.learn.locks import learn_lock
         from refl.learn.options import Options
 
         options = Options.checked(
@@ -80,7 +81,7 @@ class Proposing(Base):
             result = pipeline.learn(workspace, transcripts, options)
         if self.user and result.staged:
             # What several users taught is in their words, so only the reviewer learns of it.
-            with self._workspace() as whole, pipeline.learn_lock(whole):
+            with self._workspace() as whole, learn_lock(whole):
                 sharing.stage_for_everyone(whole, result.staged)
         return result
 
@@ -89,10 +90,7 @@ class Proposing(Base):
         from refl.learn.bookmarks import Bookmarks
 
         with self._users_workspace(), closing(Bookmarks(self._layout)) as bookmarks:
-            if not self._scope:
-                return bookmarks.evaluations(limit)
-            own = [each for each in bookmarks.evaluations(None) if self._scope.has_user(each.user)]
-            return own[: limit or None]
+            return bookmarks.evaluations(limit, self._scope)
 
     def remember(
         self,

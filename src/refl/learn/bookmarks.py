@@ -10,12 +10,14 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
-from refl.formats.transcripts.model import Transcript
+from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn.signals.outcome import Evaluation
+from refl.recall.user_scope import UserScope
 from refl.store.change import now
 from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.layout import Layout
 
+FILE = "learn-1.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, version TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS turns (mark INTEGER PRIMARY KEY);
@@ -31,8 +33,15 @@ def marks_of(piece: Transcript, reader: str) -> list[int]:
 
 
 class Bookmarks:
+    """In local state. For a layout with a database, this gives a `SharedBookmarks`."""
+
+    def __new__(cls, layout: Layout) -> "Bookmarks":
+        from refl.learn.shared_bookmarks import SharedBookmarks
+
+        return object.__new__(SharedBookmarks if layout.database else cls)
+
     def __init__(self, layout: Layout) -> None:
-        file = layout.state / "learn-1.sqlite"
+        file = layout.state / FILE
         written = file.stat().st_mtime if file.exists() else 0
 
         def note_first_opening(db: sqlite3.Connection) -> None:
@@ -64,6 +73,12 @@ class Bookmarks:
         query = "SELECT mark FROM json_each(?) JOIN turns ON mark = value"
         return {mark for (mark,) in self._db.execute(query, (json.dumps(marks),))}
 
+    def read_among(self, piece: Transcript) -> list[Turn]:
+        """The turns that the rules or a model have read."""
+        marks = marks_of(piece, "rules"), marks_of(piece, "model")
+        done = self.already_read(marks[0] + marks[1])
+        return [turn for turn, *own in zip(piece.turns, *marks, strict=True) if done & set(own)]
+
     def add(self, marks: Iterable[int], evaluations: list[Evaluation]) -> None:
         self._begin()
         self._db.executemany("INSERT OR IGNORE INTO turns VALUES (?)", ((m,) for m in marks))
@@ -89,9 +104,9 @@ class Bookmarks:
         row = self._db.execute(query, (session, user or "")).fetchone()
         return Evaluation.from_json(json.loads(row[0])) if row else None
 
-    def evaluations(self, limit: int | None) -> list[Evaluation]:
-        query = "SELECT evaluation FROM sessions ORDER BY time DESC LIMIT ?"
-        rows = self._db.execute(query, (limit or -1,))
+    def evaluations(self, limit: int | None, scope: UserScope | None = None) -> list[Evaluation]:
+        query = "SELECT evaluation FROM sessions WHERE ? OR user IN ('', ?) ORDER BY time DESC"
+        rows = self._db.execute(f"{query} LIMIT ?", (not scope, scope and scope.user, limit or -1))
         return [Evaluation.from_json(json.loads(row[0])) for row in rows]
 
     def _begin(self) -> None:

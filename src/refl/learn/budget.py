@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from refl.errors import Failed
+from refl.learn import shared_state
 from refl.models.interface import (
     Backend,
     Completion,
@@ -18,7 +19,7 @@ from refl.models.interface import (
     TransientError,
 )
 from refl.store.database import open_lasting, transaction
-from refl.store.layout import personal_store
+from refl.store.layout import Layout, personal_store
 
 BYTES_IN_A_TOKEN = 4
 _MIGRATIONS = [
@@ -26,6 +27,11 @@ _MIGRATIONS = [
     "CREATE TABLE spent_days (day TEXT PRIMARY KEY)",
 ]
 _ADD = "INSERT INTO days VALUES (?, ?) ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens"
+_ADD_SHARED = """
+INSERT INTO learn_days AS old VALUES (%s, %s, %s) ON CONFLICT (day)
+DO UPDATE SET tokens = old.tokens + excluded.tokens, ran_out = old.ran_out OR excluded.ran_out
+RETURNING tokens, ran_out
+"""
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,8 @@ class Budget:
             return bool(db.execute(query, (date.today().isoformat(),)).fetchone())
 
     def reserve(self, day: date, tokens: int, may_overdraw: bool = False) -> None:
-        """A day's first call may be of any size, or a small budget would never get past it."""
         with _opened() as db, transaction(db):
-            used = _used(db, day)
-            fits = not used or used + tokens <= self._limit
-            if self._limit and (fits or may_overdraw):
+            if self._allows(_used(db, day), tokens, may_overdraw):
                 db.execute(_ADD, (day.isoformat(), tokens))
                 return
             db.execute("REPLACE INTO spent_days VALUES (?)", (day.isoformat(),))
@@ -73,6 +76,47 @@ class Budget:
         self._charges.append(spent)
         with _opened() as db:
             db.execute(_ADD, (day.isoformat(), spent - reserved))
+
+    def _allows(self, used: int, tokens: int, may_overdraw: bool) -> bool:
+        """A day's first call may be of any size, or a small budget would never get past it."""
+        return bool(self._limit) and (may_overdraw or not used or used + tokens <= self._limit)
+
+
+class SharedBudget(Budget):
+    """One for all the workers of a database, wherever they run."""
+
+    def __init__(self, daily_tokens: int, layout: Layout) -> None:
+        super().__init__(daily_tokens)
+        self._layout = layout
+
+    def use(self) -> Use:
+        return Use(self._limit, self._add(date.today(), 0)[0], sum(self._charges))
+
+    def ran_out_today(self) -> bool:
+        return self._add(date.today(), 0)[1]
+
+    def reserve(self, day: date, tokens: int, may_overdraw: bool = False) -> None:
+        with shared_state.transaction(self._layout):
+            is_allowed = self._allows(self._add(day, 0)[0], tokens, may_overdraw)
+            self._add(day, tokens if is_allowed else 0, ran_out=not is_allowed)
+        if not is_allowed:
+            raise OutOfBudget
+
+    def settle(self, day: date, reserved: int, spent: int) -> None:
+        self._charges.append(spent)
+        self._add(day, spent - reserved)
+
+    def _add(self, day: date, tokens: int, ran_out: bool = False) -> tuple[int, bool]:
+        """It locks the day's row, and gives it."""
+        with shared_state.connection(self._layout) as db:
+            (row,) = db.execute(_ADD_SHARED, [day.isoformat(), tokens, ran_out])
+            return row[0], row[1]
+
+
+def budget_for(daily_tokens: int, layout: Layout | None) -> Budget:
+    if layout and layout.database:
+        return SharedBudget(daily_tokens, layout)
+    return Budget(daily_tokens)
 
 
 class Metered:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from refl.learn.budget import Budget, Metered, Use
+from refl.learn.budget import Budget, Metered, Use, budget_for
 from refl.learn.older_replies import in_todays_shape
 from refl.models import choice
 from refl.models.interface import Backend, Progress, Prompt
 from refl.store.change import Evaluator
+from refl.store.layout import Layout
 from refl.store.settings import reader_key
 
 if TYPE_CHECKING:
@@ -135,7 +136,10 @@ class Helpers:
 
 @contextmanager
 def helpers_for(
-    settings: Mapping[str, Any], model: str | None, on_progress: Progress = lambda *_: None
+    settings: Mapping[str, Any],
+    model: str | None,
+    on_progress: Progress = lambda *_: None,
+    layout: Layout | None = None,
 ) -> Iterator[Helpers]:
     with choice.for_reflection(settings, model) as backends, ExitStack() as stack:
         # The chain's first model decides how it is used. A small one further down only words.
@@ -145,5 +149,5 @@ def helpers_for(
             key: [stack.enter_context(closing(each)) for each in choice.chain_of(names, settings)]
             for key, names in choice.agreed_readers(settings, model).items()
         }
-        window, budget = settings["context_tokens"], Budget(settings["daily_tokens"])
+        window, budget = settings["context_tokens"], budget_for(settings["daily_tokens"], layout)
         yield Helpers(backends, readers, window, on_progress, agreed, budget)

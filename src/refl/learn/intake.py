@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from refl.formats.transcripts.model import Call, Transcript, Turn
+from refl.formats.transcripts.pieces import in_pieces
 from refl.hosts.transcripts import Source, name_of, read_transcripts
 from refl.learn.detector.speech import without_injections
 from refl.learn.leaving_out import Sieve, Tally
@@ -21,7 +22,7 @@ _LONGEST_SECRET = 25_000
 
 
 def pieces(
-    source: Source,
+    source: Source | Transcript,
     user: str | None,
     since: datetime | None = None,
     retract: Callable[[Screened], None] | None = None,
@@ -34,10 +35,14 @@ def pieces(
     are not to be remembered. Unless `keep`, nothing is written.
     """
     own_tally = Tally()
+    if isinstance(source, Transcript):
+        given, source = in_pieces(source), ()
+    else:
+        given = read_transcripts(source, since)
     sieve = Sieve(source, tally or own_tally, keep)
     cut: list[str] = []  # the ids of turns that were too long
     withheld = 0
-    read = (replace(each, user=user or each.user) for each in read_transcripts(source, since))
+    read = (replace(each, user=user or each.user) for each in given)
     for each in screened(filter(sieve.admits, read)):
         withheld += sum(turn.role == "user" for turn in each.originals.values())
         if retract and each.originals:

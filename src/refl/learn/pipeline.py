@@ -1,9 +1,8 @@
 """One run of `learn`: read, find, stage, and note how far it got."""
 
-import math
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from refl.learn.bookmarks import Bookmarks
 from refl.learn.budget import Use
 from refl.learn.helpers import Helpers, helpers_for
 from refl.learn.leaving_out import WHY, LeftOut, Tally
+from refl.learn.locks import learn_lock
 from refl.learn.options import Options
 from refl.learn.purged import Purged
 from refl.learn.reading import Reader
@@ -29,12 +29,16 @@ from refl.propose.staging import Skipped, Staging
 from refl.propose.workspace import Workspace
 from refl.recall.episodes import project_of
 from refl.secrets import redact
-from refl.store import capture, files, locks
+from refl.store import capture, files
 from refl.store.change import Change
 from refl.store.layout import Layout
 from refl.text import count
 
 _SECONDS_BETWEEN_SAVES = 5  # saving waits for the disk, and takes longer than reading a short file
+
+
+class Note(Skipped):
+    """Of the run as a whole, and so in nobody's words."""
 
 
 @dataclass
@@ -70,10 +74,23 @@ def learn(
     workspace: Workspace, sources: Sequence[Source], options: Options, team: Workspace | None = None
 ) -> Learning:
     """With `team`, `workspace` is the person's own store, and only conventions leave it."""
+    with learn_lock(workspace), learn_lock(team) if team else nullcontext():
+        return learn_locked(workspace, sources, options, team)
+
+
+def learn_locked(
+    workspace: Workspace,
+    sources: Sequence[Source | Transcript],
+    options: Options,
+    team: Workspace | None = None,
+) -> Learning:
+    """For a caller that holds `learn_lock`."""
     with ExitStack() as stack:
         own, ours = _open(stack, workspace, options), _open(stack, team, options) if team else None
         model = "none" if options.dry_run else options.model
-        helpers = stack.enter_context(helpers_for(workspace.settings, model, options.on_progress))
+        helpers = stack.enter_context(
+            helpers_for(workspace.settings, model, options.on_progress, workspace.layout)
+        )
         if helpers.writers or helpers.agreed:
             from refl.learn.replies import Replies
 
@@ -100,14 +117,7 @@ def learn(
 
 
 def _open(stack: ExitStack, workspace: Workspace, options: Options) -> Opened:
-    stack.enter_context(learn_lock(workspace))
     return Opened(workspace, stack.enter_context(admission(workspace, options.dry_run)))
-
-
-def learn_lock(workspace: Workspace) -> AbstractContextManager[object]:
-    """Two runs at once would each stage the same lesson."""
-    busy = "Another `refl learn` is running on this store"
-    return locks.holding(workspace.layout.state / "learn.lock", math.inf, busy)
 
 
 def _choices() -> str:
@@ -146,7 +156,7 @@ class _Run:
     def honour_purges(self, layout: Layout, bookmarks: Bookmarks) -> None:
         self._purges.append(Purged(layout, bookmarks, self._reader, self._options.dry_run))
 
-    def from_sources(self, sources: Sequence[Source]) -> None:
+    def from_sources(self, sources: Sequence[Source | Transcript]) -> None:
         """All are read before anything is staged, so a bad file leaves the queue as it was."""
         for number, source in enumerate(sources):
             self._options.on_progress("Reading files", number, len(sources))
@@ -234,9 +244,9 @@ class _Run:
         return result
 
     def _skip(self, reason: str) -> None:
-        self._result.skipped.append(Skipped(reason))
+        self._result.skipped.append(Note(reason))
 
-    def _read(self, source: Source, projects: list[str] | None) -> None:
+    def _read(self, source: Source | Transcript, projects: list[str] | None) -> None:
         options = self._options
         for piece in intake.pieces(
             source, options.user, options.since, self._retract, self._tally, not options.dry_run

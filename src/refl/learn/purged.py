@@ -9,16 +9,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from refl.errors import Failed
-from refl.formats.transcripts.model import Transcript, Turn
-from refl.learn import intake
-from refl.learn.bookmarks import Bookmarks, marks_of
+from refl.formats.transcripts.model import Transcript
+from refl.learn import intake, shared_state
+from refl.learn.bookmarks import Bookmarks
 from refl.learn.reading import Reader
 from refl.recall import episodes
 from refl.recall.dates import seconds_of
 from refl.store import files
 from refl.store.layout import Layout
 
-_FILE = "purged-sessions.json"
+FILE = "purged-sessions.json"
+_NOTE = """
+INSERT INTO learn_purged VALUES (%s, %s)
+ON CONFLICT (part) DO UPDATE SET until = greatest(learn_purged.until, excluded.until)
+"""
 
 # A session, and whose part of it: "" is that of no named user, and None is everyone's.
 Part = tuple[str, str | None]
@@ -26,24 +30,35 @@ Part = tuple[str, str | None]
 
 def note(layout: Layout, times: Mapping[Part, float]) -> None:
     """Call it with `learn`'s lock."""
+    _add(layout, {_key(part): time for part, time in times.items()})
+
+
+def copy(local: Layout, to: Layout) -> None:
+    _add(to, _load(local))
+
+
+def _add(layout: Layout, times: dict[str, float]) -> None:
+    if layout.database:
+        with shared_state.transaction(layout) as db:
+            db.cursor().executemany(_NOTE, times.items())
+        return
     noted = _load(layout)
-    for part, time in times.items():
-        noted[_key(part)] = max(time, noted.get(_key(part), 0))
-    files.write(layout.state / _FILE, json.dumps(noted).encode())
+    noted |= {key: max(time, noted.get(key, 0)) for key, time in times.items()}
+    files.write(layout.state / FILE, json.dumps(noted).encode())
 
 
 class Purged:
     def __init__(self, layout: Layout, bookmarks: Bookmarks, reader: Reader, dry_run: bool) -> None:
         self._layout, self._bookmarks, self._dry_run = layout, bookmarks, dry_run
         self._reader = reader
-        self._times = _load(layout)
+        self._times = {} if layout.database else _load(layout)
 
     def rest_of(self, piece: Transcript) -> Transcript:
         """The turns that came after its session's purge, if there was one."""
         until = max(self._noted(piece), self._unnoted(piece))
         if not until:
             return piece
-        read = {turn.id for turn in self._read_before(piece)}
+        read = {turn.id for turn in self._bookmarks.read_among(piece)}
         end = 0
         for place, turn in enumerate(piece.turns, 1):
             time = seconds_of(turn.timestamp)
@@ -55,7 +70,12 @@ class Purged:
         """A subagent's session is named after its parent's."""
         session = piece.session or ""
         names, users = (session, session.rpartition(":")[0]), (None, piece.user or "")
-        return max(self._times.get(_key((name, user)), 0) for name in names for user in users)
+        keys = [_key((name, user)) for name in names for user in users]
+        if self._layout.database:
+            with shared_state.connection(self._layout) as db:
+                query = "SELECT part, until FROM learn_purged WHERE part = ANY(%s)"
+                self._times = dict(db.execute(query, [keys]).fetchall())
+        return max(self._times.get(key, 0) for key in keys)
 
     def _unnoted(self, piece: Transcript) -> float:
         """Earlier versions noted nothing. Their purges show as read turns that are gone."""
@@ -64,7 +84,7 @@ class Purged:
         if not before or _key(part) in self._times:
             return 0
         is_earlier = (turn for turn in piece.turns if (seconds_of(turn.timestamp) or 0) <= before)
-        if not (read := self._read_before(replace(piece, turns=list(is_earlier)))):
+        if not (read := self._bookmarks.read_among(replace(piece, turns=list(is_earlier)))):
             return 0
         self._reader.record_waiting_turns()
         kept = episodes.times_of(self._layout, piece)
@@ -78,11 +98,6 @@ class Purged:
             note(self._layout, {part: until})
         return until
 
-    def _read_before(self, piece: Transcript) -> list[Turn]:
-        marks = marks_of(piece, "rules"), marks_of(piece, "model")
-        done = self._bookmarks.already_read(marks[0] + marks[1])
-        return [turn for turn, *own in zip(piece.turns, *marks, strict=True) if done & set(own)]
-
 
 def _key(part: Part) -> str:
     """A hash, since the names were purged too."""
@@ -90,7 +105,7 @@ def _key(part: Part) -> str:
 
 
 def _load(layout: Layout) -> dict[str, float]:
-    file = layout.state / _FILE
+    file = layout.state / FILE
     try:
         return {key: float(time) for key, time in json.loads(file.read_bytes()).items()}
     except FileNotFoundError:

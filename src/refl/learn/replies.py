@@ -24,7 +24,9 @@ _KEPT_SECONDS = 7 * 86_400
 
 class Replies:
     def __init__(self, layout: Layout) -> None:
-        self._db = open_cache(layout.state / _FILE, _SCHEMA, _drop_old)
+        # With a database, a purge on another machine could not reach a file here.
+        file = None if layout.database else layout.state / _FILE
+        self._db = open_cache(file, _SCHEMA, _drop_old)
         self._in_use: set[str] = set()
 
     def find(self, prompt: Prompt, text: str) -> Answer | None:

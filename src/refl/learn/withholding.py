@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile, islice
+from typing import Literal
 
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.formats.transcripts.pieces import MOST_TEXT, MOST_TURNS
@@ -32,6 +33,8 @@ class Screened:
 
 
 _Place = tuple[Screened, int]
+# What a request not to remember covers that has yet to be said.
+Reach = Literal["answer", "next", "all"]
 
 
 def screened(pieces: Iterable[Transcript]) -> Iterator[Screened]:
@@ -50,6 +53,19 @@ def screened(pieces: Iterable[Transcript]) -> Iterator[Screened]:
             load -= waiting[0].share
             yield waiting.popleft()
     yield from waiting
+
+
+def carried_over(piece: Transcript, reach: Reach | None) -> tuple[list[Turn], Reach | None]:
+    """For a session that comes in parts: this part's turns without what an earlier part asked to
+    withhold, and what is asked of the next. The part's own requests are left to `screened`."""
+    session = _Session([], bool(reach), reach == "next", reach == "all")
+    session.screen(deque([Screened(replace(piece, turns=list(piece.turns)), 0)]))
+    spoken = [place for place, turn in enumerate(piece.turns) if turn.role == "user"]
+    free = {None: [0], "answer": spoken, "next": spoken[1:], "all": []}[reach]
+    turns = piece.turns[free[0] :] if free else []
+    if session.withholds_all or session.withholds_next:
+        return turns, "all" if session.withholds_all else "next"
+    return turns, "answer" if session.withholds_answer else None
 
 
 @dataclass

@@ -10,4 +10,5 @@ PARTS = (
     "refl.serve.routes.me",
     "refl.serve.routes.memories",
     "refl.serve.routes.recall",
+    "refl.serve.routes.sessions",
 )

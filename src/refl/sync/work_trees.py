@@ -9,7 +9,7 @@ from pathlib import Path
 
 from refl.errors import ReflError
 from refl.formats.transcripts.model import Transcript, Turn
-from refl.learn.pipeline import learn_lock
+from refl.learn.locks import learn_lock
 from refl.notices import notify
 from refl.propose import suggestions
 from refl.propose.workspace import Workspace

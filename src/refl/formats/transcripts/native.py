@@ -88,9 +88,13 @@ def _messages(record: Record) -> Iterable[object] | None:
     return None
 
 
+def outcome_named(said: object) -> str | None:
+    return _OUTCOMES.get((label(said) or "").lower())
+
+
 def _outcome(record: Record, unknown: set[str]) -> str | None:
     said = label(record.get("outcome"), record.get("success"))
-    outcome = _OUTCOMES.get((said or "").lower())
+    outcome = outcome_named(said)
     if said and not outcome and not unknown:
         unknown.add(said[:40])
     return outcome

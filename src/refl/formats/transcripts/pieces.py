@@ -34,6 +34,11 @@ def pieces(parts: Iterable[Part]) -> Iterator[Transcript]:
     yield from map(names.named, open_pieces.items())
 
 
+def in_pieces(whole: Transcript) -> Iterator[Transcript]:
+    """A session that is at hand in full."""
+    return pieces(Part(**vars(whole) | {"turns": [turn]}) for turn in whole.turns)
+
+
 def _size(turn: Turn) -> int:
     return len(turn.text) + len(turn.expert or "") + len(turn.shadow or "")
 
