@@ -18,3 +18,6 @@ class Caller:
     @property
     def sees_everything(self) -> bool:
         return self.role == "reviewer" and self.user is None
+
+    def to_json(self) -> dict[str, str | None]:
+        return {"id": self.id, "name": self.name, "role": self.role, "user": self.user}

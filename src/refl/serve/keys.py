@@ -30,7 +30,7 @@ class Key:
     created: str
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self.caller) | {"created": self.created}
+        return self.caller.to_json() | {"created": self.created}
 
 
 class Keys:
@@ -94,8 +94,10 @@ class Keys:
 
 
 def _key(digest: str, record: dict[str, Any]) -> Key:
-    caller = Caller(digest[:ID_LENGTH], record["name"], record["role"], record["user"])
-    return Key(digest, caller, record["created"])
+    name, role, user = record["name"], record["role"], record["user"]
+    if not name or role not in get_args(Role) or not (user is None or user.strip()):
+        raise ValueError("it has no valid name, role or user")
+    return Key(digest, Caller(digest[:ID_LENGTH], name, role, user), record["created"])
 
 
 def _checked(what: str, name: str) -> str:

@@ -53,7 +53,8 @@ class Review(Call):
 
     def in_full(self, change: Change) -> dict[str, Any]:
         """The JSON of `refl diff`."""
-        rules = self.store.replayer().of(change) if change.touches_rules else []
+        replayed = self.store.replayer().of(change) if change.touches_rules else []
+        rules = [each.to_json() for each in replayed]
         return change_json(change, self.caller) | {"diff": diff_text(change), "rules": rules}
 
     def _change(self, id: str, status_if_replaced: int) -> Change:

@@ -13,4 +13,4 @@ router = router_for("either", prefix="/v1", tags=["Operate"])
 @router.get("/me", response_model=shapes.Me)
 async def me(call: AsAgent) -> Response:
     """Whose key this is."""
-    return reply({name: getattr(call.caller, name) for name in shapes.Me.model_fields})
+    return reply(call.caller)
