@@ -7,7 +7,7 @@ import pytest
 
 from entries import chat, commit, put, repository
 from refl import BadInput, Store
-from refl.recall import bitsets, indexing, strays
+from refl.recall import bitsets, entry_rows, indexing, strays
 from refl.recall.index import approved_entries
 from refl.store import ledger, receipts, stamps
 from support import SHIP_DOCS, git, texts, write_skill
@@ -193,8 +193,10 @@ def test_the_index_follows_a_branch_switch_and_a_pull(store, keep, tmp_path, any
 def test_only_what_changed_is_read_again(store, keep, monkeypatch):
     keep("Use pnpm.")
     store.recall("pnpm")
-    added, read, original = keep("Use tabs."), [], indexing._read
-    monkeypatch.setattr(indexing, "_read", lambda *args: read.append(args[1]) or original(*args))
+    added, read, original = keep("Use tabs."), [], entry_rows.read_row
+    monkeypatch.setattr(
+        entry_rows, "read_row", lambda *args: read.append(args[1]) or original(*args)
+    )
     assert len(store.recall("tabs")) == len(store.recall("tabs")) == 1
     assert read == added.paths
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from refl.notices import notify
 from refl.recall import bitsets, indexing, strays
-from refl.recall.indexing import skill_texts
+from refl.recall.entry_rows import skill_texts
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.sqlite_table import SqliteTable
 from refl.recall.table import (
@@ -142,6 +142,9 @@ class ApprovedEntries:
         step = max(weights.values()) / _WEIGHT_STEPS
         weighted = [(sets[term], round(value / step) or 1) for term, value in weights.items()]
         weighted.append((self._having(IMPORTANT), 1))
+        if among.scopes and among.scopes[1:]:  # of equals, the user's own come first
+            own = self._having(filter_for("scope", among.scopes[1]))
+            weighted = [(own, 1), *((rows, 2 * value) for rows, value in weighted)]
         return self.table.in_set(bitsets.heaviest(weighted, eligible, k)), weights
 
     def text(self, entry: Indexed) -> str | None:
@@ -207,10 +210,35 @@ class ApprovedEntries:
 
 
 @contextmanager
-def approved_entries(layout: Layout, ledger: Ledger) -> Iterator[ApprovedEntries]:
+def approved_entries(
+    layout: Layout, ledger: Ledger, scopes: tuple[str, ...] | None = None
+) -> Iterator[ApprovedEntries]:
+    """Brought up to date. With `scopes`, it is as if there were no entries but theirs."""
+    if layout.database:
+        from refl.recall.postgres.entry_sync import opened
+
+        with opened(layout, ledger, scopes) as (table, notes):
+            yield ApprovedEntries(layout, ledger, table, notes)
+        return
     sync = partial(indexing.sync, ledger=ledger)
     with closing(open_cache(layout.caches / indexing.FILE, indexing.SCHEMA, sync)) as db:
-        yield ApprovedEntries(layout, ledger, SqliteTable(db), db)
+        yield ApprovedEntries(layout, ledger, _narrowed(SqliteTable(db), scopes), db)
+
+
+def _narrowed(table: Table, scopes: tuple[str, ...] | None) -> Table:
+    if scopes is None:
+        return table
+    from refl.recall.user_table import UserTable  # the hook has no use for it
+
+    return UserTable(table, scopes)
+
+
+def forget_purged(layout: Layout) -> None:
+    """Take what a purge has erased out of the database now. An embedded index is deleted whole."""
+    if layout.database:
+        from refl.recall.postgres import entry_sync
+
+        entry_sync.forget_purged(layout)
 
 
 def with_sound_caches(layout: Layout, job: Callable[[], T]) -> T:

@@ -40,13 +40,36 @@ def remove(db: sqlite3.Connection, row: int, terms: str) -> None:
 
 
 def settle(db: sqlite3.Connection, terms: Iterable[str]) -> None:
-    """Bring the bit sets up to date, after entries with these terms were added or removed."""
+    """Keep the bit sets of those of these terms that are common."""
     for term in terms:
         if len(rows := _listed(db, term)) >= COMMON:
-            data = bitsets.to_bytes(bitsets.from_rows(rows))
-            db.execute("REPLACE INTO common VALUES (?, ?)", (term, data))
-        else:
-            db.execute("DELETE FROM common WHERE term = ?", (term,))
+            _keep(db, term, bitsets.from_rows(rows))
+
+
+class Flips:
+    """The rows that each term has gained or lost. To list a common term's rows again is slow."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, list[int]] = {}
+
+    def note(self, row: int, terms: str) -> None:
+        for term in set(terms.split()):
+            self._rows.setdefault(term, []).append(row)
+
+    def apply(self, db: sqlite3.Connection) -> None:
+        for term, flipped in self._rows.items():
+            kept = db.execute("SELECT rows FROM common WHERE term = ?", (term,)).fetchone()
+            if kept:
+                _keep(db, term, bitsets.from_bytes(kept[0]) ^ bitsets.from_rows(flipped))
+            else:
+                settle(db, [term])
+
+
+def _keep(db: sqlite3.Connection, term: str, rows: int) -> None:
+    if rows.bit_count() >= COMMON:
+        db.execute("REPLACE INTO common VALUES (?, ?)", (term, bitsets.to_bytes(rows)))
+    else:
+        db.execute("DELETE FROM common WHERE term = ?", (term,))
 
 
 def _listed(db: sqlite3.Connection, term: str, wildcard: str = "") -> list[int]:

@@ -92,6 +92,10 @@ def index_all(
 
         return encoders.with_embedder(job) or 0
 
+    if layout.database:
+        from refl.recall.postgres.entry_sync import rebuild
+
+        rebuild(layout)
     with approved_entries(layout, ledger) as entries:
         count, embedded = entries.count(), embed(EntryRanking(entries, None, ""))
     with _turns(layout, None) as turns:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from refl.recall import bitsets, postings
-from refl.recall.table import ALL, Among, Field, Indexed
+from refl.recall.table import ALL, Among, Field, Indexed, version_in
 from refl.store.database import recorded
 
 if TYPE_CHECKING:
@@ -22,7 +22,13 @@ class SqliteTable:
         self._db = db
 
     def position(self) -> str:
-        return recorded(self._db, "position")
+        return f"{recorded(self._db, 'generation')} {recorded(self._db, 'version') or 0}"
+
+    def touched_since(self, position: str) -> list[str] | None:
+        if (version := version_in(position, self.position())) is None:
+            return None
+        found = self._db.execute("SELECT path FROM touched WHERE version > ?", (version,))
+        return [path for (path,) in found]
 
     def count(self) -> int:
         return int(recorded(self._db, "count") or 0)
@@ -66,15 +72,16 @@ class SqliteTable:
     def _select(
         self, wanted: str, values: list[object], among: Among, order: str, k: int = -1
     ) -> list[Indexed]:
-        condition, more = _condition(among)
+        condition, more = _condition(among, by_scope=not values)
         query = f"SELECT * FROM entries WHERE {wanted} AND {condition} ORDER BY {order} LIMIT ?"
         return list(map(Indexed._make, self._db.execute(query, (*values, *more, k))))
 
 
-def _condition(among: Among) -> tuple[str, list[object]]:
+def _condition(among: Among, *, by_scope: bool = True) -> tuple[str, list[object]]:
     parts: dict[str, object] = {}
     if among.scopes is not None:
-        parts[f"scope {_LISTED}"] = json.dumps(among.scopes)
+        # The plus keeps SQLite from choosing its index by this condition.
+        parts[f"{'' if by_scope else '+'}scope {_LISTED}"] = json.dumps(among.scopes)
     if among.projects is not None:
         parts[f"ifnull(project, '') {_LISTED}"] = json.dumps([p or "" for p in among.projects])
     if among.day:

@@ -9,18 +9,27 @@ from pathlib import Path
 from refl.store import files
 from refl.store.database import recorded, transaction
 from refl.store.ledger import Ledger
-from refl.store.paths import SKILL_FILE, is_memory
+from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.store.stamps import UNSETTLED, stamp_of, stamps_in
 
 # Up to this many entries every file is watched. Beyond it only folders are, which shows files
 # that come and go; one that is edited in place is then noticed when a search finds it.
 _SMALL_STORE = 1000
 
+SCHEMA = "CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT, found TEXT) WITHOUT ROWID;"
+
+
+def forget(db: sqlite3.Connection, touched: list[str] | None) -> None:
+    """What was found above these paths, whose receipts have changed. None stands for all."""
+    if touched is None:
+        db.execute("DELETE FROM folders")
+    above = {folder for path in touched or () for folder in folders_above(path)}
+    db.executemany("DELETE FROM folders WHERE path = ?", [(folder,) for folder in above])
+
 
 def find(
     db: sqlite3.Connection, root: Path, ledger: Ledger, tops: list[str], entries: int
 ) -> list[str]:
-    """The index drops a folder's row when a receipt for anything below it comes or goes."""
     strays: list[str] = []
     position = recorded(db, "position")
     fresh, folders, small = [], list(tops), entries <= _SMALL_STORE

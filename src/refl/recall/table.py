@@ -80,7 +80,10 @@ class Table(Protocol):
     """The rows. A set of them is the bits of an integer, which only `in_set` can make rows of."""
 
     def position(self) -> str:
-        """Changes whenever the rows do."""
+        """A generation and a version. It changes whenever the rows do."""
+
+    def touched_since(self, position: str) -> list[str] | None:
+        """The paths whose rows have come or gone. None if that is no longer known."""
 
     def count(self) -> int: ...
 
@@ -105,6 +108,13 @@ class Table(Protocol):
     def newest(self, among: Among, k: int) -> list[Indexed]: ...
 
     def vectors(self, among: Among) -> VectorStore: ...
+
+
+def version_in(earlier: str, position: str) -> int | None:
+    """The version of an earlier position, if the present one follows from it."""
+    generation, _, version = earlier.partition(" ")
+    present, _, latest = position.partition(" ")
+    return int(version) if generation == present and int(version) <= int(latest) else None
 
 
 def scopes_of(user: str | None) -> tuple[str, ...]:
