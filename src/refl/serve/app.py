@@ -13,6 +13,7 @@ from refl.serve.keys import Keys
 from refl.serve.limits import Limits
 from refl.serve.observing import Observing
 from refl.serve.parts import PARTS
+from refl.serve.queue_metrics import QueueMetrics
 from refl.serve.service import Identify, Service
 from refl.version import __version__
 
@@ -40,6 +41,7 @@ def create_app(
     identify = identify or Keys(store.root).caller_with
     service = Service(store._layout, identify, limits or Limits(), workers)
     app.state.service, app.state.store = service, store
+    service.metrics.registry.register(QueueMetrics(service.layout))
     app.add_middleware(Observing, metrics=service.metrics)
     errors.add_handlers(app)
     for router in (*_routers(), *routers):

@@ -8,6 +8,7 @@ from fastapi.routing import iter_route_contexts
 
 from refl.serve import limits
 from refl.serve.errors import Error
+from refl.serve.guard import GuardedRoute
 from refl.serve.service import service_of
 
 _WHO = {
@@ -46,8 +47,9 @@ def document_of(app: FastAPI) -> dict[str, Any]:
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
     for route in iter_route_contexts(app.routes):
-        for method in route.methods or () if route.include_in_schema else ():
-            _complete(document["paths"][route.path_format][method.lower()], route.access)
+        if route.include_in_schema and isinstance(guarded := route.original_route, GuardedRoute):
+            for method in route.methods or ():
+                _complete(document["paths"][route.path_format][method.lower()], guarded.access)
     return document
 
 
