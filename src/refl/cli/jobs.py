@@ -27,12 +27,13 @@ def jobs(
         retried, failed = (list(map(queue.retry, failed)), []) if retry else ([], failed)
         counts = queue.counts()
     if as_json:
-        print_json({"counts": counts, "failed": failed, "retried": retried})
+        listed = [job.to_json(in_detail=True) for job in failed]
+        print_json({"counts": counts, "failed": listed, "retried": retried})
         return
     for job in failed:
         whose = f"{job.session} of {job.user}" if job.user else job.session
         print(paint("failed", fg="red"), fitted(f"{age(job.received):>4}  {whose}", 7))
-        say(f"{'':13}{job.error}", dim=True)
+        say(f"{'':13}{job.error} {job.detail or ''}", dim=True)
     if retry:
         say(f"Queued {count(len(retried), 'failed session')} again.")
     say(", ".join(f"{number:,} {status}" for status, number in counts.items()) + ".")

@@ -14,6 +14,9 @@ def worker(
     until_idle: Annotated[
         bool, typer.Option("--until-idle", help="Stop when no job is due or running.")
     ] = False,
+    log_text: Annotated[
+        bool, typer.Option("--log-text", help="Log errors' words, which may quote users.")
+    ] = False,
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
     store: options.StoreDir = None,
 ) -> None:
@@ -28,7 +31,7 @@ def worker(
     from refl.serve import log
     from refl.serve.jobs.process import work
 
-    log.set_up()
+    log.set_up(log_text)
     work(
         Proposer.open(store, database=database)._layout,
         until_idle=until_idle,

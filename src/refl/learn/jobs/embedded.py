@@ -22,7 +22,7 @@ _MIGRATIONS = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, owner TEXT NOT NULL,
         session TEXT NOT NULL, digest TEXT NOT NULL, turns INTEGER NOT NULL, status TEXT NOT NULL,
         received TEXT NOT NULL, finished TEXT, takes INTEGER NOT NULL DEFAULT 0,
-        failures INTEGER NOT NULL DEFAULT 0, error TEXT, learned TEXT,
+        failures INTEGER NOT NULL DEFAULT 0, error TEXT, detail TEXT, learned TEXT,
         due REAL NOT NULL DEFAULT 0, transcript TEXT, UNIQUE (id, owner));
     CREATE INDEX jobs_by_status ON jobs (status, number);
     CREATE INDEX jobs_by_owner ON jobs (owner, status, number);

@@ -1,4 +1,4 @@
-"""What is known of a published session. None of it is in the user's words."""
+"""What is known of a published session, without what was said in it."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -47,13 +47,14 @@ class Job:
     takes: int  # how often a worker took it
     failures: int  # those takes that used up an attempt
     error: str | None  # why it failed, or why it waits
+    detail: str | None  # of the error, for the operator alone: it may name files and servers
     learned: Learned | None  # once it is done
 
     @property
     def is_finished(self) -> bool:
         return self.status in ("done", "failed")
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, in_detail: bool = False) -> dict[str, Any]:
         learned = self.learned or Learned()
         return {
             "id": self.id,
@@ -65,6 +66,7 @@ class Job:
             "finished": self.finished,
             "failures": self.failures,
             "error": self.error,
+            "detail": self.detail if in_detail else None,
             "staged": [each._asdict() for each in learned.staged],
             "repeated": learned.repeated,
             "suggested": learned.suggested,

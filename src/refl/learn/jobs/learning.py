@@ -29,6 +29,10 @@ class NotYet(ReflError):
         self.seconds = seconds
 
 
+class ModelFailed(Failed):
+    """The rules have staged what they found, and the model is yet to read the session."""
+
+
 def learn_job(layout: Layout, queue: Queue, taken: Taken) -> None:
     """Learn it and mark it as done, or raise."""
 
@@ -75,7 +79,7 @@ def _learn(workspace: Workspace, queue: Queue, taken: Taken) -> Learned:
 
 def _require_whole(result: pipeline.Learning) -> None:
     if result.failed:
-        raise Failed(" ".join(result.failures) or "The model failed", "See `refl doctor`.")
+        raise ModelFailed(" ".join(result.failures), "See `refl doctor`.")
     if result.out_of_budget:
         tomorrow = datetime.combine(date.today() + timedelta(1), time())
         raise NotYet(

@@ -38,7 +38,7 @@ SCHEMA = postgres.Schema(
             owner text NOT NULL, session text NOT NULL, digest text NOT NULL,
             turns integer NOT NULL, status text NOT NULL, received text NOT NULL, finished text,
             takes integer NOT NULL DEFAULT 0, failures integer NOT NULL DEFAULT 0, error text,
-            learned text, transcript text, UNIQUE (id, owner));
+            detail text, learned text, transcript text, UNIQUE (id, owner));
         CREATE INDEX ON jobs (status, number);
         CREATE INDEX ON jobs (owner, number);
         -- Without the first, finding a user's earlier jobs reads everyone's.

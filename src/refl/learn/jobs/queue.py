@@ -18,7 +18,7 @@ KEPT_DAYS = 7  # a job that is done; a failed one stays until it is retried or e
 
 COLUMNS = (
     "number, id, owner, session, digest, turns, status, received, finished, takes, failures, "
-    "error, learned"
+    "error, detail, learned"
 )
 _DIED = "The worker died while it was learning this session."
 
@@ -90,8 +90,8 @@ class Queue(ABC):
 
     def retry(self, job: Job) -> Job:
         """Give a failed job all its attempts again."""
-        update = f"""UPDATE jobs SET status = 'queued', failures = 0, error = NULL, finished = NULL
-                     WHERE number = ? AND status = 'failed' RETURNING {COLUMNS}"""
+        update = f"""UPDATE jobs SET status = 'queued', failures = 0, error = NULL, detail = NULL,
+                     finished = NULL WHERE number = ? AND status = 'failed' RETURNING {COLUMNS}"""
         with self._writing() as run:
             jobs = list(map(job_of, run(update, job.number)))
             self._enqueue(run, jobs)
@@ -172,15 +172,19 @@ class Queue(ABC):
             return bool(_select(run, held, job.number, job.takes))
 
     def finish(self, job: Job, learned: Learned) -> None:
-        self._settle(job, "done", learned=learned.dumps(), error=None, transcript=None)
+        self._settle(job, "done", learned=learned.dumps(), transcript=None)
 
-    def fail(self, job: Job, error: str) -> None:
+    def fail(self, job: Job, error: str, detail: str | None = None) -> None:
         """It is tried again later, unless that was its last attempt."""
-        if job.failures < len(BACKOFF):
-            delay = BACKOFF[job.failures]
-            self._settle(job, "queued", delay, error=error, failures=job.failures + 1)
-        else:
-            self._settle(job, "failed", error=error, failures=job.failures + 1)
+        is_last = job.failures >= len(BACKOFF)
+        self._settle(
+            job,
+            "failed" if is_last else "queued",
+            0 if is_last else BACKOFF[job.failures],
+            error=error,
+            detail=detail,
+            failures=job.failures + 1,
+        )
 
     def hand_back(self, job: Job, why: str | None = None, seconds: float = 0) -> None:
         """For what is not the job's fault, so no attempt is used up."""
@@ -197,7 +201,8 @@ class Queue(ABC):
 
     def _settle(self, job: Job, status: Status, delay: float = 0, **fields: object) -> None:
         """Nothing happens to a job that was erased, or that another worker has by now."""
-        fields |= {"status": status, "finished": None if status == "queued" else now()}
+        finished = None if status == "queued" else now()
+        fields = {"status": status, "finished": finished, "error": None, "detail": None} | fields
         update = f"""UPDATE jobs SET {", ".join(f"{name} = ?" for name in fields)}
                      WHERE number = ? AND takes = ? AND status = 'running' RETURNING number"""
         # If a power cut loses this, the job runs again, which adds nothing.

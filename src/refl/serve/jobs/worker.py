@@ -2,11 +2,12 @@
 
 import logging
 import math
+import sqlite3
 import time
 
 from refl.errors import ReflError, Unavailable
 from refl.learn.jobs.job import Job
-from refl.learn.jobs.learning import NotYet, learn_job
+from refl.learn.jobs.learning import ModelFailed, NotYet, learn_job
 from refl.learn.jobs.queue import Queue, Taken
 from refl.store.layout import Layout
 from refl.text import one_line, visible
@@ -73,7 +74,7 @@ class Worker:
         except Exception as error:  # whatever one session does, the next must still be learned
             attempt = job.failures + 1
             log.error("Job %d failed, at attempt %d.", job.number, attempt, exc_info=True)
-            self._queue.fail(job, _explained(error))
+            self._queue.fail(job, _cause(error), _detail(error))
         self._unsettled = None
 
     def _note_contact(self) -> None:
@@ -105,10 +106,16 @@ class Worker:
             log.warning("%s. Another worker will take this one's job.", error.problem)
 
 
-def _explained(error: Exception) -> str:
-    """Only refl's own messages are known to be fit to show."""
-    if isinstance(error, ReflError):
+def _cause(error: Exception) -> str:
+    if isinstance(error, ModelFailed):
+        return "The store's model failed."
+    if isinstance(error, ReflError | OSError | sqlite3.Error):
+        return "The store could not be used."
+    return f"refl has a bug ({type(error).__name__})."
+
+
+def _detail(error: Exception) -> str:
+    """A bug's message may hold anything, even another user's words."""
+    if isinstance(error, ReflError | OSError | sqlite3.Error):
         return visible(one_line(str(error), _LONGEST_ERROR))
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}. The worker's log says where."
-    return f"refl has a bug: {type(error).__name__}. The worker's log says where."
+    return "The worker's log says where."

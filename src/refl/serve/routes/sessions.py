@@ -58,6 +58,7 @@ class Published(BaseModel):
     finished: str | None
     failures: int = Field(description="How many attempts have failed.")
     error: str | None = Field(description="Why it failed, or why it waits.")
+    detail: str | None = Field(description="Of the error, for a reviewer who has no user.")
     staged: list[StagedChange] = Field(description="Empty when done: nothing new was learned.")
     repeated: list[str] = Field(description="Earlier changes that already say one of its lessons.")
     suggested: int = Field(description="Lessons that were too unsure to stage.")
@@ -137,7 +138,8 @@ def published(
     queue = publisher_of(request.app).queue
     jobs = queue.page(status, _scope(call, user), int(after), page.limit + 1)
     shown = jobs[: page.limit]
-    return page.reply(shown, str(shown[-1].number) if len(jobs) > len(shown) else None)
+    next = str(shown[-1].number) if len(jobs) > len(shown) else None
+    return page.reply([job.to_json(call.caller.sees_everything) for job in shown], next)
 
 
 @for_reviewers.post("/sessions/{id}/retry", response_model=Published)
