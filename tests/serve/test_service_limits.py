@@ -83,6 +83,12 @@ def test_bodies_that_cannot_be_taken_are_refused_with_the_cause(store, agent):
     assert store.pending() == []
 
 
+def test_a_parameter_that_would_be_ignored_is_refused(store, agent, reviewer):
+    ok(agent.post("/v1/memories?user=ann", json={"text": "Likes tea."}), 422)
+    assert "limit, q, session" in ok(reviewer.get("/v1/changes?usr=ann"), 422)["next_step"]
+    assert store.pending() == []
+
+
 def test_text_is_taken_as_clients_send_it(backend, agent):
     for number, (body, text) in enumerate(
         [

@@ -16,6 +16,7 @@ from starlette.responses import Response
 from refl.errors import BadInput, Blocked, Conflict, ReflError, Unavailable
 from refl.serve.callers import SCOPE_KEY, Caller
 from refl.serve.discretion import names_another_user, names_the_server
+from refl.serve.fields import NAME_PATTERN
 from refl.serve.log import described
 from refl.serve.replies import reply
 from refl.serve.service import service_of
@@ -122,14 +123,21 @@ async def _respond(request: Request, error: Exception) -> Response:
 
 
 def _unrouted(error: HTTPException) -> Refusal:
-    status = error.status_code
+    status, allowed = error.status_code, (error.headers or {}).get("Allow")
     problem = "There is no such route" if status == 404 else HTTPStatus(status).phrase.capitalize()
-    return Refusal(status, problem, "/openapi.json lists the routes.", headers=error.headers)
+    next_step = f"Use {allowed}." if allowed else "/openapi.json lists the routes."
+    return Refusal(status, problem, next_step, headers=error.headers)
 
 
 def _invalid(error: RequestValidationError) -> Refusal:
-    problems = [
-        f"{one_line('.'.join(map(str, each['loc'][1:] or each['loc'])), 80)}: {each['msg']}"
-        for each in error.errors()[:_MOST_PROBLEMS]
-    ]
+    problems = map(_problem, error.errors()[:_MOST_PROBLEMS])
     return Refusal(422, "; ".join(problems), "/openapi.json says what the route takes.")
+
+
+def _problem(found: Mapping[str, Any]) -> str:
+    place = one_line(".".join(map(str, found["loc"][1:] or found["loc"])), 80)
+    if found["type"] == "extra_forbidden":
+        return f"{place}: This route has no such field"
+    if found.get("ctx", {}).get("pattern") == NAME_PATTERN:
+        return f"{place}: It is blank, or has a character that cannot be read"
+    return f"{place}: {found['msg']}"

@@ -14,8 +14,8 @@ class Body(BaseModel):
 
 
 # U+FFFD stands for what could not be read, so two names that have it might have been different.
-_NAME = r"^[^\x00-\x1f\x7f\ufffd]*[^\x00-\x20\x7f\ufffd][^\x00-\x1f\x7f\ufffd]*$"
-Name = Annotated[str, Field(max_length=limits.NAME, pattern=_NAME)]
+NAME_PATTERN = r"^[^\x00-\x1f\x7f\ufffd]*[^\x00-\x20\x7f\ufffd][^\x00-\x1f\x7f\ufffd]*$"
+Name = Annotated[str, Field(max_length=limits.NAME, pattern=NAME_PATTERN)]
 User = Annotated[
     Name | None,
     Field(description="Whom this is for. By default the key's user, or nobody: shared entries."),

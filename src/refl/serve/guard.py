@@ -4,6 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, ClassVar, Literal, cast
 
 from fastapi import APIRouter
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -13,6 +14,7 @@ from refl.serve.bodies import LimitedRequest
 from refl.serve.callers import SCOPE_KEY, Caller, Role
 from refl.serve.errors import Refusal
 from refl.serve.service import Service, service_of
+from refl.text import one_line
 
 # `anyone` needs no key. `either` takes both roles. `operator` is a reviewer who has no user.
 Access = Role | Literal["anyone", "either", "operator"]
@@ -23,10 +25,16 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, access = super().get_route_handler(), self.access
+        options = {each.alias for each in get_flat_params(self.dependant)} - set(
+            self.param_convertors
+        )
+        is_strict = self.path.startswith("/v1/")  # another product's routes follow its rules
 
         async def guarded(request: Request) -> Response:
             if access != "anyone":
                 _admit(request, access)
+            if is_strict and request.scope["query_string"]:
+                _require_known(request, options)
             return await handle(LimitedRequest(request.scope, request.receive))
 
         return guarded
@@ -84,6 +92,16 @@ def _identified(request: Request, service: Service) -> Caller:
         "Send `Authorization: Bearer KEY`. `refl keys add` makes a key.",
         headers={"WWW-Authenticate": "Bearer"},
     )
+
+
+def _require_known(request: Request, options: set[str]) -> None:
+    """Ignoring `?user=` would share a lesson, and ignoring `?dryrun=1` would erase."""
+    if unknown := request.query_params.keys() - options:
+        raise Refusal(
+            422,
+            f"This route has no parameter {one_line(min(unknown), 80)!r}",
+            f"It takes: {', '.join(sorted(options))}." if options else "It takes none in its URL.",
+        )
 
 
 def _count(service: Service, who: str, rate: int, what: str) -> None:

@@ -31,10 +31,16 @@ def set_up(with_text: bool = False) -> None:
     sys.unraisablehook = lambda args: _log.error("A clean-up failed", exc_info=args.exc_value)
 
 
+def shows_text() -> bool:
+    """What `set_up` was given, for passing on to a worker."""
+    formatters = (handler.formatter for handler in logging.getLogger().handlers)
+    return any(isinstance(each, Lines) and each.with_text for each in formatters)
+
+
 class Lines(logging.Formatter):
     def __init__(self, with_text: bool = False) -> None:
         super().__init__()
-        self._with_text = with_text
+        self.with_text = with_text
 
     def format(self, record: logging.LogRecord) -> str:
         when = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
@@ -44,7 +50,7 @@ class Lines(logging.Formatter):
         return "\n".join(map(visible, lines))
 
     def _message(self, record: logging.LogRecord) -> str:
-        if self._with_text or record.name.startswith("refl.serve"):
+        if self.with_text or record.name.startswith("refl.serve"):
             return record.getMessage()
         if record.name == "uvicorn.error" and "\n" not in (template := str(record.msg).strip()):
             return template  # its own words; what it was given is in the arguments
@@ -58,7 +64,7 @@ class Lines(logging.Formatter):
                 yield from self._trace(each, seen)
         for frame, line in traceback.walk_tb(error.__traceback__):
             yield f"    {_place(frame.f_code.co_filename, line)} in {frame.f_code.co_name}"
-        yield f"  {type(error).__name__}: {error}" if self._with_text else f"  {described(error)}"
+        yield f"  {type(error).__name__}: {error}" if self.with_text else f"  {described(error)}"
 
 
 def described(error: BaseException) -> str:
