@@ -1,16 +1,23 @@
-import sqlite3
+"""What holds for recorded turns on both back ends."""
+
+import re
+import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 
 import pytest
 
 from entries import chat, put, repository
-from refl import BadInput, Failed, Store
+from kept import all_that_is_kept
+from refl import BadInput, Store
 from refl.formats.transcripts.model import Transcript, Turn
-from refl.recall import archive, dates, episodes, terms
-from support import GITHUB_TOKEN, git, said, texts
+from refl.recall import archive, episodes, terms
+from refl.recall.history import History
+from refl.recall.query import View
+from refl.recall.vector_store import Space
+from support import git, said, texts
 
+pytestmark = pytest.mark.usefixtures("backend")
 LONG_AGO = "2020-03-01T09:00:00Z"
 
 
@@ -41,12 +48,6 @@ def test_tool_output_is_found_whenever_it_was_recorded_or_archived(store):
     assert store.curate().compacted.turns == 2
     assert sorted(turns(store, "ECONNRESET")) == [("first", "t1"), ("second", "t1")]
     assert turns(store, "mailer") == [("second", "t1")]
-
-
-def test_no_secret_reaches_the_database(store):
-    store.record(said(f"The deploy token is {GITHUB_TOKEN}."))
-    stored = (store.root / ".refl/local" / episodes.FILE).read_bytes().lower()
-    assert GITHUB_TOKEN[4:].lower().encode() not in stored
 
 
 def test_an_approved_entry_comes_before_the_turn_that_it_came_from(store):
@@ -89,14 +90,6 @@ def test_a_day_alone_is_a_query(store):
     assert turns(store, "what happened yesterday") == [("s1", "t1")]
 
 
-def test_timestamps_in_any_spelling():
-    noon = datetime(2023, 5, 8, 12, tzinfo=UTC).timestamp()
-    for spelled in ("2023-05-08T14:00:00+02:00", "May 8, 2023", "2023/05/08 (Mon) 02:21"):
-        assert dates.seconds_of(spelled) == noon
-    for unreadable in (None, "soon", "31 February 2023", "9999-12-31", "0001-01-01"):
-        assert dates.seconds_of(unreadable) is None
-
-
 def test_paging_stays_in_order_within_the_session_and_the_view(store, refl):
     lines = [f"Ana: Step {number}." for number in range(1, 10)]
     store.record(chat(*lines[:4], user_id="ana"))
@@ -130,7 +123,7 @@ def test_processes_write_at_once_and_see_each_other(store):
 
 
 def test_compaction_loses_nothing_and_changes_no_ranking(store, monkeypatch):
-    monkeypatch.setattr(archive, "_BLOCK_TURNS", 7)
+    monkeypatch.setattr(archive, "BLOCK_TURNS", 7)
     lines = [f'Ana: Note {n} on the kiln: «глазурь» \\ "釉"\r\n\tfired twice.' for n in range(30)]
     old = chat(*lines, timestamp=LONG_AGO)
     store.record(old, chat("Ana: The kiln is cold.", session="new"))
@@ -153,27 +146,92 @@ def test_a_new_tokenizer_indexes_the_archive_again(store, monkeypatch, caplog):
     assert "Indexing 1 turn" in caplog.text
 
 
-def test_migrations_run_once_and_a_newer_database_is_refused(store, monkeypatch):
-    store.record(said("The kiln is cold."))
-    with monkeypatch.context() as patch:
-        later = (*episodes._MIGRATIONS, "CREATE TABLE later (value)")
-        patch.setattr(episodes, "_MIGRATIONS", later)
-        assert turns(store, "kiln") == turns(store, "kiln") == [("s1", "t1")]
-    with pytest.raises(BadInput, match="newer refl"):
-        turns(store, "kiln")
+HOSTILE = ["a\0b", "\uffff0000", "'; DROP TABLE turns; --", "%s %(x)s ? \\N \\.", '{a,"b"}', "NULL"]
+HOSTILE += [
+    "tab\there\r\nend",
+    "Ünï/код/名前",
+    "".join(map(chr, range(0x4E00, 0x6E00))),
+    "w" * 100_000,
+]
 
 
-@pytest.mark.parametrize("part", ["file", "block"])
-def test_damaged_episodes_are_reported_and_never_deleted(store, part):
-    store.record(chat("Ana: The kiln is cold.", timestamp=LONG_AGO))
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_any_text_in_any_field_comes_back_as_it_was(store, is_archived):
+    layout = store._layout
+    for odd in HOSTILE:
+        episodes.record(
+            layout, Transcript("refl", odd, odd, [Turn(odd, odd, f"kiln {odd}", odd, odd)])
+        )
+    with episodes.opened(layout) as kept:
+        assert not is_archived or kept.compact(time.time() + 1).turns == len(HOSTILE)
+    for odd in HOSTILE:
+        (hit,) = store.recall(f"kiln {odd}", user=odd, episodes=True)
+        assert (hit.session, hit.turn, hit.role, hit.name, hit.timestamp) == (odd,) * 5
+        assert episodes.last_turns(layout, odd, odd, 5) == [Turn(odd, odd, f"kiln {odd}", odd, odd)]
+        history = History(layout, odd, odd)
+        history.add([{odd: odd}, odd])
+        assert (history.pop(), [item for _, item in history.items(None)]) == (odd, [{odd: odd}])
+        with pytest.raises(BadInput, match="No recorded turn"):
+            store.around(odd, user=odd)
+
+
+def test_lone_surrogates_are_replaced(store):
+    odd = "kiln \ud800"
+    transcript = Transcript("refl", odd, odd, [Turn(odd, "user", odd, odd)])
+    assert [episodes.record(store._layout, transcript) for _ in range(2)] == [1, 0]
+    assert texts(store.recall(odd, user=odd, episodes=True)) == ["kiln ?"]
+    History(store._layout, odd, odd).add([odd])
+    assert History(store._layout, odd, odd).pop() == "kiln ?"
+
+
+def test_other_users_words_have_no_effect_on_a_search(store):
+    store.record(said("The configuration is in TOML.", "Lunch was fine.", user_id="alice"))
+    before = store.recall("config", user="alice", episodes=True, explain=True)
+    store.record(said(" ".join(f"config{a}{a}x" for a in "abcdfghjklmn"), user_id="bob"))
+    assert store.recall("config", user="alice", episodes=True, explain=True) == before != []
+
+
+def test_a_forgotten_turn_leaves_no_word_or_speaker(store):
+    layout, kept = store._layout, Turn("1", "user", "The kiln is cold.", "Ana")
+    gone = [Turn("2", "user", "My zeppelin is mauve.", "Quentin"), Turn("3", "tool", "zeppelins")]
+    episodes.record(layout, Transcript("refl", "s", turns=[kept, *gone]))
+    assert turns(store, "zeppelin")
+    store.configure("compact_days", "0")
     store.curate()
-    file = store.root / ".refl/local" / episodes.FILE
-    if part == "file":
-        file.write_bytes(b"garbage" * 1000)
-    else:
-        with closing(sqlite3.connect(file)) as db:
-            db.executescript("UPDATE blocks SET data = x'00'")
-    with pytest.raises(Failed, match="Move it aside"):
-        turns(store, "kiln")
-    assert file.exists()
-    assert store.recall("kiln") == []
+    episodes.forget(layout, Transcript("refl", "s", turns=gone))
+    assert (turns(store, "zeppelin"), turns(store, "kiln")) == ([], [("s", "1")])
+    assert not re.search("zeppelin|mauv|quentin", all_that_is_kept(store).lower())
+    episodes.forget(layout, Transcript("refl", "s", turns=[kept]))
+    with episodes.opened(layout) as opened:
+        assert opened.sessions() == [] and {each.bytes for each in opened.sizes()} == {0}
+
+
+def test_a_sessions_last_turns_are_its_own_users(store):
+    store.record(said("One.", "Two.", user_id="alice"), said("Other.", user_id="bob"))
+    store.record(said("One.", "Two.", "Three.", user_id="alice"))
+    assert texts(episodes.last_turns(store._layout, "s1", "alice", 2)) == ["Two.", "Three."]
+    assert episodes.last_turns(store._layout, "s1", None, 2) == []
+
+
+def test_a_history_keeps_its_order_and_never_reuses_a_number(store):
+    own, other = (History(store._layout, "s1", user) for user in ("alice", None))
+    other.add(["theirs"])
+    added = own.add(["a", "b", "c"])
+    assert (own.items(None), own.items(2), own.items(0)) == (added, added[1:], [])
+    assert own.pop() == "c" and own.add(["d"])[0][0] > added[-1][0]
+    own.clear()
+    assert (own.items(None), own.pop(), other.pop()) == ([], None, "theirs")
+
+
+def test_vectors_are_kept_for_spoken_turns_in_view(store):
+    numpy = pytest.importorskip("numpy")
+    store.record(chat("Ana: One.", "tool: Two.", "Ana: Three.", user_id="alice"))
+    store.record(said("Four.", user_id="bob"))
+    space, axes = Space("test"), numpy.eye(3, dtype="f4")
+    with episodes.turns_in(store._layout, None) as everyones:
+        rows = everyones.vectors.missing(space)
+        assert list(map(everyones.text, rows)) == ["Four.", "Three.", "One."]
+        everyones.vectors.keep(space, rows, axes)
+    with episodes.turns_in(store._layout, View(store.root, "alice", store.root)) as own:
+        assert own.vectors.missing(space) == []
+        assert own.vectors.similarities(space, axes[1]) == {rows[1]: 1, rows[2]: 0}

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from refl import Failed
-from refl.recall import events, tally
+from refl.recall import counts, events, tally
 from refl.store.layout import Layout
 
 
@@ -58,5 +58,5 @@ def test_two_work_trees_counts_add_up(layout, tmp_path):
     for each in (layout, other):
         tally.note(each, "stopped", ["a"], "s", 5)
         tally.note(each, "served", ["a"], "s", 5)
-    events.merge(other, layout)
+    counts.of(layout).add({}, events.of(other))
     assert totals(layout) == {"served": 1, "stopped": 2}

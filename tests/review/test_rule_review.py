@@ -8,7 +8,8 @@ import pytest
 from entries import repository
 from refl import Store
 from refl.propose.rule_changes import rule_changes
-from refl.recall import archive, episodes
+from refl.recall import episodes
+from refl.recall.embedded import episode_file
 from refl.review import recorded_calls, replay
 from ruling import PNPM, VAGUE, only, programs, rules, worked
 from suggesting import offer, suggestion
@@ -43,8 +44,8 @@ def test_the_diff_says_what_the_rule_would_have_stopped(store, refl):
 
 def test_archived_and_redacted_calls_are_replayed(store):
     store.record(worked(f'TOKEN="{GITHUB_TOKEN}" npm ci', 'npm login --password "hunter2hunter2"'))
-    with episodes.opened(store._layout) as db:
-        assert archive.compact(db, time.time() + 60).turns
+    with episodes.opened(store._layout) as kept:
+        assert kept.compact(time.time() + 60).turns
     found = replay_of(store, commands="npm")
     assert (found.stopped, found.calls) == (2, 2) and GITHUB_TOKEN not in str(found)
 
@@ -109,7 +110,7 @@ def test_a_replay_that_runs_out_of_time_says_so(store, monkeypatch, module):
 
 def test_a_damaged_history_does_not_stop_the_review(store, refl):
     change = only(store.remember(PNPM))
-    (store._layout.state / episodes.FILE).write_bytes(b"not a database" * 100)
+    (store._layout.state / episode_file.FILE).write_bytes(b"not a database" * 100)
     assert "replay: not run. " in refl("diff", change.id).out
 
 

@@ -13,6 +13,7 @@ from refl.api.base import AnyPath
 from refl.api.connecting import Hosts
 from refl.api.history import History
 from refl.api.proving import Proving
+from refl.api.recorded import Records
 from refl.api.reporting import Reporting
 from refl.api.reviewing import Reviewing
 from refl.api.supply_chain import SupplyChain
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from refl.review.status import Status
 
 
-class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Upstream):
+class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records, Upstream):
     """A store of memories and skills. Ids may be shortened to any unique prefix.
 
     Expected failures raise `refl.ReflError`. Warnings go to the logger `refl`.

@@ -165,8 +165,8 @@ def _recorded(named: list[Exclusion]) -> list[dict[str, str]]:
         roots = {root.resolve() for root in (existing_store(None), personal_store()) if root}
         found = []
         for layout in filter(episodes.exist, map(Layout.at, sorted(roots))):
-            with episodes.opened(layout) as db:
-                rows = db.execute("SELECT DISTINCT id, project FROM sessions").fetchall()
+            with episodes.opened(layout) as kept:
+                rows = dict.fromkeys((each.id, each.project) for each in kept.sessions())
             found += [
                 {"session": id, "store": str(layout.root)}
                 for id, project in rows

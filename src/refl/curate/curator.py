@@ -16,7 +16,6 @@ from refl.propose.admission import admission
 from refl.propose.staging import Staging
 from refl.propose.workspace import Workspace
 from refl.recall import archive, episodes, tiers, usage
-from refl.recall.embedded.turns import EmbeddedTurns
 from refl.recall.index import approved_entries
 
 _INSIGHT_REACH = 1000  # entries
@@ -61,12 +60,10 @@ def curate(
         removals.archive_unused(proposals, entries, idle)
         if episodes.exist(layout):
             uses = usage.counts(layout)
-            with episodes.opened(layout) as db:
-                said = promotion.often_recalled(
-                    EmbeddedTurns(db, None), uses, settings["recalls_to_promote"]
-                )
+            with episodes.opened(layout) as kept:
+                said = promotion.often_recalled(kept, uses, settings["recalls_to_promote"])
                 before = time.time() - settings["compact_days"] * 86_400
-                result.compacted = archive.compact(db, before)
+                result.compacted = kept.compact(before)
             promotion.promote(proposals, entries, said)
         # A rule made from an outdated entry could ask for a command that is gone.
         outdated = {each.id for each in result.outdated}

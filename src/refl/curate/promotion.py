@@ -1,6 +1,5 @@
 """Proposing, as a memory, what a user said and searches keep finding."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from refl.curate.proposals import CURATOR, Proposals
 from refl.formats.memory import SHARED, folder_for, folder_of
 from refl.propose.memories import draft_memory
 from refl.recall import usage
-from refl.recall.embedded.turns import EmbeddedTurns
+from refl.recall.episode_store import Episodes
 from refl.recall.index import ApprovedEntries
 from refl.recall.turns import Recorded
 from refl.store.change import Evidence
@@ -27,9 +26,7 @@ class Recalled(NamedTuple):
     times: int
 
 
-def often_recalled(
-    turns: EmbeddedTurns, uses: Mapping[str, usage.Use], least: int
-) -> list[Recalled]:
+def often_recalled(episodes: Episodes, uses: Mapping[str, usage.Use], least: int) -> list[Recalled]:
     """Users' statements only. A tool's or an assistant's text could be anyone's."""
     prefix = usage.key_of("turn", "")
     often = {
@@ -37,11 +34,8 @@ def often_recalled(
         for key, use in uses.items()
         if key.startswith(prefix) and use.times >= least
     }
-    said = "role = 'user' AND length >= ? AND turns.id IN (SELECT value FROM json_each(?))"
-    found = (
-        Recalled(turn, turns.text(turn.row), often[turn.id])
-        for turn in turns.select(said, _FEWEST_TERMS, json.dumps([*often]))
-    )
+    said = [e for e in episodes.with_ids(often) if e.role == "user" and e.length >= _FEWEST_TERMS]
+    found = (Recalled(turn, text, often[turn.id]) for turn, text in episodes.read(said))
     return sorted((each for each in found if _is_statement(each.text)), key=lambda e: -e.times)
 
 

@@ -7,7 +7,7 @@ from refl.errors import BadInput
 from refl.formats.memory import folder_for
 from refl.propose import places, suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import archive, episodes
+from refl.recall import episodes
 from refl.store import files
 from refl.store.change import Change
 from refl.store.inbox import SHELVES, Shelf
@@ -40,18 +40,18 @@ def find(
     else:
         subject.paths.update(_ever_at(workspace, folder_for(user)))
         subject.ids = {c.id for c in unapproved if subject.folder in map(owner_of, c.paths)}
-        subject.sessions = {id for id, whose in recorded_parts(workspace) if whose == user}
+        subject.sessions = {id for id, whose in recorded_parts(workspace, subject) if whose == user}
         _widen(workspace, unapproved, subject)
         _note_spared_turns(workspace, subject)
     return subject
 
 
-def recorded_parts(workspace: Workspace) -> list[tuple[str, str]]:
-    """Each session and user that has recorded turns."""
+def recorded_parts(workspace: Workspace, subject: Subject | None = None) -> list[tuple[str, str]]:
+    """Each session and user that has recorded turns, but for the users whom a subject spares."""
     if not episodes.exist(workspace.layout):
         return []
-    with episodes.opened(workspace.layout) as db:
-        return db.execute("SELECT id, user FROM sessions").fetchall()
+    with episodes.opened(workspace.layout) as kept:
+        return [(e.id, e.user) for e in kept.sessions(subject.folders if subject else None)]
 
 
 def _sole_owner(subject: Subject, unapproved: list[Change]) -> str | None:
@@ -65,13 +65,11 @@ def _sole_owner(subject: Subject, unapproved: list[Change]) -> str | None:
 def _note_spared_turns(workspace: Workspace, subject: Subject) -> None:
     if not subject.folder or not episodes.exist(workspace.layout):
         return
-    with episodes.opened(workspace.layout) as db:
-        texts, query = archive.Texts(db), "SELECT row FROM turns WHERE row BETWEEN ? AND ?"
-        for row, session, user in db.execute("SELECT row, id, user FROM sessions").fetchall():
-            if subject.has_session(session) and subject.spares(user):
-                rows = db.execute(query, episodes.rows_of(row)).fetchall()
-                said = (one_line(texts.of(each)) for (each,) in rows)
-                subject.spared_turns.setdefault(session, []).extend(said)
+    with episodes.opened(workspace.layout) as kept:
+        for session in kept.sessions():
+            if subject.has_session(session.id) and subject.spares(session.user):
+                said = (one_line(text) for _, text in kept.read(kept.turns_of(session)))
+                subject.spared_turns.setdefault(session.id, []).extend(said)
 
 
 def _named(workspace: Workspace, target: str, unapproved: list[Change], subject: Subject) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from refl.formats.memory import folder_for
+from refl.formats.memory import SHARED, folder_for
 from refl.propose.suggestions import Suggestion
 from refl.recall.tally import Event
 from refl.store.change import Change, Evidence
@@ -26,6 +26,11 @@ class Subject:
     quotes: set[Evidence] = field(default_factory=set)
     suggestion: Suggestion | None = None  # if one was named
     spared_turns: dict[str, list[str]] = field(default_factory=dict)  # by session
+
+    @property
+    def folders(self) -> list[str] | None:
+        """Of those who are not spared. None stands for everyone."""
+        return [self.folder, SHARED] if self.folder else None
 
     def spares(self, user: str | None) -> bool:
         return bool(self.folder and user and folder_for(user) != self.folder)

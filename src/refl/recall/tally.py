@@ -1,6 +1,6 @@
-"""Noting what became of a lesson: a line appended to a local log, which holds no one's words.
+"""Noting what became of a lesson. No one's words are in it, and `events` reads it.
 
-This is on the hook's path, so it takes no lock and imports next to nothing. `events` reads it.
+This is on the hook's path: without a database it appends to a log, and imports next to nothing.
 """
 
 import time
@@ -17,6 +17,7 @@ BY_A_RULE = ("stopped", "asked", "warned")
 BY_THE_HOOK = ("served", *BY_A_RULE)
 
 _LONGEST_LOG = 200_000  # bytes
+_NOT_COUNTED = "This was not counted for `refl report`"
 
 
 class Event(NamedTuple):
@@ -42,14 +43,36 @@ def note(
     user: str | None = None,
 ) -> None:
     """`what` is served, stopped, asked, warned or corrected. `layout` is the entries' store."""
-    if ids := list(ids):
-        project = layout.opened_from or ""
-        _append(layout, [when or time.time(), what, ids, session or "", user or "", project])
+    if not (ids := list(ids)):
+        return
+    line = [when or time.time(), what, ids, session or "", user or "", layout.opened_from or ""]
+    try:
+        if layout.database:
+            from refl.recall.postgres import waiting_counts
+
+            waiting_counts.add(layout, events=events_in(line))
+        else:
+            _append(layout, line)
+    except (OSError, ReflError) as error:
+        notify(f"{_NOT_COUNTED}: {error}")
 
 
 def add(layout: Layout, events: Iterable[Event]) -> None:
-    if lines := [[e.time, e.what, [e.id], e.session, e.user, e.project, e.turn] for e in events]:
-        _append(layout, *lines)
+    """What `learn` read. If a database cannot take it, that is raised, so that a job runs again."""
+    if not (events := list(events)):
+        return
+    if layout.database:
+        from refl.recall import counts
+
+        counts.of(layout).add({}, events)
+        return
+    try:
+        _append(
+            layout,
+            *([e.time, e.what, [e.id], e.session, e.user, e.project, e.turn] for e in events),
+        )
+    except (OSError, ReflError) as error:
+        notify(f"{_NOT_COUNTED}: {error}")
 
 
 def events_in(line: list[Any]) -> list[Event]:
@@ -59,10 +82,7 @@ def events_in(line: list[Any]) -> list[Event]:
 
 
 def _append(layout: Layout, *lines: object) -> None:
-    try:
-        if logs.append(layout.state / LOG, *lines) > _LONGEST_LOG:
-            from refl.recall import events
+    if logs.append(layout.state / LOG, *lines) > _LONGEST_LOG:
+        from refl.recall.embedded.counts import EmbeddedCounts
 
-            events.fold(layout)
-    except (OSError, ReflError) as error:
-        notify(f"This was not counted for `refl report`: {error}")
+        EmbeddedCounts(layout).fold_events()

@@ -8,21 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from refl.recall import episodes, usage
+from refl.recall.episode_store import Size
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.store import files
 from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.text import one_line
-
-
-@dataclass(frozen=True)
-class Size:
-    count: int
-    bytes: int
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -77,9 +69,5 @@ def episode_sizes(layout: Layout) -> dict[str, Size]:
     """Turns, and the bytes that their text takes."""
     if not episodes.exist(layout):
         return {"episodic": Size(0, 0), "archive": Size(0, 0)}
-    queries = {
-        "episodic": "SELECT count(*), total(length(CAST(text AS BLOB))) FROM texts",
-        "archive": "SELECT count(block), (SELECT total(length(data)) FROM blocks) FROM turns",
-    }
-    with episodes.opened(layout) as db:
-        return {tier: Size(*map(int, db.execute(q).fetchone())) for tier, q in queries.items()}
+    with episodes.opened(layout) as kept:
+        return dict(zip(("episodic", "archive"), kept.sizes(), strict=True))

@@ -11,23 +11,15 @@ from typing import NamedTuple
 
 from refl.enforce import replay
 from refl.enforce.calls import ToolCall
-from refl.formats.memory import folder_for
 from refl.formats.transcripts.model import Turn
 from refl.recall import episodes
-from refl.recall.archive import Texts
+from refl.recall.episode_store import Session
 from refl.store import project
 from refl.store.layout import Layout
 from refl.store.repository import find_repository
 
 MOST_SECONDS = 1.0  # of the processor's time, so that a busy machine reads as much
 _FOLDERS_TRIED = 5
-_SESSIONS = f"""SELECT row, id, user, project, (
-                    SELECT time FROM turns
-                    WHERE turns.row < (sessions.row + 1) << {episodes.PLACE_BITS}
-                    ORDER BY turns.row DESC LIMIT 1
-                ) FROM sessions"""
-_TURNS = """SELECT row, turn, role, time FROM turns
-            WHERE row BETWEEN ? AND ? AND role IN ('user', 'tool') ORDER BY row"""
 
 
 class Scope(NamedTuple):
@@ -51,37 +43,29 @@ class History:
     is_whole: bool = True
 
 
-class _Session(NamedTuple):
-    row: int
-    id: str
-    user: str
-    project: str | None
-    time: int
-
-
 def history(layouts: Sequence[Layout], scope: Scope, here: Path) -> History:
     found, seen = History(), set()
     deadline = time.process_time() + MOST_SECONDS
     with ExitStack() as stack:
         stores = [stack.enter_context(episodes.opened(e)) for e in layouts if episodes.exist(e)]
-        sessions = [(_Session(*row), db) for db in stores for row in db.execute(_SESSIONS)]
-        texts = {db: Texts(db) for db in stores}
-        for session, db in sorted(sessions, key=lambda each: -(each[0].time or 0)):
-            if not _is_in(scope, session):
+        folders = [scope.folder] if scope.folder else []
+        sessions = [(each, store) for store in stores for each in store.sessions(folders)]
+        for session, store in sorted(sessions, key=lambda each: -(each[0].time or 0)):
+            if scope.projects is not None and session.project not in (None, *scope.projects):
                 continue
             calls, prompt = [], ""
-            for row, id, role, at in db.execute(_TURNS, episodes.rows_of(session.row)):
+            turns = [each for each in store.turns_of(session) if each.role in ("user", "tool")]
+            for turn, text in store.read(turns):
                 if time.process_time() > deadline:
                     found.is_whole = False
                     break
-                text = texts[db].of(row)
-                if role == "user":
+                if turn.role == "user":
                     prompt = text
-                elif (call := replay.tool_call(Turn(id, role, text))) and (
-                    (key := (session.id, id, call)) not in seen  # both stores may have a session
+                elif (call := replay.tool_call(Turn(turn.turn, turn.role, text))) and (
+                    (key := (session.id, turn.turn, call)) not in seen  # both stores may have it
                 ):
                     seen.add(key)
-                    calls.append(Recorded(call, session.id, id, at, prompt))
+                    calls.append(Recorded(call, session.id, turn.turn, turn.time, prompt))
             if calls:
                 top = _top_of(session, calls, here)
                 found.sessions.append([e._replace(call=replay.within(top, e.call)) for e in calls])
@@ -90,12 +74,7 @@ def history(layouts: Sequence[Layout], scope: Scope, here: Path) -> History:
     return found
 
 
-def _is_in(scope: Scope, session: _Session) -> bool:
-    in_project = scope.projects is None or session.project in (None, *scope.projects)
-    return in_project and folder_for(session.user or None) == scope.folder
-
-
-def _top_of(session: _Session, calls: list[Recorded], here: Path) -> str | None:
+def _top_of(session: Session, calls: list[Recorded], here: Path) -> str | None:
     """A session's folder is not recorded, only its project's name and the paths that it edited."""
     paths = (edit.path.replace("\\", "/") for each in calls for edit in each.call.edits)
     folders = Counter(PurePosixPath(path).parent for path in paths if replay.is_absolute(path))

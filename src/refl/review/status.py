@@ -10,8 +10,9 @@ from typing import Any
 from refl.errors import BadInput, Failed
 from refl.propose import checks, places
 from refl.propose.workspace import Workspace
+from refl.recall.episode_store import Size
 from refl.recall.index import approved_entries
-from refl.recall.tiers import Activity, Size, activity_of, episode_sizes
+from refl.recall.tiers import Activity, activity_of, episode_sizes
 from refl.review.take import takeable
 from refl.store import capture, failures, journal
 from refl.store.capture import Capture

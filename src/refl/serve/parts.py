@@ -4,6 +4,7 @@ What must start and stop with the service is a router's `lifespan`.
 """
 
 PARTS = (
+    "refl.serve.counting",
     "refl.serve.routes.changes",
     "refl.serve.routes.decisions",
     "refl.serve.routes.health",

@@ -3,20 +3,14 @@
 import json
 import shutil
 from collections.abc import Callable
-from datetime import UTC, datetime
-from itertools import groupby
 from pathlib import Path
 
 from refl.errors import ReflError
-from refl.formats.transcripts.model import Transcript, Turn
 from refl.learn.locks import learn_lock
 from refl.notices import notify
 from refl.propose import suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import episodes, events, usage
-from refl.recall.embedded.turns import EmbeddedTurns
-from refl.recall.history import History
-from refl.recall.turns import Recorded
+from refl.recall import counts, episodes, events, moving
 from refl.store import files, records
 from refl.store.layout import Layout
 from refl.store.work_trees import GATHERED
@@ -26,7 +20,7 @@ def merge_gathered(workspace: Workspace) -> None:
     """A file goes once it is merged. One that cannot be read stays, and is told of."""
     with learn_lock(workspace):
         for folder in sorted(workspace.layout.state.glob(f"{GATHERED}/*")):
-            source = workspace.layout._replace(moved_state=folder)
+            source = workspace.layout._replace(moved_state=folder, database=None)
             try:
                 for pattern, merge in _MERGES.items():
                     if found := list(folder.glob(pattern)):
@@ -49,29 +43,19 @@ def _purged_sessions(source: Layout, workspace: Workspace) -> None:
 
 
 def _episodes(source: Layout, workspace: Workspace) -> None:
-    with episodes.opened(source) as db:
-        turns = EmbeddedTurns(db, None)
-        sessions = groupby(turns.select("1"), lambda each: (each.session, each.user, each.project))
-        for (session, user, project), own in sessions:
-            said = [_turn(each, turns.text(each.row)) for each in own]
-            address = f"https://{project}" if project else None  # which gives the same name again
-            piece = Transcript("refl", session, user or None, said, repository=address)
-            episodes.record(workspace.layout, piece)
-        conversations = db.execute("SELECT DISTINCT session, user FROM history").fetchall()
-    for key in conversations:
-        earlier = History(source, *key)
-        History(workspace.layout, *key).add([item for _, item in earlier.items(None)])
-        earlier.clear()  # so that an interrupted merge does not add them twice
-
-
-def _turn(recorded: Recorded, text: str) -> Turn:
-    time = recorded.timestamp or datetime.fromtimestamp(recorded.time, UTC).isoformat()
-    return Turn(recorded.turn, recorded.role, text, recorded.name, time)
+    with episodes.opened(source) as old, episodes.opened(workspace.layout) as new:
+        moving.copy_turns(old, new)
+        for part, items in moving.histories_in(old).items():
+            new.add_items(part, [each.json for each in items])
+            old.take_items(part, None)  # so that an interrupted merge does not add them twice
 
 
 def _usage(source: Layout, workspace: Workspace) -> None:
-    for key, use in usage.counts(source).items():
-        usage.note(workspace.layout, [key] * use.times, use.last)
+    counts.of(workspace.layout).add(counts.of(source).uses(), [])
+
+
+def _tally(source: Layout, workspace: Workspace) -> None:
+    counts.of(workspace.layout).add({}, events.of(source))
 
 
 def _suggestions(source: Layout, workspace: Workspace) -> None:
@@ -92,7 +76,7 @@ _MERGES: dict[str, Callable[[Layout, Workspace], None]] = {
     "purged-sessions.json": _purged_sessions,
     "episodes.*": _episodes,
     "usage.*": _usage,
-    "tally.*": lambda source, workspace: events.merge(source, workspace.layout),
+    "tally.*": _tally,
     "suggestions.json": _suggestions,
     "learn-*": _bookmarks,
 }

@@ -1,21 +1,21 @@
 """What a project was like when an entry was approved.
 
-The machine that approves notes it. Elsewhere, and for older entries, git's history has to tell.
+It is noted at approval, outside git. In another clone, and for older entries, history must tell.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from refl.errors import ReflError
 from refl.notices import notify
-from refl.recall import logs
+from refl.recall import counts
 from refl.recall.anchors.disk import Anchor, Disk, work_tree_for
 from refl.recall.anchors.names import Name, mentions
 from refl.recall.anchors.past import Past
+from refl.recall.counts import ApprovalNote
 from refl.recall.query import View
 from refl.store import receipts
 from refl.store.change import Change
@@ -28,9 +28,6 @@ from refl.store.paths import SKILL_FILE, is_memory
 from refl.text import split_frontmatter
 
 REWORDING = "curator/reword"
-# A line for each approved file: [change, file's hash, the project's HEAD, where in the text the
-# names begin that were on disk]. So it holds nobody's words.
-_NOTES = "approved-at.log"
 _LONGEST_APPROVAL = 60  # seconds from a receipt's time to its commit's
 
 
@@ -43,7 +40,7 @@ class Moment(NamedTuple):
 
 def note(layout: Layout, approved: Sequence[Change], folder: Path) -> None:
     """Commits cannot tell what was not yet committed or pulled, nor the order within a second."""
-    view, lines = View(layout.root, None, folder), []
+    view, notes = View(layout.root, None, folder), []
     disks: dict[str | None, tuple[Disk | None, str | None]] = {}
     try:
         for change in approved:
@@ -58,9 +55,9 @@ def note(layout: Layout, approved: Sequence[Change], folder: Path) -> None:
                 disk, head = disks[scope]
                 if disk:
                     starts = [each.start for each in named if disk.has(Anchor.at_top(each.name))]
-                    lines.append([change.id, new.state.sha256, head, starts])
-        if lines:
-            logs.append(layout.state / _NOTES, *lines)
+                    notes.append(ApprovalNote(change.id, new.state.sha256, head, starts))
+        if notes:
+            counts.of(layout).note_approvals(notes)
     except (OSError, ReflError) as error:
         notify(f"What the approved entries name was not noted, so git's history must tell: {error}")
 
@@ -74,6 +71,7 @@ class Approvals:
 
     def __init__(self, layout: Layout, ledger: Ledger, disk: Disk, past: Past) -> None:
         self._layout, self._ledger, self._disk, self._past = layout, ledger, disk, past
+        self._counts = counts.of(layout)
 
     def moments(self, path: str, text: str) -> Iterator[Moment]:
         """When these words were approved, newest first. A pin or a rollback keeps their anchors."""
@@ -89,19 +87,11 @@ class Approvals:
             if change.evaluator.name == REWORDING and file.before and change.blobs:
                 texts.add(body_of(change.blobs[file.before.sha256]))
 
-    @cached_property
-    def _notes(self) -> dict[tuple[str, str], tuple[str | None, list[int]]]:
-        notes, log = {}, self._layout.state / _NOTES
-        for record in logs.records_in(log.read_bytes()) if log.is_file() else ():
-            with suppress(ValueError, TypeError):
-                id, sha256, head, starts = record
-                notes[id, sha256] = head and str(head), list(starts)
-        return notes
-
     def _noted(self, id: str, sha256: str, text: str) -> Moment | None:
-        if (id, sha256) not in self._notes:
+        notes = {each.sha256: each for each in self._counts.approval_notes(id)}
+        if sha256 not in notes:
             return None
-        head, starts = self._notes[id, sha256]
+        _, _, head, starts = notes[sha256]
         on_disk = frozenset(each.name for each in mentions(text) if each.start in starts)
         if head and not (head := self._past.git.resolve(head)):  # rebased, and then pruned
             return self._derived(id)._replace(on_disk=on_disk)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from refl.recall.archive import Texts
+from refl.recall.embedded.archive import Texts
 from refl.recall.query import View
 from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
 from refl.recall.vector_store import SqliteVectors
@@ -27,14 +27,14 @@ class EmbeddedTurns(Turns):
         self.vectors = SqliteVectors(db, (spoken, ()), (_seen("row"), ()))
 
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
-        found = self.select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
+        found = self._select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
         return {each.row: each for each in found}
 
     def with_ids(self, first: str, last: str) -> list[Recorded]:
-        return self.select("turns.id BETWEEN ? AND ?", first, last)
+        return self._select("turns.id BETWEEN ? AND ?", first, last)
 
     def between(self, first: int, last: int) -> list[Recorded]:
-        return self.select("turns.row BETWEEN ? AND ?", first, last)
+        return self._select("turns.row BETWEEN ? AND ?", first, last)
 
     def text(self, row: int) -> str:
         return self._texts.of(row)
@@ -60,11 +60,15 @@ class EmbeddedTurns(Turns):
         query = "SELECT DISTINCT name FROM speakers WHERE session IN (SELECT session FROM seen)"
         return sorted(name for (name,) in self._db.execute(query))
 
-    def select(self, condition: str, *values: object) -> list[Recorded]:
-        query = f"""SELECT turns.*, sessions.id, user, project
-                    FROM turns CROSS JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
-                    WHERE {_seen("turns.row")} AND {condition} ORDER BY turns.row"""
-        return list(map(Recorded._make, self._db.execute(query, values)))
+    def _select(self, condition: str, *values: object) -> list[Recorded]:
+        return select_turns(self._db, f"{_seen('turns.row')} AND {condition}", *values)
+
+
+def select_turns(db: sqlite3.Connection, condition: str, *values: object) -> list[Recorded]:
+    query = f"""SELECT turns.*, sessions.id, user, project
+                FROM turns CROSS JOIN sessions ON sessions.row = turns.row >> {PLACE_BITS}
+                WHERE {condition} ORDER BY turns.row"""
+    return list(map(Recorded._make, db.execute(query, values)))
 
 
 def _seen(row: str) -> str:
