@@ -16,7 +16,7 @@ _LONGEST = 600  # characters
 
 def relevant(workspace: Workspace, task: str, user: str | None) -> list[Hit]:
     view = View(workspace.root, user, Path.cwd())
-    recall = Recall(workspace.layout, workspace.ledger, workspace.settings, view)
+    recall = Recall.once(workspace.layout, workspace.ledger, workspace.settings, view)
     return recall.search(task, MOST_RELEVANT, episodes=False, explain=False, nearest=True)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from refl.notices import notify
 from refl.recall import bitsets, indexing, strays
@@ -49,16 +49,26 @@ _MOST_WARNINGS = 5
 _WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the terms' weights
 
 
+class Caches(NamedTuple):
+    ledger: Ledger
+    notes: sqlite3.Connection  # for what was found out about files on this machine
+
+
 class ApprovedEntries:
-    def __init__(
-        self, layout: Layout, ledger: Ledger, table: Table, notes: sqlite3.Connection
-    ) -> None:
-        """`notes` is a local cache, for what was found out about files on this machine."""
-        self._layout, self._root, self._ledger = layout, layout.root, ledger
-        self.table, self.notes = table, notes
+    def __init__(self, layout: Layout, table: Table, caches: Callable[[], Caches]) -> None:
+        """Most lookups need no `caches`, so a long-lived process opens them on demand."""
+        self._layout, self._root, self.table, self.caches = layout, layout.root, table, caches
         self._doubts: dict[View, Doubts] = {}
         self._warned: set[str] = set()
         self._rows_with: dict[str, int] = {}
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.caches().ledger
+
+    @property
+    def notes(self) -> sqlite3.Connection:
+        return self.caches().notes
 
     def position(self) -> str:
         """Changes whenever the entries do."""
@@ -149,25 +159,30 @@ class ApprovedEntries:
 
     def text(self, entry: Indexed) -> str | None:
         """None, with a warning, if the file is not what was approved."""
-        content = files.read(self._root, entry.path)
-        if content is None or content.state != (entry.sha256, entry.mode):
-            self._warn(entry.path)
+        if (data := self._bytes(entry)) is None:
             return None
         if entry.is_skill:
-            return "\n\n".join(skill_texts(entry.path, content.data)).strip()
-        return text_of(content.data, entry.path)
+            return "\n\n".join(skill_texts(entry.path, data)).strip()
+        return text_of(data, entry.path)
 
     def doubts(self, view: View) -> Doubts:
         from refl.recall.anchors.doubts import Doubts  # most prompts find no entry
 
         if view not in self._doubts:
-            self._doubts[view] = Doubts(self._layout, self._ledger, self.notes, view)
+            self._doubts[view] = Doubts(self._layout, self.ledger, self.notes, view)
         return self._doubts[view]
 
     def warn_of_strays(self, view: View) -> None:
         folders = ["skills", *scopes_of(view.user)]
-        for path in strays.find(self.notes, self._root, self._ledger, folders, self.count()):
+        for path in strays.find(self.notes, self._root, self.ledger, folders, self.count()):
             self._warn(path)
+
+    def _bytes(self, entry: Indexed) -> bytes | None:
+        content = files.read(self._root, entry.path)
+        if content is None or content.state != (entry.sha256, entry.mode):
+            self._warn(entry.path)
+            return None
+        return content.data
 
     def _having(self, term: str) -> int:
         if term not in self._rows_with:
@@ -205,7 +220,7 @@ class ApprovedEntries:
     def _approved(self, found: list[Indexed]) -> list[tuple[str, Entry]]:
         from refl.store.entry import read_entry
 
-        contents = ((each.path, self._ledger.content(each.path)) for each in found)
+        contents = ((each.path, self.ledger.content(each.path)) for each in found)
         return [(path, read_entry(each.data, path)) for path, each in contents if each]
 
 
@@ -217,12 +232,13 @@ def approved_entries(
     if layout.database:
         from refl.recall.postgres.entry_sync import opened
 
-        with opened(layout, ledger, scopes) as (table, notes):
-            yield ApprovedEntries(layout, ledger, table, notes)
+        with opened(layout, ledger, scopes) as (shared, notes):
+            yield ApprovedEntries(layout, shared, partial(Caches, ledger, notes))
         return
     sync = partial(indexing.sync, ledger=ledger)
     with closing(open_cache(layout.caches / indexing.FILE, indexing.SCHEMA, sync)) as db:
-        yield ApprovedEntries(layout, ledger, _narrowed(SqliteTable(db), scopes), db)
+        table = _narrowed(SqliteTable(db), scopes)
+        yield ApprovedEntries(layout, table, partial(Caches, ledger, db))
 
 
 def _narrowed(table: Table, scopes: tuple[str, ...] | None) -> Table:

@@ -26,7 +26,6 @@ Find = Callable[[ApprovedEntries, View], list[Indexed]]
 
 class Source(NamedTuple):
     layout: Layout
-    ledger: Ledger
     entries: ApprovedEntries
     view: View
 
@@ -80,13 +79,13 @@ class Joined:
         from refl.formats.memory import SHARED, lesson_key
 
         team = self._sources[0]
-        if team.ledger.linked("lesson", shared_key(own.id, own.sha256)):
+        if team.entries.ledger.linked("lesson", shared_key(own.id, own.sha256)):
             return True
         if own.is_skill:
             return bool(team.entries.skill(own.id))
         text = self._sources[1].entries.text(own) or ""
         keys = (lesson_key(text, SHARED, each) for each in (None, *names_of(team.view.folder)))
-        ids = [id for key in keys for id in team.ledger.linked("lesson", key)]
+        ids = [id for key in keys for id in team.entries.ledger.linked("lesson", key)]
         return bool(team.entries.where("id", ids))
 
     def shared_paths(self) -> set[str]:
@@ -131,5 +130,5 @@ def _opened(layouts: Sequence[Layout], user: str | None, folder: Path) -> Iterat
         for layout in layouts:
             ledger = stack.enter_context(closing(Ledger(layout)))
             entries = stack.enter_context(approved_entries(layout, ledger))
-            sources.append(Source(layout, ledger, entries, View(layout.root, user, folder)))
+            sources.append(Source(layout, entries, View(layout.root, user, folder)))
         yield sources

@@ -1,11 +1,13 @@
 """Recall, context and indexing, as `Store` offers them. This is where uses are counted."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from refl.errors import Failed
+from refl.formats import memory
 from refl.recall import search, usage
 from refl.recall.candidates import Candidate
 from refl.recall.encoders import Encoders, Settings
@@ -14,8 +16,7 @@ from refl.recall.hits import Hit
 from refl.recall.index import ApprovedEntries, approved_entries
 from refl.recall.query import View
 from refl.recall.ranking import Ranking
-from refl.recall.user_entries import entries_in
-from refl.recall.user_scope import UserScope
+from refl.recall.table import scopes_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
@@ -28,9 +29,26 @@ _NEARLY_BEST = 0.85  # of the best turn's score
 
 
 class Recall:
-    def __init__(self, layout: Layout, ledger: Ledger, settings: Settings, view: View) -> None:
-        self._layout, self._ledger, self._view = layout, ledger, view
-        self._settings, self._encoders = settings, Encoders(settings)
+    def __init__(
+        self,
+        layout: Layout,
+        settings: Settings,
+        view: View,
+        entries: Callable[[], AbstractContextManager[ApprovedEntries]],
+        encoders: Encoders,
+        note_use: Callable[[Iterable[str]], None],
+    ) -> None:
+        self._layout, self._settings, self._view = layout, settings, view
+        self._entries, self._encoders, self._note_use = entries, encoders, note_use
+
+    @classmethod
+    def once(
+        cls, layout: Layout, ledger: Ledger, settings: Settings, view: View, *, shared: bool = True
+    ) -> "Recall":
+        """For one operation, which opens the index itself."""
+        scopes = tuple(each for each in scopes_of(view.user) if shared or each != memory.SHARED)
+        entries = partial(approved_entries, layout, ledger, scopes)
+        return cls(layout, settings, view, entries, Encoders(settings), partial(usage.note, layout))
 
     def search(
         self, query: str, k: int, episodes: bool, explain: bool, nearest: bool = False
@@ -44,7 +62,7 @@ class Recall:
         if episodes:
             pairs += self._search_turns(query, k, explain)
         pairs = sorted(pairs, key=lambda pair: -pair[0].score)[:k]
-        usage.note(self._layout, _used(pairs))
+        self._note_use(_used(pairs))
         return [hit for hit, _ in pairs]
 
     def around(self, id: str, before: int, after: int) -> list[Hit]:
@@ -56,11 +74,8 @@ class Recall:
         from refl.recall.prompt_block import prompt_block
 
         with self._entries() as entries:
-            joined = Joined([Source(self._layout, self._ledger, entries, self._view)])
+            joined = Joined([Source(self._layout, entries, self._view)])
             return prompt_block(joined, self._settings, query or "", skills, budget)
-
-    def _entries(self) -> AbstractContextManager[ApprovedEntries]:
-        return entries_in(self._layout, self._ledger, UserScope(self._view.user))
 
     def _search_turns(self, query: str, k: int, explain: bool) -> list[tuple[Hit, Candidate]]:
         from refl.recall import episodes

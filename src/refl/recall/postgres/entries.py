@@ -129,7 +129,8 @@ class PostgresTable:
         if not (row.is_skill or row.project or row.source):  # most need no file read
             return row.scope == memory.folder_of(row.path) and row.id in self._ledger
         try:
-            return read_row(self._ledger, row.path) == row._replace(row=0)
+            true = read_row(self._ledger, row.path)
         except ReflError as error:
             notify(f"Left out of recall: {error}")
             return False
+        return true is not None and true._replace(row=row.row, body=row.body) == row

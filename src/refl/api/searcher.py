@@ -1,0 +1,136 @@
+"""Recall and context for a process that serves many users, and keeps the index in memory."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, nullcontext
+from datetime import date
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
+
+from refl.formats import memory
+from refl.recall import tally, usage
+from refl.recall.context import Block
+from refl.recall.encoders import Encoders
+from refl.recall.hits import Hit
+from refl.recall.index import ApprovedEntries, with_sound_caches
+from refl.recall.query import View
+from refl.recall.service import Recall
+from refl.recall.warm.entries import ShelfTable, WarmEntries
+from refl.recall.warm.later import Later
+from refl.recall.warm.shelf import Shelf
+from refl.recall.warm.shelves import EMPTY, Held, Shelves
+from refl.store import project
+from refl.store.layout import Layout
+
+T = TypeVar("T")
+
+# Beyond these, a search takes too long to be made on an event loop.
+_LONGEST_AT_ONCE, _MOST_AT_ONCE = 2000, 30
+
+
+class Asker(NamedTuple):
+    user: str | None = None
+    project: str | None = None  # its name, or the address of its remote
+    session: str | None = None  # without one, a user's requests of one day count as a session
+    shared: bool = True  # False leaves the user's own entries alone in view
+
+
+class Searcher:
+    """It gives what `Proposer.recall` and `context_block` do, and counts that as served.
+
+    Any number of threads may use it. It has no current folder, and cannot propose or decide.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._shelves, self._later = layout, Shelves(layout), Later()
+
+    def recall(
+        self, asker: Asker, query: str, k: int = 10, episodes: bool = False, explain: bool = False
+    ) -> list[Hit]:
+        hits = self._waiting(asker, lambda recall: recall.search(query, k, episodes, explain))
+        self._note_hits(asker, hits)
+        return hits
+
+    def recall_at_once(
+        self, asker: Asker, query: str, k: int = 10, episodes: bool = False, explain: bool = False
+    ) -> list[Hit] | None:
+        """None if it would have to wait: for the index, a database, git or a model."""
+        if episodes or len(query) > _LONGEST_AT_ONCE or k > _MOST_AT_ONCE:
+            return None
+        if not (ready := self._shelves.at_once(_scope_of(asker))):
+            return None
+        held, own = ready
+        if held.encoders.usable or held.served is not None:
+            return None
+        hits = self._recall(asker, held, own, _never, held.encoders).search(
+            query, k, False, explain
+        )
+        self._note_hits(asker, hits)
+        return hits
+
+    def context(
+        self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
+    ) -> Block:
+        block = self._waiting(asker, lambda recall: recall.context(query, skills, budget))
+        self.note_served(asker, [each.id for each in block.included if not each.is_skill])
+        return block
+
+    def note_served(self, asker: Asker, memories: list[str]) -> None:
+        """For `refl report`."""
+        if memories:
+            session = asker.session or f"http-{date.today()}"
+            note = partial(tally.note, self._layout, "served", memories, session, user=asker.user)
+            self._later.add(note)
+
+    def prepare(self) -> None:
+        """Do now what the first search would."""
+        self._shelves.current(None)
+
+    def close(self) -> None:
+        self._later.run()
+
+    def _waiting(self, asker: Asker, job: Callable[[Recall], T]) -> T:
+        def attempt() -> T:
+            held, own = self._shelves.current(_scope_of(asker))
+            with ExitStack() as stack:
+                whole = cache(lambda: stack.enter_context(self._shelves.whole()))
+                return job(self._recall(asker, held, own, whole, Encoders(held.settings)))
+
+        return with_sound_caches(self._layout, attempt)
+
+    def _recall(
+        self,
+        asker: Asker,
+        held: Held,
+        own: Shelf,
+        whole: Callable[[], ApprovedEntries],
+        encoders: Encoders,
+    ) -> Recall:
+        layout = self._layout
+        view = View(layout.root, asker.user, layout.root)
+        view.projects = _projects(asker.project, held.served)
+        table = ShelfTable(held.shared if asker.shared else EMPTY, own, held.position, whole)
+        entries = WarmEntries(layout, table, whole, in_project=held.served is not None)
+        opened = partial(nullcontext, entries)
+        return Recall(layout, held.settings, view, opened, encoders, self._note_use)
+
+    def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
+        self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
+
+    def _note_use(self, keys: Iterable[str]) -> None:
+        self._later.add(partial(usage.note, self._layout, list(keys)))
+
+
+def _scope_of(asker: Asker) -> str | None:
+    return memory.folder_for(asker.user) if asker.user else None
+
+
+def _projects(named: str | None, served: list[str] | None) -> list[str] | None:
+    """With none named, the store's own project; all of them if it stands alone."""
+    if not named:
+        return served
+    name = project.of_address(named) or named.strip().lower()
+    return served if served and name in served else [name]
+
+
+def _never() -> ApprovedEntries:
+    raise AssertionError("a search by words in a store that stands alone needs only the shelves")

@@ -1,0 +1,113 @@
+"""Looking up the entries of the shared shelf and of one user's."""
+
+import os
+import stat
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from heapq import nlargest
+from itertools import chain, islice
+
+from refl.recall.anchors.doubts import Doubts
+from refl.recall.index import ApprovedEntries
+from refl.recall.query import View
+from refl.recall.table import Among, Field, Indexed
+from refl.recall.vector_store import VectorStore
+from refl.recall.warm.shelf import Shelf
+from refl.store import files
+from refl.store.layout import Layout
+
+Whole = Callable[[], ApprovedEntries]  # opens the index itself, for what shelves do not hold
+
+_USUAL_MOST = 16_384  # bytes of a file
+_WITHOUT_WAITING = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+class ShelfTable:
+    """In a set, the user's rows follow the shared ones. No other user's add to its size."""
+
+    def __init__(self, shared: Shelf, own: Shelf, position: str, whole: Whole) -> None:
+        self._shared, self._own, self._position, self._whole = shared, own, position, whole
+        self._first_own = len(shared.rows)
+
+    def position(self) -> str:
+        return self._position
+
+    def touched_since(self, position: str) -> list[str] | None:
+        return [] if position == self._position else None
+
+    def count(self) -> int:
+        return len(self._shared) + len(self._own)
+
+    def having(self, term: str) -> int:
+        return self._joined(self._shared.having(term), self._own.having(term))
+
+    def starting(self, prefix: str) -> int:
+        return self._joined(self._shared.starting(prefix), self._own.starting(prefix))
+
+    def expired(self, day: str) -> int:
+        return self._joined(self._shared.expired(day), self._own.expired(day))
+
+    def in_set(self, bits: Sequence[int]) -> list[Indexed]:
+        shared, own, first_own = self._shared.rows, self._own.rows, self._first_own
+        found = [shared[bit] if bit < first_own else own[bit - first_own] for bit in bits]
+        return sorted(filter(None, found))
+
+    def select(self, among: Among) -> list[Indexed]:
+        return sorted(filter(among.has, chain(self._shared, self._own)))
+
+    def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
+        found = (s.where(field, value) for s in (self._shared, self._own) for value in {*values})
+        return sorted(filter(among.has, chain.from_iterable(found)))
+
+    def foremost(self, section: str, among: Among, k: int) -> list[Indexed]:
+        found: list[Indexed] = []
+        for shelf in (self._shared, self._own):
+            found += islice(filter(among.has, shelf.where("section", section)), k)
+        return sorted(found, key=lambda each: (-each.importance, -each.changed))[:k]
+
+    def newest(self, among: Among, k: int) -> list[Indexed]:
+        return nlargest(k, self.select(among), key=lambda each: (each.changed, each.row))
+
+    def vectors(self, among: Among) -> VectorStore:
+        return self._whole().vectors(among)
+
+    def _joined(self, shared: int, own: int) -> int:
+        return shared | own << self._first_own if own else shared
+
+
+class WarmEntries(ApprovedEntries):
+    def __init__(self, layout: Layout, table: ShelfTable, whole: Whole, in_project: bool) -> None:
+        super().__init__(layout, table, lambda: whole().caches())
+        self._in_project = in_project
+
+    def warn_of_strays(self, view: View) -> None:
+        """They are never served, and the caller is not who could adopt them."""
+
+    def doubts(self, view: View) -> Doubts:
+        return super().doubts(view) if self._in_project else _NO_DOUBTS
+
+    def _bytes(self, entry: Indexed) -> bytes | None:
+        """In a third of the system calls. What has the approved hash is safe wherever it lies."""
+        with suppress(OSError):
+            file = os.open(f"{self._root}/{entry.path}", _WITHOUT_WAITING)
+            try:
+                is_plain = entry.mode == files.PLAIN and not os.fstat(file).st_mode & stat.S_IXUSR
+                data = os.read(file, _USUAL_MOST)
+            finally:
+                os.close(file)
+            if is_plain and files.sha256(data) == entry.sha256:
+                return data
+        return super()._bytes(entry)
+
+
+class _NoDoubts(Doubts):
+    """A store that stands alone has no work tree here to check an entry against."""
+
+    def __init__(self) -> None:
+        pass
+
+    def about(self, entry: Indexed, text: str) -> None:
+        return None
+
+
+_NO_DOUBTS = _NoDoubts()
