@@ -39,3 +39,11 @@ class Failed(ReflError):
 
 class Unavailable(Failed):
     """The database is down or busy. The same request may work in a moment."""
+
+
+class NotFound(BadInput):
+    """No change has this id, or none that the caller may see."""
+
+
+class WrongState(BadInput):
+    """The change exists, and is not pending or approved as the request needs."""

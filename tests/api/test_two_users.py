@@ -22,7 +22,7 @@ from refl.adapters.hook import dispatch
 from refl.adapters.openai_agents import Session
 from refl.hosts import registry
 from refl.recall.history import History
-from refl.store.inbox import SHELVES, Inbox
+from refl.store.inbox import SHELVES, inbox_of
 from refl.store.layout import Layout
 from scripted import Scripted
 from suggesting import offer, suggestion
@@ -82,7 +82,7 @@ class User:
         return asyncio.run(run())
 
     def changes(self):
-        inbox = Inbox(Layout.at(self.store.root))
+        inbox = inbox_of(Layout.at(self.store.root))
         shelved = [(shelf, each) for shelf in SHELVES for each in inbox.load_all(shelf)[0]]
         found = [*(("approved", each) for each in self.store.log()), *shelved]
         return [pair for pair in found if pair[1].paths[0].startswith(f"{self.folder}/")]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from refl.api.base import AnyPath
+from refl.api.base import AnyPath, user_name
 from refl.api.connecting import Hosts
 from refl.api.history import History
 from refl.api.proving import Proving
@@ -26,6 +26,7 @@ from refl.store.paths import SKILL_FILE
 from refl.store.work_trees import GATHERED
 
 if TYPE_CHECKING:
+    from refl.api.user_reviewer import UserReviewer
     from refl.propose.staging import Staging
     from refl.review.status import Status
 
@@ -78,6 +79,12 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records,
         with self._workspace() as workspace:
             return offer_existing(workspace, stated(workspace))
 
+    def reviewer_for(self, user: str) -> UserReviewer:
+        """A reviewer who sees and decides this user's own changes, and no others."""
+        from refl.api.user_reviewer import UserReviewer
+
+        return UserReviewer(self, user_name(user) or "")
+
     def configure(self, key: str, value: str | None) -> None:
         """Change a setting; None restores its default."""
         from refl.store.create import save_setting
@@ -103,5 +110,5 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records,
         if any(self._layout.state.glob(f"{GATHERED}/*")):
             from refl.sync.work_trees import merge_gathered
 
-            with Workspace(self._layout) as workspace:
+            with Workspace(self._layout._replace(database=None)) as workspace:
                 merge_gathered(workspace)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,9 @@ from refl.store.change import Change
 if TYPE_CHECKING:
     from refl.propose.staging import Staging
     from refl.propose.suggestions import Suggestion
+    from refl.propose.workspace import Workspace
     from refl.review.approve import Approvals
+    from refl.review.pages import Page
     from refl.review.replay import Replayer
     from refl.review.status import Status
 
@@ -27,7 +30,7 @@ class Reviewing(Deciding):
         from refl.review import listing
 
         with self._workspace() as workspace:
-            return listing.narrowed(listing.pending(workspace), user, kind, session)
+            return listing.narrowed(listing.pending(workspace, user), user, kind, session)
 
     def rejected(
         self, *, user: str | None = None, kind: str | None = None, session: str | None = None
@@ -35,7 +38,38 @@ class Reviewing(Deciding):
         from refl.review import listing
 
         with self._workspace() as workspace:
-            return listing.narrowed(listing.rejected(workspace), user, kind, session)
+            return listing.narrowed(listing.rejected(workspace, user), user, kind, session)
+
+    def changes(
+        self,
+        state: str = "pending",
+        *,
+        user: str | None = None,
+        kind: str | None = None,
+        session: str | None = None,
+        words: str | None = None,
+        cursor: str | None = None,
+        limit: int = 50,
+    ) -> Page:
+        """A page of the pending, rejected or approved changes. Its `next` is the next `cursor`.
+
+        Each of `words` is part of a change's text, quotes, user or id, in any case; of an approved
+        one, part of its summary or id.
+        """
+        from refl.review import pages
+
+        wanted = pages.Filter(state, user_name(user), kind, session, words)
+        with self._workspaces() as workspaces:
+            return pages.page(workspaces, wanted, cursor, limit)
+
+    def count(self, state: str = "pending", *, user: str | None = None) -> int:
+        """The `total` of `changes`, with none of them read."""
+        from refl.review.pages import Filter
+
+        wanted = Filter(state, user_name(user))
+        wanted.check()
+        with self._workspaces() as workspaces:
+            return sum(map(wanted.count, workspaces))
 
     def show(self, id: str) -> Change:
         """A pending, approved or rejected change."""
@@ -75,13 +109,18 @@ class Reviewing(Deciding):
         reviewer: str | None = None,
         reason: str | None = None,
         via: str = "python",
+        shown: Mapping[str, str] | None = None,
     ) -> Approvals:
-        """Like `approve`, but refusals are returned. None stands for every pending change."""
+        """Like `approve`, but refusals are returned. None stands for every pending change.
+
+        `shown` has, for each of `ids`, the sha256 that the reviewer read. A change with another is
+        refused, and so is one that is no longer pending.
+        """
         from refl.recall.anchors import approvals
         from refl.review.approve import approve
 
         with self._deciding() as workspace:
-            result = approve(workspace, ids, reviewer, via, reason)
+            result = approve(workspace, ids, reviewer, via, reason, shown)
         approvals.note(self._layout, result.approved, Path())
         return result
 
@@ -120,7 +159,7 @@ class Reviewing(Deciding):
         """Replace a pending change by one with this text for its memory, SKILL.md or `file`."""
         from refl.review import edit
 
-        with self._workspace() as workspace:
+        with self._settling() as workspace:
             change = workspace.pending_change(id)
             return edit.edit(workspace, change, text, file, people.author(workspace, editor))
 
@@ -128,7 +167,7 @@ class Reviewing(Deciding):
         """Replace a pending change by one that has its lesson and no rule."""
         from refl.propose.enforce import lesson_at, with_other_rules
 
-        with self._workspace() as workspace:
+        with self._settling() as workspace:
             change = lesson_at(workspace, workspace.pending_id(id)).pending
             assert change
             return with_other_rules(workspace, change, None, people.author(workspace, editor))
@@ -137,7 +176,7 @@ class Reviewing(Deciding):
         """Replace a stale change by one that fits the store as it is now."""
         from refl.review.refresh import refresh
 
-        with self._workspace() as workspace:
+        with self._settling() as workspace:
             return refresh(workspace, workspace.pending_change(id))
 
     def suggestions(self, user: str | None = None) -> list[Suggestion]:
@@ -178,3 +217,22 @@ class Reviewing(Deciding):
         if clear:
             failures.clear(self._layout)
         return self._with_caches(status)
+
+    def _owned(self, ids: Sequence[str], user: str) -> list[str]:
+        """Those that are whole ids of this user's changes, in any state."""
+        from refl.review.listing import is_of_user
+
+        with self._workspaces() as workspaces:
+            return [id for id in ids if any(is_of_user(each, id, user) for each in workspaces)]
+
+    @contextmanager
+    def _workspaces(self) -> Iterator[list[Workspace]]:
+        with ExitStack() as stack:
+            yield [stack.enter_context(store._workspace()) for store in self._in_view()]
+
+    @contextmanager
+    def _settling(self) -> Iterator[Workspace]:
+        from refl.review.reject import settling
+
+        with self._workspace() as workspace, settling(workspace):
+            yield workspace

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from refl.erase import finding, tracked, turns
@@ -18,7 +17,7 @@ from refl.propose import evaluations, people, suggestions
 from refl.propose.workspace import Workspace
 from refl.recall import episodes, events, usage
 from refl.review import approve
-from refl.store import failures, files, journal, purges
+from refl.store import database_mark, failures, files, journal, purges
 from refl.store.change import Change
 from refl.store.paths import SKILL_FILE, is_memory
 from refl.text import as_text, one_line, visible
@@ -51,6 +50,8 @@ def purge(
     confirm: Callable[[Purge], bool],
 ) -> Purge:
     """`named` is an entry, a session and a user: one of them, or one user's part of a session."""
+    if missed := database_mark.missed(workspace.layout):
+        raise missed
     by = people.reviewer(workspace, reviewer)
     try:
         subject = finding.find(workspace, *named)
@@ -113,9 +114,7 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
             entries.append(change)
         elif subject.without(change) != change:
             plan.quoting.append(change.id)
-    plan.quoting += [
-        f.stem for f in _reasons_with(workspace, subject) if f.stem not in plan.quoting
-    ]
+    plan.quoting += [id for id in _reasons_with(workspace, subject) if id not in plan.quoting]
     plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
     offered = suggestions.load(workspace).open
     kept = subject.remaining(offered.values())
@@ -132,13 +131,10 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     return plan
 
 
-def _reasons_with(workspace: Workspace, subject: Subject) -> list[Path]:
-    """Of other changes. A reason stays on disk when its change is reopened."""
-    return [
-        file
-        for file in sorted(workspace.inbox.reason_file("id").parent.glob("*.txt"))
-        if file.stem not in subject.ids and subject.is_in_reason(file.read_text("utf-8", "replace"))
-    ]
+def _reasons_with(workspace: Workspace, subject: Subject) -> list[str]:
+    """The other changes whose reason for rejection has the subject's words."""
+    reasons = workspace.whole_inbox.reasons().items()
+    return [id for id, reason in reasons if id not in subject.ids and subject.is_in_reason(reason)]
 
 
 def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> list[str]:
@@ -175,7 +171,7 @@ def _keep_from_being_read(workspace: Workspace, subject: Subject) -> None:
 
 
 def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
-    layout, inbox = workspace.layout, workspace.inbox
+    layout, inbox = workspace.layout, workspace.whole_inbox
     _keep_from_being_read(workspace, subject)
     if episodes.exist(layout):
         with episodes.opened(layout) as db:
@@ -192,12 +188,14 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
             evaluations.discard(workspace, change)
         elif (kept := subject.without(change)) != change:
             inbox.add(kept, shelf)
-    for file in _reasons_with(workspace, subject):
-        files.write(file, purges.SUMMARY.encode())
+    for id in _reasons_with(workspace, subject):
+        inbox.set_reason(id, purges.SUMMARY)
     for id in subject.ids:
         inbox.erase(id)
     with suggestions.updating(workspace) as saved:
         saved.open = subject.remaining(saved.open.values())
+        if subject.is_whole_user:
+            saved.closed = {key: of for key, of in saved.closed.items() if of != subject.folder}
     names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
     keys = {usage.key_of("skill", name) for name in names}
     usage.erase(layout, keys | {usage.key_of("memory", id) for id in subject.ids})

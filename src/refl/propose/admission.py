@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from refl.claims.naming import renamed
 from refl.claims.relation import changes_a_value, overlap, relate, updated
 from refl.claims.terms import claim_of
+from refl.errors import WrongState
 from refl.formats import memory
 from refl.propose.following import following, in_place_of, with_rules
 from refl.propose.known import Item, Known
@@ -179,7 +180,8 @@ class Admission:
     def withdraw(self, item: Item) -> None:
         self.known.remove(item.id)
         if not self.dry_run and self._workspace.inbox.has(item.id):
-            self._workspace.inbox.move(item.id, "replaced")
+            with suppress(WrongState):  # it was decided just now
+                self._workspace.inbox.move(item.id, "replaced")
 
     def _conflicts(self, draft: Change, rivals: list[tuple[Item, Entry]]) -> Iterator[str]:
         """A line for each, and for each further rule of an instruction file."""

@@ -1,7 +1,7 @@
 """The lessons that a store has seen, whatever became of them, by their keys or their words."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
@@ -54,13 +54,19 @@ class Known:
         self._items: dict[str, Item] = {}
         self._by_key: dict[str, str] = {}
         self._by_term: dict[str, list[str]] = defaultdict(list)
-        for id in self._ledger.undone():
-            with suppress(BadInput):  # `verify` and `log` report a damaged receipt
-                self.add(self._ledger.load(id), "rolled back")
+        self._read(workspace)
+
+    def _read(self, workspace: Workspace) -> None:
+        self._add_undone(self._ledger.undone())
         for change in workspace.inbox.load_all("rejected")[0]:
             self.add(change, "rejected")
         for change in workspace.inbox.load_all()[0]:
             self.add(change, "pending")
+
+    def _add_undone(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            with suppress(BadInput):  # `verify` and `log` report a damaged receipt
+                self.add(self._ledger.load(id), "rolled back")
 
     def add(self, change: Change, fate: Fate) -> None:
         if not change.lesson_keys:

@@ -1,10 +1,10 @@
 """What became of a proposal, followed through edits and refreshes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 from refl.propose.workspace import Workspace
+from refl.store.inbox import SHELVES, Wanted
 
 State = Literal["pending", "approved", "rolled back", "rejected", "closed", "purged", "unknown"]
 
@@ -36,17 +36,13 @@ class Outcomes:
         if inbox.has(id, "purged"):
             return Outcome(id, "purged")
         if id in ledger:
-            return Outcome(id, "rolled back" if id in ledger.undone() else "approved")
+            return Outcome(id, "rolled back" if ledger.undone_by(id) else "approved")
         if inbox.has(id, "rejected"):
             return Outcome(id, "rejected", inbox.rejection_reason(id))
         return Outcome(id, "closed" if inbox.has(id, "replaced") else "unknown")
 
     def _successor(self, id: str) -> str | None:
-        approved = self._workspace.ledger.linked("replaces", id)
-        return self._replaced_by.get(id) or next(iter(approved), None)
-
-    @cached_property
-    def _replaced_by(self) -> dict[str, str]:
-        load = self._workspace.inbox.load_all
-        changes = load("replaced")[0] + load("rejected")[0] + load()[0]
-        return {change.replaces: change.id for change in changes if change.replaces}
+        for shelf in SHELVES:
+            if found := self._workspace.inbox.find(Wanted(shelf, link=("replaces", id))):
+                return found[-1].id
+        return next(iter(self._workspace.ledger.linked("replaces", id)), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from refl.errors import BadInput
+from refl.errors import BadInput, WrongState
 from refl.propose import checks
 from refl.propose.merge import hunks
 from refl.propose.workspace import Workspace
@@ -12,6 +12,8 @@ from refl.secrets import redact, redaction
 from refl.store import limits
 from refl.store.change import Change, Edits
 from refl.store.files import Content
+from refl.store.inbox import Wanted
+from refl.store.owners import EVERYONE, owner_of_all
 from refl.store.paths import is_memory
 from refl.text import as_text, one_line, split_lines
 
@@ -58,28 +60,46 @@ def same_effect(one: Change, other: Change) -> bool:
     return (one.files, one.reverts_all) == (other.files, other.reverts_all)
 
 
+def pending_like(workspace: Workspace, change: Change) -> list[Change]:
+    """Among them is every pending change with the same effect."""
+    return workspace.inbox.find(Wanted(link=("path", change.paths[0]))) if change.files else []
+
+
 def stage(workspace: Workspace, draft: Change, pending: Iterable[Change] | None = None) -> Staging:
     """Stage a draft, unless one of the `pending` changes already does the same."""
     change = prepare(workspace, draft)
-    for other in workspace.inbox.load_all()[0] if pending is None else pending:
+    for other in pending_like(workspace, change) if pending is None else pending:
         if same_effect(other, change):
             return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
-    if not (change.replaces or change.reverts) and len(workspace.inbox.ids()) >= limits.QUEUE:
-        raise BadInput(
-            f"{limits.QUEUE:,} changes are pending, which is the limit",
-            "Review some, or set a batch aside with `refl reject --all --session ID`.",
-        )
+    if not (change.replaces or change.reverts):
+        _require_room(workspace, owner_of_all(change.paths))
     workspace.inbox.add(change)
     return Staging([replace(change, stale=checks.stale_reason(workspace, change) is not None)])
+
+
+def _require_room(workspace: Workspace, owner: str) -> None:
+    """Each user has a queue of their own, so that one who fills it stops nobody else."""
+    if workspace.inbox.count_pending(owner) >= limits.QUEUE:
+        whose = "all users" if owner == EVERYONE else "this user"
+        raise BadInput(
+            f"{limits.QUEUE:,} changes for {whose} are pending, which is the limit",
+            "Review some, or set a batch aside with `refl reject --all --session ID`.",
+        )
 
 
 def restage(
     workspace: Workspace, old: Change, draft: Change, pending: Iterable[Change] | None = None
 ) -> Staging:
     """Replace a pending change by a new version of it."""
-    result = stage(workspace, replace(draft, replaces=old.id), pending)
-    if all(each.id != old.id for each in result.skipped):
-        workspace.inbox.move(old.id, "replaced")
+    with workspace.inbox.at_once():
+        result = stage(workspace, replace(draft, replaces=old.id), pending)
+        try:
+            if all(each.id != old.id for each in result.skipped):
+                workspace.inbox.move(old.id, "replaced")
+        except WrongState:  # it was decided meanwhile, and that stands
+            for each in result.staged:
+                workspace.inbox.discard(each.id)
+            raise
     return result
 
 

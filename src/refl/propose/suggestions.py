@@ -3,21 +3,23 @@
 Most are wrong, and would bury the sure ones.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from refl.errors import BadInput
+from refl.errors import NotFound
+from refl.formats.memory import folder_for
 from refl.propose.workspace import Workspace, matching_id
-from refl.store import files, locks, records
+from refl.store import records
 from refl.store.change import ID_LENGTH, OWN_ID, Change, joined
 from refl.store.layout import FORMAT
+from refl.store.owners import EVERYONE, owner_of
+from refl.store.suggestion_lists import IF_DAMAGED, SuggestionLists, suggestion_lists
 from refl.text import encodable
 
 MOST_KEPT = 500  # for each user
-_FILE = "suggestions.json"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Suggestion:
     @property
     def user(self) -> str | None:
         return self.draft.entry.user if self.draft.entry else None
+
+    @property
+    def owner(self) -> str:
+        return owner_of(self.draft.paths[0])
 
     def to_json(self) -> dict[str, Any]:
         entry = self.draft.entry
@@ -58,28 +64,29 @@ class Suggestion:
 @dataclass
 class Saved:
     open: dict[str, Suggestion] = field(default_factory=dict)  # by id
-    closed: set[str] = field(default_factory=set)  # lesson keys of those taken or dropped
+    closed: dict[str, str] = field(default_factory=dict)  # once taken or dropped: owner by key
 
     def find(self, prefix: str) -> Suggestion:
         if id := matching_id(prefix, list(self.open)):
             return self.open[id]
-        raise BadInput(
+        raise NotFound(
             f"No open suggestion has the id {prefix!r}", "`refl pending --suggestions` lists them."
         )
 
     def close(self, suggestion: Suggestion) -> None:
         del self.open[suggestion.id]
-        self.closed.update(suggestion.draft.lesson_keys)
+        self.closed |= dict.fromkeys(suggestion.draft.lesson_keys, suggestion.owner)
 
 
 def offer(workspace: Workspace, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
     """Keep the best, and return those that are new. A lesson said again gains the evidence."""
-    with updating(workspace) as saved:
+    suggestions = list(suggestions)
+    with updating(workspace, {each.owner for each in suggestions}) as saved:
         earlier = set(saved.open)
         ids = {key: id for id, each in saved.open.items() for key in each.draft.lesson_keys}
         for each in suggestions:
             keys = each.draft.lesson_keys
-            if not saved.closed.isdisjoint(keys):
+            if not saved.closed.keys().isdisjoint(keys):
                 continue
             if id := next(filter(None, map(ids.get, keys)), None):
                 saved.open[id] = _merged(saved.open[id], each)
@@ -95,7 +102,7 @@ def withdraw(
 ) -> None:
     """Remove the open suggestions that quote a (user, session, turn) which a model has read."""
     read = set(turns)
-    with updating(workspace) as saved:
+    with updating(workspace, {owner_of(folder_for(user)) for user, *_ in read}) as saved:
         saved.open = {
             id: each
             for id, each in saved.open.items()
@@ -105,7 +112,7 @@ def withdraw(
 
 def drop(workspace: Workspace, prefix: str) -> Suggestion:
     """Only its keys stay, so that it is not offered again."""
-    with updating(workspace) as saved:
+    with updating(workspace, {each.owner for each in near_id(workspace, prefix)}) as saved:
         suggestion = saved.find(prefix)
         saved.close(suggestion)
         return suggestion
@@ -115,38 +122,89 @@ def ranked(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
     return sorted(suggestions, key=lambda each: (each.draft.support[0], each.score), reverse=True)
 
 
-def load(workspace: Workspace) -> Saved:
-    return _in_scope(workspace, _load_all(workspace))
+def load(workspace: Workspace, owners: Collection[str] | None = None) -> Saved:
+    """With `owners`, those of other named users are not read."""
+    wanted = _wanted(workspace, owners)
+    return _part(_joined(_read(suggestion_lists(workspace.layout), wanted)), wanted)
 
 
-def _load_all(workspace: Workspace) -> Saved:
-    file = workspace.layout.state / _FILE
-    if not file.exists():
-        return Saved()
-    with records.reading(file, "Delete it. Only suggestions are lost."):
-        record = records.load(file.read_bytes(), file)
-        found = map(_parse, record["open"])
-        return Saved({each.id: each for each in found}, set(records.strings(record["closed"])))
+def near_id(workspace: Workspace, prefix: str) -> list[Suggestion]:
+    """The open ones whose id starts so."""
+    start, wanted = encodable(prefix).strip().lower(), _wanted(workspace, None)
+    lists = _read(suggestion_lists(workspace.layout), wanted, f'"{start}'.encode())
+    return [each for id, each in _part(_joined(lists), wanted).open.items() if id.startswith(start)]
 
 
 @contextmanager
-def updating(workspace: Workspace) -> Iterator[Saved]:
+def updating(workspace: Workspace, owners: Collection[str] | None = None) -> Iterator[Saved]:
     """A background `learn` may offer while a person reviews, so each holds a lock."""
-    state = workspace.layout.state
-    with locks.holding(state / "suggestions.lock"):
-        whole = _load_all(workspace)
-        saved, was = _in_scope(workspace, whole), _in_scope(workspace, whole)
+    kept, wanted = suggestion_lists(workspace.layout), _wanted(workspace, owners)
+    with kept.locked():
+        lists = _read(kept, wanted)
+        # An older refl keeps all users' in the shared list, and they move to their own now.
+        if wanted and any(each.owner not in wanted for each in _joined(lists).open.values()):
+            lists = _read(kept, None)
+        whole = _joined(lists)
+        saved, was = _part(whole, wanted), _part(whole, wanted)
         yield saved
-        if saved != was:
-            others = [each for id, each in whole.open.items() if id not in was.open]
-            kept = [_record(each) for each in (*saved.open.values(), *others)]
-            record = {"format": FORMAT, "open": kept, "closed": sorted(saved.closed)}
-            files.write(state / _FILE, records.dump(record), locked=True)
+        whole.open = {id: each for id, each in whole.open.items() if id not in was.open}
+        whole.closed = {key: of for key, of in whole.closed.items() if key not in was.closed}
+        updated = _by_owner(Saved(whole.open | saved.open, whole.closed | saved.closed))
+        for owner in sorted({*lists, *updated}, reverse=True):  # the shared list last
+            if updated.get(owner) != lists.get(owner):
+                kept.write(owner, _dumped(owner, updated[owner]) if owner in updated else None)
 
 
-def _in_scope(workspace: Workspace, saved: Saved) -> Saved:
-    seen = {id: each for id, each in saved.open.items() if workspace.sees(each.draft.paths[0])}
-    return Saved(seen, set(saved.closed))
+def _wanted(workspace: Workspace, owners: Collection[str] | None) -> Collection[str] | None:
+    if workspace.scope:
+        return workspace.scope.owners
+    return None if owners is None else {EVERYONE, *owners}
+
+
+def _read(
+    kept: SuggestionLists, owners: Collection[str] | None, holding: bytes = b""
+) -> dict[str, Saved]:
+    lists = {}
+    for name, data in kept.read(owners, holding).items():
+        with records.reading(name, IF_DAMAGED):
+            record = records.load(data, name)
+            owner, found = (
+                records.string(record.get("owner", EVERYONE)),
+                map(_parse, record["open"]),
+            )
+            closed = dict.fromkeys(records.strings(record["closed"]), owner)
+            lists[owner] = Saved({each.id: each for each in found}, closed)
+    return lists
+
+
+def _dumped(owner: str, saved: Saved) -> bytes:
+    kept = list(map(_record, saved.open.values()))
+    record = {"format": FORMAT, "open": kept, "closed": sorted(saved.closed)}
+    return records.dump(record if owner == EVERYONE else record | {"owner": owner})
+
+
+def _joined(lists: dict[str, Saved]) -> Saved:
+    whole = Saved()
+    for each in lists.values():
+        whole.open |= each.open
+        whole.closed |= each.closed
+    return whole
+
+
+def _by_owner(saved: Saved) -> dict[str, Saved]:
+    lists: dict[str, Saved] = defaultdict(Saved)
+    for id, each in saved.open.items():
+        lists[each.owner].open[id] = each
+    for key, owner in saved.closed.items():
+        lists[owner].closed[key] = owner
+    return dict(lists)
+
+
+def _part(saved: Saved, owners: Collection[str] | None) -> Saved:
+    return Saved(
+        {id: each for id, each in saved.open.items() if owners is None or each.owner in owners},
+        {key: owner for key, owner in saved.closed.items() if owners is None or owner in owners},
+    )
 
 
 def _best_of_each_user(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:

@@ -1,34 +1,51 @@
 """The inbox, as if other users' changes did not exist."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 
-from refl.errors import BadInput
+from refl.errors import BadInput, NotFound
 from refl.recall.user_scope import UserScope
 from refl.store.change import Change
-from refl.store.inbox import Inbox, Shelf
+from refl.store.inbox import Inbox, Shelf, Wanted, WholeInbox
+from refl.store.inbox.interface import Loaded
 
 
 class UserInbox(Inbox):
-    """It has no folder of its own, so a lookup that is not scoped here fails and cannot leak."""
+    """It has no catalog of its own, so a lookup that is not scoped here fails and cannot leak."""
 
-    def __init__(self, whole: Inbox, scope: UserScope, is_approved: Callable[[str], bool]) -> None:
-        """`is_approved` tells whether an id is of an approved change in scope."""
-        self._whole, self._scope, self._is_approved = whole, scope, is_approved
+    def __init__(
+        self, whole: WholeInbox, scope: UserScope, approved: Callable[[Collection[str]], set[str]]
+    ) -> None:
+        """`approved` gives those of some ids that are of approved changes in scope."""
+        self._whole, self._scope, self._approved = whole, scope, approved
         self._is_seen: dict[str, bool] = {}  # an id never changes its owner
 
     def ids(self, shelf: Shelf = "inbox") -> list[str]:
-        return [id for id in self._whole.ids(shelf) if self._sees_id(id, shelf)]
+        if shelf == "purged":  # only ids, which have no owner
+            return self._whole.ids(shelf)
+        return sorted(change.id for change in self.find(Wanted(shelf)))
 
     def has(self, id: str, shelf: Shelf = "inbox") -> bool:
-        return self._whole.has(id, shelf) and self._sees_id(id, shelf)
+        return self._whole.has(id, shelf) and (shelf == "purged" or self._sees_id(id, shelf))
 
     def load(self, id: str, shelf: Shelf = "inbox") -> Change:
         self._require(id, shelf)
         return self._whole.load(id, shelf)
 
-    def load_all(self, shelf: Shelf = "inbox") -> tuple[list[Change], list[BadInput]]:
-        """A damaged file may be anyone's. `refl pending` tells the person of it."""
-        return list(filter(self._sees, self._whole.load_all(shelf)[0])), []
+    def load_all(self, shelf: Shelf = "inbox") -> Loaded:
+        """A damaged change may be anyone's. `refl pending` tells the person of it."""
+        return self.find(Wanted(shelf)), []
+
+    def find(self, wanted: Wanted) -> list[Change]:
+        owners = [o for o in self._scope.owners if wanted.owners is None or o in wanted.owners]
+        cards = self._whole.catalog.cards(wanted._replace(owners=owners)) if owners else []
+        # What many users taught is proposed for all, and need not be read to be left out.
+        sources = {"", *self._approved({card.source for card in cards if card.source})}
+        ids = [card.id for card in cards if card.source in sources]
+        return list(filter(self._sees, self._whole.load_each(ids, wanted.shelf)[0]))
+
+    def count_pending(self, owner: str) -> int:
+        return self._whole.count_pending(owner) if owner in self._scope.owners else 0
 
     def rejection_reason(self, id: str) -> str | None:
         return self._whole.rejection_reason(id) if self.has(id, "rejected") else None
@@ -49,27 +66,30 @@ class UserInbox(Inbox):
         self._require(id, source)
         self._whole.move(id, to, source)
 
+    def discard(self, id: str) -> None:
+        if self.has(id):
+            self._whole.discard(id)
+
     def erase(self, id: str) -> None:
         if self.has(id):
             self._whole.erase(id)
 
+    def at_once(self) -> AbstractContextManager[object]:
+        return self._whole.at_once()
+
     def _require(self, id: str, shelf: Shelf) -> None:
-        if not self.has(id, shelf):
-            raise BadInput(f"No pending change has the id {id!r}", "`refl pending` lists them.")
+        """If it was seen and has just left the shelf, the whole inbox says so."""
+        if not self._sees_id(id, shelf):
+            raise NotFound(f"No pending change has the id {id!r}", "`refl pending` lists them.")
 
     def _sees_id(self, id: str, shelf: Shelf) -> bool:
-        if shelf == "purged":  # an empty file, which has no owner
-            return True
         if id in self._is_seen:
             return self._is_seen[id]
-        try:
-            return self._sees(self._whole.load(id, shelf))
-        except BadInput:
-            return False
+        return any(map(self._sees, self._whole.load_each([id], shelf)[0]))
 
     def _sees(self, change: Change) -> bool:
         """What is made of other users' entries is in their words, until a person approves it."""
         is_seen = all(map(self._scope.has_path, change.paths))
-        is_seen = is_seen and all(map(self._is_approved, change.derived_from))
+        is_seen = is_seen and self._approved(change.derived_from) == set(change.derived_from)
         self._is_seen[change.id] = is_seen
         return is_seen

@@ -1,8 +1,9 @@
 """The receipts, as if other users' did not exist."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from refl.errors import BadInput
+from refl.errors import NotFound
 from refl.recall.user_scope import UserScope
 from refl.store.change import Change
 from refl.store.files import Content, FileState
@@ -14,20 +15,25 @@ class UserLedger(Ledger):
 
     def __init__(self, whole: Ledger, scope: UserScope) -> None:
         self._whole, self._scope = whole, scope
-        self._is_seen: dict[str, bool] = {}
 
     def sync(self) -> None:
         self._whole.sync()
 
     def __contains__(self, id: str) -> bool:
-        return id in self._whole and self._sees(id)
+        return bool(self.paths_of([id]))
+
+    def paths_of(self, ids: Collection[str]) -> dict[str, list[str]]:
+        found = self._whole.paths_of(ids).items()
+        own = ((id, list(filter(self._scope.has_path, paths)), paths) for id, paths in found)
+        # A purge leaves a change no files, and so no owner.
+        return {id: seen for id, seen, paths in own if seen or not paths}
 
     def ids(self, prefix: str = "", limit: int | None = None) -> list[str]:
-        return list(filter(self._sees, self._whole.ids(prefix)))[:limit]
+        return self._seen(self._whole.ids(prefix))[:limit]
 
     def load(self, id: str, *, detail: bool = True) -> Change:
-        if not self._sees(id):
-            raise BadInput(f"No approved change has the id {id!r}", "`refl log` lists them.")
+        if id not in self:
+            raise NotFound(f"No approved change has the id {id!r}", "`refl log` lists them.")
         change = self._whole.load(id, detail=detail)
         own = tuple(file for file in change.files if self._scope.has_path(file.path))
         if own == change.files:
@@ -38,14 +44,17 @@ class UserLedger(Ledger):
         return replace(change, files=own, blobs=blobs, summary="", evidence=(), warnings=())
 
     def linked(self, relation: Relation, target: str) -> list[str]:
-        return list(filter(self._sees, self._whole.linked(relation, target)))
+        return self._seen(self._whole.linked(relation, target))
 
-    def undone(self) -> dict[str, str]:
-        return {id: rollback for id, rollback in self._whole.undone().items() if id in self}
+    def undone(self, owners: Sequence[str] | None = None) -> dict[str, str]:
+        found = self._whole.undone(owners or self._scope.owners)
+        return {id: found[id] for id in self._seen(list(found))}
+
+    def undone_by(self, id: str) -> str | None:
+        return self._whole.undone_by(id) if id in self else None
 
     def touching(self, place: str) -> list[str]:
-        found = self._whole.touching(place) if self._scope.has_path(place) else []
-        return list(filter(self._sees, found))
+        return self._seen(self._whole.touching(place)) if self._scope.has_path(place) else []
 
     def approved(self, folder: str = "") -> dict[str, FileState]:
         found = self._whole.approved(folder)
@@ -66,8 +75,6 @@ class UserLedger(Ledger):
     def content(self, path: str) -> Content | None:
         return self._whole.content(path) if self._scope.has_path(path) else None
 
-    def _sees(self, id: str) -> bool:
-        if id not in self._is_seen:
-            paths = self._whole.load(id, detail=False).paths  # a purge leaves none, and no owner
-            self._is_seen[id] = not paths or any(map(self._scope.has_path, paths))
-        return self._is_seen[id]
+    def _seen(self, ids: list[str]) -> list[str]:
+        seen = self.paths_of(ids)
+        return [id for id in ids if id in seen]

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from refl.errors import BadInput
-from refl.store import settings
+from refl.errors import BadInput, NotFound, WrongState
+from refl.store import database_mark, settings
 from refl.store.change import ID_LENGTH, Change
 from refl.store.checkout import Checkout
 from refl.store.git import Git
-from refl.store.inbox import Inbox
+from refl.store.inbox import Inbox, Shelf, Wanted, WholeInbox, inbox_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.repository import common_dir, find_repository
+from refl.text import encodable
 
 if TYPE_CHECKING:
     from refl.recall.index import ApprovedEntries
@@ -36,13 +38,34 @@ class Workspace(ExitStack):
         layout.claim_state(self.settings["id"])
         self.git = Git(layout.root)
 
+    def as_user(self, user: str | None) -> Workspace:
+        """For work on a named user's things, at a cost that other users' do not add to."""
+        if user is None or self.scope:
+            return self
+        from refl.recall.user_scope import UserScope
+
+        return self.enter_context(Workspace(self.layout, UserScope(user)))
+
     @cached_property
     def inbox(self) -> Inbox:
         if not self.scope:
-            return Inbox(self.layout)
+            return self._whole_inbox
         from refl.propose.user_inbox import UserInbox
 
-        return UserInbox(Inbox(self.layout), self.scope, lambda id: id in self.ledger)
+        return UserInbox(self._whole_inbox, self.scope, self._approved_among)
+
+    @property
+    def whole_inbox(self) -> WholeInbox:
+        assert not self.scope, "only who decides sees every user's changes"
+        return self._whole_inbox
+
+    @cached_property
+    def _whole_inbox(self) -> WholeInbox:
+        database_mark.warn_if_missed(self.layout)
+        return self.enter_context(closing(inbox_of(self.layout)))
+
+    def _approved_among(self, ids: Collection[str]) -> set[str]:
+        return set(self.ledger.paths_of(ids)) if ids else set()
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -56,10 +79,11 @@ class Workspace(ExitStack):
     def _whole_ledger(self) -> Ledger:
         return self.enter_context(closing(Ledger(self.layout)))
 
-    def entries(self) -> AbstractContextManager[ApprovedEntries]:
+    def entries(self, scope: UserScope | None = None) -> AbstractContextManager[ApprovedEntries]:
+        """`scope` narrows a workspace that has none."""
         from refl.recall.user_entries import entries_in
 
-        return entries_in(self.layout, self._whole_ledger, self.scope)
+        return entries_in(self.layout, self._whole_ledger, self.scope or scope)
 
     def sees(self, path: str) -> bool:
         return not self.scope or self.scope.has_path(path)
@@ -84,10 +108,15 @@ class Workspace(ExitStack):
         found = self.own_folder.glob("evaluations/*.json") if self.own_folder else ()
         return {file.stem for file in found}
 
+    def shelved_ids(self, prefix: str, shelf: Shelf = "inbox") -> list[str]:
+        """Those that `prefix` may mean. A whole id spares listing the shelf."""
+        id = prefix.strip().lower()
+        if id.isascii() and id.isalnum() and len(id) == ID_LENGTH:
+            return [id] if self.inbox.has(id, shelf) else []
+        return self.inbox.ids(shelf)
+
     def pending_id(self, prefix: str) -> str:
-        if prefix.isalnum() and len(prefix) == ID_LENGTH and self.inbox.has(prefix.lower()):
-            return prefix.lower()  # spares listing the inbox for each change of a batch
-        id = matching_id(prefix, self.inbox.ids())
+        id = matching_id(prefix, self.shelved_ids(prefix))
         return id or self._explain_missing(prefix, "pending", "`refl pending` lists them.")
 
     def pending_change(self, prefix: str) -> Change:
@@ -98,28 +127,31 @@ class Workspace(ExitStack):
         return id or self._explain_missing(prefix, "approved", "`refl log` lists them.")
 
     def any_id(self, prefix: str) -> str:
-        known = self.inbox.ids() + self.inbox.ids("rejected")
+        known = self.shelved_ids(prefix) + self.shelved_ids(prefix, "rejected")
         known += self._approved_ids(prefix)
         id, hint = matching_id(prefix, known), "`refl pending` and `refl log` list them."
         return id or self._explain_missing(prefix, "pending or approved", hint)
 
     def _approved_ids(self, prefix: str) -> list[str]:
-        return self.ledger.ids(start) if (start := prefix.strip().lower()) else []
+        return self.ledger.ids(start) if (start := encodable(prefix).strip().lower()) else []
 
     def _explain_missing(self, prefix: str, wanted: str, hint: str) -> NoReturn:
-        if id := matching_id(prefix, self.inbox.ids()):
-            raise BadInput(f"{id} is still pending", f"Approve it, or run `refl reject {id}`.")
+        if id := matching_id(prefix, self.shelved_ids(prefix)):
+            raise WrongState(f"{id} is still pending", f"Approve it, or run `refl reject {id}`.")
         if id := matching_id(prefix, self._approved_ids(prefix)):
-            raise BadInput(f"{id} is already approved", f"Undo it with `refl rollback --id {id}`.")
-        if id := matching_id(prefix, self.inbox.ids("rejected")):
-            raise BadInput(f"{id} was rejected", f"Bring it back with `refl reopen {id}`.")
-        if id := matching_id(prefix, self.inbox.ids("replaced")):
-            newer = next((c.id for c in self.inbox.load_all()[0] if c.replaces == id), None)
-            raise BadInput(
+            undo = f"Undo it with `refl rollback --id {id}`."
+            raise WrongState(f"{id} is already approved", undo)
+        if id := matching_id(prefix, self.shelved_ids(prefix, "rejected")):
+            raise WrongState(f"{id} was rejected", f"Bring it back with `refl reopen {id}`.")
+        if id := matching_id(prefix, self.shelved_ids(prefix, "replaced")):
+            newer = self.inbox.find(Wanted(link=("replaces", id)))
+            raise WrongState(
                 f"{id} was replaced by an edit or a refresh",
-                f"Review `refl diff {newer}`." if newer else "See `refl pending` and `refl log`.",
+                f"Review `refl diff {newer[0].id}`."
+                if newer
+                else "See `refl pending` and `refl log`.",
             )
-        raise BadInput(f"No {wanted} change has the id {prefix!r}", hint)
+        raise NotFound(f"No {wanted} change has the id {prefix!r}", hint)
 
 
 def matching_id(prefix: str, ids: list[str]) -> str | None:

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 from refl.errors import BadInput
 from refl.formats import memory
-
-_USERS = "memories/users/"
+from refl.store.owners import EVERYONE, owner_of
 
 
 @dataclass(frozen=True)
 class UserScope:
     user: str | None  # None sees shared things only
 
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return (EVERYONE,) if self.user is None else (EVERYONE, memory.folder_for(self.user))
+
     def has_path(self, path: str) -> bool:
-        folder = f"{path}/"
-        # Some file systems take `Users` for `users`.
-        is_a_users = folder.casefold().startswith(_USERS)
-        return not is_a_users or folder.startswith(f"{memory.folder_for(self.user)}/")
+        return owner_of(path) in self.owners
 
     def has_user(self, user: str | None) -> bool:
         """Whether what was recorded for `user` is in scope."""

@@ -1,6 +1,6 @@
 """The one place where a change is approved."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -52,12 +52,19 @@ def approve(
     reviewer: str | None,
     via: str,
     reason: str | None = None,
+    shown: Mapping[str, str] | None = None,
 ) -> Approvals:
-    """Land the changes as one commit. One that is refused does not stop the others."""
+    """Land the changes as one commit. One that is refused does not stop the others.
+
+    `shown` has the sha256 that the reviewer read, for each of `prefixes`.
+    """
     reviewer, result = people.reviewer(workspace, reviewer), Approvals()
     reason = one_line(redact(reason or "")) or None
     with writing(workspace):
-        changes = _pending(workspace, prefixes, result.failed)
+        if shown is None:
+            changes = _pending(workspace, prefixes, result.failed)
+        else:
+            changes = _as_shown(workspace, prefixes or (), shown, result.failed)
         uncommitted, batch = _uncommitted(workspace, changes), journal.Batch(workspace.layout)
         for group in independent_groups(changes):
             approved = []
@@ -127,6 +134,27 @@ def _pending(
         except BadInput as error:
             failed[id] = error
     return list(loaded.values())
+
+
+def _as_shown(
+    workspace: Workspace,
+    prefixes: Sequence[str],
+    shown: Mapping[str, str],
+    failed: dict[str, ReflError],
+) -> list[Change]:
+    """Others may be deciding too, so one that is no longer pending fails alone."""
+    found = {}
+    for prefix in prefixes:
+        try:
+            change = workspace.pending_change(prefix)
+            if change.sha256 != shown.get(prefix):
+                raise Conflict(
+                    f"{change.id} is not what was read: its sha256 is another", "Read it again."
+                )
+            found[change.id] = change
+        except (BadInput, Conflict) as error:
+            failed[prefix] = error
+    return list(found.values())
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from refl.text import one_line
 def culprits(workspace: Workspace, path: str, later: list[str], clash: Clash) -> list[str]:
     """Of the `later` changes to a file, oldest first, those that touched the clashing lines."""
     touched = later if clash.lines is None else _touching(workspace, path, later, clash.lines)
-    undone = workspace.ledger.undone()
     standing = [
         id
         for id in touched
-        if id not in undone and workspace.ledger.load(id, detail=False).reverts not in later
+        if not workspace.ledger.undone_by(id)
+        and workspace.ledger.load(id, detail=False).reverts not in later
     ]
     return standing or touched or later
 

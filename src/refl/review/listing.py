@@ -1,5 +1,7 @@
 """Reading the queue and the log."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from refl.errors import BadInput
@@ -8,23 +10,35 @@ from refl.notices import notify
 from refl.propose import checks, evaluations
 from refl.propose.workspace import Workspace
 from refl.store import receipts
-from refl.store.change import Change
+from refl.store.change import ID_LENGTH, Change
 from refl.store.entry_types import TYPES
+from refl.store.inbox import SHELVES, Shelf, Wanted
+from refl.store.inbox.cards import kinds_of
 from refl.store.layout import RECEIPTS
-from refl.store.paths import is_memory
+from refl.store.owners import MIXED, owner_of_all
 
-_KINDS = ("memory", "skill", "forget", "adopt", "rollback")
+KINDS = ("memory", "skill", "forget", "adopt", "rollback")
 _FEW = 200
 
 
-def pending(workspace: Workspace) -> list[Change]:
-    changes, damaged = workspace.inbox.load_all()
-    for error in damaged:
-        notify(str(error))
+def pending(workspace: Workspace, user: str | None = None) -> list[Change]:
+    """With `user`, at least that user's."""
+    changes = _shelved(workspace, "inbox", user)
     changes.sort(key=lambda change: change.support, reverse=True)  # equals stay oldest first
-    return [
-        evaluations.under_policy(workspace, _with_staleness(workspace, each)) for each in changes
-    ]
+    return [as_pending(workspace, each) for each in changes]
+
+
+def as_pending(workspace: Workspace, change: Change) -> Change:
+    return evaluations.under_policy(workspace, _with_staleness(workspace, change))
+
+
+def _shelved(workspace: Workspace, shelf: Shelf, user: str | None) -> list[Change]:
+    if user is not None:
+        return workspace.inbox.find(Wanted(shelf, owners=[folder_for(user), MIXED]))
+    changes, damaged = workspace.inbox.load_all(shelf)
+    for error in damaged if shelf == "inbox" else ():
+        notify(str(error))
+    return changes
 
 
 def narrowed(
@@ -33,26 +47,21 @@ def narrowed(
     if user is not None:
         changes = [c for c in changes if c.paths[0].startswith(f"{folder_for(user)}/")]
     if kind is not None:
-        changes = [c for c in changes if kind in _kinds_of(c)]
-        if not changes and kind not in (*_KINDS, *TYPES):
-            raise BadInput(
-                f"There is no kind {kind!r}", f"Give one of: {', '.join((*_KINDS, *TYPES))}."
-            )
+        changes = [c for c in changes if kind in kinds_of(c)]
+        if not changes:
+            require_kind(kind)
     if session is not None:
         changes = [c for c in changes if session in (c.session, *(e.session for e in c.evidence))]
     return changes
 
 
-def _kinds_of(change: Change) -> set[str]:
-    """An adopted edit is also a change of the memory or the skill that was edited."""
-    kinds = {change.kind, change.entry.type} if change.entry else {change.kind}
-    if change.kind == "adopt":
-        kinds |= {"memory" if is_memory(path) else "skill" for path in change.paths}
-    return kinds
+def require_kind(kind: str, known: Sequence[str] = (*KINDS, *TYPES)) -> None:
+    if kind not in known:
+        raise BadInput(f"There is no kind {kind!r}", f"Give one of: {', '.join(known)}.")
 
 
-def rejected(workspace: Workspace) -> list[Change]:
-    return [_with_rejection(workspace, each) for each in workspace.inbox.load_all("rejected")[0]]
+def rejected(workspace: Workspace, user: str | None = None) -> list[Change]:
+    return [as_rejected(workspace, each) for each in _shelved(workspace, "rejected", user)]
 
 
 def log(workspace: Workspace, limit: int | None, path: str | None) -> list[Change]:
@@ -64,7 +73,7 @@ def approved(workspace: Workspace, ids: list[str]) -> list[Change]:
     # Named one by one, git can stop reading the history when it has met them all.
     paths = list(map(receipts.path_of, ids)) if len(ids) <= _FEW else [RECEIPTS]
     commits = workspace.git.adding_commits(paths, len(ids)) if ids else {}
-    undone = workspace.ledger.undone()
+    undone_by = workspace.ledger.undone_by if len(ids) <= _FEW else workspace.ledger.undone().get
     changes = []
     for id in ids:
         try:
@@ -72,9 +81,7 @@ def approved(workspace: Workspace, ids: list[str]) -> list[Change]:
         except BadInput as error:
             notify(str(error))
             continue
-        changes.append(
-            replace(change, commit=commits.get(f"{id}.json"), reverted_by=undone.get(id))
-        )
+        changes.append(replace(change, commit=commits.get(f"{id}.json"), reverted_by=undone_by(id)))
     return changes
 
 
@@ -83,10 +90,10 @@ def show(workspace: Workspace, prefix: str) -> Change:
     id = workspace.any_id(prefix)
     if id in workspace.ledger:
         commit = workspace.git.adding_commits([receipts.path_of(id)], 1).get(f"{id}.json")
-        undone_by = workspace.ledger.undone().get(id)
+        undone_by = workspace.ledger.undone_by(id)
         return replace(workspace.ledger.load(id), commit=commit, reverted_by=undone_by)
     if not workspace.inbox.has(id):
-        return _with_rejection(workspace, workspace.inbox.load(id, "rejected"))
+        return as_rejected(workspace, workspace.inbox.load(id, "rejected"))
     change = _with_staleness(workspace, workspace.inbox.load(id))
     # The file's own warnings are the proposer's word, so they are worked out again.
     try:
@@ -95,10 +102,20 @@ def show(workspace: Workspace, prefix: str) -> Change:
         return replace(change, warnings=(f"cannot be approved: {error}", *change.warnings))
 
 
+def is_of_user(workspace: Workspace, id: str, user: str) -> bool:
+    if not re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id):
+        return False
+    found = (each for shelf in SHELVES for each in workspace.whole_inbox.load_each([id], shelf)[0])
+    if change := next(found, None):
+        return owner_of_all(change.paths) == folder_for(user)
+    workspace.ledger.sync()  # it may have been approved just now
+    return owner_of_all(workspace.ledger.paths_of([id]).get(id, ())) == folder_for(user)
+
+
 def _with_staleness(workspace: Workspace, change: Change) -> Change:
     return replace(change, stale=True) if checks.stale_reason(workspace, change) else change
 
 
-def _with_rejection(workspace: Workspace, change: Change) -> Change:
+def as_rejected(workspace: Workspace, change: Change) -> Change:
     reason = workspace.inbox.rejection_reason(change.id)
     return replace(change, rejection=reason or "no reason given")

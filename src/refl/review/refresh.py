@@ -34,8 +34,7 @@ def _redraft(workspace: Workspace, change: Change) -> Change | None:
         draft = adopt.draft_adoption(workspace, _place(workspace, change), origin)
         return replace(draft, edited_by=change.edited_by) if draft else None
     if change.kind == "rollback":
-        undone = workspace.ledger.undone()
-        if all(id in undone for id in change.reverts_all):
+        if all(map(workspace.ledger.undone_by, change.reverts_all)):
             return None
         ids = [workspace.approved_id(id) for id in change.reverts_all]
         return undo.plan(workspace, ids, change.author).draft

@@ -22,7 +22,7 @@ def reopen(workspace: Workspace, prefix: str) -> Staging:
         )
     draft = drafted_again(change)
     if draft.entry and draft.files[0].after and not draft.is_only_about_rules:
-        with admission(workspace) as gate:
+        with admission(workspace.as_user(draft.entry.user)) as gate:
             twin = standing_copy(workspace, gate, draft)
             if twin and twin.fate != "rejected":
                 return gate.merge(twin, draft)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refl.propose import people
-from refl.propose.staging import Staging, prepare, same_effect, stage
+from refl.propose.staging import Staging, pending_like, prepare, same_effect, stage
 from refl.propose.workspace import Workspace
 from refl.review import approve, undo
 from refl.store.change import Change
@@ -51,8 +51,8 @@ def roll_back(
     if needs_asking and confirm and not confirm(change, plan.merged_with):
         return Rollback()
     with approve.writing(workspace):
+        same = [each for each in pending_like(workspace, change) if same_effect(each, change)]
         result.change = approve.land(workspace, change, reviewer, "rollback")
-    for pending in workspace.inbox.load_all()[0]:
-        if same_effect(pending, change):
+        for pending in same:
             workspace.inbox.move(pending.id, "replaced")
     return result

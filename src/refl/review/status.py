@@ -57,7 +57,7 @@ def status(workspace: Workspace) -> Status:
         Problem("diverged", path, f"{path} was changed on two branches. Run `refl adopt {path}`.")
         for path in sorted(merged)
     ]
-    inbox = str(workspace.layout.state / "inbox")
+    inbox = "." if workspace.layout.database else str(workspace.layout.state / "inbox")
     problems += [Problem("damaged-change", inbox, str(error)) for error in damaged]
     if journal.interrupted(workspace.layout):
         problems.append(Problem("interrupted", ".", "An interrupted approval is unfinished."))

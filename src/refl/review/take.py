@@ -10,13 +10,14 @@ from refl.propose.known import Item
 from refl.propose.memories import reworded
 from refl.propose.rules import proposed_for
 from refl.propose.staging import Staging
-from refl.propose.suggestions import Suggestion
+from refl.propose.suggestions import Saved, Suggestion
 from refl.propose.workspace import Workspace
 from refl.store.change import Change
 
 
 def takeable(workspace: Workspace, user: str | None = None) -> list[Suggestion]:
     """Best first, without those that have expired or that the store has since seen."""
+    workspace = workspace.as_user(user)
     found = [
         each
         for each in suggestions.load(workspace).open.values()
@@ -31,8 +32,12 @@ def takeable(workspace: Workspace, user: str | None = None) -> list[Suggestion]:
 
 def take(workspace: Workspace, prefix: str, text: str | None, editor: str) -> Staging:
     """Stage it as `learn` would have. If that is refused, it stays a suggestion."""
-    with suggestions.updating(workspace) as saved, admission(workspace) as gate:
-        suggestion = saved.find(prefix)
+    found = Saved({each.id: each for each in suggestions.near_id(workspace, prefix)}).find(prefix)
+    with (
+        suggestions.updating(workspace, [found.owner]) as saved,
+        admission(workspace.as_user(found.user)) as gate,
+    ):
+        suggestion = saved.find(found.id)
         draft = with_proposed_rules(suggestion.draft)
         if text is not None and text.strip() != suggestion.text:
             draft = reworded(replace(draft, edited_by=(editor,)), text)
@@ -54,10 +59,11 @@ def with_proposed_rules(draft: Change) -> Change:
 
 def restore(workspace: Workspace, suggestion: Suggestion, staged_as: str | None) -> None:
     """Undo a drop or a take. The pending change that the take made is closed."""
-    with suggestions.updating(workspace) as saved:
+    with suggestions.updating(workspace, [suggestion.owner]) as saved:
         if staged_as:
             workspace.inbox.move(workspace.pending_id(staged_as), "replaced")
-        saved.closed.difference_update(suggestion.draft.lesson_keys)
+        for key in suggestion.draft.lesson_keys:
+            saved.closed.pop(key, None)
         saved.open[suggestion.id] = suggestion
 
 

@@ -10,6 +10,7 @@ from refl.propose.workspace import Workspace
 from refl.review import conflicts
 from refl.store import receipts
 from refl.store.change import Change, Edits
+from refl.store.inbox import Wanted
 from refl.store.layout import RECEIPTS
 from refl.text import count
 
@@ -26,14 +27,14 @@ def select(
     """The approved changes that a selector names, newest first."""
     if sum(each is not None for each in (id, session, author, to)) != 1:
         raise BadInput("Say what to roll back", "Give one of --id, --session, --author or --to.")
-    ledger, undone = workspace.ledger, workspace.ledger.undone()
+    ledger = workspace.ledger
     if to is not None:
         return _after(workspace, to)
     if id is not None:
         id = workspace.approved_id(id)
-        if id in undone:
+        if rollback := ledger.undone_by(id):
             raise Conflict(
-                f"{id} is already rolled back, by {undone[id]}",
+                f"{id} is already rolled back, by {rollback}",
                 f"`refl reopen {id}` stages it again.",
             )
         return [id]
@@ -45,6 +46,7 @@ def select(
         matches = {id for name in names for id in ledger.linked("author", name)}
     if len(names) > 1:
         raise BadInput(f"{wanted.capitalize()} could be {' or '.join(names)}", "Give it in full.")
+    undone = ledger.undone()
     # Undoing someone's rollbacks along with their writes would bring removed entries back.
     ids = [
         id
@@ -106,14 +108,13 @@ def plan(workspace: Workspace, ids: list[str], author: str) -> Undo:
 
 def derived(workspace: Workspace, ids: list[str]) -> list[Change]:
     """Entries in force or pending that were derived from these, directly or not."""
-    ledger, undone = workspace.ledger, workspace.ledger.undone()
-    family = list(ids)
+    ledger, family = workspace.ledger, list(ids)
     for id in family:
         family += [child for child in ledger.linked("derived_from", id) if child not in family]
-    approved = [ledger.load(id) for id in family[len(ids) :] if id not in undone]
+    approved = [ledger.load(id) for id in family[len(ids) :] if not ledger.undone_by(id)]
     standing = [change for change in approved if any(map(ledger.state, change.paths))]
-    pending = workspace.inbox.load_all()[0]
-    return standing + [change for change in pending if set(change.derived_from) & set(family)]
+    found = (workspace.inbox.find(Wanted(link=("derived_from", id))) for id in family)
+    return standing + list({each.id: each for changes in found for each in changes}.values())
 
 
 def _blocked(workspace: Workspace, id: str, place: str, blockers: list[str]) -> Conflict:

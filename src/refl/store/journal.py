@@ -7,19 +7,19 @@ whoever can write a journal can have its change committed by the next command.
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from refl.errors import BadInput, Conflict, Failed, ReflError
+from refl.errors import BadInput, Conflict, Failed, ReflError, Unavailable
 from refl.notices import notify
-from refl.store import files, locks, receipts, records
+from refl.store import database_mark, files, locks, postgres, receipts, records, settings
 from refl.store.change import Change
 from refl.store.commit_message import commit_message
 from refl.store.files import Content, FileState
 from refl.store.git import Entries, Git
-from refl.store.inbox import Inbox
-from refl.store.layout import FORMAT, Layout
+from refl.store.inbox import inbox_of
+from refl.store.layout import FORMAT, MARKER, Layout
 from refl.store.repository import common_dir, find_repository, require_repository
 from refl.text import count
 
@@ -28,15 +28,41 @@ _LOCK_SECONDS = 120
 
 @contextmanager
 def locked(layout: Layout) -> Iterator[None]:
-    """Hold the repository's kernel lock, with any interrupted approval finished first."""
+    """Be the only one who writes to git or decides. An interrupted approval is finished first."""
     journal = _journal_file(layout)
     journal.parent.mkdir(exist_ok=True)  # fails, as it should, if the git directory is gone
     busy = "Another refl command is holding the store"
     lock = common_dir(require_repository(layout.root)[1]) / "refl/lock"  # as there is one inbox
-    with locks.holding(lock, _LOCK_SECONDS, busy):
+    # The kernel's comes first, so that those who wait on one machine hold no connections.
+    with locks.holding(lock, _LOCK_SECONDS, busy), _across_machines(layout, busy):
         if journal.exists():
             _resume(layout, journal)
         yield
+
+
+def can_lock(layout: Layout) -> bool:
+    """Not outside a repository, or in a sandbox that keeps the git directory from being written."""
+    found = find_repository(layout.root)
+    return bool(found and os.access(common_dir(found[1]), os.W_OK))
+
+
+def _across_machines(layout: Layout, busy: str) -> AbstractContextManager[None]:
+    """A shared volume may not pass the kernel's locks on."""
+    if _has_database(layout):
+        return postgres.holding(layout, "git", _LOCK_SECONDS, busy)
+    return nullcontext()
+
+
+def _require_lock(layout: Layout) -> None:
+    """If the database has restarted, another machine may have the lock by now."""
+    if _has_database(layout):
+        postgres.ping(layout)
+
+
+def _has_database(layout: Layout) -> bool:
+    """Only once it is set up can a store be known to one."""
+    is_set_up = layout.database and (layout.root / MARKER).exists()
+    return bool(is_set_up and settings.load(layout.root)["id"])
 
 
 def recover(layout: Layout) -> None:
@@ -99,7 +125,9 @@ class Batch:
             yield
         except (Failed, OSError) as error:
             mend = getattr(error, "next_step", "Put that right").removesuffix(", then try again.")
-            raise Failed(
+            if isinstance(error, Unavailable):
+                mend = "Wait for the database"
+            raise (Unavailable if isinstance(error, Unavailable) else Failed)(
                 f"The {_name_of(self.changes)} was interrupted: {getattr(error, 'problem', error)}",
                 f"{mend}; the next refl command then finishes it.",
             ) from None
@@ -117,6 +145,7 @@ def rewrite(layout: Layout, contents: Mapping[str, bytes | None], message: str, 
 
 
 def _begin(layout: Layout, contents: Mapping[str, bytes | None], **fields: object) -> None:
+    _require_lock(layout)
     texts = {path: data.decode() if data else None for path, data in contents.items()}
     record = {"format": FORMAT, "branch": Git(layout.root).branch(), "files": texts, **fields}
     files.write(_journal_file(layout), json.dumps(record).encode(), locked=True)
@@ -133,6 +162,8 @@ def _resume(layout: Layout, journal: Path) -> None:
         except BadInput:
             raise ValueError("its receipt does not match its hashes") from None
     git, what = Git(layout.root), _name_of(changes)
+    if changes and (missed := database_mark.missed(layout)):  # they would stay pending there
+        raise Conflict(f"The {what} was interrupted, and needs the database", missed.next_step)
     git.require_idle()
     if branch and branch != git.branch() and git.resolve(branch):
         name = branch.removeprefix("refs/heads/")
@@ -173,6 +204,7 @@ class _Landing:
     def finish(self, message: str) -> str:
         # The index comes before the branch. The other way round, a crash leaves the inverse
         # change staged, and the user's next commit undoes the approval.
+        _require_lock(self.layout)
         entries = self.update_index()
         commit = self.commit_and_advance(entries, message)
         self.leave_inbox()
@@ -203,9 +235,10 @@ class _Landing:
         return Git(self.layout.root).commit_staged(entries, message)
 
     def leave_inbox(self) -> None:
-        inbox = Inbox(self.layout)
-        for change in self.changes:
-            inbox.discard(change.id)
+        """From every shelf: a proposer takes no lock, and may have withdrawn one meanwhile."""
+        with closing(inbox_of(self.layout)) as inbox, inbox.at_once():
+            for change in self.changes:
+                inbox.remove(change.id)
 
     def _last_versions(self) -> dict[str, Content | None]:
         return {f.path: change.content(f.after) for change in self.changes for f in change.files}

@@ -8,11 +8,11 @@ from __future__ import annotations
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from refl.errors import Failed
 from refl.notices import notify
@@ -27,16 +27,17 @@ if TYPE_CHECKING:
     from refl.store.change import Change
     from refl.store.entry import Entry
 
-FILE = "ledger-4.sqlite"
+FILE = "ledger-5.sqlite"
 
 _SCHEMA = """
-CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT) WITHOUT ROWID;
+CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT, kind TEXT, words TEXT) WITHOUT ROWID;
 CREATE TABLE files (path TEXT, id TEXT, sha256 TEXT, mode TEXT,
     PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE TABLE follows (path TEXT, previous TEXT, id TEXT,
     PRIMARY KEY (path, previous, id)) WITHOUT ROWID;
 CREATE TABLE links (relation TEXT, target TEXT, id TEXT,
     PRIMARY KEY (relation, target, id)) WITHOUT ROWID;
+CREATE TABLE shards (name TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID;
 CREATE TABLE touched (path TEXT PRIMARY KEY, version INTEGER) WITHOUT ROWID;
 CREATE INDEX touched_by_version ON touched (version);
 CREATE INDEX receipts_by_time ON receipts (time DESC, id);
@@ -73,19 +74,32 @@ class Ledger:
     """The receipts as they are when this is made or last synced."""
 
     def __init__(self, layout: Layout) -> None:
-        self._root = layout.root
-        place = layout.caches / FILE if purges.catch_up(layout) else None
-        self._db = open_cache(place, _SCHEMA, self._sync)
+        self._layout, self._root = layout, layout.root
+        self._open()
 
     def close(self) -> None:
         self._db.close()
 
     def sync(self) -> None:
-        self._sync(self._db)
+        """A purge rewrites receipts and drops the cache, so after one it is opened anew."""
+        if purges.made(self._root) == self._purges:
+            with suppress(sqlite3.OperationalError):  # as when it is dropped just now
+                return self._sync(self._db)
+        self.close()
+        return self._open()
+
+    def _open(self) -> None:
+        self._purges = purges.made(self._root)
+        place = self._layout.caches / FILE if purges.catch_up(self._layout) else None
+        self._db = open_cache(place, _SCHEMA, self._sync)
 
     def position(self) -> str:
         """Changes whenever the receipts do. A cache built on the ledger keeps it, to catch up."""
         return f"{recorded(self._db, 'generation')} {recorded(self._db, 'version') or 0}"
+
+    def shard_digests(self) -> dict[str, str]:
+        """For each folder of receipts, a digest of its ids. Unlike `position`, alike everywhere."""
+        return dict(self._db.execute("SELECT name, digest FROM shards"))
 
     def touched_since(self, position: str) -> list[str] | None:
         """The paths whose receipts changed. None if the position is from before a rebuild."""
@@ -112,6 +126,21 @@ class Ledger:
         source = "receipts" if prefix else "receipts INDEXED BY receipts_by_time"
         query = f"SELECT id FROM {source} WHERE id BETWEEN ? AND ? ORDER BY time DESC, id LIMIT ?"
         return self._column(query, prefix, prefix + _LAST, -1 if limit is None else limit)
+
+    def paths_of(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """The files of those that are approved. A purge leaves a change none."""
+        import json
+
+        query = """SELECT id, path FROM receipts LEFT JOIN files USING (id)
+                   WHERE id IN (SELECT value FROM json_each(?))"""
+        found: dict[str, list[str]] = {}
+        for id, path in self._db.execute(query, (json.dumps(list(ids)),)) if ids else ():
+            found.setdefault(id, []).extend([path] if path else [])
+        return found
+
+    def select(self, query: str, values: Sequence[object]) -> list[Any]:
+        """For `ledger_search`, which the hook need not load."""
+        return self._db.execute(query, values).fetchall()
 
     def __contains__(self, id: str) -> bool:
         return bool(self._column("SELECT id FROM receipts WHERE id = ?", id))
@@ -238,15 +267,25 @@ class Ledger:
     def targets(self, relation: Relation) -> list[str]:
         return self._column("SELECT DISTINCT target FROM links WHERE relation = ?", relation)
 
-    def undone(self) -> dict[str, str]:
-        """Each change that is rolled back at present, with the rollback that did it."""
-        query = """SELECT id, target FROM links JOIN receipts USING (id)
-                   WHERE relation = 'reverts' ORDER BY time DESC"""
+    def undone(self, owners: Sequence[str] | None = None) -> dict[str, str]:
+        """Each change that is rolled back at present, with the rollback that did it.
+
+        With `owners`, only rollbacks that touched their files are looked at.
+        """
+        query = "SELECT id, target FROM links JOIN receipts USING (id) WHERE relation = 'reverts'"
+        if owners:
+            query = f"""SELECT l.id, l.target FROM links o CROSS JOIN receipts r ON r.id = o.id
+                CROSS JOIN links l INDEXED BY links_by_id ON l.id = o.id AND l.relation = 'reverts'
+                WHERE o.relation = 'undoes for' AND o.target IN ({", ".join("?" * len(owners))})"""
         undone: dict[str, str] = {}
-        for rollback, target in self._db.execute(query):
+        for rollback, target in self._db.execute(f"{query} ORDER BY time DESC", owners or ()):
             if rollback not in undone:
                 undone.setdefault(target, rollback)
         return undone
+
+    def undone_by(self, id: str) -> str | None:
+        """What `undone` has for one change."""
+        return next((each for each in self.linked("reverts", id) if not self.undone_by(each)), None)
 
     def _column(self, query: str, *values: object) -> list[str]:
         return [value for (value,) in self._db.execute(query, values)]
@@ -310,6 +349,11 @@ class Ledger:
                     failed.add(id[:2])
         if version:
             db.executemany(touch, ((version, id) for id in new))
+        for shard in shards:
+            db.execute("DELETE FROM shards WHERE name = ?", (shard,))
+            if ids := " ".join(sorted(_known(db, shard))):
+                digest = files.sha256(ids.encode())[:16]
+                db.execute("INSERT INTO shards VALUES (?, ?)", (shard, digest))
         return failed
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from refl.errors import BadInput
 from refl.store import receipts
+from refl.store.owners import owner_of
 from refl.store.reader import Reader
 
 Rows = dict[str, list[tuple[str | None, ...]]]  # by table
@@ -34,7 +35,8 @@ def insert(db: sqlite3.Connection, rows: Rows) -> None:
 
 def _add(rows: Rows, id: str, receipt: receipts.Receipt) -> None:
     record, links = receipt.record, rows["links"]
-    rows["receipts"].append((id, record["approved_at"]))
+    words = record["summary"].replace("\0", " ").casefold()
+    rows["receipts"].append((id, record["approved_at"], record["kind"], words))
     for step in receipt.steps:
         rows["files"].append((step.path, id, *(step.after or (None, None))))
         for previous in step.previous:
@@ -43,6 +45,8 @@ def _add(rows: Rows, id: str, receipt: receipts.Receipt) -> None:
     for relation in ("replaces", "session"):
         if record[relation]:
             links.append((relation, record[relation], id))
+    if record["reverts"]:
+        links += [("undoes for", owner_of(step.path), id) for step in receipt.steps]
     for relation, key in _LISTED_LINKS.items():
         for target in record[key]:
             links.append((relation, target, id))

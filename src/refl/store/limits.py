@@ -9,7 +9,7 @@ RECORD_BYTES = 3 * SKILL_BYTES  # a change holds a skill before and after, in ba
 DOWNLOAD_BYTES, LISTING_BYTES = 300 * 2**20, 64 * 2**20  # of a repository that has a skill
 SILENT_SECONDS, DOWNLOAD_SECONDS = 30, 600
 FOLDER_DEPTH = 32
-QUEUE = 10_000
+QUEUE = 10_000  # pending changes of each named user, and shared ones
 
 
 def require_size(name: object, size: int, most: int, next_step: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.store import files
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 FOLDER = f"{RECEIPTS}/purges"
 SUMMARY = "(purged)"
+_CACHES = ("ledger", "index", "inbox")
 
 
 def record(ids: list[str], by: str) -> dict[str, bytes]:
@@ -47,13 +49,18 @@ def only_erases(was: Change, now: Change) -> bool:
     )
 
 
+def made(root: Path) -> str:
+    """Changes whenever a purge comes or goes."""
+    try:
+        return "\n".join(sorted(os.listdir(f"{root}/{FOLDER}")))
+    except FileNotFoundError:
+        return ""
+
+
 def catch_up(layout: Layout) -> bool:
     """Drop the caches if a purge came or went since they were made. False if that failed."""
     seen = layout.caches / "purges"
-    try:
-        names = "\n".join(sorted(os.listdir(layout.root / FOLDER)))
-    except FileNotFoundError:
-        names = ""
+    names = made(layout.root)
     if names == (seen.read_text() if seen.exists() else ""):
         return True
     with suppress(OSError):
@@ -66,8 +73,25 @@ def catch_up(layout: Layout) -> bool:
 def drop_caches(layout: Layout) -> None:
     """Deleted whole, because SQLite and FTS5 keep the words of a deleted row."""
     for folder in layout.all_caches():
-        for file in (*folder.glob("ledger-*"), *folder.glob("index-*")):
-            file.unlink(missing_ok=True)
+        found = [file for name in _CACHES for file in folder.glob(f"{name}-*")]
+        for file in sorted(found):  # a link before the file that it names
+            if not (file.suffix == ".sqlite" and _made_link(file)):
+                file.unlink(missing_ok=True)
     for pattern in ("*.prompt", "*.held"):  # they may quote what is purged
         for file in live_sessions().glob(pattern):
             file.unlink(missing_ok=True)
+
+
+def _made_link(cache: Path) -> bool:
+    """Put a link to a new name in a cache's place, where the system allows links.
+
+    A running process may still have the old cache open. If the new one had the same name, that
+    process would take the new one's journal for its own, and delete it.
+    """
+    fresh = f"{cache.name}.{os.urandom(4).hex()}"
+    link = cache.with_name(f"{fresh}.link")
+    with suppress(OSError):
+        link.symlink_to(fresh)
+        link.replace(cache)
+        return True
+    return False

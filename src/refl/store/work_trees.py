@@ -11,7 +11,8 @@ from refl.store.repository import common_dir, find_repository, linked_work_trees
 LOCAL = ".refl/local"
 GATHERED = "gathered"  # in local state: other work trees' databases, until they are merged
 _FOLDERS = ("inbox", "rejected", "replaced", "purged", "queue", "failures")  # of lone files
-_TO_MERGE = ("episodes.", "usage.", "tally.", "suggestions.json", "purged-sessions.json", "learn-")
+_SUGGESTIONS = ("suggestions.json", "suggestions-by-user")
+_TO_MERGE = ("episodes.", "usage.", "tally.", *_SUGGESTIONS, "purged-sessions.json", "learn-")
 
 
 def state_of(root: Path) -> Path:

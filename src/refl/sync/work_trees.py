@@ -78,5 +78,6 @@ _MERGES: dict[str, Callable[[Layout, Workspace], None]] = {
     "usage.*": _usage,
     "tally.*": _tally,
     "suggestions.json": _suggestions,
+    "suggestions-by-user/*.json": _suggestions,
     "learn-*": _bookmarks,
 }

@@ -1,7 +1,7 @@
 """The line that tells a person, when an agent starts, what needs them."""
 
 from refl.store import failures
-from refl.store.inbox import Inbox
+from refl.store.inbox import inbox_of
 from refl.store.layout import Layout
 from refl.text import age, count
 
@@ -10,7 +10,7 @@ _UNITS = {"d": "day", "h": "hour", "m": "minute"}
 
 def reminder(*layouts: Layout) -> str | None:
     parts = []
-    if changes := [change for each in layouts for change in Inbox(each).load_all()[0]]:
+    if changes := [change for each in layouts for change in inbox_of(each).load_all()[0]]:
         oldest = age(min(change.created for change in changes))
         since = "from just now"
         if unit := _UNITS.get(oldest[-1]):

@@ -8,7 +8,7 @@ from refl.cli.printing.output import interactive
 from refl.errors import ReflError
 from refl.hosts import registry
 from refl.store import together
-from refl.store.inbox import Inbox
+from refl.store.inbox import inbox_of
 from refl.store.layout import Layout, named_or_nearest_store, personal_store
 from refl.text import one_line, visible
 
@@ -31,7 +31,7 @@ def _pending_ids(incomplete: str) -> list[tuple[str, str]]:
         layouts = (
             both.existing if both else [Layout.at(named_or_nearest_store() or personal_store())]
         )
-        changes = [change for each in layouts for change in Inbox(each).load_all()[0]]
+        changes = [change for each in layouts for change in inbox_of(each).load_all()[0]]
     except (ReflError, OSError):
         return []
     return [

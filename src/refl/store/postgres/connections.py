@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from refl.errors import BadInput
-from refl.store import settings
+from refl.store import database_mark, settings
 from refl.store.layout import MARKER, Layout
 from refl.store.postgres.address import shown
 from refl.store.postgres.errors import explaining
@@ -44,6 +44,7 @@ class _Database:
                 migrate(db, each, self.name)
             else:
                 claim(db, _id_of(layout), self.name)
+                database_mark.note(layout, self.name)
             if db.info.transaction_status.name == "IDLE":  # else it may yet be rolled back
                 self.checked.add(each)
 
@@ -89,6 +90,12 @@ def connect(layout: Layout, *schemas: Schema) -> Iterator[Connection]:
     with explaining(database.url), open_one(database.url) as db:
         database.prepare(db, layout, schemas)
         yield db
+
+
+def ping(layout: Layout) -> None:
+    """Raises unless the database answers. Inside `holding`, that shows that the lock is kept."""
+    with connection(layout) as db:
+        db.execute("SELECT 1")
 
 
 @atexit.register
