@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from refl.errors import BadInput, Blocked, Conflict, ReflError, Unavailable
+from refl.errors import BadInput, Blocked, Conflict, NotFound, ReflError, Unavailable, WrongState
 from refl.serve.callers import SCOPE_KEY, Caller
 from refl.serve.discretion import names_another_user, names_the_server
 from refl.serve.fields import NAME_PATTERN
@@ -24,6 +24,7 @@ from refl.text import one_line
 
 _log = logging.getLogger(__name__)
 _MOST_PROBLEMS = 5
+_STATUSES = {NotFound: 404, Conflict: 409, WrongState: 409}
 _CODES = {
     401: "unauthorized",
     403: "forbidden",
@@ -86,7 +87,7 @@ def refusal_of(error: Exception, request: Request) -> Refusal:
     if not is_of_request or names_the_server(str(error), service_of(request.app).layout):
         return _unavailable(error, request, bool(caller and caller.sees_everything))
     assert isinstance(error, ReflError)
-    status = 409 if isinstance(error, Conflict) else 422
+    status = next((_STATUSES[kind] for kind in _STATUSES if isinstance(error, kind)), 422)
     if caller and names_another_user(str(error), caller):
         return Refusal(status, "This involves entries that are not yours", "Ask a reviewer.")
     code = "blocked" if isinstance(error, Blocked) else None

@@ -9,5 +9,4 @@ def require_ready(layout: Layout) -> None:
     settings.load(layout.root)
     require_repository(layout.root)
     if layout.database:
-        with postgres.connection(layout) as db:
-            db.execute("SELECT 1")
+        postgres.ping(layout)

@@ -2,29 +2,36 @@
 
 import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import Depends
 from starlette.requests import Request
 
 from refl.api import Store
-from refl.errors import BadInput
+from refl.api.user_reviewer import UserReviewer
+from refl.errors import NotFound, WrongState
 from refl.formats.memory import folder_for
 from refl.review.diff import diff_text
+from refl.review.replay import Replayer
 from refl.serve.agents import Call
-from refl.serve.discretion import change_json, names_the_server, status_of
+from refl.serve.discretion import change_json, status_of
 from refl.serve.errors import Refusal, not_found
 from refl.serve.guard import caller_of
 from refl.serve.service import service_of
 from refl.store.change import ID_LENGTH, Change
 
-_ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
-
 
 @dataclass(frozen=True)
 class Review(Call):
-    store: Store  # the whole of it, so pass what it gives through `sees`
+    store: Store  # the whole of it: use `own`, or pass what it gives through `sees`
+
+    @property
+    def own(self) -> Store | UserReviewer:
+        """For a key with a user, no other change than that user's exists here."""
+        return self.store.reviewer_for(self.caller.user) if self.caller.user else self.store
 
     def sees_path(self, path: str) -> bool:
         return not self.caller.user or path.startswith(f"{folder_for(self.caller.user)}/")
@@ -53,39 +60,35 @@ class Review(Call):
 
     def in_full(self, change: Change) -> dict[str, Any]:
         """The JSON of `refl diff`."""
-        replayed = self.store.replayer().of(change) if change.touches_rules else []
+        replayed = self._replayer.of(change) if change.touches_rules else []
         rules = [each.to_json() for each in replayed]
         return change_json(change, self.caller) | {"diff": diff_text(change), "rules": rules}
 
+    @cached_property
+    def _replayer(self) -> Replayer:
+        return self.store.replayer()
+
     def _change(self, id: str, status_if_replaced: int) -> Change:
-        if not _ID.fullmatch(id):
+        if not is_whole_id(id):
             raise not_found("change")
-        if change := self._shown(id):
-            return change
-        if (newest := self._newest(id)) != id and (change := self._shown(newest)):
-            raise Refusal(
-                status_if_replaced,
-                f"{id} was replaced by {newest}, in an edit or a refresh",
-                "Read that one, and decide it.",
-                code="replaced",
-                change=self.in_full(change),
-            )
-        raise not_found("change")
-
-    def _shown(self, id: str) -> Change | None:
+        with suppress(NotFound, WrongState):
+            return self.own.show(id)
         try:
-            change = self.store.show(id)
-        except BadInput as error:
-            if names_the_server(str(error), self.service.layout):  # it is there, and damaged
-                raise
-            return None
-        return change if self.sees(change) else None
+            newest = self.own.show(self.own.outcome(id).id)
+        except (NotFound, WrongState):
+            raise not_found("change") from None
+        raise Refusal(
+            status_if_replaced,
+            f"{id} was replaced by {newest.id}, in an edit or a refresh",
+            "Read that one, and decide it.",
+            code="replaced",
+            change=self.in_full(newest),
+        )
 
-    def _newest(self, id: str) -> str:
-        try:
-            return self.store.outcome(id).id
-        except BadInput:
-            return id
+
+def is_whole_id(id: str) -> bool:
+    """The start of an id, which a command takes, could come to mean another change."""
+    return bool(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id))
 
 
 async def _review(request: Request) -> Review:

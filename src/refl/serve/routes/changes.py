@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Query
 from starlette.responses import Response
 
-from refl.serve import shapes
+from refl.serve import limits, shapes
 from refl.serve.discretion import change_json
 from refl.serve.fields import Name
 from refl.serve.guard import router_for
@@ -24,17 +24,25 @@ def list_changes(
     user: Annotated[Name | None, Query(description="Only this user's.")] = None,
     kind: Annotated[Name | None, Query(description="A change's kind, or a memory's type.")] = None,
     session: Annotated[Name | None, Query(description="Only from this session.")] = None,
-    q: Annotated[Name | None, Query(description="Only those that have all these words.")] = None,
+    q: Annotated[
+        str | None, Query(max_length=limits.NAME, description="Only with all of these words.")
+    ] = None,
 ) -> Response:
-    """Pending changes, best supported first, as `refl pending` lists them; or decided ones."""
-    from refl.review.listing import narrowed
+    """Pending changes, best supported first, as `refl pending` lists them.
 
-    store = review.store
-    listed = {"pending": store.pending, "approved": store.log, "rejected": store.rejected}[status]()
-    changes = narrowed([c for c in listed if c.files], review.user(user), kind, session)
-    words = (q or "").casefold().split()
-    changes = [c for c in changes if all(w in (c.text or c.summary).casefold() for w in words)]
-    return page.of([change_json(each, review.caller) for each in filter(review.sees, changes)])
+    Rejected and approved ones come newest first. Of those approved, `q` searches the summary.
+    """
+    found = review.own.changes(
+        status,
+        user=review.user(user),
+        kind=kind,
+        session=session,
+        words=q,
+        cursor=page.after,
+        limit=page.limit,
+    )
+    changes = [change_json(each, review.caller) for each in found.changes]
+    return page.reply(changes, found.next, found.total)
 
 
 @router.get("/{id}", response_model=shapes.ChangeInFull)
@@ -53,5 +61,5 @@ def editable(
     file: Annotated[Name | None, Query(description="By default the memory, or SKILL.md.")] = None,
 ) -> Response:
     """The text that an edit would replace. Where it conflicts with the store, it has both sides."""
-    path, text = review.store.editable(review.pending(id).id, file)
+    path, text = review.own.editable(review.pending(id).id, file)
     return reply({"file": path, "text": text})

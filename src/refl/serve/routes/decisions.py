@@ -102,16 +102,14 @@ def decide(batch: Batch, review: AsDecider, request: Request) -> Response:
 @router.post("/changes/{id}/edit", response_model=shapes.Staging)
 def edit(id: str, body: Edit, review: AsDecider) -> Response:
     """Replace a pending change by one with this text. That has a new id, and needs approval."""
-    result = review.store.edit(
-        review.pending(id).id, body.text, body.file, editor=review.caller.name
-    )
+    result = review.own.edit(review.pending(id).id, body.text, body.file, editor=review.caller.name)
     return reply(staging_json(result, review.caller))
 
 
 @router.post("/changes/{id}/refresh", response_model=shapes.Staging)
 def refresh(id: str, review: AsDecider) -> Response:
     """Replace a stale change by one that fits the store as it is now."""
-    return reply(staging_json(review.store.refresh(review.pending(id).id), review.caller))
+    return reply(staging_json(review.own.refresh(review.pending(id).id), review.caller))
 
 
 @router.post("/changes/{id}/reopen", response_model=shapes.Staging)
@@ -121,7 +119,7 @@ def reopen(id: str, review: AsDecider) -> Response:
     if not change.rejection and not change.reverted_by:
         problem = f"{id} is {'in force' if change.approval else 'still pending'}"
         raise review.conflict("conflict", change, problem, "Name a rejected or rolled-back one.")
-    return reply(staging_json(review.store.reopen(id), review.caller))
+    return reply(staging_json(review.own.reopen(id), review.caller))
 
 
 @router.post("/changes/{id}/rollback", response_model=shapes.Rollback)
@@ -135,7 +133,7 @@ def rollback(id: str, review: AsDecider) -> Response:
     if not change.approval:
         problem, next_step = f"{id} was never approved", "Only what is in force can be undone."
         raise review.conflict("conflict", change, problem, next_step)
-    result = review.store.rollback(id, reviewer=caller.name)
+    result = review.own.rollback(id, reviewer=caller.name)
     if result.change:
         status, message = "rolled_back", f"Rolled back {id}, by {result.change.id}."
     else:
@@ -149,6 +147,6 @@ def rollback(id: str, review: AsDecider) -> Response:
             "message": message,
             "change": result.change and change_json(result.change, caller),
             "merged_with": result.merged_with,
-            "derived": [change_json(each, caller) for each in filter(review.sees, result.derived)],
+            "derived": [change_json(each, caller) for each in result.derived],
         }
     )
