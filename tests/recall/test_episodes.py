@@ -227,11 +227,17 @@ def test_vectors_are_kept_for_spoken_turns_in_view(store):
     numpy = pytest.importorskip("numpy")
     store.record(chat("Ana: One.", "tool: Two.", "Ana: Three.", user_id="alice"))
     store.record(said("Four.", user_id="bob"))
-    space, axes = Space("test"), numpy.eye(3, dtype="f4")
+    axes = numpy.eye(3, dtype="f4")
+    spaces = {Space("test"): axes, Space("test", "words"): -axes}
     with episodes.turns_in(store._layout, None) as everyones:
-        rows = everyones.vectors.missing(space)
-        assert list(map(everyones.text, rows)) == ["Four.", "Three.", "One."]
-        everyones.vectors.keep(space, rows, axes)
+        for space, vectors in spaces.items():
+            rows = everyones.vectors.missing(space)
+            assert list(map(everyones.text, rows)) == ["Four.", "Three.", "One."]
+            everyones.vectors.keep(space, rows, vectors)
     with episodes.turns_in(store._layout, View(store.root, "alice", store.root)) as own:
-        assert own.vectors.missing(space) == []
-        assert own.vectors.similarities(space, axes[1]) == {rows[1]: 1, rows[2]: 0}
+        for space, vectors in spaces.items():
+            assert own.vectors.missing(space) == own.vectors.missing(space, rows[1:]) == []
+            assert own.vectors.similarities(space, vectors[1]) == {rows[1]: 1, rows[2]: 0}
+    store.purge(user="bob")
+    with episodes.turns_in(store._layout, None) as everyones:
+        assert [everyones.vectors.missing(space, rows) for space in spaces] == [rows[:1]] * 2

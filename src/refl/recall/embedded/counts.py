@@ -59,7 +59,7 @@ class EmbeddedCounts:
 
     def select(
         self, query: str, values: Sequence[object], folders: Collection[str] | None
-    ) -> list[Sequence[Any]]:
+    ) -> list[tuple[Any, ...]]:
         if not any(self._state.glob(EVENTS)):
             return []
         with self._events() as db:

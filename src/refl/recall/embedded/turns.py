@@ -5,9 +5,13 @@ import sqlite3
 from collections.abc import Iterable
 
 from refl.recall.embedded.archive import Texts
+from refl.recall.embedded.vectors import TurnVectors
 from refl.recall.query import View
-from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
-from refl.recall.vector_store import SqliteVectors
+from refl.recall.turns import PLACE_BITS, Mention, Recorded, Turns
+
+# For FROM. It reads no turn that is out of view.
+_ROWS_SEEN = f"""seen CROSS JOIN turns
+                 ON row BETWEEN session << {PLACE_BITS} AND (session + 1 << {PLACE_BITS}) - 1"""
 
 
 class EmbeddedTurns(Turns):
@@ -22,9 +26,7 @@ class EmbeddedTurns(Turns):
             (view is None, user, projects is None, json.dumps(projects or [])),
         )
         self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
-        # Tool traffic is most of an agent's transcript, and words find it better.
-        spoken = f"SELECT row FROM turns WHERE traits & {SPOKEN} AND {_seen('row')}"
-        self.vectors = SqliteVectors(db, (spoken, ()), (_seen("row"), ()))
+        self.vectors = TurnVectors(db, _ROWS_SEEN)
 
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
         found = self._select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
@@ -53,7 +55,7 @@ class EmbeddedTurns(Turns):
         return {each: [t for (t,) in self._db.execute(query, (each, most))] for each in starts}
 
     def traits_during(self, start: float, end: float) -> dict[int, int]:
-        query = f"SELECT row, traits FROM turns WHERE time BETWEEN ? AND ? AND {_seen('row')}"
+        query = f"SELECT row, traits FROM {_ROWS_SEEN} WHERE +time BETWEEN ? AND ?"
         return dict(self._db.execute(query, (start, end)))
 
     def speakers(self) -> list[str]:
