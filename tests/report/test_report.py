@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import time
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -30,7 +31,7 @@ def actions(store):
     return [(each.action, each.id) for each in store.report().advice]
 
 
-def test_a_repeated_correction_shows_up_with_what_to_do(store, refl, tmp_path):
+def test_a_repeated_correction_shows_up_with_what_to_do(backend, store, refl, tmp_path):
     file = tmp_path / "session.json"
     file.write_text(json.dumps(said(PNPM, PUSH)))
     refl("learn", file)
@@ -46,7 +47,7 @@ def test_a_repeated_correction_shows_up_with_what_to_do(store, refl, tmp_path):
     assert "██░░░░" in text and git(store.root, "status", "--porcelain") == ""
 
 
-def test_served_counts_sessions_and_stopped_counts_calls(store, keep):
+def test_served_counts_sessions_and_stopped_counts_calls(backend, store, keep):
     id = keep(PNPM).id
     keep(PUSH)
     for session, days_ago in (("s1", 0), ("s1", 0), ("s1", 1), ("s2", 10)):
@@ -57,6 +58,22 @@ def test_served_counts_sessions_and_stopped_counts_calls(store, keep):
     assert numbers(store.report(since="1w"))[PNPM] == (1, 3, 0)
     assert numbers(store.report(until=date.today() - timedelta(10)))[PNPM] == (1, 1, 0)
     assert store.report().lessons[0].warned == 1
+
+
+def test_a_limit_keeps_the_lessons_that_matter_most_and_every_total(backend, store, keep):
+    ids = [keep(text, user=user).id for text, user in ((TONE, None), (PUSH, "bob"), (PNPM, "al"))]
+    note(store, "served", ids[1], user="bob")
+    note(store, "served", ids[2], user="al")
+    note(store, "corrected", ids[2], user="al")
+    note(store, "stopped", ids[1], user="bob")
+    whole, first = store.report(), store.report(limit=1)
+    assert [each.id for each in whole.lessons] == ids[::-1] and whole.sessions_served == 2
+    assert (
+        first == replace(whole, lessons=whole.lessons[:1], lessons_left_out=2)
+        and first.stopped == 1
+    )
+    own = store.report(user="bob")
+    assert (numbers(own), own.sessions_served) == ({PUSH: (1, 1, 0), TONE: (0, 0, 0)}, 1)
 
 
 def test_only_what_is_in_force_here_is_listed(store, keep, land, project, monkeypatch):
@@ -114,7 +131,7 @@ def test_the_advice_can_be_run_and_then_ends(store, keep, refl, user):
 
 
 @pytest.fixture
-def unused(store, keep, monkeypatch):
+def unused(backend, store, keep, monkeypatch):
     """The ids of a lesson that each session is served and of one that none is, 40 days on."""
     ids = keep(PUSH).id, keep(TONE).id
     later = time.time() + 40 * DAY
@@ -158,7 +175,7 @@ def test_not_counted_differs_from_zero(store, keep, refl):
     assert text.endswith("Nothing, by these counts.\n") and store.report().hook_connected
 
 
-def test_weeks_have_no_gaps(store):
+def test_weeks_have_no_gaps(backend, store):
     events = [
         Event(what, "", time.time() - 14 * DAY, "s1", turn=turn)
         for what, turn in (("correction", "a"), ("correction", "b"), ("corrected", "b"))
@@ -183,7 +200,7 @@ def test_a_large_store_gets_a_short_table_that_fits(store, refl):
 
 
 @pytest.mark.parametrize(
-    "options", [{"since": "soon"}, {"since": "1d", "until": "2d"}, {"user": " "}]
+    "options", [{"since": "soon"}, {"since": "1d", "until": "2d"}, {"user": " "}, {"limit": -1}]
 )
 def test_bad_options_are_refused(store, options):
     with pytest.raises(BadInput):

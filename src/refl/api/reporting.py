@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from refl.api.base import AnyPath, Base, folder_of
+from refl.errors import BadInput
 
 if TYPE_CHECKING:
     from refl.report.counting import Report
@@ -21,16 +22,20 @@ class Reporting(Base):
         user: str | None = None,
         *,
         project: AnyPath | None = None,
+        limit: int | None = None,
     ) -> Report:
         """How often each lesson in force was served, stopped a call, and had to be said again.
 
         `since` and `until` are days, times or spans such as `30d`. With `user`, it is about that
-        user's sessions. `project` is a folder, by default the current one.
+        user's sessions. `project` is a folder, by default the current one. With `limit`, only
+        that many lessons are listed and advised on, which is far quicker in a large store.
         """
         from refl.report.counting import report
         from refl.report.period import Period
         from refl.sync.entries import files_of
 
+        if limit is not None and limit < 0:
+            raise BadInput(f"Cannot list {limit} lessons", "Ask for 0 or more.")
         bound = self if user is None else self.as_user(user)
         period, folder = Period.checked(since, until), folder_of(project)
         agents = [each for store in self._in_view() for each in _connected(store.root, folder)]
@@ -41,6 +46,7 @@ class Reporting(Base):
             folder,
             hook_connected=any("hooks" in each.config for each in agents),
             exported=any(any(files_of(each)) for each in agents),
+            limit=limit,
         )
 
 

@@ -29,7 +29,7 @@ def report(
 
     JSON: `{lessons: [{id, summary, served, stopped, corrected_again, asked, warned, enforced,
     audience, user}], weeks, advice, since, until, hook_connected, exported, sessions_served,
-    sessions_read}`.
+    sessions_read, stopped, asked, warned}`.
 
     Example: `refl report --since 30d`
     """

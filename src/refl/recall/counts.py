@@ -36,8 +36,8 @@ class Counts(Protocol):
 
     def select(
         self, query: str, values: Sequence[object], folders: Collection[str] | None
-    ) -> list[Sequence[Any]]:
-        """`query` reads those users' events as `noted`, in SQL that both know. A value is ?."""
+    ) -> list[tuple[Any, ...]]:
+        """`query` follows `WITH noted AS (those users' events)`, in SQL that both sides know."""
 
     def erase_events(self, events: Collection[Event], user: str | None) -> None:
         """Of `user`, it also drops what other processes have noted and not yet written."""

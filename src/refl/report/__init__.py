@@ -1,1 +1,1 @@
-"""Whether the lessons help, from what was counted on this machine."""
+"""Whether the lessons help, from what was counted on this machine or in the database."""

@@ -1,17 +1,21 @@
 """A report, from the stores in view and what was noted in them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from refl.recall import events
+from refl.recall.events import Noted
+from refl.recall.joined import Joined, with_joined
+from refl.recall.table import Indexed
 from refl.recall.tally import BY_A_RULE, BY_THE_HOOK, Event
 from refl.recall.user_scope import UserScope
 from refl.report import advice
 from refl.report.advice import Advice
-from refl.report.lessons import Listed, in_force
+from refl.report.lessons import InForce, Listed
 from refl.report.period import Period
 from refl.report.weeks import Week, turns_in, weeks_of
 from refl.store.layout import Layout, is_personal
@@ -47,6 +51,10 @@ class Report:
     exported: bool  # some agent reads lessons from a file of its own, where no use is counted
     sessions_served: int
     sessions_read: int  # by `learn`, which is what counts corrections
+    lessons_left_out: int = 0  # by a limit. They have no advice, but are in every total.
+    stopped: int = 0  # calls, by all lessons in force, as are the next two
+    asked: int = 0
+    warned: int = 0
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
@@ -60,48 +68,88 @@ def report(
     *,
     hook_connected: bool,
     exported: bool,
+    limit: int | None = None,
 ) -> Report:
-    everything = {layout: events.of(layout) for layout in layouts}
-    lessons = in_force(everything, scope, folder)
+    user = (scope.user or "") if scope else None
+    noted = [Noted(layout, *period.seconds, user) for layout in layouts]
+    events = [each for store in noted for each in store.all_but_served()]
     projects = in_view(layouts[0].root, folder)
-
-    def counts(event: Event) -> bool:
-        return period.has(event.time) and (not scope or event.user == (scope.user or ""))
-
     here = [
         each
-        for noted in everything.values()
-        for each in filter(counts, noted)
+        for each in (*events, *(start for store in noted for start in store.session_starts()))
         if not each.project or projects is None or each.project in projects
     ]
-    own = [each._replace(events=list(filter(counts, each.events))) for each in lessons]
-    unused = () if exported else advice.for_unused(lessons, everything)
-    return Report(
-        lessons=sorted(map(_counted, own), key=_weight, reverse=True),
-        weeks=weeks_of(here, period),
-        advice=[*advice.for_repeats(own), *unused],
-        since=period.since,
-        until=period.until,
-        hook_connected=hook_connected,
-        exported=exported,
-        sessions_served=_sessions([each for each in here if each.what in BY_THE_HOOK]),
-        sessions_read=_sessions([each for each in here if each.what not in BY_THE_HOOK]),
-    )
+
+    def with_lessons(joined: Joined) -> Report:
+        in_force = InForce(layouts, joined, scope, folder)
+        lessons, left_out = _foremost(in_force, noted, events, limit)
+        unused = () if exported else advice.for_unused(lessons, in_force, layouts)
+        ids = in_force.ids | in_force.later_ids.keys()
+        stopped, asked, warned, _ = _numbers([each for each in events if each.id in ids])
+        return Report(
+            lessons=list(map(_counted, lessons)),
+            weeks=weeks_of(here, period),
+            advice=[*advice.for_repeats(lessons), *unused],
+            since=period.since,
+            until=period.until,
+            hook_connected=hook_connected,
+            exported=exported,
+            sessions_served=_sessions([each for each in here if each.what in BY_THE_HOOK]),
+            sessions_read=_sessions([each for each in here if each.what not in BY_THE_HOOK]),
+            lessons_left_out=left_out,
+            stopped=stopped,
+            asked=asked,
+            warned=warned,
+        )
+
+    return with_joined(layouts, None, folder, with_lessons)
+
+
+def _foremost(
+    in_force: InForce, noted: list[Noted], events: list[Event], limit: int | None
+) -> tuple[list[Listed], int]:
+    """Those that matter most first, and how many are left out. Only their files are read."""
+    served, by_id = _times_served(noted, in_force.later_ids), defaultdict(list)
+    for each in events:
+        by_id[in_force.later_ids.get(each.id, each.id)].append(each)
+
+    def weight(row: Indexed) -> tuple[int, ...]:
+        if row.id not in by_id:
+            return 0, 0, 0, served[row.id]
+        stopped, asked, warned, again = _numbers(by_id[row.id])
+        return again, stopped, asked + warned, served[row.id]
+
+    rows = iter(sorted(in_force.rows, key=weight, reverse=True))
+    read = (in_force.read(each, served[each.id], by_id.get(each.id, [])) for each in rows)
+    return list(islice(filter(None, read), limit)), len(list(rows))
+
+
+def _times_served(noted: list[Noted], later_ids: dict[str, str]) -> Counter[str]:
+    served = Counter[str]()
+    for store in noted:
+        served.update(store.times_served())
+    for id in set(later_ids.values()):  # a session may have had it from both stores
+        ids = [id, *(earlier for earlier, later in later_ids.items() if later == id)]
+        served[id] = len({each for store in noted for each in store.sessions_served(ids)})
+    return served
+
+
+def _numbers(events: list[Event]) -> list[int]:
+    """Stopped, asked, warned, and said again."""
+    calls = [sum(each.times for each in events if each.what == what) for what in BY_A_RULE]
+    return [*calls, turns_in(each for each in events if each.what == "corrected")]
 
 
 def _counted(lesson: Listed) -> Lesson:
-    def noted(what: str) -> list[Event]:
-        return [each for each in lesson.events if each.what == what]
-
-    stopped, asked, warned = (sum(each.times for each in noted(what)) for what in BY_A_RULE)
+    stopped, asked, warned, again = _numbers(lesson.events)
     return Lesson(
         id=lesson.indexed.id,
         summary=one_line(lesson.entry.text, 200),
-        served=_sessions(noted("served")),
+        served=lesson.served,
         stopped=stopped,
         asked=asked,
         warned=warned,
-        corrected_again=turns_in(noted("corrected")),
+        corrected_again=again,
         enforced=bool(lesson.entry.enforce),
         audience="private" if is_personal(lesson.layout.root) else "shared",
         user=lesson.entry.user,
@@ -110,7 +158,3 @@ def _counted(lesson: Listed) -> Lesson:
 
 def _sessions(noted: list[Event]) -> int:
     return len({(each.session, each.user) for each in noted})
-
-
-def _weight(lesson: Lesson) -> tuple[int, ...]:
-    return lesson.corrected_again, lesson.stopped, lesson.asked + lesson.warned, lesson.served

@@ -1,18 +1,18 @@
-"""The lessons in force, each with what was noted of it."""
+"""The lessons in force, and which of them a count belongs to."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from refl.formats.memory import SHARED, lesson_key
+from refl.recall.events import Noted
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
-from refl.recall.joined import Joined, shared_key, with_joined
+from refl.recall.joined import Joined, shared_key
 from refl.recall.query import View
-from refl.recall.table import Among
+from refl.recall.table import Among, Indexed, scopes_of
 from refl.recall.tally import Event
 from refl.recall.user_scope import UserScope
 from refl.store import files
@@ -26,52 +26,62 @@ class Listed(NamedTuple):
     layout: Layout
     indexed: Indexed
     entry: Entry
-    events: list[Event]  # of all time
+    served: int  # sessions, in the report's period
+    events: list[Event]  # the others of that period
 
 
-def in_force(
-    noted: Mapping[Layout, list[Event]], scope: UserScope | None, folder: Path
-) -> list[Listed]:
-    """`noted` has the team's store first. With no `scope`, every user's lessons are listed."""
+class InForce:
+    def __init__(
+        self, layouts: Sequence[Layout], joined: Joined, scope: UserScope | None, folder: Path
+    ) -> None:
+        """`layouts` has the team's store first. With no `scope`, it has every user's lessons."""
+        self._layouts, self._joined, self._folder = layouts, joined, folder
+        scopes = scopes_of(scope.user) if scope else None
+        among = Among(scopes, day=date.today().isoformat(), skills=False)
 
-    def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
-        return [
-            each
-            for each in entries.select(Among(day=date.today().isoformat(), skills=False))
-            if each.section
-            if not each.project or view.projects is None or each.project in view.projects
-            if not scope or scope.has_path(each.path)
-        ]
+        def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
+            return [
+                each
+                for each in entries.select(among)
+                if each.section
+                if not each.project or view.projects is None or each.project in view.projects
+            ]
 
-    def read(joined: Joined) -> list[Listed]:
-        found = []
-        for each in joined.find(rows):
-            layout = joined.layout_of(each)
-            if joined.text(each) is not None and (content := files.read(layout.root, each.path)):
-                found.append(Listed(layout, each, read_entry(content.data, each.path), []))
-        return found
+        self.rows = joined.find(rows)
+        self.ids = {each.id for each in self.rows}
 
-    lessons = with_joined(list(noted), None, folder, read)
-    _add_events(lessons, noted, folder)
-    return lessons
+    def read(self, indexed: Indexed, served: int, events: list[Event]) -> Listed | None:
+        """None if its file is not what was approved."""
+        layout = self._joined.layout_of(indexed)
+        if self._joined.text(indexed) is None:
+            return None
+        content = files.read(layout.root, indexed.path)
+        entry = content and read_entry(content.data, indexed.path)
+        return Listed(layout, indexed, entry, served, events) if entry else None
 
+    @cached_property
+    def ever_noted(self) -> set[str]:
+        """The ids that have a count of any time and any user, under their own id or an earlier."""
+        return self._noted_ids | set(self.later_ids.values())
 
-def _add_events(lessons: list[Listed], noted: Mapping[Layout, list[Event]], folder: Path) -> None:
-    by_id = {each.indexed.id: each for each in lessons}
-    unlisted: dict[str, list[Event]] = defaultdict(list)
-    for events in noted.values():
-        for each in events:
-            (by_id[each.id].events if each.id in by_id else unlisted[each.id]).append(each)
-    if len(noted) == 2:
-        by_path = {(each.layout, each.indexed.path): each for each in lessons}
-        team, own = noted
-        for id, path in dict(_shared(list(unlisted), team, own, folder)).items():
-            if lesson := by_path.get((team, path)):
-                lesson.events.extend(unlisted[id])
+    @cached_property
+    def later_ids(self) -> dict[str, str]:
+        """For each of a person's entries that the team has by now, the id of the team's copy."""
+        if len(self._layouts) == 1:
+            return {}
+        team, own = self._layouts
+        unlisted = self._noted_ids - self.ids
+        ids = {each.path: each.id for each in self.rows if self._joined.layout_of(each) == team}
+        copies = dict(_shared(unlisted, team, own, self._folder))
+        return {id: ids[path] for id, path in copies.items() if path in ids}
+
+    @cached_property
+    def _noted_ids(self) -> set[str]:
+        return {id for layout in self._layouts for id in Noted(layout).lessons()}
 
 
 def _shared(
-    ids: Sequence[str], team: Layout, own: Layout, folder: Path
+    ids: Iterable[str], team: Layout, own: Layout, folder: Path
 ) -> Iterator[tuple[str, str]]:
     """Those of a person's entries that the team has by now, each with the path of its copy."""
     projects = None, *names_of(folder)

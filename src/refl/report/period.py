@@ -23,7 +23,8 @@ class Period(NamedTuple):
             )
         return cls(first, last)
 
-    def has(self, seconds: float) -> bool:
-        is_early = self.since and seconds < self.since.timestamp()
-        is_late = self.until and seconds > self.until.timestamp()
-        return not (is_early or is_late)
+    @property
+    def seconds(self) -> tuple[float, float]:
+        """Its ends, which may be infinite."""
+        since = self.since.timestamp() if self.since else float("-inf")
+        return since, self.until.timestamp() if self.until else float("inf")

@@ -75,11 +75,11 @@ class PostgresCounts:
 
     def select(
         self, query: str, values: Sequence[object], folders: Collection[str] | None
-    ) -> list[Sequence[Any]]:
+    ) -> list[tuple[Any, ...]]:
         noted = f"WITH noted AS (SELECT * FROM events WHERE {owned_by(folders)})"
         with self._up_to_date() as db:
             found = db.execute(f"{noted} {query.replace('?', '%s')}", stored(values), prepare=False)
-            return list(map(loaded, found.fetchall()))
+            return [tuple(loaded(each)) for each in found.fetchall()]
 
     def erase_events(self, events: Collection[Event], user: str | None) -> None:
         with self._up_to_date() as db, db.transaction():
