@@ -1,7 +1,7 @@
 """Searching from a route. What is quick is done on the event loop, and the rest in threads."""
 
-import asyncio
 import logging
+import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -18,6 +18,7 @@ from refl.serve.service import service_of
 T = TypeVar("T")
 
 _THREADS = 8  # of their own: searches that wait for the index must not hold up other routes
+_SECONDS_TO_STOP = 5  # an index that is cut off is made by the next process
 _log = logging.getLogger(__name__)
 
 
@@ -51,11 +52,12 @@ async def lifespan(app: Starlette) -> AsyncIterator[None]:
     """The index of a large store takes a while to load, and other routes need not wait for it."""
     searcher = Searcher(service_of(app).layout)
     app.state.searching = Searching(searcher)
-    preparing = asyncio.create_task(to_thread.run_sync(_prepare, searcher))
+    preparing = threading.Thread(target=_prepare, args=[searcher], daemon=True)
+    preparing.start()
     try:
         yield
     finally:
-        await preparing
+        await to_thread.run_sync(preparing.join, _SECONDS_TO_STOP)
         await to_thread.run_sync(searcher.close)
 
 

@@ -4,10 +4,12 @@ import os
 import stat
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 from itertools import chain, islice
 
 from refl.recall.anchors.doubts import Doubts
+from refl.recall.anchors.names import mentions
 from refl.recall.index import ApprovedEntries
 from refl.recall.query import View
 from refl.recall.table import Among, Field, Indexed
@@ -84,7 +86,7 @@ class WarmEntries(ApprovedEntries):
         """They are never served, and the caller is not who could adopt them."""
 
     def doubts(self, view: View) -> Doubts:
-        return super().doubts(view) if self._in_project else _NO_DOUBTS
+        return _DoubtsOnDemand(partial(super().doubts, view) if self._in_project else None)
 
     def _bytes(self, entry: Indexed) -> bytes | None:
         """In a third of the system calls. What has the approved hash is safe wherever it lies."""
@@ -100,14 +102,14 @@ class WarmEntries(ApprovedEntries):
         return super()._bytes(entry)
 
 
-class _NoDoubts(Doubts):
-    """A store that stands alone has no work tree here to check an entry against."""
+class _DoubtsOnDemand(Doubts):
+    """Most entries name no file or script, and for those nothing need be opened."""
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, opened: Callable[[], Doubts] | None) -> None:
+        """None for a store that stands alone: no project's work tree is here to check against."""
+        self._opened = opened
 
-    def about(self, entry: Indexed, text: str) -> None:
+    def about(self, entry: Indexed, text: str) -> str | None:
+        if self._opened and (entry.source or mentions(text)):
+            return self._opened().about(entry, text)
         return None
-
-
-_NO_DOUBTS = _NoDoubts()
