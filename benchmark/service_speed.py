@@ -1,7 +1,6 @@
 """Recall and publishing over HTTP with 8 clients, beside an empty route, on both back ends.
 
-No model is used, and the servers run no worker. It needs the extra `serve`, and PostgreSQL's
-programs with pgvector on PATH.
+No model is used. It needs the extra `serve`, and PostgreSQL's programs with pgvector on PATH.
 """
 
 import argparse
@@ -9,6 +8,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -92,6 +92,9 @@ def built(folder: Path, shape: Shape) -> Path:
     if not (done := root.with_suffix(".done")).exists():
         filled_store(root, shape.entries())
         done.touch()
+    for file in (root / ".refl/local").glob("*"):  # such as the last run's sessions
+        if not file.name.startswith(("ledger-", "index-")):
+            shutil.rmtree(file) if file.is_dir() else file.unlink()
     Store.open(root).index()
     return root
 
@@ -101,7 +104,7 @@ def serving(root: Path, database: str | None) -> Iterator[Served]:
     """`refl serve`. Its log is written, as it would be, but to nowhere."""
     key = Keys(root).add("benchmark", "agent")[0]
     command = [sys.executable, "-m", "refl", "serve", "--store", str(root), "--port", "0"]
-    command += ["--workers", "0", "--rate", "0", *(["--database", database] if database else [])]
+    command += ["--rate", "0", *(["--database", database] if database else [])]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
@@ -160,10 +163,15 @@ def measure(servers: dict[Shape, Served], number: int) -> bool:
     asked = {shape: shape.questions(number) for shape in servers}
     recalls = {shape: served.recalls(asked[shape]) for shape, served in servers.items()}
     empty = Load(servers[main].port, [request("/health")] * 4 * number)
-    published = sessions(servers[main], number, main.users)
     context = servers[main].recalls(asked[main][: number // 10], "context")
+    by_turns([empty, *recalls.values(), context], ROUNDS)
+    # Last, and with an empty route of its own, since the worker then goes on learning.
     sessions(servers[main], 50, main.users).send()
-    by_turns([empty, *recalls.values(), published, context], ROUNDS)
+    published, beside = (
+        sessions(servers[main], number, main.users),
+        Load(empty.port, empty.requests),
+    )
+    by_turns([beside, published], ROUNDS)
 
     show("empty route", empty)
     found = {shape: share_found(recalls[shape], asked[shape]) for shape in servers}
@@ -172,11 +180,12 @@ def measure(servers: dict[Shape, Served], number: int) -> bool:
     show("a user's first recall in a process", first[main])
     show("context", context)
     show("publishing", published)
+    show("empty route, while a worker learns", beside)
     return all(
         [
             judge("recall to the empty route", recalls[main], empty, MOST_OF_EMPTY),
             judge("the same with every entry shared", recalls[all_shared], empty, MOST_OF_EMPTY),
-            judge("publishing to the empty route", published, empty, MOST_OF_EMPTY),
+            judge("publishing to the empty route", published, beside, MOST_OF_EMPTY),
             judge("ten times the users", recalls[main], recalls[fewer_users], MOST_GROWTH),
             judge(
                 "the same, each with their entries", recalls[main], recalls[smaller], MOST_GROWTH

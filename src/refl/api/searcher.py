@@ -32,6 +32,7 @@ class Asker(NamedTuple):
     project: str | None = None  # its name, or the address of its remote
     session: str | None = None  # without one, a user's requests of one day count as a session
     shared: bool = True  # False leaves the user's own entries alone in view
+    counted: bool = True  # False for a caller that passes on only some, and calls `note_served`
 
 
 class Searcher:
@@ -71,7 +72,8 @@ class Searcher:
         self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
     ) -> Block:
         block = self._waiting(asker, lambda recall: recall.context(query, skills, budget))
-        self.note_served(asker, [each.id for each in block.included if not each.is_skill])
+        if asker.counted:
+            self.note_served(asker, [each.id for each in block.included if not each.is_skill])
         return block
 
     def note_served(self, asker: Asker, memories: list[str]) -> None:
@@ -114,7 +116,8 @@ class Searcher:
         return Recall(layout, held.settings, view, opened, encoders, self._note_use)
 
     def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
-        self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
+        if asker.counted:
+            self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
 
     def _note_use(self, keys: Iterable[str]) -> None:
         self._later.add(partial(usage.note, self._layout, list(keys)))

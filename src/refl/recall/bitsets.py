@@ -5,6 +5,8 @@ Common terms are kept so, since FTS5 reads their rows too slowly at 50,000 entri
 
 from collections.abc import Iterable, Sequence
 
+_IS_NOT_ZERO = b"\0" + b"\1" * 255
+
 
 def from_rows(rows: Sequence[int]) -> int:
     data = bytearray(max(rows, default=0) // 8 + 1)
@@ -22,15 +24,19 @@ def to_bytes(rows: int) -> bytes:
 
 
 def members(rows: int) -> list[int]:
-    return [place for place, digit in enumerate(f"{rows:b}"[::-1]) if digit == "1"]
+    return highest(rows, rows.bit_length())[::-1]
 
 
 def highest(rows: int, k: int) -> list[int]:
+    data = to_bytes(rows)
+    marks, at = data.translate(_IS_NOT_ZERO), len(data)
     found: list[int] = []
-    while rows and len(found) < k:
-        found.append(rows.bit_length() - 1)
-        rows ^= 1 << found[-1]
-    return found
+    while len(found) < k and (at := marks.rfind(1, 0, at)) >= 0:
+        byte = data[at]
+        while byte:
+            found.append(8 * at + byte.bit_length() - 1)
+            byte ^= 1 << byte.bit_length() - 1
+    return found[:k]
 
 
 def heaviest(weighted: Iterable[tuple[int, int]], among: int, k: int) -> list[int]:
