@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from refl import moving
 from refl.enforce.examples import require_examples_hold
 from refl.enforce.in_force import in_force
 from refl.errors import ReflError
@@ -14,9 +15,10 @@ from refl.models import choice, health, library
 from refl.models.health import Check
 from refl.propose.personal import is_about_a_person
 from refl.propose.workspace import Workspace
-from refl.store import project, settings, together
+from refl.store import database_mark, project, settings, together
 from refl.store.git import Git
 from refl.store.layout import Layout, existing_store
+from refl.store.postgres.health import described
 from refl.sync import health as connections
 from refl.text import count
 
@@ -29,6 +31,7 @@ def examine(store: str | None = None) -> Iterator[Check]:
     yield health.attempt("git", lambda: f"commits as {Git(root or Path.cwd()).require_identity()}")
     if root:
         yield Check("store", "ok", f"{root}; `refl verify` checks its files")
+        yield from _database(Layout.at(root))
         yield from _personal_entries(root)
         yield from connections.check_all(Layout.at(root))
         yield from _rules(_in_view(root, store))
@@ -37,6 +40,13 @@ def examine(store: str | None = None) -> Iterator[Check]:
     yield from health.check_all(values)
     yield from _readers(values)
     yield health.attempt("budget", partial(_use_of, Budget(values["daily_tokens"])))
+
+
+def _database(layout: Layout) -> Iterator[Check]:
+    if layout.database:
+        yield health.attempt("database", partial(described, layout, moving.SCHEMAS))
+    if problem := database_mark.missed(layout) or moving.unmoved(layout):
+        yield Check("database", "problem", str(problem))
 
 
 def _personal_entries(root: Path) -> Iterator[Check]:

@@ -42,7 +42,7 @@ class Unavailable(Failed):
 
 
 class NotFound(BadInput):
-    """No change has this id, or none that the caller may see."""
+    """What is named does not exist, or is not for the caller to see."""
 
 
 class WrongState(BadInput):

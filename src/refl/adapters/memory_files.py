@@ -31,7 +31,10 @@ class MemoryFiles:
     """Each method returns what the model is told. `/memories/a.md` is `<scope>/a.md`."""
 
     def __init__(self, store: Proposer, user: str | None, author: str, session: str | None) -> None:
-        self._layout, self._user = Layout.at(store.root), for_agent(store, user).user
+        self._layout, self._user = (
+            Layout.at(store.root, store._layout.database),
+            for_agent(store, user).user,
+        )
         self._author, self._session = author, session
         self._reader = session or new_session(author)
         self._mine: dict[str, str] = {}  # for a name, the change that this object last staged

@@ -34,7 +34,9 @@ class Session:
     ) -> None:
         self.session_id, self.session_settings = session_id, session_settings
         self._store = for_agent(store, user)
-        self._history = LiveHistory(Layout.at(store.root), session_id, self._store.user)
+        self._history = LiveHistory(
+            Layout.at(store.root, store._layout.database), session_id, self._store.user
+        )
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """The newest `limit` items, oldest first."""

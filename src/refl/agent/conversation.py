@@ -56,7 +56,10 @@ class Conversation:
     def __init__(self, store: Proposer, talk: Talk, session: str) -> None:
         """`store` is bound to the user who talks."""
         self._store, self._talk, self.session = store, talk, session
-        self._layout, self._window = Layout.at(store.root), store.settings()["context_tokens"]
+        self._layout, self._window = (
+            Layout.at(store.root, store._layout.database),
+            store.settings()["context_tokens"],
+        )
         self._history = LiveHistory(store._layout_for_turns(), session, store.user)
         self._buffer = [item | {"id": f"t{n}"} for n, item in self._history.items(200)]
         if not all(isinstance(each.get("content"), str) for each in self._buffer):

@@ -85,6 +85,13 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records,
 
         return UserReviewer(self, user_name(user) or "")
 
+    def migrate(self) -> dict[str, int]:
+        """Move local state into the database that this was opened with. Gives how much, by kind."""
+        from refl.moving import move
+
+        with self._workspace() as workspace:
+            return move(workspace)
+
     def configure(self, key: str, value: str | None) -> None:
         """Change a setting; None restores its default."""
         from refl.store.create import save_setting
@@ -99,6 +106,10 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records,
         from refl.recall import other_projects
         from refl.recall.query import View
 
+        if self._layout.database:
+            from refl.moving import warn_of_unmoved
+
+            warn_of_unmoved(self._layout)
         report, view = super().status(clear=clear), View(self.root, None, Path.cwd())
         with Workspace(self._layout) as workspace, workspace.entries() as entries:
             if counts := other_projects.left_out(entries, view):

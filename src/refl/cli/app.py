@@ -36,7 +36,7 @@ COMMANDS = {
     "Enforce": ("enforce", "check", "report"),
     "Prove": ("eval", "bisect", "solve"),
     "Use": ("recall", "context", "curate", "pin", "index", "chat"),
-    "Serve": ("serve", "keys", "worker", "jobs"),
+    "Serve": ("serve", "keys", "worker", "jobs", "migrate"),
     "Supply chain": ("scan", "lock", "sbom", "hook"),
 }
 _NEXT_STEPS = {

@@ -11,7 +11,9 @@ _MARKS = {
 
 
 def doctor(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
-    """Check git, each connected agent, llama.cpp and each model. Exits 1 on a problem.
+    """Check git, the database, each connected agent, llama.cpp and each model.
+
+    Exits 1 on a problem.
 
     JSON: `{ok, checks: [{name, status, message}]}`; a status is `ok`, `problem` or `not-checked`.
     """

@@ -29,7 +29,7 @@ def purge(
     """Erase an entry, a session or a user for good. Unlike `forget`, this cannot be undone.
 
     JSON: `{applied, files, entries, changes, receipts, quoting, suggestions, turns, counts,
-    remains, commands}`.
+    jobs, remains, commands}`.
 
     Example: `refl purge --user alice --dry-run`
     """
@@ -61,6 +61,8 @@ def _print_plan(plan: "Purge") -> None:
     say(f"  {count(plan.turns, 'recorded turn')}, also from the archive and the indexes")
     if plan.counts:
         say(f"  {count(plan.counts, 'count')} of `refl report`")
+    if plan.jobs:
+        say(f"  {count(plan.jobs, 'published session')}")
     quoting = f" and {count(len(plan.quoting), 'unapproved change')}" if plan.quoting else ""
     say(f"  its words in {count(len(plan.receipts), 'receipt')}{quoting}")
     if len(plan.users) > 1:

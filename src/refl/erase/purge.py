@@ -7,15 +7,17 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from refl import moving
 from refl.erase import finding, tracked, turns
 from refl.erase.subject import Subject
-from refl.errors import BadInput
+from refl.errors import BadInput, NotFound
 from refl.learn import purged
 from refl.learn.bookmarks import Bookmarks
-from refl.learn.pipeline import learn_lock
+from refl.learn.jobs import open_queue
+from refl.learn.locks import learn_lock
 from refl.propose import evaluations, people, suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import episodes, events, usage
+from refl.recall import episodes, events, index, usage
 from refl.review import approve
 from refl.store import database_mark, failures, files, journal, purges
 from refl.store.change import Change
@@ -38,6 +40,7 @@ class Purge:
     branches: list[str] = field(default_factory=list)  # other local ones, which keep it
     users: list[str] = field(default_factory=list)  # the named ones who lose a whole session
     counts: int = 0  # of `refl report`
+    jobs: int = 0  # sessions that were published to the service, learned yet or not
 
     def to_json(self) -> dict[str, Any]:
         return vars(self)
@@ -50,8 +53,8 @@ def purge(
     confirm: Callable[[Purge], bool],
 ) -> Purge:
     """`named` is an entry, a session and a user: one of them, or one user's part of a session."""
-    if missed := database_mark.missed(workspace.layout):
-        raise missed
+    if out_of_reach := database_mark.missed(workspace.layout) or moving.unmoved(workspace.layout):
+        raise BadInput(f"Nothing was erased. {out_of_reach.problem}", out_of_reach.next_step)
     by = people.reviewer(workspace, reviewer)
     try:
         subject = finding.find(workspace, *named)
@@ -62,10 +65,10 @@ def purge(
     plan = _plan(workspace, subject, tracked.redacted(workspace, subject))
     _add_branches(plan, tracked.branches_with(workspace, subject))
     records = plan.files, plan.changes, plan.receipts, plan.quoting, plan.suggestions
-    if not any((*records, plan.turns, plan.counts)):
+    if not any((*records, plan.turns, plan.counts, plan.jobs)):
         if plan.branches:
             raise BadInput("This branch has nothing of that", _elsewhere(plan.branches))
-        raise BadInput("The store has nothing of that", "See `refl sessions` and `refl log`.")
+        raise NotFound("The store has nothing of that", "See `refl sessions` and `refl log`.")
     if not confirm(plan):
         return plan
     with learn_lock(workspace), approve.writing(workspace):
@@ -80,6 +83,7 @@ def purge(
             message = f"Purge\n\nRefl-Reviewer: {visible(by)}\n"
             journal.rewrite(workspace.layout, contents, message, _what_is_left(result))
         purges.drop_caches(workspace.layout)
+        index.forget_purged(workspace.layout)
     result.applied = True
     return result
 
@@ -125,6 +129,8 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
         with episodes.opened(workspace.layout) as db:
             plan.turns = max(map(len, turns.matching(db, subject)))
     plan.counts = sum(map(subject.has_count, events.of(workspace.layout)))
+    with open_queue(workspace.layout) as queue:
+        plan.jobs = len(queue.matching(subject.has_part))
     parts = finding.recorded_parts(workspace)
     plan.users = sorted({user for id, user in parts if user and subject.has_part(id, user)})
     plan.remains = _remains(workspace, subject, changes)
@@ -173,6 +179,8 @@ def _keep_from_being_read(workspace: Workspace, subject: Subject) -> None:
 def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
     layout, inbox = workspace.layout, workspace.whole_inbox
     _keep_from_being_read(workspace, subject)
+    with open_queue(layout) as queue:
+        queue.erase(subject.has_part)
     if episodes.exist(layout):
         with episodes.opened(layout) as db:
             turns.erase(db, subject)

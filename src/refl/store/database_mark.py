@@ -13,10 +13,14 @@ from refl.store.layout import Layout
 from refl.store.repository import common_dir, find_repository
 
 
-def note(layout: Layout, shown: str) -> None:
-    """`shown` is the database's URL without its password."""
-    with suppress(OSError):  # whoever may only propose cannot write there
-        if (file := _file(layout)) and _read(file) != shown:
+def note(layout: Layout, shown: str, *, is_new: bool) -> None:
+    """`shown` is the database's URL without its password. One database can have several."""
+    file = _file(layout)
+    earlier = _read(file) if file else ""
+    if earlier and is_new:
+        notify(f"{shown} is empty, and has nothing of what this store kept in {earlier}.")
+    if file and (is_new or not earlier):
+        with suppress(OSError):  # whoever may only propose cannot write there
             files.write(file, f"{shown}\n".encode())
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from refl.errors import Failed
 from refl.store import files
 from refl.store.layout import FORMAT, RECEIPTS, Layout, live_sessions
 
@@ -61,13 +62,21 @@ def catch_up(layout: Layout) -> bool:
     """Drop the caches if a purge came or went since they were made. False if that failed."""
     seen = layout.caches / "purges"
     names = made(layout.root)
-    if names == (seen.read_text() if seen.exists() else ""):
+    if names == _read(seen):
         return True
-    with suppress(OSError):
-        drop_caches(layout)
-        files.write(seen, names.encode())
+    from refl.store import locks
+
+    # Without the lock, each of a service's processes would drop what another is rebuilding.
+    with suppress(OSError, Failed), locks.holding(seen.with_suffix(".lock")):
+        if (names := made(layout.root)) != _read(seen):
+            drop_caches(layout)
+            files.write(seen, names.encode())
         return True
     return False
+
+
+def _read(seen: Path) -> str:
+    return seen.read_text() if seen.exists() else ""
 
 
 def drop_caches(layout: Layout) -> None:

@@ -10,8 +10,8 @@ from refl.store.layout import Layout
 from refl.store.owners import EVERYONE
 
 IF_DAMAGED = "Delete it. Only suggestions are lost."
-USERS_FOLDER = "suggestions-by-user"
-_SCHEMA = postgres.Schema(
+SHARED_FILE, USERS_FOLDER = "suggestions.json", "suggestions-by-user"
+SCHEMA = postgres.Schema(
     "suggestions", ["CREATE TABLE suggestions (owner text PRIMARY KEY, record bytea NOT NULL)"]
 )
 
@@ -60,7 +60,7 @@ class _Files(SuggestionLists):
 
     def _file(self, owner: str) -> Path:
         if owner == EVERYONE:
-            return self._layout.state / "suggestions.json"
+            return self._layout.state / SHARED_FILE
         return self._layout.state / USERS_FOLDER / f"{files.sha256(owner.encode())[:32]}.json"
 
 
@@ -70,12 +70,12 @@ class _Rows(SuggestionLists):
         values: list[object] = [holding]
         if owners is not None:
             query, values = f"{query} AND owner = ANY(%s)", [holding, list(owners)]
-        with postgres.connection(self._layout, _SCHEMA) as db:
+        with postgres.connection(self._layout, SCHEMA) as db:
             rows = db.execute(f"{query} ORDER BY owner", values, prepare=False).fetchall()
         return {f"The row {owner!r} of refl.suggestions": data for owner, data in rows}
 
     def write(self, owner: str, data: bytes | None) -> None:
-        with postgres.transaction(self._layout, _SCHEMA) as db:
+        with postgres.transaction(self._layout, SCHEMA) as db:
             db.execute("DELETE FROM suggestions WHERE owner = %s", [owner], prepare=False)
             if data is not None:
                 db.execute("INSERT INTO suggestions VALUES (%s, %s)", [owner, data])

@@ -43,8 +43,7 @@ class _Database:
             if isinstance(each, Schema):
                 migrate(db, each, self.name)
             else:
-                claim(db, _id_of(layout), self.name)
-                database_mark.note(layout, self.name)
+                database_mark.note(layout, self.name, is_new=claim(db, id_of(layout), self.name))
             if db.info.transaction_status.name == "IDLE":  # else it may yet be rolled back
                 self.checked.add(each)
 
@@ -115,7 +114,7 @@ def _database_of(layout: Layout) -> _Database:
         return _databases[key]
 
 
-def _id_of(layout: Layout) -> str:
+def id_of(layout: Layout) -> str:
     if id := settings.load(layout.root)["id"]:
         return str(id)
     raise BadInput(

@@ -27,48 +27,53 @@ class Schema:
     migrations: Sequence[str | Callable[[Connection], None]]
 
 
-def claim(db: Connection, store_id: str, name: str) -> None:
-    """Make an unused database this store's, and refuse another store's."""
-    if db.info.parameter_status("server_encoding") != "UTF8":
-        raise BadInput(f"The database {name} is not in UTF-8", "Make one with `createdb -E UTF8`.")
+def claim(db: Connection, store_id: str, name: str) -> bool:
+    """Make an unused database this store's, and tell if it was one. Another store's is refused."""
     with db.transaction():
-        if not _is_founded(db):
+        if is_new := not is_founded(db, name):
             db.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATING])
-            if not _is_founded(db):  # another process may have been first
+            if is_new := not is_founded(db, name):  # another process may have been first
                 db.execute(_FOUNDATION)
                 db.execute("INSERT INTO refl.store VALUES (%s)", [store_id])
-        if db.execute("SELECT id FROM refl.store").fetchall() != [(store_id,)]:
-            raise BadInput(
-                f"The database {name} holds another store's state", "Give each store its own."
-            )
+        require_store(db, store_id, name)
+    return is_new
 
 
 def migrate(db: Connection, schema: Schema, name: str) -> None:
     """Run what the database has not had, all or nothing."""
-    wanted = len(schema.migrations)
-    if (had := _version(db, schema)) < wanted:
-        with db.transaction():
-            db.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATING])
-            had = _version(db, schema)
-            for step in schema.migrations[had:]:
-                if isinstance(step, str):
-                    db.execute(step)
-                else:
-                    step(db)
-            db.execute(
-                "INSERT INTO refl.versions VALUES (%s, %s)"
-                " ON CONFLICT (part) DO UPDATE SET version = excluded.version",
-                [schema.part, max(had, wanted)],
-            )
-    if had > wanted:
-        raise BadInput(f"The database {name} was written by a newer refl", "Upgrade refl.")
+    if require_known(db, schema, name) == len(schema.migrations):
+        return
+    with db.transaction():
+        db.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATING])
+        for step in schema.migrations[require_known(db, schema, name) :]:
+            if isinstance(step, str):
+                db.execute(step)
+            else:
+                step(db)
+        db.execute(
+            "INSERT INTO refl.versions VALUES (%s, %s)"
+            " ON CONFLICT (part) DO UPDATE SET version = excluded.version",
+            [schema.part, len(schema.migrations)],
+        )
 
 
-def _is_founded(db: Connection) -> bool:
+def is_founded(db: Connection, name: str) -> bool:
+    if db.info.parameter_status("server_encoding") != "UTF8":
+        raise BadInput(f"The database {name} is not in UTF-8", "Make one with `createdb -E UTF8`.")
     query = "SELECT FROM pg_tables WHERE schemaname = 'refl' AND tablename = 'store'"
     return db.execute(query).rowcount > 0
 
 
-def _version(db: Connection, schema: Schema) -> int:
+def require_store(db: Connection, store_id: str, name: str) -> None:
+    if db.execute("SELECT id FROM refl.store").fetchall() != [(store_id,)]:
+        raise BadInput(
+            f"The database {name} holds another store's state", "Give each store its own."
+        )
+
+
+def require_known(db: Connection, schema: Schema, name: str) -> int:
+    """How many of its migrations the database has had."""
     row = db.execute("SELECT version FROM refl.versions WHERE part = %s", [schema.part]).fetchone()
-    return int(row[0]) if row else 0
+    if (had := int(row[0]) if row else 0) > len(schema.migrations):
+        raise BadInput(f"The database {name} was written by a newer refl", "Upgrade refl.")
+    return had
