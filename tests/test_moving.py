@@ -40,7 +40,7 @@ def test_everything_moves_and_no_copy_stays(used, database, refl, tmp_path, monk
     out = refl("migrate", "--database", database).out
     assert "3 pending changes\n  1 rejected change\n" in out and PASSWORD not in out
     assert not any(refl("migrate", "--database", database, "--json").json["moved"].values())
-    left = [file for file in state.rglob("*") if file.is_file() and "ledger" not in file.name]
+    left = [file for file in state.rglob("*") if file.is_file()]
     assert not [file for file in left if b"zanzibar" in file.read_bytes()]
     monkeypatch.setenv("REFL_STATE_DIR", str(tmp_path / "elsewhere"))
     moved = Store.open(used.root, database=database)

@@ -69,7 +69,7 @@ class Reviewing(Deciding):
         wanted = Filter(state, user_name(user))
         wanted.check()
         with self._workspaces() as workspaces:
-            return sum(map(wanted.count, workspaces))
+            return sum(wanted.list_in(each).count() for each in workspaces)
 
     def show(self, id: str) -> Change:
         """A pending, approved or rejected change."""

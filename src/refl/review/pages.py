@@ -16,7 +16,7 @@ from refl.propose.workspace import Workspace
 from refl.review import listing
 from refl.store.change import Change
 from refl.store.inbox import Shelf, Wanted
-from refl.store.inbox.catalog import Found
+from refl.store.inbox.catalog import Catalog, Found
 from refl.store.ledger_search import Approved
 from refl.text import encodable
 
@@ -53,30 +53,35 @@ class Filter(NamedTuple):
         if len(self._words) > _MOST_WORDS:
             raise BadInput(f"A search has over {_MOST_WORDS} words", "Leave some out.")
 
-    def count(self, workspace: Workspace) -> int:
+    def list_in(self, workspace: Workspace) -> "Approved | _Shelved":
+        owner = None if self.user is None else folder_for(self.user)
         if self.state == "approved":
-            return self._approved(workspace).count()
-        return workspace.whole_inbox.catalog.count(self._wanted())
-
-    def cards(self, workspace: Workspace, after: str, limit: int) -> list[Found]:
-        if self.state == "approved":
-            return self._approved(workspace).cards(after, limit)
-        return workspace.whole_inbox.catalog.cards(self._wanted(), after, limit)
+            session = self.session and encodable(self.session)
+            return Approved(
+                workspace.root, workspace.ledger, owner, session, self.kind, self._words
+            )
+        wanted = Wanted(
+            _SHELVES[self.state], [owner] if owner else None, None, self.kind, self._words
+        )
+        if self.session is not None:
+            wanted = wanted._replace(link=("session", self.session))
+        return _Shelved(workspace.whole_inbox.catalog, wanted)
 
     @property
     def _words(self) -> list[str]:
         return (self.words or "").split()
 
-    def _wanted(self) -> Wanted:
-        wanted = Wanted(_SHELVES[self.state], kind=self.kind, words=self._words)
-        if self.user is not None:
-            wanted = wanted._replace(owners=[folder_for(self.user)])
-        return wanted if self.session is None else wanted._replace(link=("session", self.session))
 
-    def _approved(self, workspace: Workspace) -> Approved:
-        owner = None if self.user is None else folder_for(self.user)
-        session = self.session and encodable(self.session)
-        return Approved(workspace.ledger, owner, session, self.kind, self._words)
+@dataclass(frozen=True)
+class _Shelved:
+    catalog: Catalog
+    wanted: Wanted
+
+    def cards(self, after: str, limit: int) -> list[Found]:
+        return self.catalog.cards(self.wanted, after, limit)
+
+    def count(self) -> int:
+        return self.catalog.count(self.wanted)
 
 
 def page(workspaces: Sequence[Workspace], wanted: Filter, cursor: str | None, limit: int) -> Page:
@@ -85,7 +90,8 @@ def page(workspaces: Sequence[Workspace], wanted: Filter, cursor: str | None, li
     if not 1 <= limit <= MOST_ON_A_PAGE:
         raise BadInput(f"A page cannot hold {limit} changes", f"Give 1 to {MOST_ON_A_PAGE}.")
     after = _place_in(cursor, wanted.state) if cursor else ""
-    found = [(card, each) for each in workspaces for card in wanted.cards(each, after, limit + 1)]
+    lists = {workspace: wanted.list_in(workspace) for workspace in workspaces}
+    found = [(card, of) for of, each in lists.items() for card in each.cards(after, limit + 1)]
     found.sort(key=lambda pair: pair[0].place, reverse=wanted.state != "pending")
     shown = found[:limit]
     changes = {
@@ -95,7 +101,7 @@ def page(workspaces: Sequence[Workspace], wanted: Filter, cursor: str | None, li
     }
     return Page(
         [changes.pop(card.id) for card, _ in shown if card.id in changes],
-        sum(map(wanted.count, workspaces)),
+        sum(each.count() for each in lists.values()),
         _cursor(wanted.state, shown[-1][0].place) if len(found) > limit else None,
     )
 

@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from refl.store.change import Change
     from refl.store.entry import Entry
 
-FILE = "ledger-5.sqlite"
+FILE = "ledger-6.sqlite"
 
 _SCHEMA = """
-CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT, kind TEXT, words TEXT) WITHOUT ROWID;
+CREATE TABLE receipts (id TEXT PRIMARY KEY, time TEXT, kind TEXT) WITHOUT ROWID;
 CREATE TABLE files (path TEXT, id TEXT, sha256 TEXT, mode TEXT,
     PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE TABLE follows (path TEXT, previous TEXT, id TEXT,

@@ -35,8 +35,7 @@ def insert(db: sqlite3.Connection, rows: Rows) -> None:
 
 def _add(rows: Rows, id: str, receipt: receipts.Receipt) -> None:
     record, links = receipt.record, rows["links"]
-    words = record["summary"].replace("\0", " ").casefold()
-    rows["receipts"].append((id, record["approved_at"], record["kind"], words))
+    rows["receipts"].append((id, record["approved_at"], record["kind"]))
     for step in receipt.steps:
         rows["files"].append((step.path, id, *(step.after or (None, None))))
         for previous in step.previous:

@@ -1,11 +1,19 @@
 """Finding approved changes a page at a time, as the inbox's catalog finds the others."""
 
+import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
+from refl.errors import BadInput
+from refl.store import receipts
 from refl.store.inbox.cards import searchable
 from refl.store.inbox.catalog import Found
 from refl.store.ledger import Ledger
+from refl.store.reader import Reader
+from refl.store.records import MALFORMED
 
 _PLACE = "r.time || ' ' || r.id"
 _IN_FOLDER = "f.path BETWEEN ? || '/' AND ? || '0'"  # the character after the slash
@@ -13,9 +21,11 @@ _HAS_FILE = "EXISTS (SELECT 1 FROM files f INDEXED BY files_by_id WHERE f.id = r
 _FOLDERS = {"memory": "memories", "skill": "skills"}
 
 
-class Approved(NamedTuple):
+@dataclass(frozen=True)
+class Approved:
     """Which are meant. With `owner` or `session`, the others cost nothing."""
 
+    root: Path
     ledger: Ledger
     owner: str | None = None  # a named user's folder, in which all of a change's files are
     session: str | None = None
@@ -24,16 +34,37 @@ class Approved(NamedTuple):
 
     def cards(self, after: str, limit: int) -> list[Found]:
         """Newest first."""
+        if not self.words:
+            return self._select(after, limit)
+        return [each for each in self._with_words if not after or each.place < after][:limit]
+
+    def count(self) -> int:
+        if self.words:
+            return len(self._with_words)
+        source, values = self._from()
+        return int(self.ledger.select(f"SELECT count(*) {source}", values)[0][0])
+
+    @cached_property
+    def _with_words(self) -> list[Found]:
+        """Read from the receipts. In the cache, words would outlast a purge on another machine."""
+        words, cards = list(map(searchable, self.words)), self._select("", -1)
+        contents = Reader(self.root).read(receipts.path_of(each.id) for each in cards)
+        found = []
+        for card, (path, content) in zip(cards, contents, strict=True):
+            with suppress(BadInput, *MALFORMED):  # `verify` reports a damaged receipt
+                record = json.loads(content[0] if content else receipts.read(self.root, path))
+                text = f"{card.id} {record['summary']}".casefold()
+                if all(word in text for word in words):
+                    found.append(card)
+        return found
+
+    def _select(self, after: str, limit: int) -> list[Found]:
         source, values = self._from()
         if after:
             source += f" AND r.time <= ? AND {_PLACE} < ?"
             values += [after.rpartition(" ")[0], after]
         query = f"SELECT r.id, {_PLACE}, '' {source} ORDER BY r.time DESC, r.id DESC LIMIT ?"
         return list(map(Found._make, self.ledger.select(query, [*values, limit])))
-
-    def count(self) -> int:
-        source, values = self._from()
-        return int(self.ledger.select(f"SELECT count(*) {source}", values)[0][0])
 
     def _from(self) -> tuple[str, list[object]]:
         conditions = ["true"]
@@ -49,7 +80,4 @@ class Approved(NamedTuple):
             adopted = _HAS_FILE.format(_IN_FOLDER)
             conditions.append(f"(r.kind = ? OR r.kind = 'adopt' AND {adopted})")
             values += [self.kind, *[_FOLDERS.get(self.kind)] * 2]
-        for word in self.words:
-            conditions.append("instr(r.id || ' ' || r.words, ?)")
-            values.append(searchable(word))
         return f"FROM receipts r WHERE {' AND '.join(conditions)}", values
