@@ -1,7 +1,9 @@
 """What concerns only the embedded back end's file of turns."""
 
 import sqlite3
+import tarfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,7 @@ from refl import BadInput, Failed
 from refl.formats.transcripts.model import Transcript, Turn
 from refl.recall import episodes
 from refl.recall.embedded import episode_file
+from refl.store.layout import Layout
 from support import GITHUB_TOKEN, said
 
 LONG_AGO = "2020-03-01T09:00:00Z"
@@ -23,6 +26,18 @@ def test_no_secret_reaches_the_database(store):
     store.record(said(f"The deploy token is {GITHUB_TOKEN}."))
     stored = (store.root / ".refl/local" / episode_file.FILE).read_bytes().lower()
     assert GITHUB_TOKEN[4:].lower().encode() not in stored
+
+
+def test_the_releases_file_keeps_its_vectors_and_then_takes_several_for_a_turn(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "data/store-format-1.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    layout = Layout(tmp_path / "store", moved_state=tmp_path / "store/.refl/local")
+    with closing(sqlite3.connect(layout.state / episode_file.FILE)) as db, db:
+        db.execute("INSERT INTO vectors SELECT row, 'old', x'7f00' FROM turns")
+        before = db.execute("SELECT * FROM vectors ORDER BY row").fetchall()
+    with episode_file.connected(layout) as db:
+        assert db.execute("SELECT * FROM vectors ORDER BY row").fetchall() == before != []
+        db.execute("INSERT INTO vectors SELECT row, 'old/words', vector FROM vectors")
 
 
 def test_migrations_run_once_and_a_newer_database_is_refused(store, monkeypatch):

@@ -37,6 +37,13 @@ _MIGRATIONS = (
         item TEXT NOT NULL);
     CREATE INDEX history_by_session ON history (session, user);
     """,
+    """
+    CREATE TABLE several (row INTEGER, embedder TEXT, vector BLOB, PRIMARY KEY (row, embedder));
+    INSERT INTO several SELECT * FROM vectors;
+    DROP TABLE vectors;
+    ALTER TABLE several RENAME TO vectors;
+    CREATE INDEX sessions_by_user ON sessions (user);
+    """,
 )
 _IF_DAMAGED = "Move it aside and record the transcripts again; approved entries are not in it."
 

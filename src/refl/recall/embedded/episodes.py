@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 
 from refl.recall.archive import Compaction
-from refl.recall.embedded import archive, vectors, words
+from refl.recall.embedded import archive, words
 from refl.recall.embedded.owners import owned_by
 from refl.recall.embedded.turns import EmbeddedTurns, select_turns
 from refl.recall.episode_store import Episodes, Item, NewTurn, Part, Piece, Session, Size
@@ -130,8 +130,7 @@ class EmbeddedEpisodes(Episodes):
         db = self._db
         words.remove(db, rows)
         archive.drop(db, rows)
-        vectors.drop(db, rows)
-        for table in ("turns", "texts"):
+        for table in ("turns", "texts", "vectors"):
             db.execute(f"DELETE FROM {table} WHERE row {_AMONG}", (json.dumps(rows),))
         for session in {row >> PLACE_BITS for row in rows}:
             span = rows_of(session)

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterable
 
 from refl.recall.embedded.archive import Texts
-from refl.recall.embedded.vectors import TurnVectors
 from refl.recall.query import View
-from refl.recall.turns import PLACE_BITS, Mention, Recorded, Turns
+from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
+from refl.recall.vector_store import SqliteVectors
 
 # For FROM. It reads no turn that is out of view.
 _ROWS_SEEN = f"""seen CROSS JOIN turns
@@ -20,13 +20,17 @@ class EmbeddedTurns(Turns):
         self._db, self._texts = db, Texts(db)
         db.execute("CREATE TEMP TABLE seen (session INTEGER PRIMARY KEY, turns INTEGER)")
         user, projects = (view.user, view.projects) if view else (None, None)
+        whose = "user IN ('', ?1)" if view else "1"
         db.execute(
-            """INSERT INTO seen SELECT row, turns FROM sessions WHERE (? OR user IN ('', ?))
-               AND (? OR project IS NULL OR project IN (SELECT value FROM json_each(?)))""",
-            (view is None, user, projects is None, json.dumps(projects or [])),
+            f"""INSERT INTO seen SELECT row, turns FROM sessions WHERE {whose}
+                AND (?2 OR project IS NULL OR project IN (SELECT value FROM json_each(?3)))""",
+            (user, projects is None, json.dumps(projects or [])),
         )
         self.count = int(db.execute("SELECT total(turns) FROM seen").fetchone()[0])
-        self.vectors = TurnVectors(db, _ROWS_SEEN)
+        rows = f"SELECT row FROM {_ROWS_SEEN}"
+        # Tool traffic is most of an agent's transcript, and words find it better.
+        spoken = f"{rows} WHERE traits & {SPOKEN}"
+        self.vectors = SqliteVectors(db, (spoken, ()), (f"row IN ({rows})", ()))
 
     def at(self, rows: Iterable[int]) -> dict[int, Recorded]:
         found = self._select("turns.row IN (SELECT value FROM json_each(?))", json.dumps([*rows]))
