@@ -1,8 +1,8 @@
-"""The methods of `Store` that show a reviewer what was recorded."""
+"""The methods of `Store` that show what was recorded of sessions and of users."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from refl.api.base import Base
 from refl.errors import BadInput
@@ -30,3 +30,22 @@ class Records(Base):
             for store in self._in_view()
         )
         return next(filter(None, found), [])
+
+    def export_user(self, user: str) -> dict[str, Any]:
+        """All that is kept of a user, as JSON: `user`, and lists that a purge leaves empty.
+
+        `entries` are in force. `approved`, `pending`, `rejected` and `replaced` are changes to
+        them, and `quoted` has the user's words in shared changes. `sessions` and `histories` were
+        recorded, and `jobs` published. The others are `suggestions`, `evaluations` and `counts`.
+        """
+        from refl.report.user_export import export
+
+        name = self._acting_for(user)
+        if name is None:
+            raise BadInput("No user is named", "Give a user's name.")
+        found: dict[str, Any] = {"user": name}
+        for store in self._in_view():
+            with store._workspace() as workspace:
+                for kind, own in export(workspace, name).items():
+                    found.setdefault(kind, []).extend(own)
+        return found

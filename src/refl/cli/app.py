@@ -32,7 +32,7 @@ COMMANDS = {
         "reopen",
         "share",
     ),
-    "History": ("log", "show", "blame", "rollback", "verify", "purge"),
+    "History": ("log", "show", "blame", "rollback", "verify", "export", "purge"),
     "Enforce": ("enforce", "check", "report"),
     "Prove": ("eval", "bisect", "solve"),
     "Use": ("recall", "context", "curate", "pin", "index", "chat"),

@@ -7,6 +7,7 @@ PARTS = (
     "refl.serve.counting",
     "refl.serve.routes.changes",
     "refl.serve.routes.decisions",
+    "refl.serve.routes.export",
     "refl.serve.routes.health",
     "refl.serve.routes.me",
     "refl.serve.routes.memories",
