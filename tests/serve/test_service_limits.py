@@ -54,6 +54,13 @@ def test_headers_have_a_limit_and_a_large_body_is_not_taken_for_them(served, age
     ok(agent.post("/v1/recall", content=b'{"query": "tea"}' + b" " * 20 * limits.HEAD_BYTES))
 
 
+def test_values_are_counted_and_the_commas_of_a_text_are_not(agent):
+    many = Limits().json_values + 1
+    for body in ([0] * many, [""] * 3 * many, dict.fromkeys(map(str, range(many)), "\\")):
+        assert "values" in ok(agent.post("/v1/recall", json=body), 413)["message"]
+    ok(agent.post("/v1/memories", json={"quote": "\\", "text": '",' * many}))
+
+
 def test_a_batch_has_a_limit(strict):
     batch = {"approve": [{"id": "a"}], "reject": [{"id": "b"}, {"id": "c"}]}
     assert "at most 2" in ok(strict.reviewer().post("/v1/decisions", json=batch), 413)["message"]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from refl.api.proposer import Proposer
+from refl.api import Store
 from refl.cli.printing.output import complain, print_json, say
 from refl.cli.shared import options
 from refl.serve.keys import Key, Keys
@@ -30,19 +30,24 @@ def add(
 ) -> None:
     """Make a key, and print it. Only its hash is kept, so it is not shown again.
 
+    JSON: `{key, id, name, role, user, created}`.
+
     Example: `refl keys add support-bot --role agent`
     """
-    secret, key = _keys(store).add(name, role, user)
+    root = Store.open(store).root
+    secret, key = Keys(root).add(name, role, user)
     if as_json:
         print_json({"key": secret} | key.to_json())
     else:
         print(secret)  # alone, for KEY=$(refl keys add ...)
-        complain(f"Keep this key: it is not shown again. Its id is {key.caller.id}.")
+        complain(f"Keep this key to {root}: it is not shown again. Its id is {key.caller.id}.")
 
 
 @keys.command("list")
 def list_(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """List the keys that hold, oldest first.
+
+    JSON: `[{id, name, role, user, created}]`.
 
     Example: `refl keys list`
     """
@@ -66,6 +71,8 @@ def revoke(
 ) -> None:
     """Delete a key. Every running server refuses it from its next request on.
 
+    JSON: `{revoked: [{id, name, role, user, created}]}`.
+
     Example: `refl keys revoke support-bot`
     """
     revoked = _keys(store).revoke(target)
@@ -77,7 +84,7 @@ def revoke(
 
 
 def _keys(store: str | None) -> Keys:
-    return Keys(Proposer.open(store).root)
+    return Keys(Store.open(store).root)
 
 
 def _owner(key: Key) -> str:

@@ -34,14 +34,16 @@ class LimitedRequest(Request):
 
     async def json(self) -> Any:
         if not hasattr(self, "_json"):
-            self._json = parsed(await self.body())
+            self._json = parsed(await self.body(), service_of(self.app).limits.json_values)
         return self._json
 
 
-def parsed(data: bytes) -> Any:
+def parsed(data: bytes, most_values: int) -> Any:
     """NUL and half of a surrogate pair, as cutting a string in JavaScript leaves, become U+FFFD."""
     try:
         text = decode(data)
+        if len(text) > most_values:
+            _require_few(text, most_values)
         value = json.loads(text, parse_constant=_not_json)
     except RecursionError:
         raise _too_deep() from None
@@ -54,6 +56,15 @@ def parsed(data: bytes) -> Any:
 
 def _not_json(constant: str) -> NoReturn:
     raise ValueError(f"it has {constant}")
+
+
+def _require_few(text: str, most: int) -> None:
+    """Parsing millions of tiny values would hold up every request for seconds."""
+    quotes = 4 * most  # a value and its name have two each
+    parts = text.replace("\\\\", "").replace('\\"', "").split('"', quotes + 1)
+    outside_strings = "".join(parts[::2])
+    if len(parts) > quotes + 1 or sum(map(outside_strings.count, ",[{")) > most:
+        raise Refusal(413, f"The JSON has over {most:,} values", "Send it in parts.")
 
 
 def _require_shallow(value: Any) -> None:

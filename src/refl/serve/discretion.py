@@ -1,5 +1,6 @@
 """Keeping the server's folders and other users' words from all but a reviewer of everything."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ def status_of(change: Change) -> str:
 def names_the_server(text: str, layout: Layout) -> bool:
     """Whether it has one of the server's folders, or its database."""
     repository = find_repository(layout.root) or ()
-    places = (layout.root, layout.state, Path.home(), *repository)
+    places = (layout.root, layout.state, Path(os.path.expanduser("~")), *repository)
     named = (rf"(?<![\w/.-]){re.escape(str(each))}(?![\w-])" for each in places if each.name)
     return text.startswith("The database") or bool(re.search("|".join(named), text))
 

@@ -77,8 +77,8 @@ def _description(app: FastAPI) -> str:
     return (
         "Agents publish sessions, propose memories and recall what was approved. Reviewers decide. "
         "A key with a user acts for that user alone.\n\n"
-        f"A body is JSON of at most {most.body_bytes:,} bytes, nested at most {limits.JSON_DEPTH} "
-        f"deep, and a batch has at most {most.batch:,} decisions. "
+        f"A body is JSON of at most {most.body_bytes:,} bytes and {most.json_values:,} values, "
+        f"nested at most {limits.JSON_DEPTH} deep. A batch has at most {most.batch:,} decisions. "
         f"Requests a minute, in each process: {of_key} for a key, {of_user} for a key with a user, "
         f"and {of_failed} from one address without a valid key."
     )

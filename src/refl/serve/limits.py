@@ -22,3 +22,8 @@ class Limits:
     rate: int = 120_000
     user_rate: int = 6000  # for a key that has a user
     failed_rate: int = 600  # of wrong or missing keys, from one address
+
+    @property
+    def json_values(self) -> int:
+        """How many a body may have: by default, those of some 20,000 messages."""
+        return max(self.body_bytes // 100, 100_000)

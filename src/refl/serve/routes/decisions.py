@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import FailFast, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -44,8 +44,8 @@ class OneRejection(Rejection):
 
 
 class Batch(Body):
-    approve: tuple[OneApproval, ...] = ()
-    reject: tuple[OneRejection, ...] = ()
+    approve: Annotated[tuple[OneApproval, ...], FailFast()] = ()
+    reject: Annotated[tuple[OneRejection, ...], FailFast()] = ()
     reason: Annotated[Reason, Field(description="For the receipt of each approval.")] = None
 
 
