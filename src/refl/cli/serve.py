@@ -72,6 +72,9 @@ def serve(
 
 
 def _warn(store: Store, is_exposed: bool) -> None:
+    from refl.moving import warn_of_unmoved
+
+    warn_of_unmoved(store._layout)
     if not Keys(store.root).all():
         complain("There are no keys yet. Make one: `refl keys add NAME --role agent`, or reviewer.")
     if is_exposed:

@@ -13,4 +13,5 @@ PARTS = (
     "refl.serve.routes.memories",
     "refl.serve.routes.recall",
     "refl.serve.routes.sessions",
+    "refl.serve.routes.users",
 )
