@@ -2,13 +2,19 @@
 
 import json
 import sqlite3
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from refl.recall.embedded.archive import Texts
 from refl.recall.query import View
+from refl.recall.turn_facts import facts_of
 from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
 from refl.recall.vector_store import SqliteVectors
 
+_SMALL_PART, _MOST_TERMS_READ = 0.01, 100_000
+_DIGITS = frozenset("_0123456789")
 # For FROM. It reads no turn that is out of view.
 _ROWS_SEEN = f"""seen CROSS JOIN turns
                  ON row BETWEEN session << {PLACE_BITS} AND (session + 1 << {PLACE_BITS}) - 1"""
@@ -46,12 +52,18 @@ class EmbeddedTurns(Turns):
         return self._texts.of(row)
 
     def mentions(self, terms: Iterable[str]) -> dict[str, list[Mention]]:
+        if self._few is not None:
+            return {term: self._few.get(term, []) for term in terms}
         query = f"""SELECT row, times, length FROM (
                         SELECT doc, count(*) AS times FROM mentions WHERE term = ? GROUP BY doc
                     ) CROSS JOIN turns ON row = doc WHERE {_seen("doc")}"""
         return {term: self._db.execute(query, (term,)).fetchall() for term in terms}
 
     def longer_terms(self, starts: Iterable[str], most: int) -> dict[str, list[str]]:
+        if self._few is not None:
+            plain = sorted(filter(_DIGITS.isdisjoint, self._few))
+            ends = {s: (bisect(plain, s), bisect(plain, f"{s}\U0010ffff")) for s in starts}
+            return {start: plain[first:last][:most] for start, (first, last) in ends.items()}
         query = f"""SELECT term FROM vocabulary WHERE term > ?1 AND term < ?1 || char(1114111)
                     AND term NOT GLOB '*[_0-9]*' AND EXISTS (
                         SELECT 1 FROM mentions WHERE term = vocabulary.term AND {_seen("doc")}
@@ -65,6 +77,25 @@ class EmbeddedTurns(Turns):
     def speakers(self) -> list[str]:
         query = "SELECT DISTINCT name FROM speakers WHERE session IN (SELECT session FROM seen)"
         return sorted(name for (name,) in self._db.execute(query))
+
+    @cached_property
+    def _few(self) -> dict[str, list[Mention]] | None:
+        """All mentions, if the view is so small a part that its texts are quicker to read.
+
+        FTS5 reads every user's mentions of a term.
+        """
+        (everyones,) = self._db.execute("SELECT total(turns) FROM sessions").fetchone()
+        if self.count > everyones * _SMALL_PART:
+            return None
+        turns = self._db.execute(f"SELECT row, role, length FROM {_ROWS_SEEN}").fetchall()
+        if sum(length or 0 for *_, length in turns) > _MOST_TERMS_READ:
+            return None
+        found = defaultdict(list)
+        for row, role, length in turns:
+            own = facts_of(role, self.text(row)).terms.split() if length else []
+            for term, times in Counter(own).items():
+                found[term].append((row, times, length))
+        return found
 
     def _select(self, condition: str, *values: object) -> list[Recorded]:
         return select_turns(self._db, f"{_seen('turns.row')} AND {condition}", *values)
