@@ -10,6 +10,7 @@ from service import in_thread, ok
 from support import git
 
 OPEN = {"/health", "/health/ready", "/metrics", "/openapi.json"}
+OPEN |= {"/", "/page/way-in", "/page/{name}"}  # the review page's own files
 # What an agent's key may do, which decides nothing. A new route joins it only by a choice.
 OF_AGENTS = {
     "GET /v1/me",

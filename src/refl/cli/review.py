@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 from refl.cli.printing.output import interactive, say
 from refl.cli.shared import options, stores
 from refl.cli.shared.queue import chosen_ids, mention_a_model, mention_suggestions, suggestions_of
@@ -7,6 +11,9 @@ from refl.errors import BadInput
 def review(
     ids: options.ChangeIds = None,
     suggestions: options.Suggestions = False,
+    web: Annotated[
+        bool, typer.Option("--web", help="In your browser, with a one-time link.")
+    ] = False,
     user: options.OfUser = None,
     kind: options.OfKind = None,
     session: options.OfSession = None,
@@ -21,12 +28,20 @@ def review(
 
     With `--suggestions`: t take, e edit, d drop, s skip, u undo, q quit.
 
+    With `--web`, the review is a page that only this machine can reach, until Ctrl-C. It needs
+    the extra `serve`.
+
     Example: `refl review --kind skill`
     """
-    if not interactive():
+    if not interactive():  # with --web too, or an agent could read the link from its pipe
         raise BadInput(
             "`refl review` needs a terminal", "Use `refl pending`, `refl diff` and `refl approve`."
         )
+    if web:
+        _in_browser(
+            store, reviewer, ids, suggestions, {"user": user, "kind": kind, "session": session}
+        )
+        return
     from refl.cli.screens.session import review_changes  # these load Rich
     from refl.cli.screens.suggestions import review_suggestions
 
@@ -50,3 +65,26 @@ def review(
         say("Nothing pending.")
     if not changes or not opened.pending():
         mention_suggestions(opened, user)
+
+
+def _in_browser(
+    store: str | None,
+    reviewer: str | None,
+    ids: list[str] | None,
+    suggestions: bool,
+    filters: dict[str, str | None],
+) -> None:
+    """The options choose where the page opens."""
+    from urllib.parse import urlencode
+
+    from refl.serve import require_extra
+
+    require_extra()
+    from refl.cli.screens.browser import review_in_browser
+
+    if ids and (ids[1:] or suggestions or any(filters.values())):
+        raise BadInput("The page opens at one place", "Give one id, or filters, or neither.")
+    opened = stores.opened(store)
+    place = f"queue/{opened.show(ids[0]).id}" if ids else "suggestions" if suggestions else "queue"
+    query = urlencode({name: value for name, value in filters.items() if value})
+    review_in_browser(opened, reviewer, f"#/{place}?{query}".rstrip("?"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from refl.hosts import registry
 from refl.report.counting import Lesson, Report
 
 
@@ -15,6 +16,15 @@ def not_counted(report: Report) -> Iterator[str]:
     if not report.sessions_read:
         when = " of this period" if report.since or report.until else ""
         yield f"Corrections are not counted, because `learn` has read no session{when}."
+
+
+def first_steps(report: Report) -> Iterator[tuple[str, str]]:
+    """What to do before there is anything to count, each with its command."""
+    if not serving_is_counted(report):
+        host = next(name for name in registry.NAMES if registry.get(name).hook())
+        yield "Connect an agent that has a hook", f"refl connect {host}"
+    if not report.lessons:
+        yield "Approve what is waiting, if there is any", "refl review"
 
 
 def serving_is_counted(report: Report) -> bool:

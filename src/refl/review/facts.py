@@ -35,12 +35,18 @@ def warnings(change: Change) -> Iterator[Fact]:
 
 
 def warnings_in_brief(change: Change) -> Iterator[Fact]:
-    """For a list, which shows the text that is replaced, and has no use for a memory's path."""
-    replaces = bool(change.supersedes)
-    own_place = re.compile(rf"\A{re.escape(change.paths[0])}(?::\d+)?: ")
+    """For a list, which shows by itself what is replaced, and that a change is stale."""
     for fact in warnings(change):
-        if fact.tone != "bad" and not (replaces and re.match(r"supersedes \w+: “", fact.text)):
-            yield fact._replace(text=own_place.sub("", fact.text)) if change.text else fact
+        is_about_replacing = change.supersedes and re.match(r"supersedes \w+: “", fact.text)
+        if fact.tone != "bad" and not is_about_replacing:
+            yield without_own_path(fact, change)
+
+
+def without_own_path(fact: Fact, change: Change) -> Fact:
+    """A memory has one file, so its path says nothing."""
+    if not change.text:
+        return fact
+    return fact._replace(text=re.sub(rf"\A{re.escape(change.paths[0])}(?::\d+)?: ", "", fact.text))
 
 
 def provenance(change: Change) -> Iterator[Fact]:

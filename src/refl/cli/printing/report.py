@@ -6,8 +6,7 @@ import shutil
 import sys
 
 from refl.cli.printing.output import cut, paint, say, wrapped
-from refl.hosts import registry
-from refl.report.caveats import known_counts, not_counted, serving_is_counted
+from refl.report.caveats import first_steps, known_counts, not_counted, serving_is_counted
 from refl.report.counting import Lesson, Report
 from refl.report.weeks import Week
 from refl.text import count
@@ -104,12 +103,7 @@ def _print_advice(report: Report, store: str) -> None:
             print(f"  {paint(each.command + store, fg='cyan')}")
         if len(kind) > _MOST_ADVICE:
             _note(f"and {len(kind) - _MOST_ADVICE} more like these, which --json lists")
-    steps = []
-    if not serving_is_counted(report):
-        host = next(name for name in registry.NAMES if registry.get(name).hook())
-        steps.append(("Connect an agent that has a hook", f"refl connect {host}"))
-    if not report.lessons:
-        steps.append(("Approve what is waiting, if there is any", "refl review"))
+    steps = list(first_steps(report))
     for why, command in steps:
         print(f"{why}:\n  {paint(command + store, fg='cyan')}")
     if not (report.advice or steps):

@@ -1,0 +1,58 @@
+// What the last action did, and the way to take the last decision back.
+
+import { explained } from "../lib/api.js";
+import { fill, h, prose } from "../lib/dom.js";
+import { button, iconButton, iconFor } from "./controls.js";
+
+export const toast = h("div.toast", { role: "status" });
+
+let decisions = []; // for each, a function that takes it back
+let isBusy = false;
+
+export function tell(text, tone) {
+  const undo = decisions.length > 0 && button("Undo", undoLast, { look: "small", key: "u" });
+  const close = iconButton("close", "Dismiss", () => fill(toast), { look: "plain.small" });
+  fill(toast, h("div", { "data-tone": tone }, iconFor(tone), h("p.words", prose(text)), undo, close));
+}
+
+export function decided(text, tone, takeBack) {
+  decisions.push(takeBack);
+  tell(text, tone);
+}
+
+/** For a decision that has become final. */
+export function withdraw(takeBack) {
+  if (decisions.includes(takeBack)) forgetDecisions();
+}
+
+export function forgetDecisions() {
+  decisions = [];
+  fill(toast);
+}
+
+export function undoLast() {
+  return acting(() => (decisions.length ? takeBackLast() : tell("There is no decision to undo.")));
+}
+
+/** Run one action at a time, and tell of its failure. */
+export async function acting(action) {
+  if (isBusy) return;
+  document.body.classList.toggle("busy", (isBusy = true));
+  try {
+    await action();
+  } catch (error) {
+    tell(explained(error), "bad");
+  } finally {
+    document.body.classList.toggle("busy", (isBusy = false));
+  }
+}
+
+async function takeBackLast() {
+  const takeBack = decisions.pop();
+  try {
+    await takeBack();
+  } catch (error) {
+    if (["unreached", "unavailable"].includes(error.code)) decisions.push(takeBack);
+    throw error;
+  }
+}
