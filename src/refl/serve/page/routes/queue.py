@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Query
 from pydantic import Field
 from starlette.responses import Response
 
@@ -20,7 +19,7 @@ from refl.store.change import Change
 router = review_router()
 
 
-class Decided(Body):
+class Batch(Body):
     ids: Annotated[list[Name], Field(min_length=1, max_length=BATCH)]
 
 
@@ -48,25 +47,21 @@ def queue(
     return page.of([brief(review, each) for each in found])
 
 
-@router.get("/batch")
-def batch(
-    review: AsReviewer,
-    id: Annotated[list[Name], Query(min_length=1, max_length=BATCH)],
-    replay: bool = False,
-) -> Response:
+@router.post("/read-again")
+def read_again(batch: Batch, review: AsReviewer, replay: bool = False) -> Response:
     """Each change read and scanned again: its newest version, or null if it is gone."""
     replayer = review.store.replayer() if replay else None
-    found = (newest(review, each) for each in id)
+    found = (newest(review, each) for each in batch.ids)
     return reply([each and brief(review, each, replayer) for each in found])
 
 
 @router.post("/take-back")
-def take_back(decided: Decided, review: AsDecider) -> Response:
+def take_back(batch: Batch, review: AsDecider) -> Response:
     """Make approved or rejected changes pending again, and give their ids.
 
     The approvals are rolled back as one commit, and their changes get new ids.
     """
-    store, changes = review.store, [review.change(id) for id in dict.fromkeys(decided.ids)]
+    store, changes = review.store, [review.change(id) for id in dict.fromkeys(batch.ids)]
     if undone := next((each for each in changes if each.reverted_by), None):
         raise Refusal(409, f"{undone.id} is already rolled back", "Reopen it from the history.")
     approved = [each.id for each in changes if each.approval]

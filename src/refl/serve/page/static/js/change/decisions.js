@@ -9,8 +9,8 @@ import { decided, tell } from "../parts/toast.js";
 export const store = new EventTarget();
 
 /** Each as it is now: read and scanned again, and followed through an edit. */
-export async function readAgain(changes, replay = false) {
-  return api.get("v1/review/batch", { id: changes.map((change) => change.id), replay });
+export function readAgain(changes, replay = false) {
+  return api.post(`v1/review/read-again?replay=${replay}`, { ids: changes.map((change) => change.id) });
 }
 
 /** Approves those that are still as they were shown. Resolves to their ids. */
