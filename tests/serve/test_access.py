@@ -88,6 +88,7 @@ class Requests:
     def _values(self, id, user):
         words = dict.fromkeys(("query", "q"), f"{SECRET} trees")
         things = {"id": id, "sha256": self._sha256, "path": self._path, "episodes": True}
+        things["ids"] = [id]
         return words | things | (dict.fromkeys(("user", "user_id"), user) if user else {})
 
     def _example(self, schema, values):

@@ -77,8 +77,8 @@ def in_full(review: Review, ledger: Ledger, change: Change, place: str) -> Json:
 
 
 def history(review: Review, ledger: Ledger, place: str) -> Json:
-    ids, undone = ledger.touching(place), ledger.undone()
-    changes = (replace(ledger.load(id), reverted_by=undone.get(id)) for id in ids[:_MOST_STEPS])
+    ids = ledger.touching(place)
+    changes = (replace(ledger.load(e), reverted_by=ledger.undone_by(e)) for e in ids[:_MOST_STEPS])
     steps = [step(review, each) for each in changes if review.sees(each)]
     return {"history": steps, "earlier": len(ids[_MOST_STEPS:])}
 

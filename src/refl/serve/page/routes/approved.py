@@ -1,8 +1,6 @@
 """What is in force, and the history."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
 from typing import Annotated, Literal
 
 from fastapi import Query
@@ -10,13 +8,14 @@ from starlette.responses import Response
 
 from refl.formats.memory import folder_for
 from refl.serve.errors import not_found
+from refl.serve.fields import Name
 from refl.serve.page import entries
 from refl.serve.page.briefs import Json
 from refl.serve.page.receipts import ledgers, page_of
 from refl.serve.page.routes.common import OfUser, Search, matches, review_router
 from refl.serve.paging import Paged
 from refl.serve.replies import reply
-from refl.serve.reviewers import AsReviewer
+from refl.serve.reviewers import AsReviewer, is_whole_id
 from refl.store.change import Change
 from refl.store.ledger import Ledger
 
@@ -56,7 +55,7 @@ def entry(
 ) -> Response:
     """The entry that an approved change touched, as it is now, with its history."""
     with ledgers(review) as found:
-        for ledger in (each for each in found if id.isascii() and id in each):
+        for ledger in (each for each in found if is_whole_id(id) and id in each):
             change = ledger.load(id)
             for place in filter(review.sees_path, entries.places_of(ledger, change)):
                 if path in (None, place):
@@ -65,13 +64,15 @@ def entry(
 
 
 @router.get("/history")
-def history(review: AsReviewer, page: Paged, user: OfUser = None, q: Search = None) -> Response:
-    """Approved changes, newest first. A page may be short."""
-    undone = cache(Ledger.undone)
-
-    def rows_of(ledger: Ledger, change: Change) -> Iterator[Json]:
-        words = change.id, change.summary, change.text, change.reviewer, change.session
-        if review.sees(change) and matches(q, *words):
-            yield entries.step(review, replace(change, reverted_by=undone(ledger).get(change.id)))
-
-    return page_of(review, page, (user := review.user(user)) and folder_for(user), rows_of)
+def history(
+    review: AsReviewer,
+    page: Paged,
+    user: OfUser = None,
+    session: Name | None = None,
+    q: Search = None,
+) -> Response:
+    """Approved changes, newest first."""
+    wanted = {"user": review.user(user), "session": session, "words": q}
+    found = review.own.changes("approved", **wanted, cursor=page.after, limit=page.limit)
+    steps = [entries.step(review, each) for each in found.changes]
+    return page.reply(steps, found.next, found.total)

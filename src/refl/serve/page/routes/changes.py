@@ -76,7 +76,7 @@ def replay(id: str, review: AsReviewer) -> Response:
 def omit_rules(id: str, review: AsDecider) -> Response:
     """Replace a pending change by one that has its lesson and no rule."""
     _require(review, id, "omit rule", "has no rule that can be left out")
-    store = review.store.holder(id) if isinstance(review.store, StorePair) else review.store
+    store = review.store.holder(id) if isinstance(review.store, StorePair) else review.own
     return reply(staging_json(store.omit_rules(id, editor=review.caller.name), review.caller))
 
 

@@ -14,8 +14,11 @@ router = review_router()
 
 
 @router.get("/overview")
-def overview(review: AsReviewer, request: Request) -> Response:
-    """The reviewer as receipts will name them, and the numbers of changes and suggestions."""
+def overview(review: AsReviewer, request: Request, suggestions: bool = False) -> Response:
+    """The reviewer as receipts will name them, and the number of pending changes.
+
+    Counting suggestions compares each with the store, so that is done only if asked for.
+    """
     store, caller = review.store, review.caller
     pair = store if isinstance(store, StorePair) else None
     place = pair.together.folder if pair else store.root
@@ -28,7 +31,7 @@ def overview(review: AsReviewer, request: Request) -> Response:
             "has_two_stores": bool(pair and pair.team),
             "kinds": ["memory", "skill", "forget", "adopt", "rollback", *TYPES],
             "batch": min(BATCH, review.service.limits.batch),
-            "pending": sum(map(review.sees, store.pending(user=caller.user))),
-            "suggestions": len(store.suggestions(caller.user)),
+            "pending": review.own.count("pending"),
         }
+        | ({"suggestions": len(store.suggestions(caller.user))} if suggestions else {})
     )

@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 from starlette.responses import Response
 
+from refl.api.store_pair import StorePair
 from refl.review.subjects import OTHER, by_subject
 from refl.serve.errors import Refusal
 from refl.serve.fields import Body, Name
 from refl.serve.page.briefs import Json, brief
 from refl.serve.page.routes.changes import newest
-from refl.serve.page.routes.common import BATCH, OfUser, Search, matches, review_router
+from refl.serve.page.routes.common import BATCH, OfUser, Search, review_router
 from refl.serve.paging import Paged
 from refl.serve.replies import reply
 from refl.serve.reviewers import AsDecider, AsReviewer, Review
@@ -35,16 +36,16 @@ def queue(
     q: Search = None,
 ) -> Response:
     """Best supported first. A queue that fits one page is grouped by subject, as in a terminal."""
-    listing = review.store.pending if status == "pending" else review.store.rejected
-    found = [
-        each
-        for each in listing(user=review.user(user), kind=kind, session=session)
-        if review.sees(each) and audience in (None, each.audience)
-        if matches(q, each.id, each.text, each.summary)
-    ]
-    if status == "pending" and len(found) <= page.limit:
-        return page.of(_grouped(review, found))
-    return page.of([brief(review, each) for each in found])
+    store = review.own
+    if audience and isinstance(store, StorePair) and store.team:
+        store = store.team if audience == "shared" else store.own()
+    elif audience:
+        raise Refusal(422, "There is one store here, and so one audience", "Leave that filter out.")
+    wanted = {"user": review.user(user), "kind": kind, "session": session, "words": q}
+    found = store.changes(status, **wanted, cursor=page.after, limit=page.limit)
+    if status == "pending" and not page.after and not found.next:
+        return page.reply(_grouped(review, found.changes), None, found.total)
+    return page.reply([brief(review, each) for each in found.changes], found.next, found.total)
 
 
 @router.post("/read-again")
@@ -61,7 +62,7 @@ def take_back(batch: Batch, review: AsDecider) -> Response:
 
     The approvals are rolled back as one commit, and their changes get new ids.
     """
-    store, changes = review.store, [review.change(id) for id in dict.fromkeys(batch.ids)]
+    store, changes = review.own, [review.change(id) for id in dict.fromkeys(batch.ids)]
     if undone := next((each for each in changes if each.reverted_by), None):
         raise Refusal(409, f"{undone.id} is already rolled back", "Reopen it from the history.")
     approved = [each.id for each in changes if each.approval]

@@ -24,18 +24,19 @@ def report(
     """The counts of `refl report`, with the lessons that matter most. Null is "not counted"."""
     store, own = review.store, review.caller.user
     folder = store.together.folder if isinstance(store, StorePair) else store.root
-    found = store.report(since, until, review.user(user), project=folder)
+    limit = None if own else _MOST_LESSONS  # a user's own must not lose their place to shared ones
+    found = store.report(since, until, review.user(user), project=folder, limit=limit)
     lessons = [each for each in found.lessons if not own or each.user == own]
     summaries = {each.id: each.summary for each in lessons}
     advice = [vars(e) | {"summary": summaries[e.id]} for e in found.advice if e.id in summaries]
     names, serving = ("served", "stopped", "corrected_again"), serving_is_counted(found)
     return reply(
         {
-            "in_force": len(lessons),
+            "in_force": len(lessons) + found.lessons_left_out,
             "sessions_served": found.sessions_served if serving else None,
-            "stopped": sum(each.stopped for each in lessons) if serving else None,
-            "asked": sum(each.asked for each in lessons),
-            "warned": sum(each.warned for each in lessons),
+            "stopped": found.stopped if serving else None,
+            "asked": found.asked,
+            "warned": found.warned,
             "repeats": sum(each.repeats for each in found.weeks) if found.sessions_read else None,
             "not_counted": list(not_counted(found)),
             "weeks": found.weeks,

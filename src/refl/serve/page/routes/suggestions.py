@@ -41,7 +41,11 @@ def suggestions(
         for each in review.store.suggestions(review.user(user))
         if matches(q, each.id, each.text) and narrowed([each.draft], None, kind, session)
     ]
-    return page.of([_brief(review, each) for each in found])
+    # A count would skip as many as were taken since. If the cursor's own was, the list restarts.
+    start = next((at for at, each in enumerate(found) if each.id == page.after), 0)
+    shown, rest = found[start : start + page.limit], found[start + page.limit :]
+    rows = [_brief(review, each) for each in shown]
+    return page.reply(rows, rest[0].id if rest else None, len(found))
 
 
 @router.get("/suggestions/{id}")

@@ -53,6 +53,7 @@ export class Shell {
     fill(document.body, top, this.#offline, toast, this.#main);
     this.#listen();
     this.#drawCounts();
+    this.#count();
   }
 
   show() {
@@ -95,8 +96,9 @@ export class Shell {
 
   async #count() {
     if (document.hidden) return;
+    const suggestions = this.#name === "suggestions" || this.#me.suggestions === undefined;
     try {
-      Object.assign(this.#me, await api.get("v1/review/overview", {}, this.#listening.signal));
+      Object.assign(this.#me, await api.get("v1/review/overview", { suggestions }, this.#listening.signal));
     } catch {
       return; // the counts stay as they were, and `connection` tells of a server that is gone
     }

@@ -3,18 +3,19 @@
 import { go, to } from "../lib/address.js";
 import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { count } from "../lib/words.js";
 import { timelineOf, undoButton } from "../change/approved.js";
 import { approvalOf, kindOf } from "../change/brief.js";
 import { store } from "../change/decisions.js";
 import { sheetOf } from "../change/sheet.js";
 import { button, tag } from "../parts/controls.js";
-import { userField } from "../parts/filters.js";
+import { SESSION_FIELD, userField } from "../parts/filters.js";
 import { Split } from "../parts/split.js";
 import { acting, tell } from "../parts/toast.js";
 
 export class History extends Split {
   constructor(me) {
-    super("history", "the history", userField(me));
+    super("history", "the history", [...userField(me), SESSION_FIELD]);
   }
 
   rowContent(change) {
@@ -28,7 +29,7 @@ export class History extends Split {
   }
 
   title() {
-    return "Approved, newest first";
+    return this.rows.total === null ? "History" : `${count(this.rows.total, "approved change")}, newest first`;
   }
 
   empty() {

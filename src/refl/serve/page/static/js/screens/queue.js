@@ -71,9 +71,10 @@ export class Queue extends Split {
   counted({ pending }) {
     const { total, isLoaded, items } = this.rows;
     if (!isLoaded || Object.values(this.filters).some(Boolean)) return;
+    const before = this.#arrived;
     this.#arrived = Math.max(pending - total, 0);
-    if (items.length) this.drawTally();
-    else if (this.#arrived) this.reload();
+    if (this.#arrived && !items.length) this.reload();
+    else if (this.#arrived !== before || !items.length) this.settle();
   }
 
   reload() {
