@@ -6,6 +6,7 @@ from fastapi.routing import iter_route_contexts
 
 from publishing import drain
 from service import ok
+from suggesting import offer, suggestion
 from support import chat
 
 USER, SECRET = "ann", "quince"  # the word is in all that she said
@@ -45,4 +46,5 @@ def fill(store, served, user=USER):
         ids[name] = store.remember(text, user).staged[0].id
     store.approve(ids["approved"])
     store.reject(ids["rejected"], reason=SECRET)
+    ids["suggestion"] = offer(store, suggestion(f"Dries {SECRET} peel.", user=user))[0].id
     return ids

@@ -144,7 +144,9 @@ def test_the_same_requests_get_through_with_the_users_own_key(store, served):
     """Else the test above would pass on requests that no key could make."""
     requests = Requests(served, store, fill(store, served))
     routes = [each for each in routes_of(served) if each.access not in ("anyone", "operator")]
+    suggestion = store.suggestions(USER)[0]
     for route in sorted(routes, key=lambda each: each.method == "DELETE"):
+        store.restore_suggestion(suggestion)  # taking it, or dropping it, uses it up
         client = served.client(served.key("agent" if route.access == "agent" else "reviewer", USER))
         responses = [client.request(route.method, **request) for request, _ in requests.of(route)]
         assert any(each.is_success or each.status_code == 409 for each in responses), str(route)

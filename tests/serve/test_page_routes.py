@@ -69,7 +69,7 @@ def test_a_users_key_has_only_that_users_own(backend, store, served, keep):
     for route in ("queue", "entries", "history", "suggestions", "report"):
         words = set(re.findall(r"(?:tree|fruit|fence)(\d)", ann.get(f"/v1/review/{route}").text))
         assert words == {"1"}, route
-    overview = ok(ann.get("/v1/review/overview"))
+    overview = ok(ann.get("/v1/review/overview?suggestions=true"))
     assert (overview["pending"], overview["suggestions"], overview["place"]) == (1, 1, None)
     others = ids[None] + ids["bob"]
     assert ok(ann.post("/v1/review/read-again", json={"ids": others})) == [None] * 4

@@ -6,8 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from starlette.responses import Response
 
-from refl.api.store_pair import StorePair
-from refl.propose.suggestions import Suggestion
+from refl.propose.suggestions import Suggestion, load
 from refl.review.listing import narrowed
 from refl.serve.errors import not_found
 from refl.serve.fields import Body, Name
@@ -53,13 +52,11 @@ def in_full(id: str, review: AsReviewer) -> Response:
     """A suggestion, with the turns around its first quote."""
     found = _suggestion(review, id)
     draft = found.draft
-    if isinstance(review.store, StorePair):
-        draft = replace(draft, store=review.store.holder(id).root)
     quotes = [vars(each).copy() for each in draft.evidence]
     for quote, evidence in zip(quotes[:1], draft.evidence, strict=False):
         before = [turn("assistant", found.before, None, is_before=True)] if found.before else []
         quote["turns"] = turns_around(review, draft, evidence) or before
-    return reply(_brief(review, replace(found, draft=draft)) | {"quotes": quotes})
+    return reply(_brief(review, found) | {"quotes": quotes})
 
 
 @router.post("/suggestions/{id}/take")
@@ -78,9 +75,13 @@ def drop(id: str, review: AsDecider) -> Response:
 
 
 def _suggestion(review: Review, id: str) -> Suggestion:
-    for each in review.store.suggestions(review.caller.user):
-        if each.id == id:
-            return each
+    """With the store that it would go to."""
+    user = review.caller.user
+    for store in (review.store.as_user(user) if user else review.store)._in_view():
+        with store._users_workspace() as workspace:
+            found = load(workspace).open.get(id)
+        if found and review.sees(found.draft):
+            return replace(found, draft=replace(found.draft, store=store.root))
     raise not_found("suggestion", "It may have been taken or dropped.")
 
 
