@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from publishing import drain
+from refl.errors import BadInput
+from refl.learn.jobs.publication import publication_of
 from service import ok
 from support import chat, said, texts, user
 
@@ -27,7 +29,12 @@ def test_a_session_is_acknowledged_and_then_learned(store, backend, agent):
     (change,) = store.pending()
     assert (change.text, change.entry.user) == (FRENCH, "ann")
     assert status(agent, job)["status"] == "done"
-    assert [each["id"] for each in status(agent, job)["staged"]] == [change.id]
+    (staged,) = status(agent, job)["staged"]
+    assert (staged["id"], staged["state"], staged["summary"]) == (change.id, "pending", FRENCH)
+    store.approve(change.id)
+    assert status(agent, job)["staged"] == [staged | {"state": "approved"}]
+    store.purge(change.id)
+    assert FRENCH not in str(status(agent, job))
 
 
 def test_a_retry_adds_nothing_and_a_longer_version_only_its_new_turns(store, backend, agent):
@@ -78,9 +85,6 @@ def test_nothing_learned_is_done_and_says_why(store, agent):
     ],
 )
 def test_a_bad_session_is_refused_with_the_cause(body, cause):
-    from refl.errors import BadInput
-    from refl.learn.jobs.publication import publication_of
-
     with pytest.raises(BadInput, match=cause):
         publication_of(body)
 

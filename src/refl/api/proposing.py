@@ -79,7 +79,7 @@ class Proposing(Base):
         )
         with self._users_workspace() as workspace:
             result = pipeline.learn(workspace, transcripts, options)
-        if self.user and result.staged:
+        if self.user and sharing.any_for_everyone(result.staged):
             # What several users taught is in their words, so only the reviewer learns of it.
             with self._workspace() as whole, learn_lock(whole):
                 sharing.stage_for_everyone(whole, result.staged)
@@ -185,5 +185,5 @@ class Proposing(Base):
         from refl.propose.outcome import Outcomes
 
         with self._users_workspace() as workspace:
-            is_past = id in workspace.inbox.ids("replaced") + workspace.inbox.ids("purged")
+            is_past = workspace.inbox.has(id, "replaced") or workspace.inbox.has(id, "purged")
             return Outcomes(workspace).of(id if is_past else workspace.any_id(id))

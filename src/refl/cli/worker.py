@@ -5,6 +5,8 @@ import typer
 from refl.api.proposer import Proposer
 from refl.cli.shared import options
 from refl.serve import require_extra
+from refl.store import postgres
+from refl.text import visible
 
 
 def worker(
@@ -28,12 +30,14 @@ def worker(
     Example: `refl worker --database postgresql://refl@localhost/refl`
     """
     require_extra()
+    from refl.moving import warn_of_unmoved
     from refl.serve import log
     from refl.serve.jobs.process import work
 
+    layout = Proposer.open(store, database=database)._layout
+    if not supervised:
+        warn_of_unmoved(layout)
+        queue = postgres.shown(layout.database) if layout.database else "its embedded queue"
+        print(visible(f"Learning for {layout.root} from {queue}"), flush=True)
     log.set_up(log_text)
-    work(
-        Proposer.open(store, database=database)._layout,
-        until_idle=until_idle,
-        supervised=supervised,
-    )
+    work(layout, until_idle=until_idle, supervised=supervised)

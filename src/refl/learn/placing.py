@@ -51,6 +51,9 @@ class Placer:
         self._twins[twin.id] = twin
         if twin.fate == "approved":
             self.repeated.append((twin.path, lesson))
+        old = self._gate.known.get(twin.change.replaces or "") if twin.change else None
+        if old and twin.fate == old.fate == "pending":  # a run was killed between the two steps
+            self._gate.withdraw(old)
         if twin.change and draft.evaluator.kind == "model" and _is_rules_wording(twin):
             draft = replace(draft, evidence=joined(twin.change.evidence, draft.evidence))
             return self._in_place_of(twin, lesson, draft, says_the_same=True)

@@ -7,7 +7,7 @@ from refl.claims.relation import is_alike
 from refl.claims.terms import claim_of
 from refl.learn.detector import wording
 from refl.learn.lesson import by_rules
-from refl.propose.admission import admission
+from refl.propose.across_users import admission_across_users
 from refl.propose.known import Known
 from refl.propose.memories import draft_memory
 from refl.propose.origin import Origin
@@ -18,9 +18,13 @@ from refl.store.entry import Entry
 _INTRODUCTION = re.compile(r"(?i)(?:(?:i'?m|i am|this is|it'?s) \w+(?: \w+)?|\w+(?: here)?)[,.:] ")
 
 
+def any_for_everyone(lessons: list[Change]) -> bool:
+    return any(each.entry and _may_be_shared(each.entry) for each in lessons)
+
+
 def stage_for_everyone(workspace: Workspace, lessons: list[Change]) -> None:
     """After a run that saw one user's things only. `workspace` sees all users'."""
-    with admission(workspace) as gate:
+    with admission_across_users(workspace) as gate:
         for lesson in lessons:
             draft = lesson.entry and shared_draft(
                 workspace, gate.known, lesson.entry, lesson.author
@@ -32,7 +36,7 @@ def stage_for_everyone(workspace: Workspace, lessons: list[Change]) -> None:
 
 
 def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str) -> Change | None:
-    if not lesson.user or not lesson.traits.is_for_anyone or lesson.expires:
+    if not _may_be_shared(lesson):
         return None
     taught = {
         entry.user: (item, entry)
@@ -66,6 +70,10 @@ def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str)
         evidence=joined((), quotes),
     )
     return draft_memory(shared, origin)
+
+
+def _may_be_shared(lesson: Entry) -> bool:
+    return bool(lesson.user and lesson.traits.is_for_anyone and not lesson.expires)
 
 
 def _agree(one: Entry, other: Entry) -> bool:

@@ -64,8 +64,8 @@ class TaughtIn:
         """Nothing said before the store's first approval is a repeat."""
         if not self._entries.count():
             return float("inf")
-        with closing(Ledger(self.layout)) as whole:  # one user's would read every receipt
-            return _seconds(whole.approved_at(whole.ids()[-1]))
+        with closing(Ledger(self.layout)) as whole:
+            return _seconds(whole.select("SELECT min(time) FROM receipts", ())[0][0])
 
     def near(self, terms: list[str], audience: Audience) -> list[Taught]:
         among = _memories_of(audience)

@@ -1,9 +1,9 @@
 """Learning one job. A worker may die at any point of it, and the next adds nothing twice."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import date, datetime, time, timedelta
 
-from refl.errors import BadInput, Failed, ReflError
+from refl.errors import Failed, ReflError
 from refl.formats.transcripts.model import KNOWN_ROLES, Transcript
 from refl.learn import pipeline, sharing
 from refl.learn.bookmarks import Bookmarks
@@ -11,6 +11,7 @@ from refl.learn.jobs import continuing
 from refl.learn.jobs.job import Job, Learned, Staged
 from refl.learn.jobs.publication import transcript_in
 from refl.learn.jobs.queue import Queue, Taken
+from refl.learn.jobs.staged import standing
 from refl.learn.locks import learn_lock, sharing_lock
 from refl.learn.options import Options
 from refl.propose.workspace import Workspace
@@ -58,16 +59,14 @@ def _learn(workspace: Workspace, queue: Queue, taken: Taken) -> Learned:
     if job.takes > 1:
         others = {each.id for learned in earlier for each in learned.staged}
         staged = [change for change in _staged_from(workspace, job) if change.id not in others]
-    if job.user and staged:
+    if sharing.any_for_everyone(staged):
         with Workspace(workspace.layout) as whole, sharing_lock(workspace):
             sharing.stage_for_everyone(whole, staged)
     ids = [change.id for change in staged]
     credited = {id for each in result.evaluations for id in each.rules + each.focus} - set(ids)
     repeated = [each.id for each in result.skipped if each.id and each.id in credited]
     if result.sessions or not staged:  # else an earlier attempt left this one nothing to read
-        notes += [each.reason for each in result.skipped if isinstance(each, pipeline.Note)]
-    if refused := sum(each.refused for each in result.skipped):
-        notes.append(f"{count(refused, 'lesson')} that the store does not take")
+        notes += _notes_of_run(result)
     return Learned(
         list(map(_without_words, staged)),
         list(dict.fromkeys(repeated)),
@@ -93,17 +92,28 @@ def _staged_from(workspace: Workspace, job: Job) -> list[Change]:
     """By any attempt. To a later one, what an earlier one staged looks like a repeat."""
     with closing(Bookmarks(workspace.layout)) as bookmarks:
         evaluation = bookmarks.evaluation(job.session, job.user)
-    found = []
-    for id in dict.fromkeys(evaluation.rules + evaluation.focus if evaluation else ()):
-        with suppress(BadInput):  # it was rejected or replaced since
-            found.append((workspace.ledger if id in workspace.ledger else workspace.inbox).load(id))
-    return [change for change in found if change.session == job.session]
+    ids = dict.fromkeys(evaluation.rules + evaluation.focus if evaluation else ())
+    found = (standing(workspace, id) for id in ids)
+    return [change for change in found if change and change.session == job.session]
 
 
 def _without_words(change: Change) -> Staged:
     """So a purge of the change leaves nothing of it in the job."""
     type = change.entry.type if change.entry else change.kind
     return Staged(change.id, type, bool(change.supersedes))
+
+
+def _notes_of_run(result: pipeline.Learning) -> list[str]:
+    """Other reasons quote the user, or name the server's folders."""
+    excluded = list(map(str, result.left_out))
+    notes = [each.reason for each in result.skipped if isinstance(each, pipeline.Note)]
+    notes = [each for each in notes if each not in excluded]
+    if turns := sum(each.turns for each in result.left_out):
+        notes.append(f"{count(turns, 'turn')} that `refl capture` leaves out on the server")
+    if refused := sum(each.refused for each in result.skipped):
+        why = "too large, or too many of this user's changes wait for review"
+        notes.append(f"{count(refused, 'lesson')} that could not be staged: {why}")
+    return notes
 
 
 def _notes_on(session: Transcript) -> list[str]:

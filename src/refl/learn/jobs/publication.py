@@ -62,15 +62,15 @@ def publication_of(
     session = intake.redacted(_session_in(data, acting_for))
     said = [(turn.role, turn.text, turn.expert, turn.shadow) for turn in session.turns]
     digest = sha256(json.dumps([session.session, session.outcome, said]).encode())
-    content = json.dumps([session.user, continues, _dumped(session)])
-    id = sha256(content.encode())[:_ID_LENGTH] if id is None else id
+    stored = _dumped(session, continues)
+    id = sha256(stored.encode())[:_ID_LENGTH] if id is None else id
     for what, name in (("user", session.user), ("session", session.session), ("request", id)):
         _require_name(what, name)
     if continues:
         # Each request counts its messages from 1, and a second "yes" is not the first again.
         prefix = sha256(id.encode())[:8]
         session.turns = [replace(turn, id=f"{prefix}-{turn.id}") for turn in session.turns]
-    stored = json.dumps(_dumped(session) | {"continues": continues})
+        stored = _dumped(session, continues)
     return Publication(id, session.user, session.session or "", digest, len(session.turns), stored)
 
 
@@ -155,9 +155,9 @@ def _require_name(what: str, name: str | None) -> None:
         )
 
 
-def _dumped(session: Transcript) -> dict[str, Any]:
+def _dumped(session: Transcript, continues: bool) -> str:
     fields = {key: getattr(session, key) for key in ("session", "user", "repository", "outcome")}
-    return fields | {"turns": [_fields(turn) for turn in session.turns]}
+    return json.dumps(fields | {"continues": continues, "turns": [*map(_fields, session.turns)]})
 
 
 def _fields(turn: Turn) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from refl.recall.user_scope import UserScope
 from refl.text import visible
 
 _MOST_AT_ONCE, _MOST_CHARACTERS = 64, 20_000_000
-_SHORT_BODY = 8000  # bytes, which are redacted in less time than a thread would add
+_SHORT_BODY = 4000  # bytes; checking a longer one would hold up the other requests
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.25
 
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from refl.serve.jobs.process import SECONDS_TO_FINISH
+from refl.serve.log import shows_text
 from refl.store.layout import Layout
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
@@ -46,6 +47,7 @@ async def _run_one(layout: Layout) -> int:
         # With -P, no file in the current folder is taken for a module.
         *(sys.executable, "-P", "-m", "refl", "worker", "--supervised"),
         f"--store={layout.root}",
+        *(["--log-text"] if shows_text() else []),
         env=os.environ | {"REFL_DATABASE": layout.database or ""},  # arguments are public
         stdin=asyncio.subprocess.PIPE,  # which ends with this process, however that ends
         stdout=asyncio.subprocess.DEVNULL,

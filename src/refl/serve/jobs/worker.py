@@ -16,6 +16,7 @@ from refl.text import one_line, visible
 SECONDS_BETWEEN_RECOVERIES = 3.0
 _SECONDS_BETWEEN_TRIMS = 3600
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _OUTAGE_PAUSE = 0.01, 0.2, 0.5
+_IDLE_SECONDS_BEFORE_WIPING = 1  # since that holds up publishing for a moment
 _LONGEST_ERROR = 1000
 
 log = logging.getLogger("refl.serve.worker")
@@ -28,7 +29,7 @@ class Worker:
         self._unsettled: Job | None = None
         self._is_cut_off = False
         self._recovered_at, self._trimmed_at = time.monotonic(), -math.inf
-        self._has_dropped_transcripts = True  # an earlier worker may have
+        self._wipe_at = 0.0  # an earlier worker may have left something
 
     def run(self, until_idle: bool = False) -> None:
         """Set `is_stopping` to end after the job in hand. An interrupt hands that job back."""
@@ -65,7 +66,7 @@ class Worker:
         job = self._unsettled = taken.job
         try:
             learn_job(self._layout, self._queue, taken)
-            self._has_dropped_transcripts = True
+            self._wipe_at = time.monotonic() + _IDLE_SECONDS_BEFORE_WIPING
         except Unavailable:
             raise
         except NotYet as wait:
@@ -90,9 +91,9 @@ class Worker:
         if time.monotonic() - self._trimmed_at >= _SECONDS_BETWEEN_TRIMS:
             self._queue.trim()
             self._trimmed_at = time.monotonic()
-        if is_idle and self._has_dropped_transcripts:
+        if is_idle and time.monotonic() >= self._wipe_at:
             self._queue.wipe()
-            self._has_dropped_transcripts = False
+            self._wipe_at = math.inf
 
     def _hand_back(self) -> None:
         if self._unsettled:

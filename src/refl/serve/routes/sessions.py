@@ -13,6 +13,8 @@ from starlette.responses import Response
 
 from refl.learn.jobs import open_queue
 from refl.learn.jobs.job import Job, Status
+from refl.learn.jobs.staged import described
+from refl.propose.outcome import State
 from refl.recall.user_scope import UserScope
 from refl.serve.agents import AsAgent, Call
 from refl.serve.errors import Refusal, not_found
@@ -46,6 +48,8 @@ class StagedChange(BaseModel):
     id: str
     type: str = Field(description="A memory's type, or `skill`.")
     supersedes: bool = Field(description="Whether it edits an approved entry.")
+    state: State | None = Field(None, description="What became of it. Only when asked for by id.")
+    summary: str | None = Field(None, description="Likewise, while it is pending or approved.")
 
 
 class Published(BaseModel):
@@ -124,7 +128,8 @@ async def status(
     job = await run_in_threadpool(_job, request, agent, id, user)
     if not (latest := await publisher_of(request.app).finished(job, wait)):
         raise not_found("published session")
-    return reply(latest)
+    staged = await run_in_threadpool(described, agent.service.layout, latest)
+    return reply(latest.to_json() | {"staged": staged})
 
 
 @for_reviewers.get("/sessions", response_model=list[Published])
