@@ -3,7 +3,7 @@ BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 AGENTS := REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin"
 
-.PHONY: demo test test-local test-hermes test-hosts test-claude test-agents test-install test-lowest test-hip install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
+.PHONY: demo test test-local test-hermes test-reflexio test-hosts test-claude test-agents test-install test-lowest test-hip install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -14,7 +14,12 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -n auto --ignore=tests/local --ignore=tests/hosts/real \
-		--ignore=tests/hosts/test_hermes.py
+		--ignore=tests/hosts/test_hermes.py --ignore=tests/serve/reflexio
+
+# Reflexio's published client needs Python 3.12. make test-reflexio [PYTHON312=path]
+PYTHON312 ?= python3.12
+test-reflexio: .venv/.dev .venv/.reflexio
+	REFLEXIO_PYTHON="$(CURDIR)/.venv/reflexio/bin/python" $(BIN)/pytest -q -n auto tests/serve/reflexio
 
 # Downloads 950 MB once, into .venv/models.
 test-local: .venv/.local .venv/.dev .venv/.server
@@ -124,6 +129,13 @@ docs: .venv/.dev
 .venv/.hermes: | .venv/.base
 	$(PYTHON) -m venv .venv/hermes
 	.venv/hermes/bin/pip install --quiet 'hermes-agent[mcp]==0.19.0'
+	@touch $@
+
+# With only what the client imports. Its server's dependencies are several gigabytes.
+.venv/.reflexio: | .venv/.base
+	$(PYTHON312) -m venv .venv/reflexio
+	.venv/reflexio/bin/pip install --quiet aiohttp requests 'pydantic[email]' python-dateutil
+	.venv/reflexio/bin/pip install --quiet --no-deps reflexio-ai==0.2.32
 	@touch $@
 
 .venv/.clients: tests/hosts/real/clients.json | .venv/.base
