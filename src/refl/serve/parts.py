@@ -6,6 +6,7 @@ What must start and stop with the service is a router's `lifespan`.
 PARTS = (
     "refl.serve.counting",
     "refl.serve.page.routes",
+    "refl.serve.reflexio",
     "refl.serve.routes.changes",
     "refl.serve.routes.decisions",
     "refl.serve.routes.export",
