@@ -38,7 +38,7 @@ class Interaction(Lenient):
     created_at: int | None = None
     expert_content: str = ""
     shadow_content: str = ""
-    tools_used: list[dict[str, Any]] = []
+    tools_used: tuple[dict[str, Any], ...] = ()
     user_action: str = "none"
 
     @property

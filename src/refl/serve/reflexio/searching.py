@@ -24,7 +24,6 @@ router = router_of("either")
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
-
 class Search(Filters):
     top_k: Annotated[int | None, Field(ge=1, le=limits.RESULTS)] = None
     threshold: Annotated[float | None, Field(ge=0, le=1, description="Of refl's score.")] = None
