@@ -16,8 +16,8 @@ pytestmark = pytest.mark.skipif(not PYTHON, reason="`make test-reflexio` install
 PNPM = "When installing packages, always use pnpm, never npm."
 TALK = [
     {"role": "User", "content": "I'm vegetarian. Which dish should I order?"},
-    {"role": "Agent", "content": "The steak, in a long table of options."},
-    {"role": "User", "content": "No. Never answer with tables, use short sentences."},
+    {"role": "Agent", "content": "I have ordered the salad, and charged the card."},
+    {"role": "User", "content": "No. Never charge a card before the order is confirmed."},
 ]
 
 
@@ -84,14 +84,14 @@ def test_what_is_published_is_served_to_its_user_once_approved(store, agent):
     assert agent.get_learning_status(request_id="unheard-of")["http"] == 404
 
     def found(user):
-        answer = agent.search(query="vegetarian tables", user_id=user)
+        answer = agent.search(query="vegetarian card", user_id=user)
         assert answer["success"]
         return contents(answer["profiles"]), contents(answer["user_playbooks"])
 
     assert found("ana") == ([], [])
     store.approve(*(each.id for each in store.pending()))
     (profile,), (playbook,) = found("ana")
-    assert "vegetarian" in profile and "tables" in playbook
+    assert "vegetarian" in profile and "card" in playbook
     assert found("ben") == ([], [])
 
 
@@ -111,7 +111,7 @@ def test_publishing_names_what_it_leaves_out(store, agent):
     sent = agent.publish_interaction(
         user_id="ana", session_id="s1", interactions=TALK + odd, source="web"
     )
-    for word in ("source", "interacted_image_url", "1 interaction", "supervisor"):
+    for word in ("source", "interacted_image_url", "1 interaction", "Supervisor"):
         assert word in " ".join(sent["warnings"])
     refused = agent.publish_interaction(
         user_id="ben", session_id="s2", interactions=TALK, evaluation_only=True
@@ -143,9 +143,17 @@ def test_each_search_and_list_has_its_own_kind(store, agent):
         agent.search(query="deploys"),
     ):
         assert contents(answer["agent_playbooks"]) == ["The team deploys from main."]
-    only = agent.search(**ask, entity_types=["profiles"], session_id="s9")
+    only = agent.search(**ask, entity_types=["profiles"])
     assert (len(only["profiles"]), only["user_playbooks"], only["agent_playbooks"]) == (1, [], [])
-    assert sorted(each.served for each in store.report(user="ana").lessons) == [0, 0, 1]
+
+
+def test_only_what_was_returned_counts_as_served(process, backend, store):
+    kept(store, "Ana deploys from Lisbon.", "ana", type="profile")
+    kept(store, "Ask Ana before deploys.", "ana", type="playbook")
+    with in_thread(store) as served:
+        agent = Client(process, served.url, served.key("agent"))
+        agent.search(query="deploys", user_id="ana", entity_types=["profiles"], session_id="s9")
+    assert sorted(each.served for each in store.report(user="ana").lessons) == [0, 1]
 
 
 def test_shared_entries_do_not_crowd_out_a_users_own(store, agent):
@@ -261,7 +269,7 @@ def test_a_user_is_erased(store, agent, reviewer):
     answer = reviewer.clear_user_data(user_id="ana")
     assert answer["success"] and "history" in answer["message"]
     assert answer["deleted_counts"]["interactions"] == 3
-    assert not store.pending() and not store.recall("vegetarian tables", user="ana", episodes=True)
+    assert not store.pending() and not store.recall("vegetarian card", user="ana", episodes=True)
     assert agent.get_profiles(user_id="ben")["user_profiles"] and store.verify().ok
     again = reviewer.clear_user_data(user_id="ana")
     assert again["success"] and not any(again["deleted_counts"].values())

@@ -1,6 +1,7 @@
 """The three lists, newest first. Only a reviewer of everything sees what is not approved."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Annotated
@@ -10,12 +11,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from refl.api import Store, in_force
+from refl.errors import NotFound
 from refl.serve.agents import AsAgent, Call
 from refl.serve.errors import Refusal
 from refl.serve.reflexio import records
 from refl.serve.reflexio.calls import Answer, done, not_done, router_of
 from refl.serve.reflexio.filters import NEEDS_A_USER, Filters, Label, Statuses
 from refl.serve.reflexio.records import Kind, Record, Status
+from refl.store.inbox import Shelf, Wanted
+from refl.store.owners import EVERYONE
 
 router = router_of("either")
 
@@ -103,11 +107,14 @@ def _approved(
 
 
 def _undecided(store: Store, body: Filters, status: Status, test: Test) -> Iterator[Record]:
-    changes = store.pending() if status == "pending" else store.rejected()
-    for change in sorted(changes, key=lambda each: each.created, reverse=True):
+    with store._workspace() as workspace:
+        shelf: Shelf = "inbox" if status == "pending" else "rejected"
+        changes = workspace.inbox.find(Wanted(shelf, [EVERYONE]))
+    for change in reversed(changes):
         created = datetime.fromisoformat(change.created)
         if records.is_agent_playbook(change) and test(change.id, change.text or "", created):
-            yield records.undecided(change, status, body.agent_version)
+            with suppress(NotFound):  # it was edited meanwhile
+                yield records.undecided(store.show(change.id), status, body.agent_version)
 
 
 def _test(body: Filters, wanted: str | None) -> Test:
