@@ -23,6 +23,7 @@ def request(path: str, body: object = None, key: str | None = None) -> bytes:
     """A GET, or with a body a POST."""
     data = b"" if body is None else json.dumps(body).encode()
     lines = [f"{'GET' if body is None else 'POST'} {path} HTTP/1.1", "Host: 127.0.0.1"]
+    lines += ["User-Agent: refl-benchmark"]
     lines += [f"Authorization: Bearer {key}"] if key else []
     lines += ["Content-Type: application/json", f"Content-Length: {len(data)}"] if data else []
     return "\r\n".join([*lines, "", ""]).encode() + data

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -223,9 +224,11 @@ def test_an_approval_at_a_terminal_is_in_the_next_answer(backend, store, monkeyp
 
 @given(st.lists(st.dictionaries(st.integers(0, 5), st.none() | st.text("ab ", max_size=6))))
 def test_a_shelf_that_was_changed_equals_a_new_one(steps):
+    numbers = count()
+
     def row(name, title):
         blank = Indexed._make([""] * len(Indexed._fields))
-        return blank._replace(path=str(name), title=title)
+        return blank._replace(row=next(numbers), path=str(name), title=title)
 
     # Enough rows for the others' terms to be kept as lists.
     shelf, present = Shelf().with_rows(row(f"other {n}", "c") for n in range(600)), {}

@@ -58,13 +58,13 @@ class ShelfTable:
         return sorted(filter(among.has, chain(self._shared, self._own)))
 
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
-        found = (s.where(field, value) for s in (self._shared, self._own) for value in {*values})
+        found = (shelf.where(field, {*values}) for shelf in (self._shared, self._own))
         return sorted(filter(among.has, chain.from_iterable(found)))
 
     def foremost(self, section: str, among: Among, k: int) -> list[Indexed]:
         found: list[Indexed] = []
         for shelf in (self._shared, self._own):
-            found += islice(filter(among.has, shelf.where("section", section)), k)
+            found += islice(filter(among.has, shelf.foremost(section)), k)
         return sorted(found, key=lambda each: (-each.importance, -each.changed))[:k]
 
     def newest(self, among: Among, k: int) -> list[Indexed]:

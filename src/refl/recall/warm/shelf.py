@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 import sys
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 
 from refl.recall import bitsets
 from refl.recall.table import Field, Indexed
@@ -14,6 +14,7 @@ from refl.recall.table import Field, Indexed
 # A term that fewer than one row in this many have is kept as a list of places, which is smaller.
 _SPARSE = 256
 _LAST = "\U0010ffff"
+_rank = attrgetter("importance", "changed", "row")
 
 
 class Shelf:
@@ -22,18 +23,20 @@ class Shelf:
     def __init__(self) -> None:
         self.rows: list[Indexed | None] = []  # by place; None where one has gone
         self._places: dict[str, int] = {}  # by path
+        self._numbered: dict[int, Indexed] = {}
         self._postings: dict[str, int | tuple[int, ...]] = {}
         self._vocabulary: list[str] = []  # sorted
         self._expiring: list[tuple[str, int]] = []
         self._expired = "", 0  # on the day that was last asked for
-        self._groups: dict[Field, dict[object, list[Indexed]]] = {}
+        self._sections: dict[str | None, list[Indexed]] = {}  # each in the order of `_rank`
 
     def with_rows(self, new: Iterable[Indexed], instead_of: Collection[str] = ()) -> Shelf:
         """`new` is in the order of the rows, and `instead_of` are paths."""
-        made = copy.copy(self)
+        made = Shelf()
         made.rows, made._places = self.rows.copy(), self._places.copy()
-        made._postings, made._expiring = self._postings.copy(), self._expiring.copy()
-        made._expired, made._groups = ("", 0), {}
+        made._numbered, made._postings = self._numbered.copy(), self._postings.copy()
+        made._vocabulary, made._expiring = self._vocabulary, self._expiring.copy()
+        made._sections = {name: rows.copy() for name, rows in self._sections.items()}
         made._change(new, instead_of)
         return made
 
@@ -63,28 +66,40 @@ class Shelf:
             known = self._expired = day, bitsets.from_rows(places)
         return known[1]
 
-    def where(self, field: Field, value: object) -> list[Indexed]:
-        """The most important first, and of those the newest."""
-        if field not in self._groups:
-            groups = defaultdict(list)
-            for each in sorted(self, key=lambda e: (e.importance, e.changed, e.row), reverse=True):
-                groups[getattr(each, field)].append(each)
-            self._groups[field] = groups
-        return self._groups[field].get(value, [])
+    def where(self, field: Field, values: Collection[object]) -> Iterable[Indexed]:
+        if field == "row":
+            return (self._numbered[row] for row in self._numbered.keys() & values)
+        if field == "section":
+            return (e for name, found in self._sections.items() if name in values for e in found)
+        return (each for each in self if getattr(each, field) in values)
+
+    def foremost(self, section: str) -> Iterator[Indexed]:
+        return reversed(self._sections.get(section, []))
 
     def _change(self, new: Iterable[Indexed], gone: Collection[str]) -> None:
         flips: dict[str, list[int]] = defaultdict(list)  # the places that a term gains or loses
         for place in [self._places.pop(path) for path in gone if path in self._places]:
             old, self.rows[place] = self.rows[place], None
-            for term in set(old.terms.split() if old else ()):
+            assert old
+            del self._numbered[old.row]
+            section = self._sections[old.section]
+            del section[bisect_left(section, _rank(old), key=_rank)]
+            for term in set(old.terms.split()):
                 flips[term].append(place)
+        new = list(new)
         for place, row in enumerate(new, len(self.rows)):
             self.rows.append(row)
-            self._places[row.path] = place
+            self._places[row.path], self._numbered[row.row] = place, row
             if row.expires:
                 self._expiring.append((row.expires, place))
             for term in set(row.terms.split()):
                 flips[term].append(place)
+        for row in sorted(new, key=_rank):
+            section = self._sections.setdefault(row.section, [])
+            if section and _rank(row) < _rank(section[-1]):
+                insort(section, row, key=_rank)
+            else:
+                section.append(row)
         added = [sys.intern(term) for term in flips if term not in self._postings]
         self._postings |= dict.fromkeys(added, ())
         self._vocabulary = sorted(self._vocabulary + added)
