@@ -10,11 +10,13 @@ import httpx2
 import pytest
 
 from postgres import PASSWORD
+from refl.cli.serve import _warn
 from refl.errors import BadInput, Failed
 from refl.notices import notify
 from refl.serve import require_extra, running
 from refl.serve.app import create_app
 from refl.serve.guard import router_for
+from refl.serve.keys import Keys
 from refl.serve.log import Lines
 from service import as_command, in_thread, ok
 
@@ -167,3 +169,14 @@ def test_it_serves_https(store, tmp_path):
         assert served.url.startswith("https://")
         trust = ssl.create_default_context(cafile=cert)
         ok(httpx2.get(f"{served.url}/health", verify=trust, trust_env=False))
+
+
+def test_it_warns_of_no_tls_beyond_this_machine_and_of_no_git_identity(store, home, capsys):
+    Keys(store.root).add("bot", "agent")
+    _warn(store, is_exposed=False)
+    assert capsys.readouterr().err == ""
+    (home / ".gitconfig").unlink()
+    _warn(store, is_exposed=True)
+    exposed, identity = capsys.readouterr().err.splitlines()
+    assert "--tls-cert" in exposed
+    assert "git identity" in identity

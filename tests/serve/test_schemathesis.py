@@ -1,7 +1,7 @@
 """Generated requests to every documented route. SCHEMATHESIS_EXAMPLES=200 searches for longer."""
 
 import os
-from urllib.parse import quote
+from collections.abc import Mapping
 
 import pytest
 import requests
@@ -49,19 +49,12 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(backend, store
             if number == 0 or routes[number - 1].method != "GET":  # it may have used them up
                 user = f"{USER}{number}"
                 ids = fill(store, served, user)
-            real = {
-                "user": user,
-                "user_id": user,
-                "sha256": store.show(ids["pending"]).sha256,
-            }
-            fuzz(
-                schema[route.path][route.method],
-                served,
-                session,
-                keys_for(served, route, user),
-                real,
-                ids,
-            )
+            real = dict.fromkeys(("user", "user_id"), user)
+            real["sha256"] = store.show(ids["pending"]).sha256
+            reals = [real | {"id": id} for id in ids.values()] if "{id}" in route.path else [real]
+            operation, keys = schema[route.path][route.method], keys_for(served, route, user)
+            statuses = fuzz(operation, served.url, session, keys, reals)
+            assert statuses - {401, 403, 404}, f"nothing got through to {route}"
 
 
 def keys_for(served, route, user):
@@ -70,29 +63,28 @@ def keys_for(served, route, user):
     return [served.key(role, each) for role in roles for each in users]
 
 
-def fuzz(operation, served, session, keys, real, ids):
-    def send(case, key, id):
-        if id:
-            for part in (case.path_parameters, case.query, case.body):
-                if isinstance(part, dict):
-                    part.update({name: real[name] for name in real if name in part})
-            if "id" in (case.path_parameters or ()):
-                case.path_parameters["id"] = quote(id)
-        case.headers["Authorization"] = f"Bearer {key}"
-        case.call_and_validate(served.url, session, checks=CHECKS)
-
-    modes = [operation.as_strategy(mode) for mode in schemathesis.GenerationMode]
+def fuzz(operation, url, session, keys, reals):
+    """Each case goes as it was generated, and with each set of real values. Gives the statuses."""
+    statuses = set()
 
     @settings(
-        max_examples=EXAMPLES or 12,
+        max_examples=EXAMPLES or 10,
         derandomize=not EXAMPLES,
         database=None,
         deadline=None,
         phases=[Phase.generate],  # requests change the store, so a failure cannot be shrunk
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.one_of(modes), st.sampled_from(keys), st.sampled_from([*ids.values(), None, None]))
-    def attempt(case, key, id):
-        send(case, key, id)
+    @given(
+        st.one_of(*map(operation.as_strategy, schemathesis.GenerationMode)), st.sampled_from(keys)
+    )
+    def attempt(case, key):
+        case.headers["Authorization"] = f"Bearer {key}"
+        for real in ({}, *reals):
+            for part in (case.path_parameters, case.query, case.body):
+                if isinstance(part, Mapping):
+                    part.update({name: real[name] for name in real if name in part})
+            statuses.add(case.call_and_validate(url, session, checks=CHECKS).status_code)
 
     attempt()
+    return statuses

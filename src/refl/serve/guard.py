@@ -25,9 +25,8 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, access = super().get_route_handler(), self.access
-        options = {each.alias for each in get_flat_params(self.dependant)} - set(
-            self.param_convertors
-        )
+        options = {each.alias for each in get_flat_params(self.dependant)}
+        options -= self.param_convertors.keys()
         is_strict = self.path.startswith("/v1/")  # another product's routes follow its rules
 
         async def guarded(request: Request) -> Response:
