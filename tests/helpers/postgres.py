@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import count
@@ -40,7 +42,10 @@ class Server:
         (self._folder / "password").write_text(PASSWORD)
         # A collation that is not by bytes, as most real databases have.
         locale = ["--no-locale", "--locale-provider=icu", "--icu-locale=en-US", "-E", "UTF8"]
-        self._run("initdb", "-U", "refl", "-A", "password", "--pwfile=password", "-N", *locale)
+        login = ["-U", "refl", "-A", "password", "--pwfile=password"]
+        with self._started("initdb", "--no-sync", *login, *locale) as initdb:
+            output = initdb.stdout.read()
+        assert initdb.returncode == 0, output
         with (self._folder / "data/postgresql.conf").open("a") as conf:
             conf.write(
                 f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
@@ -57,14 +62,21 @@ class Server:
 
     @property
     def is_running(self):
-        return (self._folder / "data/postmaster.pid").exists()
+        return self._process.poll() is None
 
     def start(self):
-        self._run("pg_ctl", "start", "-l", "log")
+        """As a child, and not through pg_ctl, so that what stops a test run stops it too."""
+        with (self._folder / "log").open("a") as log:
+            self._process = self._started("postgres", stdout=log)
+        status = self._folder / "data/postmaster.pid"
+        while not (status.exists() and "ready" in status.read_text().split()):
+            assert self.is_running, (self._folder / "log").read_text()
+            time.sleep(0.02)
 
     def stop(self, mode="fast"):
         """The mode `immediate` is a crash."""
-        self._run("pg_ctl", "stop", "-m", mode)
+        self._process.send_signal({"fast": signal.SIGINT, "immediate": signal.SIGQUIT}[mode])
+        self._process.wait()
 
     def restart(self, mode="fast"):
         self.stop(mode)
@@ -94,16 +106,16 @@ class Server:
                 self.start()
             query(self.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
 
-    def _run(self, program, *args):
-        done = subprocess.run(
+    def _started(self, program, *args, stdout=subprocess.PIPE):
+        return subprocess.Popen(
             [Path(_INITDB).resolve().with_name(program), "-D", self._folder / "data", *args],
             cwd=self._folder,
             user=self._user,
-            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=subprocess.STDOUT,
             text=True,
         )
-        log = self._folder / "log"
-        assert done.returncode == 0, done.stderr + (log.read_text() if log.exists() else "")
 
 
 def query(url, statement, *values):

@@ -14,6 +14,7 @@ from publishing import publish
 from refl import Store
 from refl.errors import Conflict, NotFound, ReflError, Unavailable, WrongState
 from refl.learn.jobs import open_queue
+from refl.propose.user_inbox import UserInbox
 from refl.store import journal, locks
 from refl.store.inbox import SHELVES, inbox_of
 from refl.store.ledger import Ledger
@@ -193,3 +194,18 @@ def test_a_ledger_that_is_open_during_a_purge_carries_on(store, backend, keep):
         assert ledger.state(gone.paths[0])
         ledger.sync()
         assert list(ledger.approved()) == kept.paths
+
+
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_a_lesson_that_is_decided_while_it_is_said_again_is_not_staged_twice(
+    store, backend, monkeypatch, decision
+):
+    change, real = stage(store, "Likes tea.", "ann"), UserInbox.load_all
+
+    def load_all(inbox, shelf="inbox"):
+        if shelf == "inbox":
+            getattr(store, decision)(change.id)
+        return real(inbox, shelf)
+
+    monkeypatch.setattr(UserInbox, "load_all", load_all)
+    assert store.remember("Likes tea.", "ann").skipped[0].id == change.id

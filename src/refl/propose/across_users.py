@@ -14,7 +14,7 @@ from refl.store.inbox import Shelf, Wanted
 from refl.store.owners import EVERYONE
 
 _MOST_OF_USERS, _MOST_SHARED = 16, 8
-_FATES: dict[Shelf, Fate] = {"rejected": "rejected", "inbox": "pending"}
+_FATES: dict[Shelf, Fate] = {"inbox": "pending", "rejected": "rejected"}
 
 
 @contextmanager
@@ -31,15 +31,13 @@ class _KnownOnDemand(Known):
         self, workspace: Workspace, approved: ApprovedEntries, shared: ApprovedEntries
     ) -> None:
         self._inbox, self._shared = workspace.whole_inbox, shared
-        super().__init__(workspace, approved)
-
-    def _read(self, workspace: Workspace) -> None:
-        self._add_undone(self._ledger.undone([EVERYONE]))
+        super().__init__(workspace.ledger, approved, workspace.ledger.undone([EVERYONE]))
 
     def with_keys(self, keys: tuple[str, ...]) -> Iterator[Item]:
         for shelf in _FATES:
             for key in keys:
                 self._add_new(self._inbox.find(Wanted(shelf, link=("lesson", key))), shelf)
+        self._ledger.sync()  # one may have been approved just now
         return super().with_keys(keys)
 
     def near(self, text: str) -> list[tuple[Item, Entry]]:

@@ -34,8 +34,17 @@ _MOST_CONFLICTS = 3
 
 @contextmanager
 def admission(workspace: Workspace, dry_run: bool = False) -> Iterator["Admission"]:
+    # Read in the order in which a change moves, so that one decided meanwhile is met somewhere.
+    pending = workspace.inbox.load_all()[0]
+    rejected = workspace.inbox.load_all("rejected")[0]
+    ledger = workspace.current_ledger()
     with workspace.entries() as approved:
-        yield Admission(workspace, Known(workspace, approved), dry_run)
+        known = Known(ledger, approved, ledger.undone())
+        for change in rejected:
+            known.add(change, "rejected")
+        for change in pending:
+            known.add(change, "pending")
+        yield Admission(workspace, known, dry_run)
 
 
 class Admission:

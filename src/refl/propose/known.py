@@ -11,10 +11,10 @@ from typing import Literal
 from refl.claims.terms import claim_of
 from refl.errors import BadInput
 from refl.formats import memory
-from refl.propose.workspace import Workspace
 from refl.recall.index import ApprovedEntries
 from refl.store.change import Change
 from refl.store.entry import Entry
+from refl.store.ledger import Ledger
 
 Fate = Literal[
     "pending", "approved", "rejected", "rolled back", "stated"
@@ -49,24 +49,14 @@ class Item:
 
 
 class Known:
-    def __init__(self, workspace: Workspace, approved: ApprovedEntries) -> None:
-        self._ledger, self.approved = workspace.ledger, approved
+    def __init__(self, ledger: Ledger, approved: ApprovedEntries, undone: Iterable[str]) -> None:
+        self._ledger, self.approved = ledger, approved
         self._items: dict[str, Item] = {}
         self._by_key: dict[str, str] = {}
         self._by_term: dict[str, list[str]] = defaultdict(list)
-        self._read(workspace)
-
-    def _read(self, workspace: Workspace) -> None:
-        self._add_undone(self._ledger.undone())
-        for change in workspace.inbox.load_all("rejected")[0]:
-            self.add(change, "rejected")
-        for change in workspace.inbox.load_all()[0]:
-            self.add(change, "pending")
-
-    def _add_undone(self, ids: Iterable[str]) -> None:
-        for id in ids:
+        for id in undone:
             with suppress(BadInput):  # `verify` and `log` report a damaged receipt
-                self.add(self._ledger.load(id), "rolled back")
+                self.add(ledger.load(id), "rolled back")
 
     def add(self, change: Change, fate: Fate) -> None:
         if not change.lesson_keys:

@@ -75,6 +75,12 @@ class Workspace(ExitStack):
 
         return UserLedger(self._whole_ledger, self.scope)
 
+    def current_ledger(self) -> Ledger:
+        """With what has been approved since it was first used."""
+        if "_whole_ledger" in vars(self):
+            self._whole_ledger.sync()
+        return self.ledger
+
     @cached_property
     def _whole_ledger(self) -> Ledger:
         return self.enter_context(closing(Ledger(self.layout)))
@@ -133,7 +139,9 @@ class Workspace(ExitStack):
         return id or self._explain_missing(prefix, "pending or approved", hint)
 
     def _approved_ids(self, prefix: str) -> list[str]:
-        return self.ledger.ids(start) if (start := encodable(prefix).strip().lower()) else []
+        start = encodable(prefix).strip().lower()
+        # It may have been approved since this looked for it in the inbox.
+        return (self.ledger.ids(start) or self.current_ledger().ids(start)) if start else []
 
     def _explain_missing(self, prefix: str, wanted: str, hint: str) -> NoReturn:
         if id := matching_id(prefix, self.shelved_ids(prefix)):

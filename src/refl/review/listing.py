@@ -108,8 +108,8 @@ def is_of_user(workspace: Workspace, id: str, user: str) -> bool:
     found = (each for shelf in SHELVES for each in workspace.whole_inbox.load_each([id], shelf)[0])
     if change := next(found, None):
         return owner_of_all(change.paths) == folder_for(user)
-    workspace.ledger.sync()  # it may have been approved just now
-    return owner_of_all(workspace.ledger.paths_of([id]).get(id, ())) == folder_for(user)
+    paths = workspace.current_ledger().paths_of([id]).get(id, ())
+    return owner_of_all(paths) == folder_for(user)
 
 
 def _with_staleness(workspace: Workspace, change: Change) -> Change:

@@ -24,5 +24,4 @@ def settling(workspace: Workspace) -> Iterator[None]:
     with ExitStack() as stack:
         if journal.can_lock(workspace.layout):  # else nobody here can approve
             stack.enter_context(journal.locked(workspace.layout))
-            workspace.ledger.sync()
         yield

@@ -66,7 +66,9 @@ WHERE path BETWEEN ? AND ?
 """
 _LAST = "\U0010ffff"
 
-Relation = Literal["reverts", "replaces", "derived_from", "lesson", "session", "author"]
+Relation = Literal[
+    "reverts", "replaces", "derived_from", "lesson", "session", "author", "approved with"
+]
 Written = tuple[str, str, Content]  # a file's first change, the time of its last, and its content
 
 

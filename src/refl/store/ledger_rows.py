@@ -44,6 +44,8 @@ def _add(rows: Rows, id: str, receipt: receipts.Receipt) -> None:
     for relation in ("replaces", "session"):
         if record[relation]:
             links.append((relation, record[relation], id))
+    if record.get("reason"):
+        links.append(("approved with", "reason", id))
     if record["reverts"]:
         links += [("undoes for", owner_of(step.path), id) for step in receipt.steps]
     for relation, key in _LISTED_LINKS.items():

@@ -25,17 +25,10 @@ def holding(
     If the database restarts, the lock is lost, and each later query of the block fails.
     """
     with connection(layout) as db:
-        from psycopg.errors import LockNotAvailable
-
         kind = "_shared" if shared else ""
-        limit = 0 if seconds == math.inf else max(1, int(seconds * 1000))
-        try:
-            with db.transaction(force_rollback=True):  # undoes the time limit, and not the lock
-                db.execute("SELECT set_config('lock_timeout', %s, true)", [str(limit)])
-                db.execute(f"SELECT pg_advisory_lock{kind}(%s)", [_key(name)])
-        except LockNotAvailable:
+        if not _try(db, name, kind) and not _wait(db, name, kind, seconds):
             busy = busy or "Another process is holding a lock in the database"
-            raise Unavailable(busy, "Let it end, then try again.") from None
+            raise Unavailable(busy, "Let it end, then try again.")
         try:
             yield
         finally:
@@ -46,7 +39,7 @@ def holding(
 def trying(layout: Layout, name: str) -> Iterator[bool]:
     """Holds the lock if it is free, and tells whether it was."""
     with connection(layout) as db:
-        is_held = db.execute("SELECT pg_try_advisory_lock(%s)", [_key(name)]).fetchone() == (True,)
+        is_held = _try(db, name)
         try:
             yield is_held
         finally:
@@ -56,6 +49,22 @@ def trying(layout: Layout, name: str) -> Iterator[bool]:
 
 def lock_until_commit(db: Connection, name: str) -> None:
     db.execute("SELECT pg_advisory_xact_lock(%s)", [_key(name)])
+
+
+def _try(db: Connection, name: str, kind: str = "") -> bool:
+    return db.execute(f"SELECT pg_try_advisory_lock{kind}(%s)", [_key(name)]).fetchone() == (True,)
+
+
+def _wait(db: Connection, name: str, kind: str, seconds: float) -> bool:
+    from psycopg.errors import LockNotAvailable
+
+    limit = 0 if seconds == math.inf else max(1, int(seconds * 1000))
+    with suppress(LockNotAvailable):
+        with db.transaction(force_rollback=True):  # undoes the time limits, and not the lock
+            db.execute(f"SET LOCAL lock_timeout = {limit}; SET LOCAL statement_timeout = 0")
+            db.execute(f"SELECT pg_advisory_lock{kind}(%s)", [_key(name)])
+        return True
+    return False
 
 
 def _release(db: Connection, name: str, kind: str = "") -> None:
