@@ -16,7 +16,7 @@ from refl import Store
 from refl.api.searcher import Asker, Searcher
 from refl.recall import bitsets, usage
 from refl.recall.table import Indexed
-from refl.recall.warm import shelves
+from refl.recall.warm import counting, shelves
 from refl.recall.warm.shelf import Shelf
 from service import in_thread, ok
 from support import git, texts
@@ -29,7 +29,7 @@ def searcher(store, monkeypatch):
     monkeypatch.setattr(shelves, "_SECONDS_UNCHECKED", 3600)  # so that only a commit is seen
     searcher = Searcher(store._layout._replace(moved_state=store.root.with_name("state")))
     yield searcher
-    searcher.close()
+    searcher.finish_counting()
 
 
 def test_the_answers_are_the_command_lines(backend, store, land, tmp_path):
@@ -102,11 +102,11 @@ def test_a_warm_search_opens_no_database_and_starts_no_program(
 ):
     put(store, "Keep src/app.py short.", user="ana")
     searcher.recall(Asker("ana"), "short")
-    searcher.close()
+    searcher.finish_counting()
     with monkeypatch.context() as patch:
         for name in ("sqlite3.connect", "subprocess.Popen", "refl.store.postgres.connection"):
             patch.delattr(name)
-        patch.setattr(searcher._later, "add", lambda job: None)
+        patch.setattr(searcher._counting, "_add", lambda note: None)
         assert len(searcher.recall_at_once(Asker("ana"), "short")) == 1
 
 
@@ -161,7 +161,7 @@ def test_a_projects_store_has_doubts(project):
     git(project, "commit", "-m", "Rename")
     searcher = Searcher(store._layout)
     assert "main.py" in searcher.recall(Asker(), "short")[0].doubt
-    searcher.close()
+    searcher.finish_counting()
 
 
 def test_what_is_served_is_counted(backend, store, keep):
@@ -173,6 +173,17 @@ def test_what_is_served_is_counted(backend, store, keep):
                 ok(agent.post(f"/v1/{route}", json={"query": "pnpm"} | asking))
     assert [each.served for each in store.report().lessons] == [4]
     assert usage.counts(store._layout)[f"memory:{change.id}"].times == 6
+
+
+def test_a_busy_service_counts_in_another_process(backend, store, keep, monkeypatch):
+    change, searcher = keep("Use pnpm."), Searcher(store._layout)
+    monkeypatch.setattr(counting, "_BUSY", 1)
+    monkeypatch.setattr(counting, "_count", lambda _, notes: notes and pytest.fail("Counted here"))
+    for user in ("ana", "ana", "Zoë\n"):
+        searcher.recall(Asker(user), "pnpm")
+    searcher.finish_counting()
+    assert [each.served for each in store.report().lessons] == [2]
+    assert usage.counts(store._layout)[f"memory:{change.id}"].times == 3
 
 
 def test_other_routes_answer_while_the_index_is_rebuilt(store, keep, monkeypatch):

@@ -1,13 +1,12 @@
 """Recall and context for a process that serves many users, and keeps the index in memory."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import date
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from refl.formats import memory
-from refl.recall import tally, usage
 from refl.recall.context import Block
 from refl.recall.encoders import Encoders
 from refl.recall.hits import Hit
@@ -15,7 +14,7 @@ from refl.recall.index import ApprovedEntries, with_sound_caches
 from refl.recall.query import View
 from refl.recall.service import Recall
 from refl.recall.warm.entries import ShelfTable, WarmEntries
-from refl.recall.warm.later import Later
+from refl.recall.warm.counting import Counting
 from refl.recall.warm.shelf import Shelf
 from refl.recall.warm.shelves import EMPTY, Held, Shelves
 from refl.store import project
@@ -42,7 +41,7 @@ class Searcher:
     """
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._shelves, self._later = layout, Shelves(layout), Later()
+        self._layout, self._shelves, self._counting = layout, Shelves(layout), Counting(layout)
 
     def recall(
         self, asker: Asker, query: str, k: int = 10, episodes: bool = False, explain: bool = False
@@ -78,17 +77,15 @@ class Searcher:
 
     def note_served(self, asker: Asker, memories: list[str]) -> None:
         """For `refl report`."""
-        if memories:
-            session = asker.session or f"http-{date.today()}"
-            note = partial(tally.note, self._layout, "served", memories, session, user=asker.user)
-            self._later.add(note)
+        self._counting.served(memories, asker.session or f"http-{date.today()}", asker.user)
 
     def prepare(self) -> None:
         """Do now what the first search would."""
         self._shelves.current(None)
 
-    def close(self) -> None:
-        self._later.run()
+    def finish_counting(self) -> None:
+        """Counts are written a moment later. Call this before a purge, and at the end."""
+        self._counting.finish()
 
     def _waiting(self, asker: Asker, job: Callable[[Recall], T]) -> T:
         def attempt() -> T:
@@ -113,14 +110,11 @@ class Searcher:
         table = ShelfTable(held.shared if asker.shared else EMPTY, own, held.position, whole)
         entries = WarmEntries(layout, table, whole, in_project=held.served is not None)
         opened = partial(nullcontext, entries)
-        return Recall(layout, held.settings, view, opened, encoders, self._note_use)
+        return Recall(layout, held.settings, view, opened, encoders, self._counting.used)
 
     def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
         if asker.counted:
             self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
-
-    def _note_use(self, keys: Iterable[str]) -> None:
-        self._later.add(partial(usage.note, self._layout, list(keys)))
 
 
 def _scope_of(asker: Asker) -> str | None:

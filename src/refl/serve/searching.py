@@ -58,7 +58,7 @@ async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
     finally:
         await to_thread.run_sync(preparing.join, _SECONDS_TO_STOP)
-        await to_thread.run_sync(searcher.close)
+        await to_thread.run_sync(searcher.finish_counting)
 
 
 def _prepare(searcher: Searcher) -> None:

@@ -1,9 +1,8 @@
 """Looking up the entries of the shared shelf and of one user's."""
 
+import hashlib
 import os
-import stat
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from heapq import nlargest
 from itertools import chain, islice
@@ -15,7 +14,6 @@ from refl.recall.query import View
 from refl.recall.table import Among, Field, Indexed
 from refl.recall.vector_store import VectorStore
 from refl.recall.warm.shelf import Shelf
-from refl.store import files
 from refl.store.layout import Layout
 
 Whole = Callable[[], ApprovedEntries]  # opens the index itself, for what shelves do not hold
@@ -90,15 +88,16 @@ class WarmEntries(ApprovedEntries):
 
     def _bytes(self, entry: Indexed) -> bytes | None:
         """In a third of the system calls. What has the approved hash is safe wherever it lies."""
-        with suppress(OSError):
+        try:
             file = os.open(f"{self._root}/{entry.path}", _WITHOUT_WAITING)
             try:
-                is_plain = entry.mode == files.PLAIN and not os.fstat(file).st_mode & stat.S_IXUSR
                 data = os.read(file, _USUAL_MOST)
             finally:
                 os.close(file)
-            if is_plain and files.sha256(data) == entry.sha256:
-                return data
+        except OSError:
+            data = b""
+        if hashlib.sha256(data).hexdigest() == entry.sha256:
+            return data
         return super()._bytes(entry)
 
 
