@@ -14,11 +14,10 @@ from refl.hosts import registry
 from refl.models import choice, library
 from refl.models.catalog import (
     DEFAULT_PRESET,
-    EMBEDDER,
+    FOR_RECALL,
     MULTILINGUAL,
     PRESETS,
     QUANTISATIONS,
-    RERANKER,
 )
 from refl.models.library import ModelFile
 from refl.store import settings
@@ -184,7 +183,7 @@ def _print_comparison(comparison: "Comparison") -> None:
 
 
 def _print_model(model: ModelFile) -> None:
-    roles = {EMBEDDER: "embedder", RERANKER: "reranker"} | {p.source: n for n, p in PRESETS.items()}
+    roles = FOR_RECALL | {p.source: n for n, p in PRESETS.items()}
     role = paint(f"{roles.get(model.source, ''):<9}", bold=True)
     facts = f"{model.source:<41} {model.size / 1e6:5.0f} MB  sha256 {model.sha256[:12]}"
     print(role + paint(facts))

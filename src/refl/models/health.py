@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from refl.errors import Failed, ReflError
 from refl.models import chain, choice, library, rocm
-from refl.models.catalog import EMBEDDER, PRESETS, RERANKER
+from refl.models.catalog import EMBEDDER, PRESETS, RERANKER, TURN_EMBEDDER
 from refl.models.choice import Settings
 from refl.models.devices import Device, choose
 from refl.models.interface import Prompt, Unanswered
@@ -72,6 +72,11 @@ def check_all(settings: Settings) -> Iterator[Check]:
             yield attempt(kind, partial(check, name or default, settings))
         else:
             yield Check(kind, "not-checked", "None is here; `refl models pull` gets one.")
+    if TURN_EMBEDDER in pulled:
+        yield attempt("turn embedder", partial(embeds_known_answer, TURN_EMBEDDER, settings))
+    elif EMBEDDER in pulled and not settings["embedding_model"]:
+        advice = f"`refl models pull {TURN_EMBEDDER}` makes a search of episodes find more."
+        yield Check("turn embedder", "not-checked", advice)
 
 
 def check_hardware(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from refl.errors import BadInput, Failed
 from refl.models import library
-from refl.models.catalog import EMBEDDER, MULTILINGUAL, PRESETS, QUANTISATIONS, RERANKER, source_of
+from refl.models.catalog import FOR_RECALL, MULTILINGUAL, PRESETS, QUANTISATIONS, source_of
 from refl.models.extra import require_local
 from refl.models.hub import RemoteFile, Repository
 from refl.models.interface import Progress
@@ -49,15 +49,14 @@ class _Plan(NamedTuple):
 def pull(
     names: list[str], quantisation: str | None = None, progress: Progress = lambda *_: None
 ) -> list[ModelFile]:
-    """A preset brings its text model, the embedder and the reranker. Whole files are kept."""
+    """A preset brings its text model and those that recall uses. Whole files are kept."""
     if quantisation not in (None, *QUANTISATIONS):
         raise BadInput(f"Cannot quantise to {quantisation}", f"Use {', '.join(QUANTISATIONS)}.")
     wanted: dict[str, str | None] = {}  # each with its quantisation
     for name in names:
         wanted[name] = quantisation
         if name in PRESETS:
-            wanted.setdefault(EMBEDDER)
-            wanted.setdefault(RERANKER)
+            wanted |= {each: wanted.get(each) for each in FOR_RECALL}
     with locks.holding(library.folder() / "pull.lock", math.inf, "Another pull is running"):
         plans = [_plan(name, how) for name, how in wanted.items() if not _is_here(name, how)]
         needed = sum(plan.room_needed for plan in plans)

@@ -1,4 +1,4 @@
-"""The embedder and the reranker, where they are installed. Recall never downloads one."""
+"""The embedders and the reranker, where they are installed. Recall never downloads one."""
 
 import atexit
 import threading
@@ -6,19 +6,26 @@ from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from refl.errors import ReflError
+from refl.errors import ReflError, Unavailable
 from refl.models import library
-from refl.models.catalog import EMBEDDER, RERANKER
+from refl.models.catalog import EMBEDDER, RERANKER, TURN_EMBEDDER
 from refl.notices import notify
+from refl.recall.ranking import Ranking
+from refl.recall.vectors import Vectors
 
 if TYPE_CHECKING:
     from refl.models.llama.encoders import Embedder, Reranker
+    from refl.models.llama.word_embedder import WordEmbedder
 
 Settings = Mapping[str, Any]
 T = TypeVar("T")
 
 # kind: (the setting that names it, the preset)
-_KINDS = {"embedder": ("embedding_model", EMBEDDER), "reranker": ("rerank_model", RERANKER)}
+_KINDS = {
+    "embedder": ("embedding_model", EMBEDDER),
+    "turn embedder": ("embedding_model", TURN_EMBEDDER),  # one that is named serves turns too
+    "reranker": ("rerank_model", RERANKER),
+}
 _HARDWARE = ("device", "gpu_layers", "threads")
 # Loading takes longer than a search, so a process keeps its models. They serve one call at a time.
 _loaded: dict[tuple[object, ...], Any] = {}
@@ -31,6 +38,8 @@ class Encoders:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.usable = {kind for kind in _KINDS if _is_installed(settings, kind)}
+        # It holds after a failure, or the other embedder would replace all the turns' vectors.
+        self.has_one_for_turns = "turn embedder" in self.usable
 
     def leave_out_presets_unless_latin(self, query: str) -> None:
         """They know English. To them any two Russian or Chinese sentences are much alike."""
@@ -41,6 +50,14 @@ class Encoders:
     def with_embedder(self, job: Callable[["Embedder"], T]) -> T | None:
         return self._run("embedder", job)
 
+    def with_vectors(
+        self, ranking: Ranking, job: Callable[[Vectors], T], *, of_turns: bool = False
+    ) -> T | None:
+        """The vectors of what a ranking has in view, by the embedder that is for them."""
+        if of_turns and self.has_one_for_turns:
+            return self._run("turn embedder", lambda model: job(_word_vectors(ranking, model)))
+        return self.with_embedder(lambda model: job(Vectors(ranking, model)))
+
     def with_reranker(self, job: Callable[["Reranker"], T]) -> T | None:
         return self._run("reranker", job)
 
@@ -50,6 +67,8 @@ class Encoders:
         try:
             with _in_use:
                 return job(self._model(kind))
+        except Unavailable:  # the database, and not the model
+            raise
         except ReflError as error:
             self.usable.remove(kind)
             notify(f"Going on without the {kind}: {error}")
@@ -61,11 +80,18 @@ class Encoders:
         set_up = kind, file.sha256, *(self._settings[name] for name in _HARDWARE)
         if set_up not in _loaded:
             from refl.models.llama.encoders import Embedder, Reranker
+            from refl.models.llama.word_embedder import WordEmbedder
 
-            load = Embedder if kind == "embedder" else Reranker
+            load = {"embedder": Embedder, "turn embedder": WordEmbedder, "reranker": Reranker}[kind]
             _loaded[set_up] = load(file, self._settings)
             atexit.register(_loaded[set_up].model.close)
         return _loaded[set_up]
+
+
+def _word_vectors(ranking: Ranking, model: "WordEmbedder") -> Vectors:
+    from refl.recall.word_vectors import WordVectors  # loads numpy
+
+    return WordVectors(ranking, model)
 
 
 def _is_installed(settings: Settings, kind: str) -> bool:
@@ -73,5 +99,7 @@ def _is_installed(settings: Settings, kind: str) -> bool:
     key, preset = _KINDS[kind]
     if library.all_are_off() or settings[key] == "none":
         return False
+    if settings[key]:
+        return kind != "turn embedder"
     pulled = library.stem_for(preset).with_suffix(".json")
-    return bool(settings[key]) or (pulled.exists() and find_spec("llama_cpp") is not None)
+    return pulled.exists() and find_spec("llama_cpp") is not None

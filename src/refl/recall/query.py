@@ -37,10 +37,13 @@ def telling(asked: Iterable[str]) -> set[str]:
     return {term for term in asked if not is_light(term)} or asked
 
 
-def weight(term: str, having: int, total: int) -> float:
+def rarity(having: int, total: int) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
-    rarity = math.log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
-    return rarity * (_LIGHT_WEIGHT if is_light(term) else 1)
+    return math.log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
+
+
+def weight(term: str, having: int, total: int) -> float:
+    return rarity(having, total) * (_LIGHT_WEIGHT if is_light(term) else 1)
 
 
 def strength(count: float, length: float) -> float:

@@ -1,20 +1,20 @@
 """A search from end to end: words, then meaning and the reranker where installed, then the cut."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from refl.notices import notify
 from refl.recall.candidates import NEAR_THE_BEST, Candidate, best_first, rescale
 from refl.recall.encoders import Encoders
 from refl.recall.hits import Hit
 from refl.recall.ranking import Ranking
-from refl.recall.vector_store import CannotKeep
 
 if TYPE_CHECKING:
-    from refl.models.llama.encoders import Embedder, Reranker
+    from refl.recall.turn_ranking import TurnRanking
+    from refl.recall.vectors import Vectors
 
-_RERANKED = 24
+_RERANKED, _MATCHED_BY_WORD = 24, 60
+_SPARE = 20  # of the nearest in meaning, since they are then ordered by more than that
 _RERANKER_WEIGHT, _RERANKER_FLOOR = 0.25, -11.5  # the preset gives unrelated texts about -11
 _LONGEST_PASSAGE = 600  # characters
 # With no word in common, one of these must hold: close in meaning, or less so but confirmed.
@@ -24,51 +24,54 @@ _WEAKEST = 0.15  # of the best relevance
 
 
 def ranked(
-    ranking: Ranking,
-    query: str,
-    k: int,
-    encoders: Encoders,
-    *,
-    together: bool = False,
-    nearest: bool = False,
+    ranking: Ranking, query: str, k: int, encoders: Encoders, *, nearest: bool = False
 ) -> list[Candidate]:
-    """The related candidates, best first.
+    """The related entries, best first.
 
-    `together` is for turns: once one is related, the others are kept as the talk around it.
     `nearest` is for a prompt, where a missing rule costs more than a stray one: the best candidate
     counts as related however weak it is, and only those close to it come along.
     """
     if not ranking.asked:
         return []
     found = best_first(ranking.candidates(k, {}))
-    similar = encoders.with_embedder(lambda model: _similarities(ranking, found, model))
-    if similar:
+
+    def by_meaning(vectors: "Vectors") -> dict[int, float]:
+        vectors.catch_up(_rows(found[:_RERANKED]))
+        return vectors.similarities(ranking.topic, k + _SPARE, _rows(found))
+
+    if similar := encoders.with_vectors(ranking, by_meaning):
         found = best_first(ranking.candidates(k, similar))
-    if not (head := found[:_RERANKED]):
-        return []
-    scores = encoders.with_reranker(lambda model: _rerank(ranking, query, head, model))
-    reranked = dict(zip((each.row for each in head), scores or (), strict=False))
-    # One shared word can be chance. Of a short query, the models can tell when it is.
-    enough = 0.5 if similar and scores and len(ranking.asked) <= _SHORT_QUERY else 1e-9
+    reranked = _reranked(ranking, query, found, encoders)
+    if not nearest:
+        found = _related(ranking, found, reranked, has_both_models=bool(similar and reranked))
+    return _cut(ranking, _reordered(found, reranked), NEAR_THE_BEST if nearest else _WEAKEST)
 
-    def is_related(each: Candidate) -> bool:
-        confirmed = each.similarity >= _PLAUSIBLE and reranked.get(each.row, -99) >= _CONFIRMED
-        return ranking.evidence(each) >= enough or each.similarity >= _CLOSE or confirmed
 
-    if together:
-        found = found if any(map(is_related, head)) else []
-    elif not nearest:
-        found = list(filter(is_related, found))
-    if not found:
+def ranked_turns(ranking: "TurnRanking", query: str, k: int, encoders: Encoders) -> list[Candidate]:
+    """Best first. Once one is related, the others are kept as the talk around it."""
+    if not ranking.asked:
         return []
-    for each in found:
-        if each.row in reranked:
-            each.parts["reranker"] = _RERANKER_WEIGHT * max(reranked[each.row] - _RERANKER_FLOOR, 0)
-    found = best_first(found) if reranked else found
-    weakest = (NEAR_THE_BEST if nearest else _WEAKEST) * found[0].relevance
-    found = [each for each in found if each.relevance >= weakest]
-    rescale(found, max(max(ranking.evidence(each), each.similarity) for each in found[:3]))
-    return found
+    by_words = best_first(ranking.candidates(k, {}))
+
+    def by_meaning(vectors: "Vectors") -> list[Candidate]:
+        vectors.catch_up(_rows(by_words[:_RERANKED]))
+        if not (similar := vectors.similarities(ranking.topic)):
+            return []
+        found = best_first(ranking.candidates(k, similar))
+        ranking.add_matches(found, vectors.matches(_rows(found[:_MATCHED_BY_WORD]), ranking.rarity))
+        return best_first(found)
+
+    with_meaning = encoders.with_vectors(ranking, by_meaning, of_turns=True)
+    found = with_meaning or by_words
+    head = found[:_RERANKED]
+    # After the words' vectors the reranker improves no order, so it only settles a doubt.
+    is_ordered = bool(with_meaning) and encoders.has_one_for_turns
+    if is_ordered and _related(ranking, head, {}, has_both_models=True):
+        return _cut(ranking, found, _WEAKEST)
+    reranked = _reranked(ranking, query, head, encoders)
+    if not _related(ranking, head, reranked, has_both_models=bool(with_meaning and reranked)):
+        return []
+    return _cut(ranking, _reordered(found, reranked), _WEAKEST)
 
 
 def hits(
@@ -80,19 +83,47 @@ def hits(
             yield replace(hit, explanation=each.explanation()) if explain else hit, each
 
 
-def _similarities(
-    ranking: Ranking, by_words: list[Candidate], embedder: "Embedder"
+def _rows(found: list[Candidate]) -> list[int]:
+    return [each.row for each in found]
+
+
+def _reranked(
+    ranking: Ranking, query: str, found: list[Candidate], encoders: Encoders
 ) -> dict[int, float]:
-    from refl.recall.vectors import LONGEST_TEXT, Vectors
-
-    vectors = Vectors(ranking, embedder)
-    try:
-        vectors.catch_up([each.row for each in by_words[:_RERANKED]])
-    except CannotKeep as error:
-        notify(f"New texts cannot be embedded ({error}), so only words find them.")
-    return vectors.similarities(ranking.topic[-LONGEST_TEXT:])
+    if not (rows := _rows(found[:_RERANKED])):
+        return {}
+    passages = (ranking.passage(row)[:_LONGEST_PASSAGE] for row in rows)
+    scores = encoders.with_reranker(lambda m: m.rerank(query[-_LONGEST_PASSAGE:], [*passages]))
+    return dict(zip(rows, scores.scores, strict=True)) if scores else {}
 
 
-def _rerank(ranking: Ranking, query: str, head: list[Candidate], model: "Reranker") -> list[float]:
-    passages = [ranking.passage(each.row)[:_LONGEST_PASSAGE] for each in head]
-    return model.rerank(query[-_LONGEST_PASSAGE:], passages).scores
+def _related(
+    ranking: Ranking, found: list[Candidate], reranked: Mapping[int, float], has_both_models: bool
+) -> list[Candidate]:
+    # One shared word can be chance. Of a short query, the models can tell when it is.
+    enough = 0.5 if has_both_models and len(ranking.asked) <= _SHORT_QUERY else 1e-9
+
+    def is_related(each: Candidate) -> bool:
+        confirmed = each.similarity >= _PLAUSIBLE and reranked.get(each.row, -99) >= _CONFIRMED
+        return each.similarity >= _CLOSE or confirmed or ranking.evidence(each) >= enough
+
+    return list(filter(is_related, found))
+
+
+def _reordered(found: list[Candidate], reranked: Mapping[int, float]) -> list[Candidate]:
+    if not reranked:
+        return found
+    for each in found:
+        if each.row in reranked:
+            each.parts["reranker"] = _RERANKER_WEIGHT * max(reranked[each.row] - _RERANKER_FLOOR, 0)
+    return best_first(found)
+
+
+def _cut(ranking: Ranking, found: list[Candidate], share: float) -> list[Candidate]:
+    """Those with this share of the best one's relevance."""
+    if not found:
+        return []
+    weakest = share * found[0].relevance
+    found = [each for each in found if each.relevance >= weakest]
+    rescale(found, max(max(ranking.evidence(each), each.similarity) for each in found[:3]))
+    return found

@@ -15,13 +15,12 @@ from refl.recall.entry_ranking import EntryRanking
 from refl.recall.hits import Hit
 from refl.recall.index import ApprovedEntries, approved_entries
 from refl.recall.query import View
-from refl.recall.ranking import Ranking
 from refl.recall.table import scopes_of
+from refl.recall.vectors import Vectors
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
 if TYPE_CHECKING:
-    from refl.models.llama.encoders import Embedder
     from refl.recall.context import Block
     from refl.recall.turns import Turns
 
@@ -85,7 +84,7 @@ class Recall:
             return []
         with _turns(self._layout, self._view) as turns:
             ranking = TurnRanking(turns, query)
-            found = search.ranked(ranking, query, k, self._encoders, together=True)
+            found = search.ranked_turns(ranking, query, k, self._encoders)
             return list(islice(search.hits(ranking, found, explain), k))
 
 
@@ -96,28 +95,23 @@ def index_all(
     from refl.recall.turn_ranking import TurnRanking
 
     encoders = Encoders(settings)
-    was_installed = "embedder" in encoders.usable
+    embedders = encoders.usable - {"reranker"}
 
-    def embed(ranking: Ranking) -> int:
-        def job(embedder: "Embedder") -> int:
-            from refl.recall.vectors import Vectors
-
-            vectors = Vectors(ranking, embedder)
-            return vectors.embed(vectors.missing(), on_progress=on_progress)
-
-        return encoders.with_embedder(job) or 0
+    def job(vectors: Vectors) -> int:
+        return vectors.embed(vectors.missing(), on_progress=on_progress)
 
     if layout.database:
         from refl.recall.postgres.entry_sync import rebuild
 
         rebuild(layout)
     with approved_entries(layout, ledger) as entries:
-        count, embedded = entries.count(), embed(EntryRanking(entries, None, ""))
+        count = entries.count()
+        embedded = encoders.with_vectors(EntryRanking(entries, None, ""), job) or 0
     with _turns(layout, None) as turns:
-        embedded += embed(TurnRanking(turns, ""))
-    if was_installed and "embedder" not in encoders.usable:
+        embedded += encoders.with_vectors(TurnRanking(turns, ""), job, of_turns=True) or 0
+    if embedders - encoders.usable:
         raise Failed("The embedder failed", "Run `refl doctor`.")
-    return {"entries": count, "turns": turns.count, "embedded": embedded if was_installed else None}
+    return {"entries": count, "turns": turns.count, "embedded": embedded if embedders else None}
 
 
 def _turns(layout: Layout, view: View | None) -> AbstractContextManager["Turns"]:

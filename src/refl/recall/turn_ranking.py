@@ -1,6 +1,6 @@
 """Ranking recorded turns. A turn is short, so its setting says as much as its own words do.
 
-The weights were fitted on three LoCoMo conversations and rounded; see docs/benchmarks.md.
+The weights were fitted on LoCoMo conversations and rounded; see docs/benchmarks.md.
 """
 
 import heapq
@@ -8,11 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
 
 from refl.recall import dates
 from refl.recall.candidates import Candidate
 from refl.recall.hits import Hit
-from refl.recall.query import coverage, query_terms, strength, telling, weight
+from refl.recall.query import coverage, query_terms, rarity, strength, telling, weight
 from refl.recall.terms import is_light, may_be_short_form
 from refl.recall.turns import ASKS, DATED, PERSONAL, SPOKEN, Recorded, Turns
 
@@ -24,13 +25,17 @@ _ANSWER = 1.7  # the turn before it asks something, and matches
 _CONTINUATION = 0.8  # the same speaker's turn before it matches
 _TOPIC, _TOPIC_REACH = 1.6, 12  # the best match in this part of the conversation
 _SPEAKER, _DATE, _TIME_ASKED, _STATEMENT = 2.8, 6.0, 2.0, 0.5
-_MEANING, _MEANING_OF_QUESTION, _MEANING_NEARBY, _WORDS_BESIDE_MEANING = 4.0, 2.5, 4.5, 0.7
+_MEANING, _MEANING_NEARBY, _MEANING_OF_QUESTION, _MEANING_OF_REPLY = 4.8, 6.2, 3.8, 1.8
+_WORD_MEANINGS = 11.0
+# Shared words count for less where the models see them too.
+_WORDS_BESIDE_MEANING, _WORDS_BESIDE_THEIR_MEANINGS = 0.7, 0.3
 
 _NAME_WEIGHT = 0.1  # in a turn, a speaker's name is mostly someone addressing them
 _PREFIX_STRENGTH, _SHORTEST_PREFIX = 0.5, 4  # `config` for `configuration`, and the reverse
 _MOST_LONGER_FORMS = 10
 _USUAL_LENGTH = 60  # terms; only longer turns are marked down
 _SEEDS, _REACH, _MOST_OF_A_DATE = 100, 3, 300
+_POSSESSIVE = re.compile(r"(?:['\u2019]s|s['\u2019])\W*$")
 
 
 class TurnRanking:
@@ -45,7 +50,7 @@ class TurnRanking:
         self._named = _in_order_of_mention(names, asked)
         self._name_terms = {term for name in self._named for term in names[name]}
         self.asked = [term for term in asked if term not in self._name_terms] or asked
-        self.topic = self._without_names(query)
+        self.topic = self._in_first_person(undated) or query
         self._present: set[str] = set()  # the terms that some turn has
         self._forms = self._forms_of(asked)
         self._mentions = turns.mentions({form for each in self._forms.values() for form in each})
@@ -85,6 +90,17 @@ class TurnRanking:
             found.append(Candidate(row, parts, turn.time, importance, matched, similar.get(row, 0)))
         return found
 
+    def rarity(self, word: str) -> float:
+        having = (len(self._strengths.get(term, ())) for term in query_terms(word))
+        return rarity(min(having, default=0), self._turns.count)
+
+    def add_matches(self, candidates: list[Candidate], matches: Mapping[int, float]) -> None:
+        """`matches` are by the meaning of the query's words, for the best of the candidates."""
+        for each in candidates if matches else ():
+            each.parts["word meanings"] = _WORD_MEANINGS * matches.get(each.row, 0)
+            for name in ("words", "neighbours"):
+                each.parts[name] *= _WORDS_BESIDE_THEIR_MEANINGS
+
     def evidence(self, candidate: Candidate) -> float:
         """From 0 to 1: how much of the query the turn and its neighbours answer."""
         if not self._on_topic:
@@ -109,10 +125,21 @@ class TurnRanking:
     def hit(self, candidate: Candidate) -> Hit | None:
         return self._turns.hit(self._loaded[candidate.row], round(candidate.score, 4))
 
-    def _without_names(self, query: str) -> str:
-        """To an embedder, a name makes every greeting of that person look like the answer."""
-        kept = (word for word in query.split() if self._name_terms.isdisjoint(query_terms(word)))
-        return " ".join(kept) or query
+    def _in_first_person(self, query: str) -> str:
+        """As the speaker would put it. Empty if the query has nothing but names.
+
+        To an embedder, a name makes every greeting of that person look like the answer.
+        """
+        said: list[str] = []
+        for is_name, words in groupby(query.split(), self._is_a_name):
+            if not is_name:
+                said += words
+            else:
+                said.append("my" if _POSSESSIVE.search([*words][-1]) else "I")
+        return " ".join(said) if query_terms(" ".join(said)) else ""
+
+    def _is_a_name(self, word: str) -> bool:
+        return not self._name_terms.isdisjoint(query_terms(word))
 
     def _own_then_new(self, row: int) -> tuple[float, int]:
         return self._own[row], row
@@ -171,7 +198,7 @@ class TurnRanking:
         nearby = max(above(row + step) for step in range(-_REACH, _REACH + 1))
         question = above(row - 1) if self._follows_a_question(row) else 0
         total = _MEANING * above(row) + _MEANING_NEARBY * nearby + _MEANING_OF_QUESTION * question
-        return max(total + _MEANING * usual, 0)
+        return max(total + _MEANING_OF_REPLY * above(row + 1) + _MEANING * usual, 0)
 
     def _follows_a_question(self, row: int) -> bool:
         return row - 1 in self._loaded and bool(self._loaded[row - 1].traits & ASKS)

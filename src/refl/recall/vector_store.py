@@ -8,7 +8,7 @@ from __future__ import annotations
 import heapq
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -18,6 +18,8 @@ from refl.store.database import is_damage, record, recorded, transaction
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    Vector = NDArray[np.float32]
 
 Query = tuple[str, Sequence[object]]  # SQL, and its values
 
@@ -46,7 +48,11 @@ class VectorStore(Protocol):
     def missing(self, space: Space, of: Sequence[int] | None = None) -> list[int]:
         """The rows that should have a vector and have none, newest first; or those `of` these."""
 
-    def keep(self, space: Space, rows: Sequence[int], vectors: NDArray[np.float32]) -> None: ...
+    def keep(self, space: Space, rows: Sequence[int], vectors: Iterable[Vector]) -> None:
+        """They may differ in length, in a space that is only read by `of`."""
+
+    def of(self, space: Space, rows: Collection[int]) -> dict[int, Vector]:
+        """As they are kept, which is in the steps of `in_steps`."""
 
     def keep_only(self, embedders: Collection[str]) -> bool:
         """Drop the vectors of any other embedder, in view or not. True if there were some."""
@@ -77,13 +83,22 @@ class SqliteVectors:
             (SELECT 1 FROM vectors WHERE row = wanted.row AND embedder = ?) ORDER BY row DESC"""
         return [row for (row,) in self._db.execute(query, (*values, space.key))]
 
-    def keep(self, space: Space, rows: Sequence[int], vectors: NDArray[np.float32]) -> None:
-        pairs = zip(rows, in_steps(vectors), strict=True)
+    def keep(self, space: Space, rows: Sequence[int], vectors: Iterable[Vector]) -> None:
+        pairs = zip(rows, map(in_steps, vectors), strict=True)
         with self._writing():
             self._db.executemany(
                 "REPLACE INTO vectors VALUES (?, ?, ?)",
                 [(row, space.key, each.tobytes()) for row, each in pairs],
             )
+
+    def of(self, space: Space, rows: Collection[int]) -> dict[int, Vector]:
+        import numpy as np
+
+        condition, values = self._in_view
+        query = f"""SELECT row, vector FROM vectors WHERE embedder = ? AND {condition}
+                    AND row IN (SELECT value FROM json_each(?))"""
+        found = self._db.execute(query, (space.key, *values, json.dumps([*rows])))
+        return {row: np.frombuffer(blob, np.int8).astype("f4") for row, blob in found}
 
     def keep_only(self, embedders: Collection[str]) -> bool:
         if recorded(self._db, "embedder") == (names := " ".join(sorted(embedders))):
@@ -127,9 +142,8 @@ class SqliteVectors:
             raise CannotKeep(str(error), "Put that right, then run `refl index`.") from None
 
 
-def in_steps(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
+def in_steps(vector: Vector) -> NDArray[np.int8]:
     """Every back end keeps these whole numbers, so that their cosines agree."""
     import numpy as np
 
-    peaks = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-9)
-    return np.asarray(np.rint(vectors / peaks * _SCALE), np.int8)
+    return np.asarray(np.rint(vector / np.abs(vector).max().clip(1e-9) * _SCALE), np.int8)

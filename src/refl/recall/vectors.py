@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from refl.notices import notify
 from refl.recall.ranking import Ranking
-from refl.recall.vector_store import Space
+from refl.recall.vector_store import CannotKeep, Space
 
 if TYPE_CHECKING:
     from refl.models.llama.encoders import Embedder
@@ -36,7 +36,11 @@ class Vectors:
         rows = list(dict.fromkeys((*first, *rows)))
         if len(rows) > _WORTH_SAYING and len(missing) <= _SMALL_BACKLOG:
             notify(f"Embedding {len(rows):,} new texts, which takes up to a minute, once.")
-        done = self.embed(rows, deadline=time.monotonic() + _MOST_SECONDS)
+        try:
+            done = self.embed(rows, deadline=time.monotonic() + _MOST_SECONDS)
+        except CannotKeep as error:
+            notify(f"New texts cannot be embedded ({error}), so only words find them.")
+            return
         if left := len(set(missing) - set(rows[:done])):
             notify(
                 f"{left:,} texts are not embedded yet, so only words find them. Run `refl index`."
@@ -54,12 +58,21 @@ class Vectors:
             texts = {row: self._source.text(row)[:LONGEST_TEXT] for row in batch}
             batch = [row for row in batch if texts[row]]  # not a file that was edited by hand
             if batch:
-                vectors = self._embedder.embed([texts[row] for row in batch]).vectors
-                self._store.keep(self._space, batch, vectors)
+                self._keep(batch, [texts[row] for row in batch])
             if on_progress:
                 on_progress(min(start + _BATCH, len(rows)), len(rows))
         return len(rows)
 
-    def similarities(self, query: str) -> dict[int, float]:
-        """The cosine of every row in view that has a vector."""
-        return self._store.similarities(self._space, self._embedder.embed([query]).vectors[0])
+    def similarities(
+        self, query: str, k: int | None = None, also: Sequence[int] = ()
+    ) -> dict[int, float]:
+        """The cosine of every row in view that has a vector, or of the `k` nearest and `also`."""
+        target = self._embedder.embed([query[-LONGEST_TEXT:]]).vectors[0]
+        return self._store.similarities(self._space, target, k, also)
+
+    def matches(self, rows: list[int], weight_of: Callable[[str], float]) -> dict[int, float]:
+        """By the meaning of single words, which only `WordVectors` knows."""
+        return {}
+
+    def _keep(self, rows: list[int], texts: list[str]) -> None:
+        self._store.keep(self._space, rows, self._embedder.embed(texts).vectors)

@@ -57,7 +57,12 @@ class _Encoder:
         return BadInput(f"{self.model.file.name} {problem}", next_step)
 
     def _encode(self, sequences: list[list[int]], width: int) -> Vectors:
-        results = np.empty((len(sequences), width), np.float32)
+        means = [each.mean(axis=0) for each in self._outputs(sequences, width)]
+        return np.array(means, np.float32).reshape(-1, width)
+
+    def _outputs(self, sequences: list[list[int]], width: int) -> list[Vectors]:
+        """For each sequence one row, or with no pooling a row for each token."""
+        results: dict[int, Vectors] = {}
         lengths, threads = [len(each) for each in sequences], self.model.threads
         # On a CPU, a batch for each core is faster than all cores on one batch.
         enough = min(len(lengths), sum(lengths) // self._batch) >= threads
@@ -72,11 +77,14 @@ class _Encoder:
             try:
                 api.llama_memory_clear(api.llama_get_memory(context), False)
                 runs = [Run(number, 0, sequences[place]) for number, place in enumerate(places)]
-                compute(self.model, context, runs, every_output=True)
-                for number, place in enumerate(places):
-                    results[place] = np.ctypeslib.as_array(
-                        api.llama_get_embeddings_seq(context, number), (width,)
-                    )
+                ends = compute(self.model, context, runs, every_output=True)
+                for run, end, place in zip(runs, ends, places, strict=True):
+                    if self._pooling == api.LLAMA_POOLING_TYPE_NONE:
+                        rows = len(run.tokens)
+                        output = api.llama_get_embeddings_ith(context, end + 1 - rows)
+                    else:
+                        rows, output = 1, api.llama_get_embeddings_seq(context, run.sequence)
+                    results[place] = np.ctypeslib.as_array(output, (rows, width)).copy()
             finally:
                 idle.put(context)
 
@@ -86,7 +94,7 @@ class _Encoder:
         else:
             with ThreadPoolExecutor(workers) as pool:
                 list(pool.map(work, batches))
-        return results
+        return [results[place] for place in range(len(sequences))]
 
     def _contexts_for(self, workers: int) -> list[Any]:
         if workers not in self._contexts:
@@ -128,8 +136,8 @@ class Embedder(_Encoder):
         ]
         weights = np.array([[len(sequence)] for sequence in sequences], np.float32).reshape(-1, 1)
         vectors = np.zeros((len(texts), self.width), np.float32)
-        np.add.at(vectors, owners, _unit(self._encode(sequences, self.width)) * weights)
-        return Embeddings(_unit(vectors), _repeated(owners))
+        np.add.at(vectors, owners, unit(self._encode(sequences, self.width)) * weights)
+        return Embeddings(unit(vectors), _repeated(owners))
 
 
 class Reranker(_Encoder):
@@ -195,5 +203,5 @@ def _repeated(owners: NDArray[np.intp]) -> list[int]:
     return [int(owner) for owner in np.flatnonzero(np.bincount(owners) > 1)]
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from refl.recall.vector_store import Query, Space, in_steps
@@ -12,6 +12,8 @@ from refl.store.layout import Layout
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from refl.recall.vector_store import Vector
 
 # To look for other embedders' vectors reads a whole table, so a process does it once.
 _kept_only: dict[tuple[str | None, str], set[str]] = {}
@@ -42,7 +44,7 @@ class PostgresVectors:
         found = [row for (row,) in self._run(query, *values, space.key)]
         return found if of is None else sorted(found, key=of.index)
 
-    def keep(self, space: Space, rows: Sequence[int], vectors: NDArray[np.float32]) -> None:
+    def keep(self, space: Space, rows: Sequence[int], vectors: Iterable[Vector]) -> None:
         # The join leaves out a row that was erased while its text was being embedded.
         query = f"""INSERT INTO {self._table} (row, embedder, vector)
                     SELECT row, %s, given::halfvec
@@ -50,7 +52,17 @@ class PostgresVectors:
                     JOIN {self._owner} USING (row) ORDER BY row FOR KEY SHARE OF {self._owner}
                     ON CONFLICT (row, embedder) DO UPDATE SET vector = excluded.vector
                     RETURNING 1"""
-        self._run(query, space.key, [*rows], list(map(str, in_steps(vectors).tolist())))
+        self._run(query, space.key, [*rows], [str(in_steps(each).tolist()) for each in vectors])
+
+    def of(self, space: Space, rows: Collection[int]) -> dict[int, Vector]:
+        import numpy as np
+
+        condition, values = self._in_view
+        # As bytes, which are far quicker to read than digits. Four of them give the length.
+        query = f"""SELECT row, halfvec_send(vector) FROM {self._table}
+                    WHERE embedder = %s AND {condition} AND row = ANY(%s::bigint[])"""
+        found = self._run(query, space.key, *values, [*rows])
+        return {row: np.frombuffer(data, ">f2", offset=4).astype("f4") for row, data in found}
 
     def keep_only(self, embedders: Collection[str]) -> bool:
         if _kept_only.get(place := (self._layout.database, self._table)) == set(embedders):
