@@ -10,7 +10,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import reflex_baseline
@@ -18,7 +17,7 @@ from refl import Store
 from stores import scratch_folder
 
 K = 10
-TARGETS = {"refl, no models": 0.72, "refl, models": 0.79}
+TARGETS = {"refl, no models": 0.72, "refl, models": 0.86}
 TUNED_ON = ("26", "41", "42")
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 
@@ -112,12 +111,19 @@ def require_models(store: Store) -> None:
         sys.exit("--models needs the extra `local` and `refl models pull tiny`.")
 
 
-def remember_reranks() -> None:
-    """After compaction the reranker gets the same passages again, which would double the run."""
-    from refl.models.llama.encoders import Reranker
+def remember_model_outputs() -> None:
+    """A benchmark gives the models the same texts many times, which would be most of its run."""
+    from refl.models.llama.encoders import _Encoder
 
-    remembered = cache(Reranker.rerank)
-    Reranker.rerank = lambda self, query, texts: remembered(self, query, tuple(texts))
+    compute, known = _Encoder._outputs, {}
+
+    def outputs(self, sequences: list[list[int]], width: int) -> list:
+        keys = [(self, *each) for each in sequences]
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            known.update(zip(new, compute(self, [[*key[1:]] for key in new], width), strict=True))
+        return [known[key] for key in keys]
+
+    _Encoder._outputs = outputs
 
 
 def methods(each: Conversation, scratch: Path, models: bool) -> Iterator[tuple[str, Search]]:
@@ -142,7 +148,7 @@ def main() -> None:
     arguments = parser.parse_args()
     shares: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     if arguments.models:
-        remember_reranks()
+        remember_model_outputs()
     with scratch_folder() as scratch:
         for each in conversations(arguments.data):
             part = "tuned on" if each.name in TUNED_ON else "held out"

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
@@ -15,7 +15,7 @@ from pathlib import Path
 from refl import Store
 from refl.formats.memory import new_entry
 from refl.store import receipts
-from refl.store.change import Approval, Change, now
+from refl.store.change import Approval, Change, Evidence, now
 from refl.store.entry import Entry
 from refl.store.files import Content
 
@@ -31,14 +31,21 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def filled_store(root: Path, entries: Iterable[str | Entry]) -> Store:
-    """Real entries and receipts, as a clone has them. Approving each would take hours."""
+def filled_store(
+    root: Path, entries: Iterable[str | Entry], evidence: Mapping[str, Evidence] | None = None
+) -> Store:
+    """Real entries and receipts, as a clone has them. Approving each would take hours.
+
+    `evidence` is by an entry's text.
+    """
     store = Store.init(root)
     make_folder = cache(partial(os.makedirs, exist_ok=True))
     for each in entries:
         entry = Entry(each) if isinstance(each, str) else each
         path, data = new_entry(entry)
         draft = Change(kind="memory", summary=entry.text, author="benchmark")
+        if cited := (evidence or {}).get(entry.text):
+            draft = replace(draft, session=cited.session, evidence=(cited,))
         change = draft.with_edits({path: (None, Content(data))}).sealed()
         approval = Approval("benchmark", "python", now(), {change.paths[0]: []})
         contents = receipts.render(replace(change, approval=approval)) | {change.paths[0]: data}

@@ -8,7 +8,7 @@ from refl.notices import notify
 from refl.propose import evaluations, suggestions
 from refl.propose.admission import Admission
 from refl.propose.workspace import Workspace
-from refl.recall import episodes
+from refl.recall import episodes, index
 from refl.recall.user_scope import UserScope
 from refl.secrets import redact
 from refl.store.change import Change, Evidence
@@ -17,7 +17,8 @@ from refl.store.change import Change, Evidence
 def from_episodes(workspace: Workspace, screened: Screened) -> None:
     workspace.require_user(screened.piece.user)
     originals = replace(screened.piece, turns=list(screened.originals.values()))
-    episodes.forget(workspace.layout, intake.as_episodes(intake.redacted(originals)))
+    if episodes.forget(workspace.layout, intake.as_episodes(intake.redacted(originals))):
+        index.forget_turns(workspace.layout)
 
 
 def everywhere(workspace: Workspace, gate: Admission, screened: Screened) -> None:

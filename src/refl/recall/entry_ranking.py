@@ -8,7 +8,7 @@ from refl.recall.candidates import Candidate
 from refl.recall.index import ApprovedEntries
 from refl.recall.indexing import Indexed
 from refl.recall.query import View, coverage, query_terms, strength, telling
-from refl.recall.table import ALL
+from refl.recall.table import ALL, OF_THE_OCCASION
 from refl.recall.terms import may_be_short_form
 
 if TYPE_CHECKING:
@@ -17,36 +17,54 @@ if TYPE_CHECKING:
 
 _WORDS, _MEANING = 5.0, 8.0
 _BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
-_SHORT_FORM_WEIGHT = 0.3
-_USUAL_TITLE, _USUAL_BODY = 12, 300  # terms
+_SHORT_FORM_WEIGHT, _OCCASION_WEIGHT = 0.3, 0.8
+_USUAL_TITLE, _USUAL_BODY, _USUAL_OCCASION = 12, 300, 20  # terms
+_MUCH_OF_A_PROMPT = 0.25  # of its terms, for a lesson that only its occasion ties to it
 _SPARE = 20  # the first cut knows nothing of length or age, so it takes more than are wanted
 
 
 class EntryRanking:
     """One query against the entries in view, or with no view against all."""
 
-    def __init__(self, entries: ApprovedEntries, view: View | None, query: str) -> None:
-        self._entries, self._view = entries, view
+    def __init__(
+        self, entries: ApprovedEntries, view: View | None, query: str, *, is_a_prompt: bool = False
+    ) -> None:
+        """A prompt also finds the lessons that were taught on an occasion like it."""
+        self._entries, self._view, self._is_a_prompt = entries, view, is_a_prompt
         self._among = entries.in_view(view) if view else ALL
         self.asked, self.topic = query_terms(query), query
         self._telling = telling(self.asked)
         self.loaded: dict[int, Indexed] = {}
+        self._occasions: dict[int, dict[str, float]] = {}
 
     @property
     def vectors(self) -> "VectorStore":
         return self._entries.vectors(self._among)
 
     def candidates(self, k: int, similar: Mapping[int, float]) -> list[Candidate]:
-        found, weights = self._entries.matching(self.asked, self._among, k + _SPARE)
+        found, weights = self._entries.matching(
+            self.asked, self._among, k + _SPARE, by_occasion=self._is_a_prompt
+        )
         if similar:
             found += self._entries.at(heapq.nlargest(k + _SPARE, similar, key=similar.__getitem__))
         self.loaded = {each.row: each for each in found}
         scores = {row: _scores(each, weights) for row, each in self.loaded.items()}
-        best = max((sum(each.values()) for each in scores.values()), default=0) or 1
+        if self._is_a_prompt:
+            self._occasions = {
+                row: self._by_occasion(each, scores[row], weights)
+                for row, each in self.loaded.items()
+            }
+        sums = {
+            row: (sum(own.values()), sum(self._occasions.get(row, {}).values()))
+            for row, own in scores.items()
+        }
+        scale = _WORDS / (max(map(sum, sums.values()), default=0) or 1)
         candidates = []
         for row, entry in self.loaded.items():
-            similarity = similar.get(row, 0)
-            parts = {"words": _WORDS * sum(scores[row].values()) / best}
+            similarity, (own, occasion) = similar.get(row, 0), sums[row]
+            if not (similar or occasion) and self._telling.isdisjoint(scores[row]):
+                continue  # found by a chance word of its occasion
+            parts = {"words": scale * own, "occasion": scale * occasion}
             parts["meaning"] = _MEANING * max(similarity, 0)
             importance = 1 if entry.pinned else (entry.importance - 1) / 4
             matched = list(scores[row])
@@ -54,10 +72,23 @@ class EntryRanking:
         return candidates
 
     def evidence(self, candidate: Candidate) -> float:
-        """From 0 to 1: how much of the query the entry has."""
-        if self._telling.isdisjoint(candidate.matched):
-            return 0
-        return coverage(candidate.matched, self.asked)
+        """From 0 to 1: how much of the query the entry has, with its occasion."""
+        matched = {*candidate.matched, *self._occasions.get(candidate.row, ())}
+        return 0 if self._telling.isdisjoint(matched) else coverage(matched, self.asked)
+
+    def _by_occasion(
+        self, entry: Indexed, own: dict[str, float], weights: dict[str, float]
+    ) -> dict[str, float]:
+        """BM25 for each term of what was being said when it was taught."""
+        said = set(entry.body.split())
+        each = _OCCASION_WEIGHT * strength(1, 0.5 + 0.5 * len(said) / _USUAL_OCCASION)
+        found = {
+            term: each * value for term, value in weights.items() if OF_THE_OCCASION + term in said
+        }
+        if not found or not self._telling.isdisjoint(own):
+            return found
+        is_alike = coverage([*found, *own], self.asked) >= _MUCH_OF_A_PROMPT
+        return found if is_alike and not self._telling.isdisjoint(found) else {}
 
     def text(self, row: int) -> str:
         """For the models. A skill's opening lines are its name and description."""

@@ -12,8 +12,10 @@ from refl.formats import memory
 from refl.instructions.keys import key_of, keys_of_imported
 from refl.notices import notify
 from refl.recall import terms
+from refl.recall.occasions import with_its_occasion
 from refl.recall.table import IMPORTANT, OF_A_PROJECT, SKILL, Indexed, filter_for
 from refl.store.files import sha256
+from refl.store.layout import Layout
 from refl.store.ledger import Ledger, Written
 from refl.store.paths import SKILL_FILE, folders_above, is_memory
 from refl.text import split_frontmatter
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from refl.store.entry import Entry
 
 # An index made under another version is made again. Raise the number when a row changes.
-VERSION = f"6-{sha256(terms.VERSION.encode())[:4]}"
+VERSION = f"7-{sha256(terms.VERSION.encode())[:4]}"
 _WORTH_SAYING = 3000  # files, which take a second or two
 
 Found = tuple[str, Indexed | None]  # a path, and its row if it is an entry's. That has no number.
@@ -31,8 +33,8 @@ Found = tuple[str, Indexed | None]  # a path, and its row if it is an entry's. T
 class Rows:
     """A file that cannot be read is reported, gets no row, and is listed in `unreadable`."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, layout: Layout, ledger: Ledger) -> None:
+        self._layout, self._ledger = layout, ledger
         self.unreadable: list[str] = []
 
     def of_all(self) -> Iterator[Found]:
@@ -49,11 +51,12 @@ class Rows:
 
     def _found(self, path: str, written: Written | None = None) -> Found:
         try:
-            return path, read_row(self._ledger, path, written)
+            row = read_row(self._ledger, path, written)
         except ReflError as error:
             notify(f"Left out of recall: {error}")
             self.unreadable.append(path)
             return path, None
+        return path, row and with_its_occasion(self._layout, self._ledger, row)
 
 
 def skill_texts(path: str, data: bytes) -> tuple[str, str]:

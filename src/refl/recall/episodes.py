@@ -65,12 +65,14 @@ def record(layout: Layout, *transcripts: Transcript) -> int:
     return len(added)
 
 
-def forget(layout: Layout, transcript: Transcript) -> None:
-    """Erase these turns, where they were recorded with exactly this text."""
-    if exist(layout):
-        with opened(layout) as episodes:
-            if found := episodes.with_ids(_by_id(transcript)):
-                episodes.erase([each.id for each in found])
+def forget(layout: Layout, transcript: Transcript) -> int:
+    """Erase these turns, where they were recorded with exactly this text, and count those."""
+    if not exist(layout):
+        return 0
+    with opened(layout) as episodes:
+        if found := episodes.with_ids(_by_id(transcript)):
+            episodes.erase([each.id for each in found])
+    return len(found)
 
 
 def times_of(layout: Layout, transcript: Transcript) -> dict[str, int]:

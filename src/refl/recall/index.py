@@ -19,9 +19,11 @@ from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.sqlite_table import SqliteTable
 from refl.recall.table import (
     ALL,
+    HAS_AN_OCCASION,
     IMPORTANT,
     MEMORIES,
     OF_A_PROJECT,
+    OF_THE_OCCASION,
     SKILL,
     Among,
     Field,
@@ -129,17 +131,26 @@ class ApprovedEntries:
         return list(filter(None, map(self.text, found)))
 
     def matching(
-        self, asked: list[str], among: Among, k: int, *, strict: bool = True
+        self,
+        asked: list[str],
+        among: Among,
+        k: int,
+        *,
+        strict: bool = True,
+        by_occasion: bool = False,
     ) -> tuple[list[Indexed], dict[str, float]]:
         """About the `k` entries with the most weight of these terms, and the terms' weights.
 
         `strict` is for a query: light words alone do not count, and a short form does.
         """
         sets, allowed = {}, self._set_of(among)
+        by_occasion = by_occasion and bool(self._having(HAS_AN_OCCASION) & allowed)
         for term in asked:
             rows = self._having(term)
             if strict and not rows & allowed and may_be_short_form(term):
                 rows = self.table.starting(term)
+            if by_occasion:
+                rows |= self._having(OF_THE_OCCASION + term)
             if rows:
                 sets[term] = rows
         eligible = 0
@@ -235,7 +246,7 @@ def approved_entries(
         with opened(layout, ledger, scopes) as (shared, notes):
             yield ApprovedEntries(layout, shared, partial(Caches, ledger, notes))
         return
-    sync = partial(indexing.sync, ledger=ledger)
+    sync = partial(indexing.sync, layout=layout, ledger=ledger)
     with closing(open_cache(layout.caches / indexing.FILE, indexing.SCHEMA, sync)) as db:
         table = _narrowed(SqliteTable(db), scopes)
         yield ApprovedEntries(layout, table, partial(Caches, ledger, db))
@@ -255,6 +266,16 @@ def forget_purged(layout: Layout) -> None:
         from refl.recall.postgres import entry_sync
 
         entry_sync.forget_purged(layout)
+
+
+def forget_turns(layout: Layout) -> None:
+    """Read the lessons' occasions again, so that no word of an erased turn stays in the index."""
+    if layout.database:
+        forget_purged(layout)
+        return
+    # The ledger stays, which whoever erased them has open.
+    for file in [file for folder in layout.all_caches() for file in folder.glob("index-*")]:
+        file.unlink(missing_ok=True)
 
 
 def with_sound_caches(layout: Layout, job: Callable[[], T]) -> T:

@@ -13,6 +13,7 @@ from refl.recall import postings, strays
 from refl.recall.entry_rows import VERSION, Found, Rows
 from refl.recall.table import Indexed as Indexed
 from refl.store.database import filling, record, recorded, transaction
+from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
 FILE = f"index-{VERSION}.sqlite"
@@ -36,13 +37,13 @@ CREATE TABLE vectors (row INTEGER, embedder TEXT, vector BLOB, PRIMARY KEY (row,
 _AT_ONCE = 1000  # rows
 
 
-def sync(db: sqlite3.Connection, ledger: Ledger) -> None:
+def sync(db: sqlite3.Connection, layout: Layout, ledger: Ledger) -> None:
     retried = [path for (path,) in db.execute("SELECT path FROM unreadable")]
     if recorded(db, "position") == ledger.position() and not retried:
         return
     with transaction(db):
         position = ledger.position()  # first: what lands meanwhile is then caught up with later
-        rows = Rows(ledger)
+        rows = Rows(layout, ledger)
         if had := recorded(db, "position"):
             due = ledger.touched_since(had)
             strays.forget(db, due)

@@ -55,7 +55,7 @@ class Recall:
         self._encoders.leave_out_presets_unless_latin(query)
         with self._entries() as entries:
             entries.warn_of_strays(self._view)
-            ranking = EntryRanking(entries, self._view, query)
+            ranking = EntryRanking(entries, self._view, query, is_a_prompt=nearest)
             found = search.ranked(ranking, query, k, self._encoders, nearest=nearest)
             pairs = list(islice(search.hits(ranking, found, explain), k))
         if episodes:

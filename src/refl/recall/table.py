@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # Filters are terms too, spelled so that no text can give them.
 SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
+HAS_AN_OCCASION = "@occasion"
+OF_THE_OCCASION = "+"  # before each of its terms, so that only a search for a prompt meets them
 
 Field = Literal["row", "path", "id", "signature", "section"]
 
@@ -38,7 +40,7 @@ class Indexed(NamedTuple):
     signature: str | None
     section: str | None  # its place in a prompt block
     title: str  # the terms of a memory, or of a skill's name and description
-    body: str  # the terms of a skill's instructions
+    body: str  # the terms of a skill's instructions, or of a memory's occasion
     filters: str
     keys: str  # by which an instruction file is seen to say the same
     source: str | None  # if it was imported from one: the key of its rule there, and the file

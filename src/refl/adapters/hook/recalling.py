@@ -16,10 +16,14 @@ _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
 
 
 def for_prompt(call: HookCall) -> Reply:
+    def lessons(entries: ApprovedEntries, view: View) -> list[Indexed]:
+        return _matches(EntryRanking(entries, view, call.event.text, is_a_prompt=True), 0)
+
     def block(serving: Serving) -> context.Block:
         changed, gone = serving.news()
-        found = _best(serving, lambda entries, view: _matches(entries, view, call.event.text, 0))
-        return context.of_these(serving.joined, found, _BUDGET, changed=changed, gone=gone)
+        return context.of_these(
+            serving.joined, _best(serving, lessons), _BUDGET, changed=changed, gone=gone
+        )
 
     return Reply(serve(call, block))
 
@@ -34,7 +38,7 @@ def for_failure(call: HookCall) -> Reply:
     def fixes(entries: ApprovedEntries, view: View) -> list[Indexed]:
         known = entries.where("signature", [failure.signature(line)], entries.in_view(view))
         # An entry with another signature is about another error, however alike the words.
-        alike = _matches(entries, view, line, _MOST_OF_AN_ERROR)
+        alike = _matches(EntryRanking(entries, view, line), _MOST_OF_AN_ERROR)
         return known or [each for each in alike if not each.signature]
 
     def block(serving: Serving) -> context.Block:
@@ -43,8 +47,7 @@ def for_failure(call: HookCall) -> Reply:
     return Reply(serve(call, block))
 
 
-def _matches(entries: ApprovedEntries, view: View, text: str, least: float) -> list[Indexed]:
-    ranking = EntryRanking(entries, view, text)
+def _matches(ranking: EntryRanking, least: float) -> list[Indexed]:
     found = best_first(ranking.candidates(_MOST_ENTRIES, {})) if ranking.asked else []
     found = [each for each in found if ranking.evidence(each) > least]
     close = [each for each in found if each.relevance >= NEAR_THE_BEST * found[0].relevance]

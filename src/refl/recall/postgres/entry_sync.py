@@ -18,6 +18,7 @@ from refl.recall import strays
 from refl.recall.entry_rows import VERSION, Found, Rows
 from refl.recall.postgres.entries import PostgresTable
 from refl.recall.postgres.entry_tables import COLUMNS, SCHEMA, loaded, stored
+from refl.recall.table import HAS_AN_OCCASION
 from refl.store import postgres, purges
 from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.files import FileState, sha256
@@ -89,7 +90,7 @@ def _update(layout: Layout, check: Literal["new receipts", "hashes", "everything
         old, purged = _state(db), _purges(layout)
         # Opened under the lock, or this could undo what a process with newer receipts has done.
         with closing(Ledger(layout)) as ledger:
-            shards, rows = _shards(ledger), Rows(ledger)
+            shards, rows = _shards(ledger), Rows(layout, ledger)
             receipts = _digest(shards.values())
             if check == "new receipts" and _is_current(old, purged, receipts):
                 return old
@@ -101,7 +102,7 @@ def _update(layout: Layout, check: Literal["new receipts", "hashes", "everything
                 due = [path for id in added for path in ledger.load(id, detail=False).paths]
                 due += map(postgres.unescaped, old.unreadable)
                 if check == "hashes" or purged != old.purges:
-                    due += _differing(_states(db), ledger.approved())
+                    due += _differing(_states(db), ledger.approved()) + _with_occasions(db)
                 else:
                     generation = old.generation
                 changed = _store(db, rows.of(due))
@@ -132,6 +133,12 @@ def _take_in(db: Connection, ledger: Ledger, shards: dict[str, str]) -> list[str
 def _states(db: Connection) -> dict[str, FileState]:
     kept = db.execute("SELECT path, sha256, mode FROM entries")
     return {postgres.unescaped(path): FileState(sha, mode) for path, sha, mode in kept}
+
+
+def _with_occasions(db: Connection) -> list[str]:
+    """Their turns may have been erased."""
+    query = "SELECT path FROM entries WHERE terms @@ %s::tsquery"
+    return [postgres.unescaped(path) for (path,) in db.execute(query, [HAS_AN_OCCASION])]
 
 
 def _differing(kept: dict[str, FileState], approved: dict[str, FileState]) -> list[str]:
