@@ -19,7 +19,19 @@ OF_AGENTS = {
     "POST /v1/memories",
     "POST /v1/recall",
     "POST /v1/sessions",
+    "GET /api/learning_status",
+    "GET /api/whoami",
+    "POST /api/get_agent_playbooks",
+    "POST /api/get_profiles",
+    "POST /api/get_user_playbooks",
+    "POST /api/publish_interaction",
+    "POST /api/search",
+    "POST /api/search_agent_playbooks",
+    "POST /api/search_profiles",
+    "POST /api/search_user_playbooks",
 }
+ERASING = {"DELETE /v1/users/{user}", "POST /api/clear_user_data"}
+UNSUPPORTED = "/api/{call}"  # answers 501 to any key
 NOT_TO_BE_EMPTY = ("messages", "role", "content", "approve")
 KEYS = [("agent", None), ("agent", "bob"), ("reviewer", None), ("reviewer", "bob")]
 
@@ -34,6 +46,11 @@ def admits(access, role, user):
     return access in ("either", role) or (access, role, user) == ("operator", "reviewer", None)
 
 
+def routes_for_users(served):
+    routes = (each for each in routes_of(served) if each.path != UNSUPPORTED)
+    return [each for each in routes if each.access not in ("anyone", "operator")]
+
+
 def test_a_route_that_names_no_role_is_refused(store):
     router = APIRouter()
     router.get("/open")(lambda: None)
@@ -42,7 +59,7 @@ def test_a_route_that_names_no_role_is_refused(store):
 
 
 def test_only_the_known_routes_are_open_or_for_agents(served):
-    routes = routes_of(served)
+    routes = [each for each in routes_of(served) if each.path != UNSUPPORTED]
     assert {each.path for each in routes if each.access == "anyone"} == OPEN
     assert {str(each) for each in routes if admits(each.access, "agent", None)} == OF_AGENTS
 
@@ -88,7 +105,7 @@ class Requests:
     def _values(self, id, user):
         words = dict.fromkeys(("query", "q"), f"{SECRET} trees")
         things = {"id": id, "sha256": self._sha256, "path": self._path, "episodes": True}
-        things["ids"] = [id]
+        things |= {"ids": [id], "request_id": id}
         return words | things | (dict.fromkeys(("user", "user_id"), user) if user else {})
 
     def _example(self, schema, values):
@@ -127,7 +144,7 @@ def test_another_users_key_reads_and_changes_nothing(backend, store, served):
         return own, [hit.id for hit in hits], git(store.root, "log", "--", f"*/{USER}/*")
 
     requests, before = Requests(served, store, fill(store, served)), state()
-    routes = [each for each in routes_of(served) if each.access not in ("anyone", "operator")]
+    routes = routes_for_users(served)
     clients = {role: served.client(served.key(role, "bob")) for role in ("agent", "reviewer")}
     for route in routes:
         for client in (clients[role] for role in clients if admits(route.access, role, "bob")):
@@ -143,11 +160,23 @@ def test_another_users_key_reads_and_changes_nothing(backend, store, served):
 def test_the_same_requests_get_through_with_the_users_own_key(store, served):
     """Else the test above would pass on requests that no key could make."""
     requests = Requests(served, store, fill(store, served))
-    routes = [each for each in routes_of(served) if each.access not in ("anyone", "operator")]
+    routes = routes_for_users(served)
     suggestion = store.suggestions(USER)[0]
-    for route in sorted(routes, key=lambda each: each.method == "DELETE"):
+    for route in sorted(routes, key=lambda each: str(each) in ERASING):
         store.restore_suggestion(suggestion)  # taking it, or dropping it, uses it up
         client = served.client(served.key("agent" if route.access == "agent" else "reviewer", USER))
         responses = [client.request(route.method, **request) for request, _ in requests.of(route)]
         assert any(each.is_success or each.status_code == 409 for each in responses), str(route)
         assert not any(str(store.root) in each.text for each in responses), str(route)
+
+
+def test_nothing_that_an_agent_can_ask_decides_or_shows_what_is_pending(store, served):
+    store.remember("Serve medlar jelly with the cheese.")
+    requests, agent = Requests(served, store, fill(store, served)), served.agent()
+    before = git(store.root, "rev-parse", "HEAD"), store.rejected(), store.pending()
+    for route in (each for each in routes_for_users(served) if admits(each.access, "agent", None)):
+        for request, _ in requests.of(route):
+            text = agent.request(route.method, **request).text
+            assert not any(each in text for each in ("medlar", "deploy", str(store.root))), route
+    assert (git(store.root, "rev-parse", "HEAD"), store.rejected()) == before[:2]
+    assert {each.id for each in store.pending()} >= {each.id for each in before[2]}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from refl.serve.jobs.publishing import Publisher
 from refl.serve.limits import Limits
 from route_table import USER, fill, routes_of
 from service import in_thread, ok
@@ -26,7 +27,11 @@ CHECKS = [
 
 
 @pytest.fixture
-def served(store):
+def served(store, monkeypatch):
+    async def as_it_is(self, job, seconds):  # no worker runs, so each wait would last to its end
+        return job
+
+    monkeypatch.setattr(Publisher, "finished", as_it_is)
     with in_thread(store, limits=Limits(rate=0, user_rate=0)) as served:
         yield served
 
@@ -50,6 +55,7 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(backend, store
                 user = f"{USER}{number}"
                 ids = fill(store, served, user)
             real = dict.fromkeys(("user", "user_id"), user)
+            real["request_id"] = ids["session"]
             real["sha256"] = store.show(ids["pending"]).sha256
             reals = [real | {"id": id} for id in ids.values()] if "{id}" in route.path else [real]
             operation, keys = schema[route.path][route.method], keys_for(served, route, user)
@@ -84,7 +90,8 @@ def fuzz(operation, url, session, keys, reals):
             for part in (case.path_parameters, case.query, case.body):
                 if isinstance(part, Mapping):
                     part.update({name: real[name] for name in real if name in part})
-            statuses.add(case.call_and_validate(url, session, checks=CHECKS).status_code)
+            response = case.call_and_validate(url, session, checks=CHECKS, timeout=120)
+            statuses.add(response.status_code)
 
     attempt()
     return statuses
