@@ -55,10 +55,10 @@ def test_what_is_decided_between_two_tries_stands(used, database, monkeypatch):
     store = Store.open(used.root, database=database)
     first, second, third = used.pending()
 
-    def remove(self, id, real=EmbeddedInbox.remove):
-        if self.has(id):
+    def remove(self, *ids, real=EmbeddedInbox.remove):
+        if any(map(self.has, ids)):
             raise KeyboardInterrupt
-        real(self, id)
+        real(self, *ids)
 
     with monkeypatch.context() as broken, pytest.raises(KeyboardInterrupt):
         broken.setattr(EmbeddedInbox, "remove", remove)
@@ -89,7 +89,7 @@ def test_commands_say_when_they_see_only_part_of_the_state(store, database, refl
 
     assert all(words in problems(env=with_it) for words in ("not in use yet", "refl migrate"))
     assert not refl("pending").err  # `doctor` only looked
-    assert "refl migrate" in refl("status", env=with_it).err
+    assert all("refl migrate" in refl(each, env=with_it).err for each in ("status", "pending"))
     refl("migrate", env=with_it)
     assert not refl("pending", env=with_it).err
     told = [refl("pending").err, refl("status").err, problems()]

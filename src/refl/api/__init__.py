@@ -106,10 +106,6 @@ class Store(Reviewing, Proving, History, Hosts, SupplyChain, Reporting, Records,
         from refl.recall import other_projects
         from refl.recall.query import View
 
-        if self._layout.database:
-            from refl.moving import warn_of_unmoved
-
-            warn_of_unmoved(self._layout)
         report, view = super().status(clear=clear), View(self.root, None, Path.cwd())
         with Workspace(self._layout) as workspace, workspace.entries() as entries:
             if counts := other_projects.left_out(entries, view):

@@ -29,6 +29,7 @@ class Reviewing(Deciding):
         """The changes that await review, best supported first. `kind` may be a memory's type."""
         from refl.review import listing
 
+        self._warn_of_unmoved()
         with self._workspace() as workspace:
             return listing.narrowed(listing.pending(workspace, user), user, kind, session)
 
@@ -135,7 +136,7 @@ class Reviewing(Deciding):
         """Make a rejected or rolled-back change pending again."""
         from refl.review.reopen import reopen
 
-        with self._workspace() as workspace:
+        with self._settling() as workspace:
             return reopen(workspace, id)
 
     def take_back(self, *ids: str, reviewer: str | None = None) -> list[Change]:
@@ -214,9 +215,16 @@ class Reviewing(Deciding):
         from refl.review.status import status
         from refl.store import failures
 
+        self._warn_of_unmoved()
         if clear:
             failures.clear(self._layout)
         return self._with_caches(status)
+
+    def _warn_of_unmoved(self) -> None:
+        if self._layout.database:
+            from refl.moving import warn_of_unmoved
+
+            warn_of_unmoved(self._layout)
 
     def _owned(self, ids: Sequence[str], user: str) -> list[str]:
         """Those that are whole ids of this user's changes, in any state."""

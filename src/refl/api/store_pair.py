@@ -33,6 +33,7 @@ class StorePair(Pair[Store], Store):
     reopen = in_its_store("reopen")
     editable = in_its_store("editable")
     edit = in_its_store("edit")
+    omit_rules = in_its_store("omit_rules")
     refresh = in_its_store("refresh")
     evaluate = in_its_store("evaluate")
     blame = in_its_store("blame")

@@ -42,8 +42,7 @@ def move(workspace: Workspace) -> dict[str, int]:
                     notify(f"{error.problem}. It was not moved: mend it or delete it.")
                 with shared.at_once():
                     moved[_NOUNS[shelf]] += sum(_copy(workspace, local, c, shelf) for c in changes)
-                for change in changes:
-                    local.remove(change.id)
+                local.remove(*(change.id for change in changes))
         for id in local.reasons():
             if not any(local.has(id, shelf) for shelf in SHELVES):
                 local.set_reason(id, None)

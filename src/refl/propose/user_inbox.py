@@ -38,7 +38,7 @@ class UserInbox(Inbox):
 
     def find(self, wanted: Wanted) -> list[Change]:
         owners = [o for o in self._scope.owners if wanted.owners is None or o in wanted.owners]
-        cards = self._whole.catalog.cards(wanted._replace(owners=owners)) if owners else []
+        cards = self._whole.catalog.cards(wanted._replace(owners=owners))
         # What many users taught is proposed for all, and need not be read to be left out.
         sources = {"", *self._approved({card.source for card in cards if card.source})}
         ids = [card.id for card in cards if card.source in sources]

@@ -236,9 +236,8 @@ class _Landing:
 
     def leave_inbox(self) -> None:
         """From every shelf: a proposer takes no lock, and may have withdrawn one meanwhile."""
-        with closing(inbox_of(self.layout)) as inbox, inbox.at_once():
-            for change in self.changes:
-                inbox.remove(change.id)
+        with closing(inbox_of(self.layout)) as inbox:
+            inbox.remove(*(change.id for change in self.changes))
 
     def _last_versions(self) -> dict[str, Content | None]:
         return {f.path: change.content(f.after) for change in self.changes for f in change.files}

@@ -9,6 +9,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,8 @@ class CachedCatalog(Catalog):
             self._db = None
 
     @contextmanager
-    def following(self, id: str) -> Iterator[None]:
-        """Around a write to one change's files. No fault of the cache stops the write."""
+    def following(self, *ids: str) -> Iterator[None]:
+        """Around a write to these changes' files. No fault of the cache stops the write."""
         db = None
         with suppress(sqlite3.DatabaseError):
             self._opened().execute("BEGIN IMMEDIATE")
@@ -60,7 +61,7 @@ class CachedCatalog(Catalog):
             yield
             with suppress(sqlite3.DatabaseError):
                 if db and recorded(db, "times") == before:  # else the next reader lists them
-                    for shelf in SHELVES:
+                    for id, shelf in product(ids, SHELVES):
                         self._note(db, id, shelf, self._stamp(id, shelf))
                     record(db, "times", self._change_times())
                     record(db, "settled", "")
@@ -82,15 +83,17 @@ class CachedCatalog(Catalog):
 
     def _opened(self) -> sqlite3.Connection:
         if not self._db:
-            self._db = open_cache(self._file, _SCHEMA, self._sync)
-            # It need not outlast a power cut, and must not keep the words of an erased change.
-            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            self._db = open_cache(self._file, _SCHEMA, self._set_up)
         return self._db
+
+    def _set_up(self, db: sqlite3.Connection) -> None:
+        # It need not outlast a power cut, and must not keep the words of an erased change.
+        db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+        self._sync(db)
 
     def _sync(self, db: sqlite3.Connection) -> None:
         if self._is_current(db):
             return
-        db.execute("PRAGMA secure_delete = ON")
         with transaction(db):
             if self._is_current(db):  # a writer was half way
                 return

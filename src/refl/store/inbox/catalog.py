@@ -67,8 +67,8 @@ class Catalog(ABC):
             tables = "change_labels l CROSS JOIN changes c"  # SQLite then begins with the label
             conditions.append("l.label = ? AND l.shelf = ? AND c.id = l.id")
             values += [label(*wanted.link), wanted.shelf]
-        if wanted.owners:
-            conditions.append(f"c.owner IN ({', '.join('?' * len(wanted.owners))})")
+        if wanted.owners is not None:
+            conditions.append(f"c.owner IN ({', '.join('?' * len(wanted.owners)) or 'NULL'})")
             values += wanted.owners
         if wanted.kind is not None:
             conditions.append(f"{self._POSITION}(c.kinds, ?) > 0")

@@ -103,11 +103,12 @@ class EmbeddedInbox(WholeInbox):
         with self._changing(id):
             self._file(id).unlink(missing_ok=True)
 
-    def remove(self, id: str) -> None:
-        with self._changing(id):
-            for shelf in SHELVES:
-                self._file(id, shelf).unlink(missing_ok=True)
-            self._reason_file(id).unlink(missing_ok=True)
+    def remove(self, *ids: str) -> None:
+        with self._changing(*ids):
+            for id in ids:
+                for shelf in SHELVES:
+                    self._file(id, shelf).unlink(missing_ok=True)
+                self._reason_file(id).unlink(missing_ok=True)
 
     def erase(self, id: str) -> None:
         files.write(self._file(id, "purged"), b"")
@@ -122,7 +123,9 @@ class EmbeddedInbox(WholeInbox):
         return {id: reason for id in ids if (reason := self.rejection_reason(id))}
 
     def set_reason(self, id: str, reason: str | None) -> None:
-        with self._changing(id):
+        if reason == self.rejection_reason(id):
+            return
+        with self._changing():
             if reason:
                 files.write(self._reason_file(id), reason.encode(errors="replace"))
             else:
@@ -131,9 +134,9 @@ class EmbeddedInbox(WholeInbox):
     def at_once(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def _changing(self, id: str) -> AbstractContextManager[object]:
+    def _changing(self, *ids: str) -> AbstractContextManager[object]:
         is_in_use = "catalog" in vars(self) or (self._layout.state / CATALOG).exists()
-        return self.catalog.following(id) if is_in_use else nullcontext()
+        return self.catalog.following(*ids) if is_in_use else nullcontext()
 
     def _file(self, id: str, shelf: Shelf = "inbox") -> Path:
         return self._layout.state / shelf / f"{id}.json"

@@ -103,8 +103,8 @@ class PostgresInbox(WholeInbox):
     def discard(self, id: str) -> None:
         self._run("DELETE FROM changes WHERE id = %s AND shelf = 'inbox'", id)
 
-    def remove(self, id: str) -> None:
-        self._run("DELETE FROM changes WHERE id = %s", id)
+    def remove(self, *ids: str) -> None:
+        self._run("DELETE FROM changes WHERE id = ANY(%s)", list(ids))
 
     def erase(self, id: str) -> None:
         with self.at_once():

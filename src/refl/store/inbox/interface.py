@@ -109,8 +109,8 @@ class WholeInbox(Inbox):
     def set_reason(self, id: str, reason: str | None) -> None: ...
 
     @abstractmethod
-    def remove(self, id: str) -> None:
-        """Take a change off whichever shelf it is on, with its reason."""
+    def remove(self, *ids: str) -> None:
+        """Take changes off whichever shelves they are on, with their reasons."""
 
     @abstractmethod
     def close(self) -> None: ...

@@ -1,5 +1,6 @@
 """What psycopg raises, as errors that say what to do."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -28,6 +29,7 @@ def explained(url: str, error: Exception) -> ReflError:
 
     # The lines after the first may quote a row, and so a user's text.
     cause, code = one_line(str(error).partition("\n")[0]), getattr(error, "sqlstate", None) or ""
+    cause = re.sub(r"^connection failed: .*(?:failed|FATAL): ", "", cause)  # the address again
     name = f"The database {shown(url)}"
     is_lost = isinstance(error, psycopg.OperationalError) and not code
     if is_lost and any(words in cause for words in _REFUSALS):
