@@ -40,11 +40,8 @@ class Reviewer:
             self.page.keyboard.press(key)
 
     def read_to_the_end(self, where=".pane"):
-        """With the key that approves, which scrolls for as long as there is more."""
-        control = self.page.locator(f"{where} .actions .primary")
-        control.wait_for()
-        while self._after_drawing(control) == "Read on":
-            control.click()
+        self.page.locator(f"{where} .end").scroll_into_view_if_needed()
+        self.page.locator(f"{where} .actions .read").wait_for()
 
     def approve(self, where=".pane", key="a"):
         self.read_to_the_end(where)
@@ -59,14 +56,6 @@ class Reviewer:
     def write(self, text):
         self.page.locator("dialog textarea").fill(text)
         self.press("Control+Enter")
-
-    def _after_drawing(self, control):
-        return control.evaluate(
-            """async (button) => {
-                for (let n = 0; n < 4; n++) await new Promise(requestAnimationFrame);
-                return button.querySelector("span").textContent;
-            }"""
-        )
 
     def _note_violation(self, message):
         if "Content Security Policy" in message.text or "Trusted" in message.text:

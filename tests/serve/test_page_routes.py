@@ -133,5 +133,5 @@ def test_a_quote_is_marked_in_its_turn_and_long_turns_keep_what_is_nearest(store
     (quote,) = ok(reviewer.get(f"/v1/review/changes/{change.id}"))["quotes"]
     _, before, quoted, after = quote["turns"]
     assert before["brief"][0].startswith("… ") and before["brief"][0].endswith("I force-pushed.")
-    assert quoted["brief"][1] == quote["quote"]
+    assert quoted["parts"][1] == quote["quote"]
     assert "".join(quoted["parts"]) == said and after["parts"] == ["Sorry."]

@@ -24,11 +24,12 @@ def create_app(
     limits: Limits | None = None,
     workers: int = 0,
     identify: Identify | None = None,
+    parts: Sequence[str] = PARTS,
     routers: Sequence[APIRouter] = (),
 ) -> FastAPI:
     """An ASGI app for a store, or for a pair of them.
 
-    `identify` takes the place of the store's keys, and `routers` are added to those of `PARTS`.
+    `identify` takes the place of the store's keys, and `routers` are added to those of `parts`.
     """
     app = FastAPI(
         title="refl",
@@ -44,7 +45,7 @@ def create_app(
     service.metrics.registry.register(QueueMetrics(service.layout))
     app.add_middleware(Observing, metrics=service.metrics)
     errors.add_handlers(app)
-    for router in (*_routers(), *routers):
+    for router in (*_routers(parts), *routers):
         app.include_router(router)
     for route in iter_route_contexts(app.routes):
         if not isinstance(route.original_route, GuardedRoute):
@@ -52,6 +53,6 @@ def create_app(
     return app
 
 
-def _routers() -> Iterator[APIRouter]:
-    for module in map(import_module, PARTS):
+def _routers(parts: Sequence[str]) -> Iterator[APIRouter]:
+    for module in map(import_module, parts):
         yield from getattr(module, "routers", None) or [module.router]

@@ -168,6 +168,7 @@ def test_a_skill_is_approved_only_after_all_of_its_files(store, sign_in, propose
     expect(reviewer.page.locator(".contents .tag")).to_have_text(["executable", "binary"])
     reviewer.sees("Read on", ".pane .actions")
     reviewer.press("a", "e")
+    assert reviewer.page.locator(".pane .scroller").evaluate("(it) => it.scrollTop") > 0
     reviewer.page.locator("dialog select").select_option("skills/ship-docs/a.txt")
     expect(reviewer.page.locator("textarea")).to_have_value("a\nb\n")
     reviewer.write("a\nc\n")

@@ -18,6 +18,7 @@ from refl.serve.page.link import Links
 from refl.serve.replies import reply
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # any port, for a forwarded one
+_PARTS = ("refl.serve.page.routes", "refl.serve.routes.changes", "refl.serve.routes.decisions")
 _router = router_for("anyone", include_in_schema=False)
 
 
@@ -26,8 +27,10 @@ class _Link(Body):
 
 
 def local_app(store: Store, links: Links) -> FastAPI:
-    """The store's keys do not work here."""
-    app = create_app(store, limits=Limits(rate=0), identify=links.caller_with, routers=[_router])
+    """It has only the routes that the page uses, and the store's keys do not work here."""
+    app = create_app(
+        store, limits=Limits(rate=0), identify=links.caller_with, parts=_PARTS, routers=[_router]
+    )
     app.state.links = links
     app.add_middleware(_OnlyItsOwnPage)
     return app

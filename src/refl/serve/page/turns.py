@@ -3,11 +3,15 @@
 import re
 from typing import Any
 
+from refl.enforce.replay import tool_call
+from refl.formats.transcripts.model import Turn
+from refl.recall.hits import Hit
 from refl.serve.reviewers import Review
 from refl.store.change import Change, Evidence
 
 _SPEAKERS = {"user": "User", "assistant": "Agent", "tool": "Tool"}
-_BRIEF, _LONGEST = 200, 6000  # characters
+_BRIEF, _LONGEST = 130, 6000  # characters
+_BRIEF_LINES = 3
 
 
 def turns_around(review: Review, change: Change, evidence: Evidence) -> list[dict[str, Any]]:
@@ -17,7 +21,9 @@ def turns_around(review: Review, change: Change, evidence: Evidence) -> list[dic
     hits = store.turns_around(change, evidence, before=2, after=1)
     place = next((at for at, hit in enumerate(hits) if hit.score), 0)
     return [
-        turn(hit.role or "", hit.text, evidence.quote if hit.score else None, at < place, hit.name)
+        turn(
+            hit.role or "", _text(hit), evidence.quote if hit.score else None, at < place, hit.name
+        )
         for at, hit in enumerate(hits)
         if hit.text.strip()
     ]
@@ -33,14 +39,22 @@ def turn(
         parts = [text[: found.start()], found[0], text[found.end() :]]
     else:
         parts = [text]
-    whole, brief = (_shortened(parts, most, is_before) for most in (_LONGEST, _BRIEF))
+    run_on = [re.sub(r"\s+", " ", each) for each in parts]
+    brief = _shortened(run_on, _BRIEF, is_before)
+    is_short = brief == run_on and text.count("\n") < _BRIEF_LINES
     return {
         "speaker": _SPEAKERS.get(role, role) + (f" ({name})" if name else ""),
         "role": role,
         "is_quoted": quote is not None,
-        "parts": whole,
-        "brief": brief if brief != whole else None,
+        "parts": _shortened(parts, _LONGEST, is_before),
+        "brief": None if is_short else brief,
     }
+
+
+def _text(hit: Hit) -> str:
+    """A command is recorded as a tool's arguments, which are hard to read."""
+    call = None if hit.score else tool_call(Turn(hit.id, hit.role or "", hit.text))
+    return f"$ {call.command}" if call and call.command else hit.text
 
 
 def _shortened(parts: list[str], most: int, is_before: bool) -> list[str]:

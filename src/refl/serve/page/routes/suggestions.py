@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from starlette.responses import Response
 
-from refl.propose.suggestions import Suggestion, load
+from refl.propose.suggestions import Suggestion, near_id
 from refl.review.listing import narrowed
 from refl.serve.errors import not_found
 from refl.serve.fields import Body, Name
@@ -79,7 +79,7 @@ def _suggestion(review: Review, id: str) -> Suggestion:
     user = review.caller.user
     for store in (review.store.as_user(user) if user else review.store)._in_view():
         with store._users_workspace() as workspace:
-            found = load(workspace).open.get(id)
+            found = next((each for each in near_id(workspace, id) if each.id == id), None)
         if found and review.sees(found.draft):
             return replace(found, draft=replace(found.draft, store=store.root))
     raise not_found("suggestion", "It may have been taken or dropped.")

@@ -44,7 +44,8 @@ async function useLink() {
 
 async function showWayIn(news, wasRefused = false) {
   const { by_link: byLink } = await api.get("page/way-in");
-  if (wasRefused) news = byLink ? "This review has ended." : "Your key was revoked, or is no longer valid.";
+  if (wasRefused)
+    news = byLink ? "This review has ended." : "Your key was revoked, or is no longer valid.";
   showAlone(byLink ? linkNeeded(news) : keyForm(news, start));
   document.querySelector("[autofocus]")?.focus();
 }

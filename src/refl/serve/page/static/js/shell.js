@@ -6,7 +6,7 @@ import * as api from "./lib/api.js";
 import { fill, h, prose } from "./lib/dom.js";
 import { number, person } from "./lib/words.js";
 import { brand, button, iconButton, iconFor, tag } from "./parts/controls.js";
-import { forgetDecisions, toast, undoLast } from "./parts/toast.js";
+import { dismiss, forgetDecisions, toast, undoLast } from "./parts/toast.js";
 import { Entries } from "./screens/entries.js";
 import { showHelp } from "./screens/help.js";
 import { History } from "./screens/history.js";
@@ -37,9 +37,16 @@ export class Shell {
   constructor(me, signOut) {
     this.#me = me;
     Object.entries(SCREENS).forEach(([name, { label }], at) => {
-      this.#tabs[name] = h("a.tab", { href: address.to(name), "data-key": at + 1 }, label, tag("", name === "queue" && "accent"));
+      this.#tabs[name] = h(
+        "a.tab",
+        { href: address.to(name), "data-key": at + 1, onclick: dismiss },
+        label,
+        tag("", name === "queue" && "accent"),
+      );
     });
-    const who = [person(me.name), me.user ? `for ${me.user}` : me.place].filter(Boolean).join(" · ");
+    const who = [person(me.name), me.user ? `for ${me.user}` : me.place]
+      .filter(Boolean)
+      .join(" · ");
     const top = h(
       "header.top",
       brand(),
@@ -48,8 +55,15 @@ export class Shell {
       iconButton("help", "Keys", showHelp, { key: "?" }),
       signOut && button("Sign out", signOut, { look: "plain.small" }),
     );
-    const next = signOut ? "This page will carry on when it is back." : "If it was stopped, run `refl review --web` again.";
-    this.#offline = h("div.note.offline", { "data-tone": "bad", role: "alert", hidden: true }, iconFor("bad"), h("p", prose(`refl is not answering. ${next}`)));
+    const next = signOut
+      ? "This page will carry on when it is back."
+      : "If it was stopped, run `refl review --web` again.";
+    this.#offline = h(
+      "div.note.offline",
+      { "data-tone": "bad", role: "alert", hidden: true },
+      iconFor("bad"),
+      h("p", prose(`refl is not answering. ${next}`)),
+    );
     fill(document.body, top, this.#offline, toast, this.#main);
     this.#listen();
     this.#drawCounts();
@@ -64,7 +78,8 @@ export class Shell {
       this.#name = place.screen;
       this.#screen = new SCREENS[place.screen].Screen(this.#me);
       fill(this.#main, this.#screen.element);
-      for (const [name, tab] of Object.entries(this.#tabs)) tab.ariaCurrent = name === place.screen ? "page" : null;
+      for (const [name, tab] of Object.entries(this.#tabs))
+        tab.ariaCurrent = name === place.screen ? "page" : null;
       document.title = `${SCREENS[place.screen].label} · refl`;
     }
     this.#screen.show(place);
@@ -83,7 +98,8 @@ export class Shell {
   }
 
   #listen() {
-    const on = (target, name, listener) => target.addEventListener(name, listener, { signal: this.#listening.signal });
+    const on = (target, name, listener) =>
+      target.addEventListener(name, listener, { signal: this.#listening.signal });
     on(document, "visibilitychange", () => this.#count());
     on(store, "decided", () => this.#count());
     on(store, "undone", () => {
@@ -98,7 +114,10 @@ export class Shell {
     if (document.hidden) return;
     const suggestions = this.#name === "suggestions" || this.#me.suggestions === undefined;
     try {
-      Object.assign(this.#me, await api.get("v1/review/overview", { suggestions }, this.#listening.signal));
+      Object.assign(
+        this.#me,
+        await api.get("v1/review/overview", { suggestions }, this.#listening.signal),
+      );
     } catch {
       return; // the counts stay as they were, and `connection` tells of a server that is gone
     }

@@ -9,12 +9,17 @@ import { supportOf, termsOf } from "./brief.js";
 
 /** Resolves to true if the reviewer has read them, and approves. */
 export function confirmBatch(changes, leftOut) {
-  const { end, control } = afterReading(`Approve ${changes.length}`, "a", () => control.form.requestSubmit());
+  const { end, control } = afterReading(`Approve ${changes.length}`, "a", () =>
+    control.form.requestSubmit(),
+  );
   const reasons = [...new Set(leftOut.map((change) => change.needs_diff))].join("; ");
   const rest = `${count(leftOut.length, "marked change")} can be approved only from the diff: ${reasons}.`;
   return ask({
     title: `Approve ${count(changes.length, "change")}?`,
-    body: [leftOut.length > 0 && note(rest, "warning"), h("div", h("ul.batch", changes.map(itemOf)), end)],
+    body: [
+      leftOut.length > 0 && note(rest, "warning"),
+      h("div", h("ul.batch", changes.map(itemOf)), end),
+    ],
     confirm: control,
     submit: () => true,
     wide: true,
@@ -23,14 +28,18 @@ export function confirmBatch(changes, leftOut) {
 
 function itemOf(change) {
   const line = (tone, ...words) => h("p.words.small", { "data-tone": tone }, words);
-  const rules = change.rules.flatMap((rule) => rule.lines);
+  const labelled = ({ label, text }, at) => [at > 0 && " · ", `${label}: `, prose(text)];
+  const ruleOf = ({ lines: [first, ...details] }) => [
+    line(first.tone, labelled(first)),
+    line("quiet", details.map(labelled)),
+  ];
   return h(
     "li",
     h("p.words.lesson", change.words),
     h("div.tags", termsOf(change), supportOf(change)),
     change.quote && line("quiet", `“${change.quote}”`),
     change.replaces && line("bad", `replaces: ${change.replaces}`),
-    rules.map(({ label, text, tone }) => line(tone, `${label}: `, prose(text))),
+    change.rules.map(ruleOf),
     change.warnings.map(({ text, tone }) => note(text, tone)),
   );
 }

@@ -6,12 +6,29 @@ import { part, saying, tag } from "../parts/controls.js";
 
 const SIGNS = { added: "+", removed: "−" };
 
-export function diffOf({ id, files }) {
-  if (!files) return saying(`This is too large to show here, so it cannot be approved here. In a terminal: \`refl review ${id}\``, "warning");
+export function diffOf({ id, files }, end) {
+  if (!files)
+    return saying(
+      `This is too large to show here, so it cannot be approved here. In a terminal: \`refl review ${id}\``,
+      "warning",
+    );
   const drawn = files.map(fileOf);
-  const title = files.length > 1 ? `What changes, in ${count(files.length, "file")}` : "What changes";
-  const contents = files.length > 1 && h("ul.card.contents", files.map((file, at) => entryOf(file, drawn[at])));
-  return part(title, null, contents, drawn, !files.length && h("p.quiet", "Its files were erased."));
+  if (end) drawn.at(-1)?.append(end);
+  const title =
+    files.length > 1 ? `What changes, in ${count(files.length, "file")}` : "What changes";
+  const contents =
+    files.length > 1 &&
+    h(
+      "ul.card.contents",
+      files.map((file, at) => entryOf(file, drawn[at])),
+    );
+  return part(
+    title,
+    null,
+    contents,
+    drawn,
+    !files.length && h("p.quiet", "Its files were erased."),
+  );
 }
 
 function entryOf(file, target) {
@@ -20,7 +37,11 @@ function entryOf(file, target) {
 }
 
 function fileOf(file) {
-  return h("div.card.file", h("h4", h("span.quiet", file.verb), h("bdi.path", file.path), marksOf(file)), file.lines.map(lineOf));
+  return h(
+    "div.card.file",
+    h("h4", h("span.quiet", file.verb), h("bdi.path", file.path), marksOf(file)),
+    file.lines.map(lineOf),
+  );
 }
 
 function marksOf({ traits, added, removed }) {
@@ -34,5 +55,10 @@ function marksOf({ traits, added, removed }) {
 /** A line's parts alternate between what its counterpart has too, and what differs. */
 function lineOf({ kind, number, parts }) {
   const words = parts.map((text, at) => (at % 2 ? h("mark", text) : text));
-  return h(`div.line.${kind === "note" ? "remark" : kind}`, { "data-number": number }, h("span.sign", SIGNS[kind]), h("span.words", words));
+  return h(
+    `div.line.${kind === "note" ? "remark" : kind}`,
+    { "data-number": number },
+    h("span.sign", SIGNS[kind]),
+    h("span.words", words),
+  );
 }

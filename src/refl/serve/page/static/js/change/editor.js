@@ -20,12 +20,19 @@ export async function edit(change) {
     file = name;
   };
   await open(change.editable[0]);
-  const menu = h("select.field", change.editable.map((path) => new Option(path)));
+  const menu = h(
+    "select.field",
+    change.editable.map((path) => new Option(path)),
+  );
   menu.addEventListener("change", () => open(menu.value).catch(() => (menu.value = file)));
   area.addEventListener("input", () => (menu.disabled = true)); // or what was typed would be lost
   return ask({
     title: isMemory ? "Edit the lesson" : "Edit the skill",
-    body: [change.editable.length > 1 && labelled("File", menu), labelled(isMemory ? "Its words" : "Its text", area), hint("You will see your version before you approve it.")],
+    body: [
+      change.editable.length > 1 && labelled("File", menu),
+      labelled(isMemory ? "Its words" : "Its text", area),
+      hint("You will see your version before you approve it."),
+    ],
     confirm: submitButton("Save"),
     submit: () => api.post(`${route}/edit`, { text: area.value.replaceAll("\n", ending), file }),
     wide: !isMemory,
@@ -33,11 +40,21 @@ export async function edit(change) {
 }
 
 export function textArea(isProse) {
-  const attributes = { rows: 6, required: true, autofocus: true, spellcheck: String(isProse), dir: isProse && "auto" };
+  const attributes = {
+    rows: 6,
+    required: true,
+    autofocus: true,
+    spellcheck: String(isProse),
+    dir: isProse && "auto",
+  };
   return h(isProse ? "textarea.field" : "textarea.field.code", attributes);
 }
 
 export function hint(text) {
   const key = /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl";
-  return h("p.small.quiet", text, h("span.keys", " ", h("kbd", key), " ", h("kbd", "Enter"), " saves."));
+  return h(
+    "p.small.quiet",
+    text,
+    h("span.keys", " ", h("kbd", key), " ", h("kbd", "Enter"), " saves."),
+  );
 }

@@ -12,8 +12,16 @@ import { whyRejected, whySafe } from "./reasons.js";
 import { sheetOf } from "./sheet.js";
 
 const AUDIENCES = {
-  private: { button: "Share with the team", moved: "Now for the team, quotes too.", effect: "Approving commits it to your own store." },
-  shared: { button: "Make private", moved: "Now for you alone.", effect: "Approving commits it to the project’s store, quotes too." },
+  private: {
+    button: "Share with the team",
+    moved: "Now for the team, quotes too.",
+    effect: "Approving commits it to your own store.",
+  },
+  shared: {
+    button: "Make private",
+    moved: "Now for you alone.",
+    effect: "Approving commits it to the project’s store, quotes too.",
+  },
 };
 
 /** `queue` is told what becomes of the change. `news` says why it is not the one asked for. */
@@ -58,20 +66,32 @@ export function openChange(change, queue, signal, news) {
   }
 
   if (change.state === "rejected") {
-    const actions = [h("p", "It is not proposed again, unless you reopen it."), action("Reopen", reopen)];
+    const actions = [
+      h("p", "It is not proposed again, unless you reopen it."),
+      action("Reopen", reopen),
+    ];
     return { body: sheetOf(change, signal, { notice }), actions };
   }
   if (change.reviewer) {
-    const actions = [h("p", `It was already ${change.state}.`), h("a.button", { href: to("history", change.id) }, "Open it in the history")];
+    const actions = [
+      h("p", `It was already ${change.state}.`),
+      h("a.button", { href: to("history", change.id) }, "Open it in the history"),
+    ];
     return { body: sheetOf(change, signal, { notice }), actions };
   }
 
   const audience = AUDIENCES[change.audience];
-  const small = (key) => ({ look: "plain.small", key });
-  const { end, control } = afterReading(isBlocked ? "Approve…" : "Approve", "a", () => acting(approveIt));
+  const small = (key) => ({ look: "link.small", key });
+  const { end, control } = afterReading(isBlocked ? "Approve…" : "Approve", "a", () =>
+    acting(approveIt),
+  );
   const move = () => restaged(api.post(`${own}/switch-audience`), audience.moved);
   const omit = () => restaged(api.post(`${own}/omit-rules`), "Now only a lesson, with no rule.");
-  const refresh = () => restaged(api.post(`${route}/refresh`), `Refreshed from ${change.id}: its files had changed since.`);
+  const refresh = () =>
+    restaged(
+      api.post(`${route}/refresh`),
+      `Refreshed from ${change.id}: its files had changed since.`,
+    );
   const isStale = change.state === "stale";
   const body = sheetOf(change, signal, {
     notice,
@@ -80,12 +100,21 @@ export function openChange(change, queue, signal, news) {
     omitButton: can("omit rule") && action("Omit the rule", omit, small("o")),
   });
   const actions = [
-    h("p", isStale ? "Refresh it to fit the store as it is now." : (audience?.effect ?? "Approving commits it to git.")),
-    can("edit") && action("Edit", () => restaged(edit(change), "Edited. This is your version."), { key: "e" }),
+    h(
+      "p",
+      isStale
+        ? "Refresh it to fit the store as it is now."
+        : (audience?.effect ?? "Approving commits it to git."),
+    ),
+    can("edit") &&
+      action("Edit", () => restaged(edit(change), "Edited. This is your version."), { key: "e" }),
     h(
       "div.joined",
       action("Reject", () => settle(reject([change])), { key: "r" }),
-      iconButton("reason", "Reject with a reason", () => acting(rejectWithReason), { look: "square", key: "R" }),
+      iconButton("reason", "Reject with a reason", () => acting(rejectWithReason), {
+        look: "square",
+        key: "R",
+      }),
     ),
     isStale ? action("Refresh", refresh, { look: "primary", key: "g" }) : change.files && control,
   ];

@@ -12,21 +12,47 @@ const FIRST_SHOWN = 3;
 export function quotesOf({ quotes, support }, route) {
   if (!quotes.length) return null;
   const sourceOf = (quote) => source(quote, route);
-  const section = part("Where it came from", h("span.meta", support), quotes.slice(0, FIRST_SHOWN).map(sourceOf));
+  const section = part(
+    "Where it came from",
+    h("span.meta", support),
+    quotes.slice(0, FIRST_SHOWN).map(sourceOf),
+  );
   const rest = quotes.slice(FIRST_SHOWN);
   const showRest = ({ currentTarget }) => currentTarget.replaceWith(...rest.map(sourceOf));
-  return append(section, rest.length > 0 && button(`Show ${count(rest.length, "more quote")}`, showRest, { look: "small" }));
+  return append(
+    section,
+    rest.length > 0 &&
+      button(`Show ${count(rest.length, "more quote")}`, showRest, { look: "small" }),
+  );
 }
 
 function source(quote, route) {
   const element = h("figure.source", { tabindex: -1 });
-  const place = h("figcaption.meta.words", [quote.session, quote.turn && `turn ${quote.turn}`].filter(Boolean).join(", "));
+  const place = h(
+    "figcaption.meta.words",
+    [quote.session, quote.turn && `turn ${quote.turn}`].filter(Boolean).join(", "),
+  );
   const draw = (turns) => {
-    const around = !turns && route && quote.turn && button("Show the turns around it", open, { look: "plain.small" });
-    const isGone = turns?.length === 0 && quote.turn && h("p.meta", "The turns around it are not recorded.");
+    const around =
+      !turns &&
+      route &&
+      quote.turn &&
+      button("Show the turns around it", open, { look: "link.small" });
+    const isGone =
+      turns?.length === 0 && quote.turn && h("p.meta", "The turns around it are not recorded.");
     // The quote is the proposer's word, so it is shown by itself unless the record bears it out.
-    const alone = !turns?.some((turn) => turn.parts.length > 1) && { speaker: "Quote", parts: ["", quote.quote], is_quoted: true };
-    fill(element, h("div.turns", [...(turns ?? []), alone].filter(Boolean).map(turnOf)), place, around, isGone);
+    const alone = !turns?.some((turn) => turn.parts.length > 1) && {
+      speaker: "Quote",
+      parts: ["", quote.quote],
+      is_quoted: true,
+    };
+    fill(
+      element,
+      h("div.turns", [...(turns ?? []), alone].filter(Boolean).map(turnOf)),
+      place,
+      around,
+      isGone,
+    );
   };
   const open = () =>
     acting(async () => {
@@ -46,5 +72,10 @@ function turnOf({ speaker, role, parts, brief, is_quoted: isQuoted }) {
     currentTarget.remove();
   };
   const look = isQuoted ? ".quoted" : role === "tool" ? ".tool" : "";
-  return h(`div.turn${look}`, h("b", speaker), words, brief && button("Show more", showAll, { look: "plain.small" }));
+  return h(
+    `div.turn${look}`,
+    h("b", speaker),
+    words,
+    brief && button("Show more", showAll, { look: "link.small" }),
+  );
 }

@@ -13,7 +13,9 @@ export const to = (screen, id = "", filters = {}) =>
 
 /** A list gives its key once for each value. Empty values are left out. */
 export function query(values) {
-  const pairs = Object.entries(values).flatMap(([key, value]) => [value].flat().map((each) => [key, each]));
+  const pairs = Object.entries(values).flatMap(([key, value]) =>
+    [value].flat().map((each) => [key, each]),
+  );
   const text = String(new URLSearchParams(pairs.filter(([, value]) => value || value === 0)));
   return text ? `?${text}` : "";
 }

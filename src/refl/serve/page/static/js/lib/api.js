@@ -51,11 +51,14 @@ async function request(path, { token = credential(), ...options }) {
     throw new Failure({
       error: "unreached",
       message: "refl is not answering.",
-      next_step: options.method ? "Once it is back, check whether this went through." : "Check that it is still running.",
+      next_step: options.method
+        ? "Once it is back, check whether this went through."
+        : "Check that it is still running.",
     });
   }
   connection.dispatchEvent(new Event("reached"));
   if (response.ok) return { data, headers: response.headers };
-  if (response.status === 401 && token === credential()) connection.dispatchEvent(new Event("refused"));
+  if (response.status === 401 && token === credential())
+    connection.dispatchEvent(new Event("refused"));
   throw new Failure({ message: `The server answered ${response.status}.`, ...data });
 }

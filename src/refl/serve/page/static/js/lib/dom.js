@@ -7,7 +7,8 @@ const SVG = "http://www.w3.org/2000/svg";
 /** `h("a.tab", { href }, "Queue")`. Children may be nested lists; falsy ones but 0 are left out. */
 export const h = (name, ...rest) => build((tag) => document.createElement(tag), name, rest);
 
-export const svg = (name, ...rest) => build((tag) => document.createElementNS(SVG, tag), name, rest);
+export const svg = (name, ...rest) =>
+  build((tag) => document.createElementNS(SVG, tag), name, rest);
 
 export function fill(element, ...children) {
   element.replaceChildren();

@@ -10,7 +10,11 @@ export function button(label, action, { look, key, ...attributes } = {}) {
   // The second click of a double one would land on whatever the first has brought up.
   const onclick = (event) => event.detail < 2 && action(event);
   const shortcut = { "data-key": key, "aria-keyshortcuts": key };
-  const element = h(look ? `button.button.${look}` : "button.button", { type: "button", onclick, ...shortcut, ...attributes }, label);
+  const element = h(
+    look ? `button.button.${look}` : "button.button",
+    { type: "button", onclick, ...shortcut, ...attributes },
+    label,
+  );
   if (key && !attributes["aria-label"]) element.append(h("kbd", { "aria-hidden": "true" }, key));
   return element;
 }
@@ -22,7 +26,8 @@ export const tag = (text, tone) => h("span.tag", { "data-tone": tone }, text);
 
 export const iconFor = (tone) => icon(ICONS[tone] ?? "info");
 
-export const note = (words, tone) => h("div.note", { "data-tone": tone }, iconFor(tone), h("p.words", words));
+export const note = (words, tone) =>
+  h("div.note", { "data-tone": tone }, iconFor(tone), h("p.words", words));
 
 /** One of refl's own sentences, which may name a command. */
 export const saying = (text, tone) => note(prose(text), tone);
@@ -32,4 +37,5 @@ export const labelled = (label, field) => h("label.labelled", h("span", label), 
 export const part = (title, control, ...content) =>
   h("section.part", h("header", h("h3", title), control), content);
 
-export const brand = () => h("span.brand", h("img", { src: "page/icon.svg", alt: "", width: 22, height: 22 }), "refl");
+export const brand = () =>
+  h("span.brand", h("img", { src: "page/icon.svg", alt: "", width: 22, height: 22 }), "refl");

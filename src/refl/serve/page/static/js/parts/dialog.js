@@ -12,17 +12,25 @@ export function ask({ title, body, confirm, submit, wide }) {
   return new Promise((resolve) => {
     let answer;
     let isSending = false;
+    let isTyped = false;
     const problem = h("div", { role: "alert" });
     const form = h(
       "form",
-      { onsubmit, onkeydown },
+      { onsubmit, oninput, onkeydown },
       h("h1", { id: "dialog-title" }, title),
       h("div.body", { tabindex: -1 }, body),
       problem,
-      h("div.actions", button(confirm ? "Cancel" : "Close", () => isSending || dialog.close()), confirm),
+      h(
+        "div.actions",
+        button(confirm ? "Cancel" : "Close", () => isSending || dialog.close()),
+        confirm,
+      ),
     );
-    const oncancel = (event) => isSending && event.preventDefault();
-    const dialog = h(wide ? "dialog.wide" : "dialog", { "aria-labelledby": "dialog-title", onclose, oncancel }, form);
+    const dialog = h(
+      wide ? "dialog.wide" : "dialog",
+      { "aria-labelledby": "dialog-title", onclose, oncancel },
+      form,
+    );
     document.body.append(dialog);
     dialog.showModal();
 
@@ -40,9 +48,21 @@ export function ask({ title, body, confirm, submit, wide }) {
       }
     }
 
+    function oncancel(event) {
+      if (isSending || isTyped) event.preventDefault();
+      if (isTyped)
+        fill(problem, saying("Press Escape again to discard what you wrote.", "warning"));
+      isTyped = false;
+    }
+
+    function oninput(event) {
+      isTyped = event.target.matches("textarea");
+    }
+
     function onkeydown(event) {
       const isInText = event.target.matches("textarea");
-      if (isInText && event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+      if (isInText && event.key === "Enter" && (event.ctrlKey || event.metaKey))
+        form.requestSubmit();
     }
 
     function onclose() {

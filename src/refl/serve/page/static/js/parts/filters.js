@@ -15,10 +15,26 @@ export class Filters {
 
   constructor(what, fields, onChange, onLeave) {
     const label = `Search ${what}`;
-    this.search = h("input.field", { type: "search", name: "q", placeholder: label, "aria-label": label, maxlength: 200, autocomplete: "off" });
+    this.search = h("input.field", {
+      type: "search",
+      name: "q",
+      placeholder: label,
+      "aria-label": label,
+      maxlength: 200,
+      autocomplete: "off",
+    });
     this.#fields = fields.map(fieldOf);
-    this.#more = h("div.more", { hidden: true }, fields.map((each, at) => labelled(each.label, this.#fields[at])));
-    this.#toggle = iconButton("filter", "Filters", () => this.#open(this.#more.hidden), { look: "square", key: "f", "aria-expanded": "false", hidden: !fields.length });
+    this.#more = h(
+      "div.more",
+      { hidden: true },
+      fields.map((each, at) => labelled(each.label, this.#fields[at])),
+    );
+    this.#toggle = iconButton("filter", "Filters", () => this.#open(this.#more.hidden), {
+      look: "square",
+      key: "f",
+      "aria-expanded": "false",
+      hidden: !fields.length,
+    });
     const send = () => {
       clearTimeout(this.#timer);
       this.#timer = null;
@@ -29,15 +45,31 @@ export class Filters {
       this.#timer = setTimeout(() => this.element.isConnected && send(), PAUSE);
     };
     const onkeydown = (event) => {
-      if (!["Enter", "Escape"].includes(event.key) || event.isComposing || !event.target.matches("input")) return;
+      if (
+        !["Enter", "Escape"].includes(event.key) ||
+        event.isComposing ||
+        !event.target.matches("input")
+      )
+        return;
       event.preventDefault();
       event.stopPropagation();
       send();
       event.target.blur();
       onLeave();
     };
-    const box = h("div.search", icon("search"), this.search, h("kbd", { "aria-hidden": "true" }, "/"));
-    this.element = h("div.filters", { role: "search", oninput, onkeydown }, box, this.#toggle, this.#more);
+    const box = h(
+      "div.search",
+      icon("search"),
+      this.search,
+      h("kbd", { "aria-hidden": "true" }, "/"),
+    );
+    this.element = h(
+      "div.filters",
+      { role: "search", oninput, onkeydown },
+      box,
+      this.#toggle,
+      this.#more,
+    );
   }
 
   show(values) {
@@ -68,7 +100,11 @@ export const noMatch = (clear) => ({
 
 export const SESSION_FIELD = { name: "session", label: "Session" };
 
-export const menuField = (name, label, values) => ({ name, label, choices: [["", "Any"], ...values.map((value) => [value, value])] });
+export const menuField = (name, label, values) => ({
+  name,
+  label,
+  choices: [["", "Any"], ...values.map((value) => [value, value])],
+});
 
 export const kindField = (me) => menuField("kind", "Kind", me.kinds);
 
@@ -76,6 +112,17 @@ export const kindField = (me) => menuField("kind", "Kind", me.kinds);
 export const userField = (me) => (me.user ? [] : [{ name: "user", label: "User" }]);
 
 function fieldOf({ name, choices }) {
-  if (!choices) return h("input.field", { name, placeholder: "Any", maxlength: 200, autocomplete: "off", autocapitalize: "off" });
-  return h("select.field", { name }, choices.map(([value, label]) => new Option(label, value)));
+  if (!choices)
+    return h("input.field", {
+      name,
+      placeholder: "Any",
+      maxlength: 200,
+      autocomplete: "off",
+      autocapitalize: "off",
+    });
+  return h(
+    "select.field",
+    { name },
+    choices.map(([value, label]) => new Option(label, value)),
+  );
 }

@@ -11,7 +11,7 @@ export class Pane {
   #scroller = h("div.scroller", { tabindex: 0, role: "region", "aria-label": "Details" });
   #actions = h("div.actions", { hidden: true });
   #link = h("a.button.plain", icon("back"), "List");
-  #position = h("span.button.plain");
+  #position = h("span.quiet");
 
   element = h("div.pane", h("div.back", this.#link, this.#position), this.#scroller, this.#actions);
 

@@ -4,34 +4,46 @@ import { fill, h } from "../lib/dom.js";
 import { button } from "./controls.js";
 import { icon } from "./icons.js";
 
+// Milliseconds. Whoever presses again and again to read on must not approve with one too many.
+const PAUSE = 500;
+
 /** `end` goes after the last thing that would land, inside something that scrolls. */
 export function afterReading(label, key, action) {
-  const end = h("div.end");
+  const end = h("span.end");
   const words = h("span", label);
   const arrow = icon("down");
-  const control = button(words, press, { look: "primary", key });
+  const control = button(words, null, { look: "primary", key, onclick });
+  const scroller = () => end.closest(".scroller, dialog .body");
   let isRead = false;
 
-  // The margin makes it count also when a long jump has carried it off the top.
-  const watch = (scroller) => new IntersectionObserver(seen, { root: scroller, rootMargin: "10000000px 0px 2px" });
-  const scroller = () => end.closest(".scroller, dialog .body");
-  new ResizeObserver((_, self) => {
+  const attached = new ResizeObserver(() => {
     if (!scroller()) return;
-    self.disconnect();
-    watch(scroller()).observe(end);
-  }).observe(end);
+    attached.disconnect();
+    // The margin makes it count also when a long jump has carried it off the top.
+    new IntersectionObserver(onSight, {
+      root: scroller(),
+      rootMargin: "10000000px 0px 2px",
+    }).observe(end);
+  });
+  attached.observe(end);
 
-  function seen(entries, observer) {
-    isRead = entries.at(-1).isIntersecting;
-    fill(words, isRead ? label : "Read on");
-    if (!isRead) return control.prepend(arrow);
-    arrow.remove();
+  function onSight(entries, observer) {
+    if (!entries.at(-1).isIntersecting) return fill(words, "Read on").before(arrow);
     observer.disconnect();
+    if (arrow.isConnected) setTimeout(allow, PAUSE);
+    else allow();
   }
 
-  function press() {
-    if (isRead) return action();
-    scroller().scrollBy(0, scroller().clientHeight * 0.85);
+  function allow() {
+    isRead = true;
+    arrow.remove();
+    fill(words, label);
+    control.classList.add("read");
+  }
+
+  function onclick(event) {
+    if (!isRead) scroller().scrollBy(0, scroller().clientHeight * 0.85);
+    else if (event.detail < 2) action();
   }
 
   return { end, control };

@@ -81,7 +81,11 @@ export class Rows {
     const { signal } = (this.#request = new AbortController());
     this.#setFoot(loading());
     try {
-      const page = await api.page(this.#options.route, { ...this.#filters, after: this.#after }, signal);
+      const page = await api.page(
+        this.#options.route,
+        { ...this.#filters, after: this.#after },
+        signal,
+      );
       if (!this.isLoaded) this.#clear();
       this.#add(page);
     } catch (error) {

@@ -24,10 +24,19 @@ export class Split {
 
   constructor(name, what, fields) {
     this.#name = name;
-    const onChange = (filters) => this.#isFiltered(filters) || address.replace(address.to(name, "", filters));
+    const onChange = (filters) =>
+      this.#isFiltered(filters) || address.replace(address.to(name, "", filters));
     this.#form = new Filters(what, fields, onChange, () => this.focusRow());
-    this.rows = new Rows({ route: `v1/review/${name}`, rowOf: (item) => this.row(item), onLoad: () => this.settle() });
-    this.element = h("div.split", h("div.side", this.#form.element, this.tally, this.rows.element), this.pane.element);
+    this.rows = new Rows({
+      route: `v1/review/${name}`,
+      rowOf: (item) => this.row(item),
+      onLoad: () => this.settle(),
+    });
+    this.element = h(
+      "div.split",
+      h("div.side", this.#form.element, this.tally, this.rows.element),
+      this.pane.element,
+    );
   }
 
   show({ id, filters: { path, ...filters } }) {
@@ -49,11 +58,21 @@ export class Split {
   }
 
   get current() {
-    return this.rows.items.find((item) => item.id === this.id && (!this.#path || item.path === this.#path));
+    return this.rows.items.find(
+      (item) => item.id === this.id && (!this.#path || item.path === this.#path),
+    );
+  }
+
+  get isNarrowed() {
+    return Object.entries(this.filters).some(([name, value]) => value && name !== "status");
   }
 
   row(item, ...before) {
-    return h("li.row", before, h("a", { href: this.#addressOf(item), tabindex: -1 }, this.rowContent(item)));
+    return h(
+      "li.row",
+      before,
+      h("a", { href: this.#addressOf(item), tabindex: -1 }, this.rowContent(item)),
+    );
   }
 
   loadDetail() {
@@ -77,7 +96,9 @@ export class Split {
   drop(ids) {
     const { items } = this.rows;
     const at = items.indexOf(this.current) + 1;
-    const next = [...items.slice(at), ...items.slice(0, at).reverse()].find((item) => !ids.includes(item.id));
+    const next = [...items.slice(at), ...items.slice(0, at).reverse()].find(
+      (item) => !ids.includes(item.id),
+    );
     const hadFocus = this.rows.element.contains(document.activeElement);
     for (const item of items.filter((each) => ids.includes(each.id))) this.rows.remove(item);
     if (ids.includes(this.id)) this.choose(next);
@@ -92,7 +113,10 @@ export class Split {
     this.drawTally();
     this.#markCurrent();
     const place = items.indexOf(this.current) + 1;
-    this.pane.place(address.to(this.#name, "", this.filters), place && total ? `${number(place)} of ${number(total)}` : "");
+    this.pane.place(
+      address.to(this.#name, "", this.filters),
+      place && total ? `${number(place)} of ${number(total)}` : "",
+    );
     this.rows.showWhenEmpty(this.#emptyState());
     if (!this.id) this.pane.show(isLoaded && !items.length && !hasMore ? this.#emptyState() : null);
   }
@@ -102,7 +126,10 @@ export class Split {
   }
 
   focusRow() {
-    this.rows.elementOf(this.current ?? this.rows.items[0])?.querySelector("a").focus();
+    this.rows
+      .elementOf(this.current ?? this.rows.items[0])
+      ?.querySelector("a")
+      .focus();
   }
 
   move(step) {
@@ -118,7 +145,8 @@ export class Split {
     const step = { j: 1, k: -1, s: 1, ...(isInPane ? {} : { ArrowDown: 1, ArrowUp: -1 }) }[key];
     if (step) this.move(step);
     else if (key === "/") this.#form.search.focus();
-    else if (key === "Enter" && this.id && (target === this.#marked || target === document.body)) this.pane.focus();
+    else if (key === "Enter" && this.id && (target === this.#marked || target === document.body))
+      this.pane.focus();
     else if (key === "Escape") wide.matches ? this.focusRow() : this.choose(null);
     else return false;
     return true;
@@ -128,7 +156,10 @@ export class Split {
   #markCurrent() {
     const row = this.rows.elementOf(this.current);
     for (const each of this.rows.element.querySelectorAll("li [tabindex='0']")) each.tabIndex = -1;
-    for (const each of (row ?? this.rows.elementOf(this.rows.items[0]))?.querySelectorAll("a, input") ?? []) each.tabIndex = 0;
+    for (const each of (row ?? this.rows.elementOf(this.rows.items[0]))?.querySelectorAll(
+      "a, input",
+    ) ?? [])
+      each.tabIndex = 0;
     const link = row?.querySelector("a");
     if (link === this.#marked) return;
     this.#marked?.removeAttribute("aria-current");
@@ -138,8 +169,9 @@ export class Split {
   }
 
   #emptyState() {
-    const isNarrowed = Object.entries(this.filters).some(([name, value]) => value && name !== "status");
-    return state(isNarrowed ? noMatch(() => address.go(address.to(this.#name))) : this.empty());
+    return state(
+      this.isNarrowed ? noMatch(() => address.go(address.to(this.#name))) : this.empty(),
+    );
   }
 
   #addressOf(item) {

@@ -9,25 +9,33 @@ export const toast = h("div.toast", { role: "status" });
 let decisions = []; // for each, a function that takes it back
 let isBusy = false;
 
-export function tell(text, tone) {
-  const undo = decisions.length > 0 && button("Undo", undoLast, { look: "small", key: "u" });
-  const close = iconButton("close", "Dismiss", () => fill(toast), { look: "plain.small" });
-  fill(toast, h("div", { "data-tone": tone }, iconFor(tone), h("p.words", prose(text)), undo, close));
+export function tell(text, tone, undo = null) {
+  const close = iconButton("close", "Dismiss", dismiss, { look: "plain.small" });
+  fill(
+    toast,
+    h("div", { "data-tone": tone }, iconFor(tone), h("p.words", prose(text)), undo, close),
+  );
 }
 
 export function decided(text, tone, takeBack) {
   decisions.push(takeBack);
-  tell(text, tone);
+  tell(text, tone, button("Undo", undoLast, { look: "small", key: "u" }));
+}
+
+export function dismiss() {
+  fill(toast);
 }
 
 /** For a decision that has become final. */
 export function withdraw(takeBack) {
-  if (decisions.includes(takeBack)) forgetDecisions();
+  if (decisions.at(-1) === takeBack) dismiss();
+  // The earlier ones go too, or the key that undoes would reach past it by surprise.
+  decisions = decisions.slice(decisions.indexOf(takeBack) + 1);
 }
 
 export function forgetDecisions() {
   decisions = [];
-  fill(toast);
+  dismiss();
 }
 
 export function undoLast() {

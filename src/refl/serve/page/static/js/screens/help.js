@@ -27,7 +27,7 @@ const KEYS = {
     ["Esc", "Back to the list"],
     ["/", "Search"],
     ["f", "Filters"],
-    ["1 5", "From the queue to the report"],
+    ["1–5", "From the queue to the report"],
     ["?", "This sheet"],
   ],
   Elsewhere: [
@@ -38,7 +38,31 @@ const KEYS = {
 
 export function showHelp() {
   const section = ([title, keys]) =>
-    h("section", h("h2", title), h("dl", keys.map(([names, text]) => [h("dt", names.split(" ").map((name) => h("kbd", name))), h("dd", text)])));
-  const box = h("input", { type: "checkbox", checked: keysAreOn(), onchange: () => turnKeys(box.checked) });
-  return ask({ title: "Keys", body: [h("div.help", Object.entries(KEYS).map(section)), h("label.choice", box, "Use single keys as shortcuts")], wide: true });
+    h(
+      "section",
+      h("h2", title),
+      h(
+        "dl",
+        keys.map(([names, text]) => [
+          h(
+            "dt",
+            names.split(" ").map((name) => h("kbd", name)),
+          ),
+          h("dd", text),
+        ]),
+      ),
+    );
+  const box = h("input", {
+    type: "checkbox",
+    checked: keysAreOn(),
+    onchange: () => turnKeys(box.checked),
+  });
+  return ask({
+    title: "Keys",
+    body: [
+      h("div.help", Object.entries(KEYS).map(section)),
+      h("label.choice", box, "Use single keys as shortcuts"),
+    ],
+    wide: true,
+  });
 }

@@ -5,7 +5,7 @@ import * as api from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/words.js";
 import { timelineOf, undoButton } from "../change/approved.js";
-import { approvalOf, kindOf } from "../change/brief.js";
+import { approvalOf, kindOf, placeOf } from "../change/brief.js";
 import { store } from "../change/decisions.js";
 import { sheetOf } from "../change/sheet.js";
 import { button, tag } from "../parts/controls.js";
@@ -22,33 +22,54 @@ export class History extends Split {
     const tags = [
       change.reverted_by && tag("undone", "warning"),
       change.kind !== "memory" && tag(kindOf(change)),
-      change.audience && tag(change.audience, change.audience === "shared" && "accent"),
-      change.owner && tag(change.owner),
+      placeOf(change),
     ];
-    return [h(change.reverted_by ? "p.words.undone" : "p.words", change.summary), h("div.tags", tags, approvalOf(change))];
+    return [
+      h(change.reverted_by ? "p.words.undone" : "p.words", change.summary),
+      h("div.tags", tags, approvalOf(change)),
+    ];
   }
 
   title() {
-    return this.rows.total === null ? "History" : `${count(this.rows.total, "approved change")}, newest first`;
+    return this.rows.total === null
+      ? "History"
+      : `${count(this.rows.total, "approved change")}, newest first`;
   }
 
   empty() {
-    return { drawing: "tray", title: "Nothing approved yet", text: "Each approval leaves a receipt here, and can be undone alone." };
+    return {
+      drawing: "tray",
+      title: "Nothing approved yet",
+      text: "Each approval leaves a receipt here, and can be undone alone.",
+    };
   }
 
   async detail(id, signal) {
     const change = await api.get(`v1/review/changes/${id}`, {}, signal);
-    const body = sheetOf(change, signal, { after: change.history?.length > 1 && timelineOf(change, change.id) });
+    const body = sheetOf(change, signal, {
+      after: change.history?.length > 1 && timelineOf(change, change.id),
+    });
     return { body, actions: actionsFor(change) };
   }
 }
 
 function actionsFor(change) {
-  if (!change.reviewer) return [h("p", "This is not approved."), h("a.button", { href: to("queue", change.id) }, "Open it in the queue")];
-  if (change.can_undo) return [h("p", "An undo is a new commit. History is never rewritten."), undoButton(change, "Undo this change")];
+  if (!change.reviewer)
+    return [
+      h("p", "This is not approved."),
+      h("a.button", { href: to("queue", change.id) }, "Open it in the queue"),
+    ];
+  if (change.can_undo)
+    return [
+      h("p", "An undo is a new commit. History is never rewritten."),
+      undoButton(change, "Undo this change"),
+    ];
   if (!change.reverted_by) return [];
   const link = h("a", { href: to("history", change.reverted_by) }, change.reverted_by);
-  return [h("p", "It was rolled back by ", link, "."), button("Review it again", () => acting(() => reopen(change)))];
+  return [
+    h("p", "It was rolled back by ", link, "."),
+    button("Review it again", () => acting(() => reopen(change))),
+  ];
 }
 
 async function reopen(change) {

@@ -20,7 +20,14 @@ export class Queue extends Split {
 
   constructor(me) {
     super("queue", "the queue", [
-      { name: "status", label: "Show", choices: [["", "Pending"], ["rejected", "Rejected"]] },
+      {
+        name: "status",
+        label: "Show",
+        choices: [
+          ["", "Pending"],
+          ["rejected", "Rejected"],
+        ],
+      },
       kindField(me),
       ...userField(me),
       SESSION_FIELD,
@@ -34,27 +41,45 @@ export class Queue extends Split {
   row(change) {
     if (this.#showsRejected) return super.row(change);
     const onchange = () => this.#toggle([change]);
-    const box = h("input", { type: "checkbox", tabindex: -1, "aria-label": `Mark: ${short(change.words, 60)}`, checked: this.#marks.has(change.id), onchange });
+    const box = h("input", {
+      type: "checkbox",
+      tabindex: -1,
+      "aria-label": `Mark: ${short(change.words, 60)}`,
+      checked: this.#marks.has(change.id),
+      onchange,
+    });
     return super.row(change, h("label", box));
   }
 
   title() {
     const { total } = this.rows;
     if (total === null) return "Queue";
-    return this.#showsRejected ? `${number(total)} rejected` : `${count(total, "change")} to review`;
+    if (this.isNarrowed) return `${count(total, "change")} found`;
+    return this.#showsRejected
+      ? `${number(total)} rejected`
+      : `${count(total, "change")} to review`;
   }
 
   empty() {
     if (this.#showsRejected) return { drawing: "tray", title: "Nothing rejected" };
     const { suggestions } = this.#me;
-    const action = suggestions > 0 && h("a.button", { href: to("suggestions") }, `Look at ${count(suggestions, "suggestion")}`);
-    return { drawing: "check", tone: "accent", title: "Nothing pending", text: "What refl learns waits here until you approve it.", action };
+    const action =
+      suggestions > 0 &&
+      h("a.button", { href: to("suggestions") }, `Look at ${count(suggestions, "suggestion")}`);
+    return {
+      drawing: "check",
+      tone: "accent",
+      title: "Nothing pending",
+      text: "What refl learns waits here until you approve it.",
+      action,
+    };
   }
 
   async detail(id, signal) {
     const change = await api.get(`v1/review/changes/${id}`, {}, signal);
     this.#update(id, change);
-    const news = change.id !== id && `${id} was edited or refreshed elsewhere. This is what it is now.`;
+    const news =
+      change.id !== id && `${id} was edited or refreshed elsewhere. This is what it is now.`;
     return openChange(change, this, signal, news);
   }
 
@@ -85,14 +110,29 @@ export class Queue extends Split {
   drawTally() {
     const marked = this.#marked();
     const canMark = !this.#showsRejected && this.rows.items.length > 0;
-    const all = canMark && h("input", { type: "checkbox", "aria-label": "Mark all", onchange: () => this.#markAll() });
-    if (all) Object.assign(all, { checked: marked.length > 0, indeterminate: marked.length > 0 && marked.length < this.rows.items.length });
+    const all =
+      canMark &&
+      h("input", { type: "checkbox", "aria-label": "Mark all", onchange: () => this.#markAll() });
+    if (all)
+      Object.assign(all, {
+        checked: marked.length > 0,
+        indeterminate: marked.length > 0 && marked.length < this.rows.items.length,
+      });
     const hadFocus = this.tally.contains(document.activeElement);
-    const small = (label, action, key, look = "small") => button(label, () => acting(action), { look, key });
+    const small = (label, action, key, look = "small") =>
+      button(label, () => acting(action), { look, key });
     const buttons = marked.length
-      ? [small("Reject", async () => this.#done(await reject(marked)), "r"), small("Approve…", () => this.#approve(marked), "a", "small.primary")]
+      ? [
+          small("Reject", async () => this.#done(await reject(marked)), "r"),
+          small("Approve…", () => this.#approve(marked), "a", "small.primary"),
+        ]
       : this.#arrived > 0 && small(`Show ${number(this.#arrived)} new`, () => this.reload());
-    fill(this.tally, all, h("h1", marked.length ? `${marked.length} marked` : this.title()), buttons);
+    fill(
+      this.tally,
+      all,
+      h("h1", marked.length ? `${marked.length} marked` : this.title()),
+      buttons,
+    );
     this.element.classList.toggle("marking", marked.length > 0);
     if (hadFocus) this.tally.querySelector("input")?.focus();
   }
@@ -104,7 +144,8 @@ export class Queue extends Split {
     if (current && (event.key === "x" || (event.key === " " && isOnRow))) {
       this.#toggle([current]);
       this.move(1);
-    } else if (current && event.key === "m") this.#toggle(this.rows.items.filter((each) => each.heading === current.heading));
+    } else if (current && event.key === "m")
+      this.#toggle(this.rows.items.filter((each) => each.heading === current.heading));
     else if (event.key === "*") this.#markAll();
     else if (event.key === "Escape" && this.#marked().length) this.#toggle(this.#marked());
     else return super.press(event);
@@ -127,9 +168,11 @@ export class Queue extends Split {
     const isOn = !changes.every((change) => this.#marks.has(change.id));
     const kept = this.#marked().filter((change) => !changes.includes(change));
     const wanted = isOn ? [...kept, ...changes] : kept;
-    if (wanted.length > this.#me.batch) tell(`A batch holds at most ${count(this.#me.batch, "change")}.`);
+    if (wanted.length > this.#me.batch)
+      tell(`A batch holds at most ${count(this.#me.batch, "change")}.`);
     this.#marks = new Set(wanted.slice(0, this.#me.batch).map((change) => change.id));
-    for (const change of this.rows.items) this.rows.elementOf(change).querySelector("input").checked = this.#marks.has(change.id);
+    for (const change of this.rows.items)
+      this.rows.elementOf(change).querySelector("input").checked = this.#marks.has(change.id);
     this.drawTally();
   }
 
@@ -144,7 +187,12 @@ export class Queue extends Split {
       return;
     }
     this.#done(marked.filter((_, at) => !waiting.includes(now[at])).map((change) => change.id));
-    tell(rest.length ? `This can be approved only from its diff: ${rest[0].needs_diff}.` : "These were decided elsewhere.", "warning");
+    tell(
+      rest.length
+        ? `This can be approved only from its diff: ${rest[0].needs_diff}.`
+        : "These were decided elsewhere.",
+      "warning",
+    );
     if (rest.length) this.choose(rest[0]);
   }
 
@@ -155,7 +203,9 @@ export class Queue extends Split {
 
   /** A row shows the newest that is known of its change. */
   #update(id, change) {
-    const [old, twin] = [id, change.id].map((each) => this.rows.items.find((item) => item.id === each));
+    const [old, twin] = [id, change.id].map((each) =>
+      this.rows.items.find((item) => item.id === each),
+    );
     if (old && twin && old !== twin) this.rows.remove(old);
     else if (old) this.rows.replace(old, change);
     if (this.id === id && id !== change.id) this.rename(change.id);

@@ -11,7 +11,13 @@ const PROBLEMS = {
 };
 
 export function keyForm(news, onSignIn) {
-  const field = h("input.field", { type: "password", name: "key", required: true, autofocus: true, autocomplete: "current-password" });
+  const field = h("input.field", {
+    type: "password",
+    name: "key",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   const lasting = h("input", { type: "checkbox" });
   const problem = h("div", { role: "alert" }, news && saying(news, "warning"));
 
@@ -36,11 +42,19 @@ export function keyForm(news, onSignIn) {
     brand(),
     h("h1", "Sign in to review"),
     problem,
-    !isSecureContext && saying("This connection is not encrypted, so others on the network can read your key.", "warning"),
+    !isSecureContext &&
+      saying(
+        "This connection is not encrypted, so others on the network can read your key.",
+        "warning",
+      ),
     labelled("Reviewer’s key", field),
     h("label.choice", lasting, "Stay signed in on this device"),
     h("button.button.primary", "Sign in"),
-    h("p.small.quiet", "Whoever runs this server can make you one: ", h("code", "refl keys add NAME --role reviewer")),
+    h(
+      "p.small.quiet",
+      "Whoever runs this server can make you one: ",
+      h("code", "refl keys add NAME --role reviewer"),
+    ),
   );
 }
 
@@ -50,6 +64,9 @@ export function linkNeeded(news) {
     brand(),
     h("h1", "Open the link from your terminal"),
     news && h("div", { role: "alert" }, saying(news, "warning")),
-    h("p.quiet", prose("A link works once. For another, press Enter where `refl review --web` is running.")),
+    h(
+      "p.quiet",
+      prose("A link works once. For another, press Enter where `refl review --web` is running."),
+    ),
   );
 }

@@ -33,11 +33,17 @@ export class Suggestions extends Split {
   rowContent = rowOf;
 
   title() {
-    return this.rows.total === null ? "Suggestions" : `${count(this.rows.total, "suggestion")}, too unsure to stage`;
+    return this.rows.total === null
+      ? "Suggestions"
+      : `${count(this.rows.total, "suggestion")}, too unsure to stage`;
   }
 
   empty() {
-    return { drawing: "tray", title: "No suggestions", text: "When no capable model reads a session, what might be a lesson is kept here." };
+    return {
+      drawing: "tray",
+      title: "No suggestions",
+      text: "When no capable model reads a session, what might be a lesson is kept here.",
+    };
   }
 
   stop() {
@@ -48,11 +54,14 @@ export class Suggestions extends Split {
 
   async detail(id, signal) {
     const suggestion = await api.get(`${ROUTE}/${id}`, {}, signal);
-    const { end, control } = afterReading("Take", "t", () => acting(async () => this.#taken(suggestion, await api.post(`${ROUTE}/${id}/take`))));
+    const { end, control } = afterReading("Take", "t", () =>
+      acting(async () => this.#taken(suggestion, await api.post(`${ROUTE}/${id}/take`))),
+    );
+    const rules = rulesOf(suggestion.rules, { end });
     const body = sheet({
       title: suggestion.words,
-      tags: [tag("suggestion", "warning"), termsOf(suggestion), h("span.id", id)],
-      main: [rulesOf(suggestion.rules), end, quotesOf(suggestion)],
+      tags: [tag("suggestion", "warning"), termsOf(suggestion), h("span.id", id), !rules && end],
+      main: [rules, quotesOf(suggestion)],
       isStacked: true,
     });
     const actions = [
@@ -85,7 +94,11 @@ export class Suggestions extends Split {
       JSON.stringify([words, audience, terms, rules, replaces, warnings, needsDiff]);
     if (shown && !change.needs_diff && effect(change) === effect(shown)) {
       if ((await approve([change])).length) return;
-    } else if (shown) tell(`Staged, but it ${change.replaces ? "replaces an entry" : "needs a closer look"}.`, "warning");
+    } else if (shown)
+      tell(
+        `Staged, but it ${change.replaces ? "replaces an entry" : "needs a closer look"}.`,
+        "warning",
+      );
     else tell("Edited. This is your version.");
     go(to("queue", change.id));
   }
