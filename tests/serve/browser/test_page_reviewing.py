@@ -111,6 +111,26 @@ def test_a_change_that_altered_is_shown_again_and_not_approved(store, sign_in, k
     assert in_force(store) == []
 
 
+def test_a_stale_change_is_refreshed_and_a_rejected_one_reopened(store, sign_in, land, propose):
+    land()
+    stale = propose(SHIP_DOCS + "- Links can break.\n")
+    land(SHIP_DOCS.replace("make docs", "make html"))
+    reviewer = sign_in()
+    reviewer.sees("its files have changed since it was proposed")
+    reviewer.press("g")
+    reviewer.is_told(f"Refreshed from {stale.id}")
+    reviewer.press("r")
+    reviewer.is_told("Rejected")
+    reviewer.press("f")
+    reviewer.page.locator("[name=status]").select_option("rejected")
+    reviewer.click("Reopen")
+    reviewer.sees("Nothing rejected")
+    reviewer.go("Queue")
+    reviewer.approve()
+    reviewer.is_told("Approved")
+    assert "make html" in (text := store.read_skill("ship-docs")) and "Links can break" in text
+
+
 def test_the_server_refuses_what_alters_after_the_pages_own_last_look(store, sign_in):
     (change,) = stage(store, TEA)
     reviewer = sign_in()

@@ -16,19 +16,23 @@ from refl.text import one_line
 _MOST_STEPS = 30
 
 
-def places_of(ledger: Ledger, change: Change) -> list[str]:
+def places_of(ledger: Ledger, id: str) -> list[str]:
     """The memories, and the folders of the skills, that a change touches."""
 
     def place(path: str) -> str:
         folders = () if is_memory(path) else folders_above(path)[1:]
         return next((each for each in folders if ledger.heads(f"{each}/{SKILL_FILE}")), path)
 
-    return list(dict.fromkeys(map(place, change.paths)))
+    return list(dict.fromkeys(map(place, ledger.paths_of([id])[id])))
+
+
+def main_file(place: str) -> str:
+    return place if is_memory(place) else f"{place}/{SKILL_FILE}"
 
 
 def as_approved(ledger: Ledger, change: Change, place: str) -> Change | None:
     """The entry as a change that would make it, which is what the review has words for."""
-    path = place if is_memory(place) else f"{place}/{SKILL_FILE}"
+    path = main_file(place)
     if (content := ledger.content(path)) is None:
         return None
     draft = Change(kind="memory", summary="", author="", store=change.store)

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
-from refl.errors import BadInput
+from refl.errors import ReflError
 from refl.notices import notify
 from refl.serve.paging import Page
 from refl.serve.reviewers import Review
-from refl.store.change import Change
 from refl.store.ledger import Ledger
 
 _MOST_READ = 2000  # receipts for one page, which a search can leave short or empty
@@ -35,9 +34,9 @@ def page_of(
     review: Review,
     page: Page,
     folder: str | None,
-    rows_of: Callable[[Ledger, Change], Iterable[dict[str, Any]]],
+    rows_of: Callable[[Ledger, str], Iterable[dict[str, Any]]],
 ) -> Response:
-    """The rows that `rows_of` makes of the changes to a folder, or of all."""
+    """The rows that `rows_of` makes of the id of each change to a folder, or to anything."""
     time, _, id = (page.after or "").partition(" ")
     rows: list[dict[str, Any]] = []
     with ledgers(review) as found:
@@ -47,8 +46,8 @@ def page_of(
             if len(rows) >= page.limit or read == _MOST_READ:
                 return page.reply(rows, f"{approval.time} {approval.id}")
             try:
-                rows += rows_of(approval.ledger, approval.ledger.load(approval.id))
-            except BadInput as error:  # one damaged receipt must not hide the others
+                rows += rows_of(approval.ledger, approval.id)
+            except ReflError as error:  # one damaged receipt must not hide the others
                 notify(str(error))
     return page.reply(rows, None)
 

@@ -16,8 +16,9 @@ from refl.serve.page.routes.common import OfUser, Search, matches, review_router
 from refl.serve.paging import Paged
 from refl.serve.replies import reply
 from refl.serve.reviewers import AsReviewer, is_whole_id
-from refl.store.change import Change
 from refl.store.ledger import Ledger
+from refl.store.paths import is_memory
+from refl.text import split_frontmatter
 
 router = review_router()
 _FOLDERS = {None: None, "memory": "memories", "skill": "skills"}
@@ -34,14 +35,19 @@ def in_force(
     """Memories and skills, each under the id of its latest change. A page may be short."""
     own = (user := review.user(user)) and folder_for(user)
 
-    def rows_of(ledger: Ledger, change: Change) -> Iterator[Json]:
-        for place in entries.places_of(ledger, change):
-            is_meant = all(place.startswith(f"{each}/") for each in (own, _FOLDERS[kind]) if each)
-            if not is_meant or ledger.touching(place)[0] != change.id:
-                continue
+    def is_meant(ledger: Ledger, id: str, place: str) -> bool:
+        if not all(place.startswith(f"{each}/") for each in (own, _FOLDERS[kind]) if each):
+            return False
+        content = ledger.content(entries.main_file(place))
+        text = content.data.decode(errors="replace") if content else ""
+        words = split_frontmatter(text)[1] if is_memory(place) else f"{place} {text}"
+        return matches(q, id, words) and ledger.touching(place)[0] == id
+
+    def rows_of(ledger: Ledger, id: str) -> Iterator[Json]:
+        for place in (each for each in entries.places_of(ledger, id) if is_meant(ledger, id, each)):
+            change = ledger.load(id, detail=False)
             entry = entries.as_approved(ledger, change, place)
-            has_expired = entry and entry.entry and entry.entry.expired
-            if entry and not has_expired and matches(q, change.id, place, entry.summary):
+            if entry and not (entry.entry and entry.entry.expired):
                 yield entries.row(review, change, place, entry)
 
     return page_of(review, page, own or _FOLDERS[kind], rows_of)
@@ -57,7 +63,7 @@ def entry(
     with ledgers(review) as found:
         for ledger in (each for each in found if is_whole_id(id) and id in each):
             change = ledger.load(id)
-            for place in filter(review.sees_path, entries.places_of(ledger, change)):
+            for place in filter(review.sees_path, entries.places_of(ledger, id)):
                 if path in (None, place):
                     return reply(entries.in_full(review, ledger, change, place))
     raise not_found("entry")

@@ -113,6 +113,6 @@ def _ways(review: Review, change: Change) -> Json:
 def _with_history(review: Review, change: Change) -> Json:
     with ledgers(review) as found:
         ledger = next(each for each in found if change.id in each)
-        places = entries.places_of(ledger, change)
+        places = entries.places_of(ledger, change.id)
         past = entries.history(review, ledger, places[0]) if len(places) == 1 else {}
     return entries.step(review, change) | past

@@ -56,7 +56,7 @@ def in_full(id: str, review: AsReviewer) -> Response:
     for quote, evidence in zip(quotes[:1], draft.evidence, strict=False):
         before = [turn("assistant", found.before, None, is_before=True)] if found.before else []
         quote["turns"] = turns_around(review, draft, evidence) or before
-    return reply(_brief(review, found) | {"quotes": quotes})
+    return reply(_brief(review, found) | {"text": found.text, "quotes": quotes})
 
 
 @router.post("/suggestions/{id}/take")

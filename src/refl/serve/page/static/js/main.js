@@ -51,8 +51,8 @@ async function showWayIn(news, wasRefused = false) {
 }
 
 function signOut(news, wasRefused) {
+  showAlone(loading()); // first, so that what a screen still has to send goes with the key
   forget();
-  showAlone(loading());
   return showWayIn(news, wasRefused).catch((error) => showAlone(failed(error, start)));
 }
 

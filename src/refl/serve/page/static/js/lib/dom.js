@@ -4,7 +4,10 @@ import { visible } from "./visible.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 
-/** `h("a.tab", { href }, "Queue")`. Children may be nested lists; falsy ones but 0 are left out. */
+/**
+ * `h("a.tab", { href }, "Queue")`. Children may be nested lists. Falsy children and attributes are
+ * left out, but for 0, and an attribute that is `true` is set empty.
+ */
 export const h = (name, ...rest) => build((tag) => document.createElement(tag), name, rest);
 
 export const svg = (name, ...rest) =>

@@ -38,4 +38,4 @@ export const part = (title, control, ...content) =>
   h("section.part", h("header", h("h3", title), control), content);
 
 export const brand = () =>
-  h("span.brand", h("img", { src: "page/icon.svg", alt: "", width: 22, height: 22 }), "refl");
+  h("span.brand", h("img", { src: "page/icon.svg", alt: true, width: 22, height: 22 }), "refl");

@@ -74,7 +74,7 @@ export class Suggestions extends Split {
   }
 
   async #edit(suggestion) {
-    const area = Object.assign(textArea(true), { value: suggestion.words });
+    const area = Object.assign(textArea(true), { value: suggestion.text });
     const result = await ask({
       title: "Edit the suggestion",
       body: [labelled("Its words", area), hint("You will see your version before you approve it.")],
