@@ -98,6 +98,7 @@ def methods(store: Store, texts: dict[str, str], models: bool) -> Iterator[tuple
     """`texts` is what the baselines index for each lesson."""
     yield "plain FTS5", plain_fts5([{"id": id, "content": text} for id, text in texts.items()])
     if models:
+        require_models(store)
         yield "plain vectors", plain_vectors(store, texts)
     yield "refl, no models", refl(store, False)
     if models:
@@ -146,7 +147,6 @@ def main() -> None:
         bare = filled_store(scratch / "bare", bare_texts)
         if options.models:
             remember_model_outputs()
-            require_models(bare)
         for number, (part, name, _, cases) in enumerate(each for each in every if each[3]):
             for case, store, texts in replayed(scratch / str(number), lessons, name, cases):
                 for given, inputs in {

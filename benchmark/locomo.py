@@ -18,7 +18,7 @@ from stores import scratch_folder
 
 K = 10
 TARGETS = {"refl, no models": 0.72, "refl, models": 0.86}
-TUNED_ON = ("26", "41", "42")
+TUNED_ON = ("26", "30", "41", "42", "43")
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 
 Search = Callable[[str], list[str]]

@@ -7,11 +7,8 @@ RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 # It finds more of what was said than EMBEDDER does, but is slower, and worse at telling when
 # nothing is related.
 TURN_EMBEDDER = "intfloat/e5-small-v2"
-FOR_RECALL = {
-    EMBEDDER: "embedder",
-    TURN_EMBEDDER: "turns",
-    RERANKER: "reranker",
-}  # with their roles
+# Each with its role, as `refl models` lists it.
+FOR_RECALL = {EMBEDDER: "embedder", TURN_EMBEDDER: "turns", RERANKER: "reranker"}
 MULTILINGUAL = "multilingual"  # a name for the embedder below, which knows some 50 languages
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_PRESET = "small"

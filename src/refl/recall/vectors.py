@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 LONGEST_TEXT = 1000  # characters; about what the preset models were trained on
-_BATCH = 64
+_BATCH = 32
 # A recall embeds a small backlog whole. Of a large one it takes a step, and says what is left.
-_WORTH_SAYING, _SMALL_BACKLOG, _STEP, _MOST_SECONDS = 100, 1500, 128, 45
+_WORTH_SAYING, _SMALL_BACKLOG, _STEP = 100, 1500, 128
+_MOST_SECONDS, _SECONDS_OF_A_STEP = 45, 0.5
 
 
 class Vectors:
@@ -32,12 +33,12 @@ class Vectors:
         """Embed the rows that words found, and as much of the backlog as a recall can wait for."""
         first = self._store.missing(self._space, first)
         missing = self.missing()
-        rows = missing if len(missing) <= _SMALL_BACKLOG else missing[:_STEP]
-        rows = list(dict.fromkeys((*first, *rows)))
-        if len(rows) > _WORTH_SAYING and len(missing) <= _SMALL_BACKLOG:
+        is_small = len(missing) <= _SMALL_BACKLOG
+        rows = list(dict.fromkeys((*first, *(missing if is_small else missing[:_STEP]))))
+        if is_small and len(rows) > _WORTH_SAYING:
             notify(f"Embedding {len(rows):,} new texts, which takes up to a minute, once.")
         try:
-            done = self.embed(rows, deadline=time.monotonic() + _MOST_SECONDS)
+            done = self.embed(rows, seconds=_MOST_SECONDS if is_small else _SECONDS_OF_A_STEP)
         except CannotKeep as error:
             notify(f"New texts cannot be embedded ({error}), so only words find them.")
             return
@@ -47,12 +48,13 @@ class Vectors:
             )
 
     def embed(
-        self, rows: list[int], deadline: float = float("inf"), on_progress: Progress | None = None
+        self, rows: list[int], seconds: float = float("inf"), on_progress: Progress | None = None
     ) -> int:
         if rows and self._store.keep_only([self._space.embedder]):
             notify("The embedder has changed, so texts are embedded again.")
+        deadline = time.monotonic() + seconds
         for start in range(0, len(rows), _BATCH):
-            if time.monotonic() > deadline:
+            if start and time.monotonic() > deadline:
                 return start
             batch = rows[start : start + _BATCH]
             texts = {row: self._source.text(row)[:LONGEST_TEXT] for row in batch}
