@@ -187,10 +187,10 @@ def test_a_common_term_follows_each_change(backend, store, keep):
     store.recall("deploy")
     added = keep("Deploy on Fridays.")
     with opened(store) as entries:
-        assert entries.table.having("deploy").bit_count() == 121
+        assert entries.table.having(["deploy"])[0].bit_count() == 121
     store.rollback(added.id)
     with opened(store) as entries:
-        assert entries.table.having("deploy").bit_count() == 120
+        assert entries.table.having(["deploy"])[0].bit_count() == 120
 
 
 def test_vectors_of_two_sizes_keep_to_the_view(backend, store):

@@ -13,8 +13,8 @@ from refl.recall.hits import Hit
 from refl.recall.index import ApprovedEntries, with_sound_caches
 from refl.recall.query import View
 from refl.recall.service import Recall
-from refl.recall.warm.entries import ShelfTable, WarmEntries
 from refl.recall.warm.counting import Counting
+from refl.recall.warm.entries import ShelfTable, WarmEntries
 from refl.recall.warm.shelf import Shelf
 from refl.recall.warm.shelves import EMPTY, Held, Shelves
 from refl.store import project
@@ -84,7 +84,7 @@ class Searcher:
         self._shelves.current(None)
 
     def finish_counting(self) -> None:
-        """Counts are written a moment later. Call this before a purge, and at the end."""
+        """Counts are written a moment after the search, so call this at the end."""
         self._counting.finish()
 
     def _waiting(self, asker: Asker, job: Callable[[Recall], T]) -> T:

@@ -1,6 +1,6 @@
 """How relevance, recency and importance make a result's score."""
 
-import time
+from time import time as now
 from typing import Any
 
 NEAR_THE_BEST = 0.4  # of its relevance; what is added to every prompt must be little
@@ -26,19 +26,19 @@ class Candidate:
         self.importance = importance  # from 0 to 1
         self.matched = matched  # the query's terms that it has itself
         self.similarity = similarity
+        # To the minute, or the order in which equals are made would decide between them.
+        age = max(now() // 60 * 60 + 60 - time, 0)
+        self.recency: float = 0.5 ** (age / _HALF_LIFE)
+        rest = 1 - _RECENCY - _IMPORTANCE
+        self._scale = rest + _RECENCY * self.recency + _IMPORTANCE * importance
 
     @property
     def relevance(self) -> float:
         return sum(self.parts.values())
 
     @property
-    def recency(self) -> float:
-        return float(0.5 ** (max(time.time() - self.time, 0) / _HALF_LIFE))
-
-    @property
     def score(self) -> float:
-        rest = 1 - _RECENCY - _IMPORTANCE
-        return self.relevance * (rest + _RECENCY * self.recency + _IMPORTANCE * self.importance)
+        return sum(self.parts.values()) * self._scale
 
     def explanation(self) -> dict[str, Any]:
         return {

@@ -114,12 +114,12 @@ def _scores(entry: Indexed, weights: dict[str, float]) -> dict[str, float]:
     title, body = entry.title.split(), entry.body.split()
     title_length = 0.5 + 0.5 * len(title) / _USUAL_TITLE
     body_length = 0.5 + 0.5 * len(body) / _USUAL_BODY
-    scores = {}
+    scores, spaced = {}, f" {entry.title} {entry.body}"
     for term, weight in weights.items():
         if term in title:
             scores[term] = weight * strength(title.count(term), title_length)
         elif term in body:
             scores[term] = weight * _BODY_WEIGHT * strength(body.count(term), body_length)
-        elif f" {term}" in f" {entry.title} {entry.body}" and may_be_short_form(term):
+        elif term in spaced and f" {term}" in spaced and may_be_short_form(term):
             scores[term] = weight * _SHORT_FORM_WEIGHT * strength(1, title_length)
     return scores

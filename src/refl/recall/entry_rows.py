@@ -23,8 +23,6 @@ from refl.text import split_frontmatter
 if TYPE_CHECKING:
     from refl.store.entry import Entry
 
-# An index made under another version is made again. Raise the number when a row changes.
-VERSION = f"7-{sha256(terms.VERSION.encode())[:4]}"
 _WORTH_SAYING = 3000  # files, which take a second or two
 
 Found = tuple[str, Indexed | None]  # a path, and its row if it is an entry's. That has no number.

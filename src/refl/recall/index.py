@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from refl.notices import notify
 from refl.recall import bitsets, indexing, strays
-from refl.recall.entry_rows import skill_texts
 from refl.recall.query import View, query_terms, telling, weight
 from refl.recall.sqlite_table import SqliteTable
 from refl.recall.table import (
@@ -51,9 +50,8 @@ _MOST_WARNINGS = 5
 _WEIGHT_STEPS = 15  # bit sets add whole numbers, so the first cut rounds the terms' weights
 
 
-class Caches(NamedTuple):
-    ledger: Ledger
-    notes: sqlite3.Connection  # for what was found out about files on this machine
+# The second is for notes of what was found out about files on this machine.
+Caches = tuple[Ledger, sqlite3.Connection]
 
 
 class ApprovedEntries:
@@ -66,11 +64,11 @@ class ApprovedEntries:
 
     @property
     def ledger(self) -> Ledger:
-        return self.caches().ledger
+        return self.caches()[0]
 
     @property
     def notes(self) -> sqlite3.Connection:
-        return self.caches().notes
+        return self.caches()[1]
 
     def position(self) -> str:
         """Changes whenever the entries do."""
@@ -145,6 +143,7 @@ class ApprovedEntries:
         """
         sets, allowed = {}, self._set_of(among)
         by_occasion = by_occasion and bool(self._having(HAS_AN_OCCASION) & allowed)
+        self._look_up([*asked, *(OF_THE_OCCASION + term for term in asked if by_occasion)])
         for term in asked:
             rows = self._having(term)
             if strict and not rows & allowed and may_be_short_form(term):
@@ -173,6 +172,8 @@ class ApprovedEntries:
         if (data := self._bytes(entry)) is None:
             return None
         if entry.is_skill:
+            from refl.recall.entry_rows import skill_texts  # the hook seldom needs that module
+
             return "\n\n".join(skill_texts(entry.path, data)).strip()
         return text_of(data, entry.path)
 
@@ -197,8 +198,13 @@ class ApprovedEntries:
 
     def _having(self, term: str) -> int:
         if term not in self._rows_with:
-            self._rows_with[term] = self.table.having(term)
+            self._look_up([term])
         return self._rows_with[term]
+
+    def _look_up(self, terms: Iterable[str]) -> None:
+        """Together, since with a database each lookup is a round trip."""
+        if new := [term for term in terms if term not in self._rows_with]:
+            self._rows_with.update(zip(new, self.table.having(new), strict=True))
 
     def _set_of(self, among: Among) -> int:
         rows = -1 if among.scopes is None else 0
@@ -211,7 +217,8 @@ class ApprovedEntries:
             rows &= allowed
         if among.skills is not None:
             rows &= self._having(SKILL) if among.skills else ~self._having(SKILL)
-        return rows & ~self.table.expired(among.day) if among.day else rows
+        expired = self.table.expired(among.day) if among.day else 0
+        return rows & ~expired if expired else rows
 
     def _in_set(self, rows: int) -> list[Indexed]:
         return self.table.in_set(bitsets.members(rows))
@@ -244,12 +251,12 @@ def approved_entries(
         from refl.recall.postgres.entry_sync import opened
 
         with opened(layout, ledger, scopes) as (shared, notes):
-            yield ApprovedEntries(layout, shared, partial(Caches, ledger, notes))
+            yield ApprovedEntries(layout, shared, lambda: (ledger, notes))
         return
     sync = partial(indexing.sync, layout=layout, ledger=ledger)
     with closing(open_cache(layout.caches / indexing.FILE, indexing.SCHEMA, sync)) as db:
         table = _narrowed(SqliteTable(db), scopes)
-        yield ApprovedEntries(layout, table, partial(Caches, ledger, db))
+        yield ApprovedEntries(layout, table, lambda: (ledger, db))
 
 
 def _narrowed(table: Table, scopes: tuple[str, ...] | None) -> Table:

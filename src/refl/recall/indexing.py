@@ -3,18 +3,24 @@
 The index trusts folders' change times, since listing every receipt would slow a large store.
 """
 
+from __future__ import annotations
+
 import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from refl.recall import postings, strays
-from refl.recall.entry_rows import VERSION, Found, Rows
+from refl.recall.table import VERSION
 from refl.recall.table import Indexed as Indexed
 from refl.store.database import filling, record, recorded, transaction
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from refl.recall.entry_rows import Found
 
 FILE = f"index-{VERSION}.sqlite"
 
@@ -41,6 +47,8 @@ def sync(db: sqlite3.Connection, layout: Layout, ledger: Ledger) -> None:
     retried = [path for (path,) in db.execute("SELECT path FROM unreadable")]
     if recorded(db, "position") == ledger.position() and not retried:
         return
+    from refl.recall.entry_rows import Rows  # the hook seldom has anything to index
+
     with transaction(db):
         position = ledger.position()  # first: what lands meanwhile is then caught up with later
         rows = Rows(layout, ledger)

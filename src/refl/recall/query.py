@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from refl.recall.terms import is_light, terms
@@ -53,5 +53,11 @@ def strength(count: float, length: float) -> float:
 
 def coverage(matched: Iterable[str], asked: Iterable[str]) -> float:
     """How much of the query a text has. Unlike BM25 it compares across indexes."""
+    shares, total = _shares(tuple(asked))
+    return sum(filter(None, map(shares.get, matched))) / total
+
+
+@lru_cache(maxsize=4)  # it is asked of each candidate
+def _shares(asked: tuple[str, ...]) -> tuple[dict[str, float], float]:
     shares = {term: _LIGHT_WEIGHT if is_light(term) else 1 for term in asked}
-    return sum(shares.get(term, 0) for term in matched) / (sum(shares.values()) or 1)
+    return shares, sum(shares.values()) or 1

@@ -33,8 +33,8 @@ class SqliteTable:
     def count(self) -> int:
         return int(recorded(self._db, "count") or 0)
 
-    def having(self, term: str) -> int:
-        return postings.rows_with(self._db, term)
+    def having(self, terms: Sequence[str]) -> list[int]:
+        return [postings.rows_with(self._db, term) for term in terms]
 
     def starting(self, prefix: str) -> int:
         return postings.rows_starting(self._db, prefix)

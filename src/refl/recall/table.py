@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from refl.formats import memory
-from refl.recall import usage
+from refl.recall import terms, usage
 from refl.store.files import sha256
 from refl.store.paths import is_memory
 
 if TYPE_CHECKING:
     from refl.recall.vector_store import VectorStore
 
+# An index made under another version is made again. Raise the number when a row changes.
+VERSION = f"7-{sha256(terms.VERSION.encode())[:4]}"
 # Filters are terms too, spelled so that no text can give them.
 SHARED, SKILL, OF_A_PROJECT, IMPORTANT = "@shared", "@skill", "@project", "@important"
 HAS_AN_OCCASION = "@occasion"
@@ -89,7 +91,8 @@ class Table(Protocol):
 
     def count(self) -> int: ...
 
-    def having(self, term: str) -> int: ...
+    def having(self, terms: Sequence[str]) -> list[int]:
+        """A set for each term."""
 
     def starting(self, prefix: str) -> int:
         """Those with a term that starts so."""

@@ -22,8 +22,8 @@ class UserTable:
     def count(self) -> int:
         return self._in_scope.bit_count()
 
-    def having(self, term: str) -> int:
-        return self._whole.having(term) & self._in_scope
+    def having(self, terms: Sequence[str]) -> list[int]:
+        return [rows & self._in_scope for rows in self._whole.having(terms)]
 
     def starting(self, prefix: str) -> int:
         return self._whole.starting(prefix) & self._in_scope
@@ -55,4 +55,4 @@ class UserTable:
 
     @cached_property
     def _in_scope(self) -> int:
-        return sum(self._whole.having(filter_for("scope", each)) for each in self._scopes)
+        return sum(self._whole.having([filter_for("scope", each) for each in self._scopes]))

@@ -18,6 +18,9 @@ from refl.store import postgres
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
+_MATCHES = "terms @@ %s::tsquery"
+_TERMS_AT_ONCE = 24  # each row that has one of them is tested for all
+
 
 class PostgresTable:
     def __init__(
@@ -43,15 +46,17 @@ class PostgresTable:
             self._count = self._run(f"SELECT count(*) FROM entries WHERE {condition}", values)[0][0]
         return self._count
 
-    def having(self, term: str) -> int:
+    def having(self, terms: Sequence[str]) -> list[int]:
         # Quoted, so that nothing typed is an operator. No term has a quotation mark.
-        return self._set("terms @@ %s::tsquery", f"'{term}'")
+        quoted = [f"'{term}'" for term in terms]
+        parts = (quoted[at : at + _TERMS_AT_ONCE] for at in range(0, len(quoted), _TERMS_AT_ONCE))
+        return [rows for part in parts for rows in self._sets(_MATCHES, " | ".join(part), part)]
 
     def starting(self, prefix: str) -> int:
-        return self._set("terms @@ %s::tsquery", f"'{prefix}':*")
+        return self._sets(_MATCHES, f"'{prefix}':*")[0]
 
     def expired(self, day: str) -> int:
-        return self._set("expires < %s", day)
+        return self._sets("expires < %s", day)[0]
 
     def in_set(self, bits: Sequence[int]) -> list[Indexed]:
         return self.where("row", bits, ALL)
@@ -79,11 +84,14 @@ class PostgresTable:
             *((rows, values), (f"row IN ({rows})", values)),
         )
 
-    def _set(self, wanted: str, value: str) -> int:
+    def _sets(self, wanted: str, value: str, each_of: Sequence[str] = ()) -> list[int]:
+        """The rows that are `wanted`, as one set, or as one for `each_of` some terms."""
         condition, values = self._condition(ALL)
-        query = f"SELECT string_agg(row::text, ' ') FROM entries WHERE {wanted} AND {condition}"
-        listed = self._run(query, [value, *values])[0][0] or ""
-        return bitsets.from_rows(list(map(int, listed.split())))
+        listed = "string_agg(row::text, ' ')"
+        columns = ", ".join([f"{listed} FILTER (WHERE {_MATCHES})"] * len(each_of)) or listed
+        query = f"SELECT {columns} FROM entries WHERE {wanted} AND {condition}"
+        found = self._run(query, [*each_of, value, *values])[0]
+        return [bitsets.from_rows(list(map(int, (each or "").split()))) for each in found]
 
     def _select(
         self, wanted: str, values: list[Any], among: Among, order: str, k: int | None = None

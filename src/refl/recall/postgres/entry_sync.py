@@ -9,16 +9,16 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from refl.recall import strays
-from refl.recall.entry_rows import VERSION, Found, Rows
+from refl.recall.entry_rows import Found, Rows
 from refl.recall.postgres.entries import PostgresTable
 from refl.recall.postgres.entry_tables import COLUMNS, SCHEMA, loaded, stored
-from refl.recall.table import HAS_AN_OCCASION
+from refl.recall.table import HAS_AN_OCCASION, VERSION
 from refl.store import postgres, purges
 from refl.store.database import open_cache, record, recorded, transaction
 from refl.store.files import FileState, sha256
@@ -52,7 +52,7 @@ def opened(
     with closing(open_cache(layout.caches / _NOTES, strays.SCHEMA, follow)) as notes:
         with postgres.connection(layout, SCHEMA) as db:
             state = _state(db)
-        if not _is_current(state, _purges(layout), recorded(notes, "receipts")):
+        if not _is_current(state, _purges(layout), _digest(ledger.shard_digests().values())):
             state = _update(layout, "new receipts")
         yield PostgresTable(layout, ledger, scopes, f"{state.generation} {state.version}"), notes
 
@@ -71,7 +71,6 @@ def _follow(notes: sqlite3.Connection, ledger: Ledger) -> None:
     if recorded(notes, "position") != (position := ledger.position()):
         with transaction(notes):
             strays.forget(notes, ledger.touched_since(recorded(notes, "position")))
-            record(notes, "receipts", _digest(_shards(ledger).values()))
             record(notes, "position", position)
 
 
@@ -90,7 +89,7 @@ def _update(layout: Layout, check: Literal["new receipts", "hashes", "everything
         old, purged = _state(db), _purges(layout)
         # Opened under the lock, or this could undo what a process with newer receipts has done.
         with closing(Ledger(layout)) as ledger:
-            shards, rows = _shards(ledger), Rows(layout, ledger)
+            shards, rows = ledger.shard_digests(), Rows(layout, ledger)
             receipts = _digest(shards.values())
             if check == "new receipts" and _is_current(old, purged, receipts):
                 return old
@@ -123,7 +122,7 @@ def _take_in(db: Connection, ledger: Ledger, shards: dict[str, str]) -> list[str
     has = {each: ledger.ids(each) for each in due}
     db.cursor().executemany(
         "INSERT INTO entries_receipts VALUES (%s, %s, %s)",
-        [(each, _digest(ids), ids) for each, ids in has.items() if ids],
+        [(each, shards.get(each, ""), ids) for each, ids in has.items() if ids],
     )
     present = {id for ids in has.values() for id in ids}
     added = list(present - had)
@@ -173,17 +172,8 @@ def _note(db: Connection, state: _State, touched: list[str] | None) -> None:
     db.execute("INSERT INTO entries_state VALUES (true, %s, %s, %s, %s, %s, %s)", state)
 
 
-def _shards(ledger: Ledger) -> dict[str, str]:
-    ids: dict[str, list[str]] = {}
-    for id in ledger.ids():
-        ids.setdefault(id[:2], []).append(id)
-    return {shard: _digest(each) for shard, each in ids.items()}
-
-
 def _purges(layout: Layout) -> str:
-    with suppress(FileNotFoundError):
-        return _digest(os.listdir(layout.root / purges.FOLDER))
-    return ""
+    return _digest([purges.made(layout.root)])
 
 
 def _digest(names: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
@@ -33,6 +34,7 @@ class Counting:
         self._is_planned = False
         self._writing = threading.Lock()
         self._helper: subprocess.Popen[bytes] | None = None
+        _all.add(self)
 
     def used(self, keys: Iterable[str]) -> None:
         self._add((time.time(), list(keys), None, None))
@@ -83,6 +85,15 @@ class Counting:
             with suppress(OSError):  # it was killed
                 self._helper.communicate()
             self._helper = None
+
+
+_all = weakref.WeakSet[Counting]()
+
+
+def finish_all() -> None:
+    """Before a purge, so that no count of an erased user is written after it."""
+    for each in list(_all):
+        each.finish()
 
 
 def _count(layout: Layout, notes: Iterable[Note]) -> None:

@@ -38,8 +38,8 @@ class ShelfTable:
     def count(self) -> int:
         return len(self._shared) + len(self._own)
 
-    def having(self, term: str) -> int:
-        return self._joined(self._shared.having(term), self._own.having(term))
+    def having(self, terms: Sequence[str]) -> list[int]:
+        return [self._joined(self._shared.having(term), self._own.having(term)) for term in terms]
 
     def starting(self, prefix: str) -> int:
         return self._joined(self._shared.starting(prefix), self._own.starting(prefix))
@@ -84,7 +84,7 @@ class WarmEntries(ApprovedEntries):
         """They are never served, and the caller is not who could adopt them."""
 
     def doubts(self, view: View) -> Doubts:
-        return _DoubtsOnDemand(partial(super().doubts, view) if self._in_project else None)
+        return _DoubtsOnDemand(partial(super().doubts, view)) if self._in_project else _NO_DOUBTS
 
     def _bytes(self, entry: Indexed) -> bytes | None:
         """In a third of the system calls. What has the approved hash is safe wherever it lies."""
@@ -112,3 +112,6 @@ class _DoubtsOnDemand(Doubts):
         if self._opened and (entry.source or mentions(text)):
             return self._opened().about(entry, text)
         return None
+
+
+_NO_DOUBTS = _DoubtsOnDemand(None)
