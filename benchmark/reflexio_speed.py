@@ -27,7 +27,7 @@ from stores import compile_refl, scratch_folder
 from timing import print_machine
 
 LEAST_SPEEDUP = 3
-_BATCH, _START_SECONDS = 50, 120
+_BATCH, _START_SECONDS = 10, 120
 
 
 def _free_port() -> int:
