@@ -26,7 +26,7 @@ run() {
     PATH="$bin:$PATH" "$@"
 }
 
-enter users base anthropic bench local openai-agents train
+enter users base anthropic bench local openai-agents serve train
 install . hypothesis pexpect pyte pytest
 export REFL_MODELS_DIR="${REFL_MODELS_DIR:-$folder/models}"
 run refl models pull tiny
@@ -48,17 +48,22 @@ run pytest -q -rs \
     tests/scan/test_advisories.py \
     tests/scan/test_sbom.py \
     tests/secrets/test_secrets.py::test_secret_shapes \
+    tests/serve/test_operating.py \
+    tests/serve/test_published_sessions.py \
+    tests/store/postgres \
     'tests/sync/test_connect.py::test_connecting_twice_and_undoing_leaves_every_byte[codex-\n]' \
     'tests/sync/test_connect.py::test_connecting_twice_and_undoing_leaves_every_byte[hermes-\n]' \
     tests/test_benchmark_tools.py
 
-enter dev build dev
+enter dev build dev serve
 install
 install --no-build-isolation .
 run pytest -q -rs -n 1 \
     tests/adapters/test_sdks.py::test_the_session_with_the_real_runner \
     tests/cli/test_review_list.py::test_text_stays_text_and_whole_on_a_narrow_screen \
     tests/erase/test_purge.py::test_the_printed_command_clears_the_history \
+    tests/serve/browser/test_page_by_link.py \
+    tests/serve/test_schemathesis.py \
     tests/secrets/test_shortcuts.py::test_joined_terms_are_the_terms \
     tests/githook/test_hook_install.py::test_the_manifest_under_the_real_pre_commit \
     tests/store/test_journal.py::test_the_lock_excludes_an_older_refl_and_is_excluded_by_it

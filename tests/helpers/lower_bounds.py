@@ -13,7 +13,10 @@ PYPROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_te
 GROUPS = {
     "build": PYPROJECT["build-system"]["requires"],
     "base": PYPROJECT["project"]["dependencies"],
-    **PYPROJECT["project"]["optional-dependencies"],
+    **{
+        extra: [line for line in lines if not line.startswith("refl-cli[")]  # another extra
+        for extra, lines in PYPROJECT["project"]["optional-dependencies"].items()
+    },
 }
 
 
