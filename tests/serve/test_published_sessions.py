@@ -92,6 +92,7 @@ def test_a_bad_session_is_refused_with_the_cause(body, cause):
 def test_what_is_refused_is_not_queued(agent, reviewer):
     assert "no message" in ok(agent.post("/v1/sessions", json={}), 422)["message"]
     ok(agent.post("/v1/sessions", content=b"{"), 422)
+    ok(agent.post("/v1/sessions?continues=true", json=[user("Yes.")]), 422)
     assert ok(reviewer.get("/v1/sessions")) == []
 
 

@@ -36,8 +36,8 @@ def worker(
 
     layout = Proposer.open(store, database=database)._layout
     if not supervised:
-        warn_of_unmoved(layout)
         queue = postgres.shown(layout.database) if layout.database else "its embedded queue"
         print(visible(f"Learning for {layout.root} from {queue}"), flush=True)
+        warn_of_unmoved(layout)
     log.set_up(log_text)
     work(layout, until_idle=until_idle, supervised=supervised)

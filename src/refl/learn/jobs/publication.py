@@ -59,7 +59,7 @@ def publication_of(
     With `continues`, it holds only the turns that follow those published before. The `id` comes
     from the content, unless the caller has one.
     """
-    session = intake.redacted(_session_in(data, acting_for))
+    session = intake.redacted(_session_in(data, acting_for, continues))
     said = [(turn.role, turn.text, turn.expert, turn.shadow) for turn in session.turns]
     digest = sha256(json.dumps([session.session, session.outcome, said]).encode())
     stored = _dumped(session, continues)
@@ -86,7 +86,7 @@ def is_name(name: str) -> bool:
     return bool(name.strip()) and len(name) <= LONGEST_NAME and not _NOT_IN_A_NAME.search(name)
 
 
-def _session_in(data: object, acting_for: ActingFor) -> Transcript:
+def _session_in(data: object, acting_for: ActingFor, continues: bool) -> Transcript:
     """No host's reader is asked, and `cwd` is dropped: either would open this machine's files."""
     if limits.is_too_deep(data):
         raise BadInput(f"The session is {limits.TOO_DEEP}", "Leave out what is nested.")
@@ -101,6 +101,8 @@ def _session_in(data: object, acting_for: ActingFor) -> Transcript:
             "A role is user, assistant, tool or system.",
         )
     name = _only("session", (part.session or part.place for part in parts))
+    if continues and not isinstance(name, str):
+        raise BadInput("These turns continue a session, and do not say which", "Add `session_id`.")
     # A system prompt may come before the first message that names the user.
     named = [p.user for p in parts if p.user or any(turn.role == "user" for turn in p.turns)]
     whole = Part("refl", name if isinstance(name, str) else None, turns=turns)
