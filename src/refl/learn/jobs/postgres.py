@@ -53,6 +53,9 @@ SELECT procrastinate_defer_jobs_v1(array_agg(
     ('refl', 'learn', 0, owner, number, '{}', NULL)::procrastinate_job_to_defer_v1 ORDER BY number
 )) FROM jobs WHERE number = ANY(?)
 """
+# A queue is nearly empty when the server takes its measure. With the plan that it makes of that,
+# taking one job from a sudden 10,000 takes seconds.
+_BY_INDEX = "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off"
 _FETCH = "SELECT queueing_lock::bigint FROM procrastinate_fetch_job_v2('{refl}', NULL)"
 _RETRY = """
 SELECT procrastinate_retry_job_v2(id, now() + make_interval(secs => ?), NULL, NULL, NULL)
@@ -83,7 +86,7 @@ class PostgresQueue(Queue):
     def _writing(self, durably: bool = True) -> Iterator[Run]:
         with postgres.transaction(self._layout, SCHEMA) as db:
             if not durably:
-                db.execute("SET LOCAL synchronous_commit = off")
+                db.execute(f"SET LOCAL synchronous_commit = off; {_BY_INDEX}")
             yield partial(_run, db)
 
     @contextmanager
