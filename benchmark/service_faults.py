@@ -52,7 +52,7 @@ EVERY_TOPIC = "invoices parcels refund replies plan returns shipping prices tick
 MARKER = re.compile(r"zq[a-z]{10}")
 FAULTS = ("API killed", "worker killed", "restart", "API killed", "worker killed", "crash")
 CLIENTS, BATCH = 8, 25
-STALLED_SECONDS = 180
+SECONDS_TO_READ_A_BATCH, STALLED_SECONDS = 3, 180
 
 
 class Session(NamedTuple):
@@ -224,7 +224,7 @@ class Run(ExitStack):
             self.acknowledged[session] = job["id"]
 
     def _review(self) -> None:
-        while not self.clients.is_over.wait(1):
+        while not self.clients.is_over.wait(SECONDS_TO_READ_A_BATCH):
             is_last = self._is_learned
             if pending := self.clients.ask(self.reviewer, f"/v1/changes?limit={BATCH}"):
                 read = [{"id": each["id"], "sha256": each["sha256"]} for each in pending]
@@ -287,8 +287,11 @@ def seen_by_others(run: Run) -> Iterator[str]:
         return found if seen["recall"] else [*found, f"{user}'s recall has nothing"]
 
     with ThreadPoolExecutor(2) as threads:
-        for found in threads.map(problems, markers):
-            yield from found
+        try:
+            for found in threads.map(problems, markers):
+                yield from found
+        finally:
+            run.clients.is_over.set()  # or an interrupt would wait for their retries
 
 
 def unverified(run: Run) -> Iterator[str]:

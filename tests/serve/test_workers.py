@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 
@@ -134,6 +136,15 @@ def test_a_lesson_of_several_users_is_staged_once_for_everyone(store, backend, q
     drain(store)
     (shared,) = [each for each in store.pending() if not each.entry.user]
     assert shared.id not in json.dumps(queue.get(job.id).to_json())
+
+
+def test_workers_at_once_stage_a_shared_lesson_once(store, on_postgres, queue):
+    for number in range(12):
+        publish(queue, said("Always run the linter before you commit.", user_id=f"u{number}"))
+    with ThreadPoolExecutor(4) as workers:
+        assert sum(workers.map(drain, [store] * 4)) == 12
+    owners = Counter(each.entry.user for each in store.pending())
+    assert owners[None] == 1 and list(owners.values()) == [1] * 13
 
 
 def test_workers_with_state_of_their_own_share_what_was_read(store, on_postgres, queue, tmp_path):

@@ -77,12 +77,12 @@ class Proposing(Base):
             resume=resume,
             on_progress=on_progress,
         )
-        with self._users_workspace() as workspace:
-            result = pipeline.learn(workspace, transcripts, options)
-        if self.user and sharing.any_for_everyone(result.staged):
-            # What several users taught is in their words, so only the reviewer learns of it.
-            with self._workspace() as whole, learn_lock(whole):
-                sharing.stage_for_everyone(whole, result.staged)
+        with self._users_workspace() as workspace, learn_lock(workspace):
+            result = pipeline.learn_locked(workspace, transcripts, options)
+            if self.user and sharing.any_for_everyone(result.staged):
+                # What several users taught is in their words, so only the reviewer learns of it.
+                with self._workspace() as whole:
+                    sharing.stage_for_everyone(whole, result.staged)
         return result
 
     def sessions(self, limit: int | None = None) -> list[Evaluation]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from refl.propose.workspace import Workspace
 from refl.store import locks, postgres
+from refl.store.layout import Layout
 
 _BUSY = "Another `refl learn` is running on this store"
 
@@ -18,14 +19,15 @@ def learn_lock(workspace: Workspace) -> Iterator[None]:
         with locks.holding(layout.state / "learn.lock", math.inf, _BUSY):
             yield
         return
-    with (
-        postgres.holding(layout, "learn", math.inf, shared=bool(scope)),
-        postgres.holding(layout, f"learn for {scope.user or '' if scope else ''}", math.inf),
-    ):
+    whole = postgres.holding(layout, "learn", math.inf, shared=bool(scope))
+    with whole, _lock_of(layout, scope.user) if scope else nullcontext():
         yield
 
 
 def sharing_lock(workspace: Workspace) -> AbstractContextManager[object]:
     """What one who has a user's `learn_lock` also needs, to stage a lesson for everyone."""
-    layout = workspace.layout
-    return postgres.holding(layout, "learn for ", math.inf) if layout.database else nullcontext()
+    return _lock_of(workspace.layout, None) if workspace.layout.database else nullcontext()
+
+
+def _lock_of(layout: Layout, user: str | None) -> AbstractContextManager[object]:
+    return postgres.holding(layout, f"learn for {user or ''}", math.inf)

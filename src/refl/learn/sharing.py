@@ -7,6 +7,7 @@ from refl.claims.relation import is_alike
 from refl.claims.terms import claim_of
 from refl.learn.detector import wording
 from refl.learn.lesson import by_rules
+from refl.learn.locks import sharing_lock
 from refl.propose.across_users import admission_across_users
 from refl.propose.known import Known
 from refl.propose.memories import draft_memory
@@ -23,27 +24,32 @@ def any_for_everyone(lessons: list[Change]) -> bool:
 
 
 def stage_for_everyone(workspace: Workspace, lessons: list[Change]) -> None:
-    """After a run that saw one user's things only. `workspace` sees all users'."""
+    """After a run that saw one user's things only, and still under its `learn_lock`.
+
+    `workspace` sees all users'. Most lessons are nobody else's, and those wait for no lock.
+    """
     with admission_across_users(workspace) as gate:
-        for lesson in lessons:
-            draft = lesson.entry and shared_draft(
-                workspace, gate.known, lesson.entry, lesson.author
-            )
-            if draft and (twin := gate.twin(draft)):
+        found = [shared_draft(workspace, gate.known, c.entry, c.author) for c in lessons if c.entry]
+    if not any(found):
+        return
+    with sharing_lock(workspace), admission_across_users(workspace) as gate:
+        for draft in filter(None, found):
+            if twin := gate.twin(draft):
                 gate.merge(twin, draft)
-            elif draft:
+            else:
                 gate.stage(draft)
 
 
 def shared_draft(workspace: Workspace, known: Known, lesson: Entry, author: str) -> Change | None:
-    if not _may_be_shared(lesson):
+    needed = workspace.settings["users_to_share"]
+    if not _may_be_shared(lesson) or (workspace.scope and needed > 1):
         return None
     taught = {
         entry.user: (item, entry)
         for item, entry in known.near(lesson.text)
         if entry.user and item.fate in ("pending", "approved") and _agree(entry, lesson)
     }
-    if len(taught) < workspace.settings["users_to_share"]:
+    if len(taught) < needed:
         return None
     entries = [entry for _, entry in taught.values()]
     names = _names(entries)

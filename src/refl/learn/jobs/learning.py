@@ -12,7 +12,7 @@ from refl.learn.jobs.job import Job, Learned, Staged
 from refl.learn.jobs.publication import transcript_in
 from refl.learn.jobs.queue import Queue, Taken
 from refl.learn.jobs.staged import standing
-from refl.learn.locks import learn_lock, sharing_lock
+from refl.learn.locks import learn_lock
 from refl.learn.options import Options
 from refl.propose.workspace import Workspace
 from refl.recall.index import with_sound_caches
@@ -60,7 +60,7 @@ def _learn(workspace: Workspace, queue: Queue, taken: Taken) -> Learned:
         others = {each.id for learned in earlier for each in learned.staged}
         staged = [change for change in _staged_from(workspace, job) if change.id not in others]
     if sharing.any_for_everyone(staged):
-        with Workspace(workspace.layout) as whole, sharing_lock(workspace):
+        with Workspace(workspace.layout) as whole:
             sharing.stage_for_everyone(whole, staged)
     ids = [change.id for change in staged]
     credited = {id for each in result.evaluations for id in each.rules + each.focus} - set(ids)
