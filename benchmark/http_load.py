@@ -15,7 +15,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 CLIENTS = 8
-_PATIENCE = 240  # seconds, for an answer that waits for an index
+_PATIENCE = 600  # seconds, for an answer that waits for an index
 _LENGTH = re.compile(rb"(?i)\r\ncontent-length: *(\d+)")
 
 

@@ -153,13 +153,8 @@ def judge(name: str, load: Load, baseline: Load, most: float) -> bool:
 def measure(servers: dict[Shape, Served], number: int) -> bool:
     """The first shape is the main one, and the last two have a tenth of its users."""
     main, all_shared, fewer_users, smaller = servers
-    first = {
-        shape: served.recalls([(user(n), "deploy", "") for n in range(shape.users)])
-        for shape, served in servers.items()
-    }
-    for shape, served in servers.items():
-        Load(served.port, first[shape].requests[:1]).send()  # waits for the index
-    by_turns(first.values(), 1)
+    for served in servers.values():
+        served.recalls([(user(0), "deploy", "")]).send()  # waits for the index
     asked = {shape: shape.questions(number) for shape in servers}
     recalls = {shape: served.recalls(asked[shape]) for shape, served in servers.items()}
     empty = Load(servers[main].port, [request("/health")] * 4 * number)
@@ -177,7 +172,6 @@ def measure(servers: dict[Shape, Served], number: int) -> bool:
     found = {shape: share_found(recalls[shape], asked[shape]) for shape in servers}
     for shape, load in recalls.items():
         show(f"recall, {shape} ({found[shape]:.0%} find their entry)", load)
-    show("a user's first recall in a process", first[main])
     show("context", context)
     show("publishing", published)
     show("empty route, while a worker learns", beside)

@@ -16,7 +16,7 @@ from refl import Store
 from refl.api.searcher import Asker, Searcher
 from refl.recall import bitsets, usage
 from refl.recall.table import Indexed
-from refl.recall.warm import counting, shelves
+from refl.recall.warm import counting, shelves, users
 from refl.recall.warm.shelf import Shelf
 from service import in_thread, ok
 from support import git, texts
@@ -110,20 +110,26 @@ def test_a_warm_search_opens_no_database_and_starts_no_program(
         assert len(searcher.recall_at_once(Asker("ana"), "short")) == 1
 
 
-def test_another_users_approval_leaves_a_user_warm(backend, store, keep, searcher):
-    searcher.recall(Asker("ana"), "tea")
+def test_nobodys_first_search_waits(backend, store, keep, searcher):
+    keep("Likes coffee.", user="ana")
+    searcher.prepare()
     keep("Likes tea.", user="bo")
-    assert texts(searcher.recall(Asker("bo"), "tea")) == ["Likes tea."]
-    assert searcher.recall_at_once(Asker("ana"), "tea") == []
+    searcher.prepare()
+    found = [texts(searcher.recall_at_once(Asker(user), "likes")) for user in ("ana", "bo", "new")]
+    assert found == [["Likes coffee."], ["Likes tea."], []]
 
 
-def test_only_recent_users_are_held(store, searcher, monkeypatch):
-    monkeypatch.setattr(shelves, "_MOST_ROWS", 8)
-    for user in "abc":
+@pytest.mark.parametrize("everyone", ["abc", "abcdefghi"])
+def test_only_recent_users_are_held(store, keep, searcher, monkeypatch, everyone):
+    monkeypatch.setattr(users, "MOST_ROWS", 8)
+    for user in everyone:
         put(store, f"Likes tea {user * 2}.", user=user)
     for user in "abac":
         assert texts(searcher.recall(Asker(user), "tea")) == [f"Likes tea {user * 2}."]
     assert [bool(searcher.recall_at_once(Asker(u), "tea")) for u in "abc"] == [True, False, True]
+    for user in "ab":
+        keep("Drinks tea at noon.", user=user)
+    assert [len(searcher.recall(Asker(user), "tea")) for user in "abc"] == [2, 2, 1]
 
 
 @pytest.mark.parametrize("fault", ["edit", "longer", "pipe", "gone"])
@@ -207,7 +213,7 @@ def test_other_routes_answer_while_the_index_is_rebuilt(store, keep, monkeypatch
         assert all(len(ok(each.result())) == 1 for each in waiting)
 
 
-def test_warm_users_are_served_while_the_database_is_down(
+def test_what_git_has_not_changed_is_served_while_the_database_is_down(
     on_postgres, postgres_server, store, keep, monkeypatch
 ):
     monkeypatch.setattr(shelves, "_SECONDS_UNCHECKED", 0)
@@ -220,8 +226,10 @@ def test_warm_users_are_served_while_the_database_is_down(
 
         assert status("ana") == 200
         with postgres_server.down():
-            assert (status("ana"), status("bo")) == (200, 503)
-        assert status("bo") == 200
+            assert (status("ana"), status("bo")) == (200, 200)
+            put(store, "Use tabs.")
+            assert status("ana") == 503
+        assert status("ana") == 200
 
 
 def test_an_approval_at_a_terminal_is_in_the_next_answer(backend, store, monkeypatch):

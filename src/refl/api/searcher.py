@@ -15,8 +15,8 @@ from refl.recall.query import View
 from refl.recall.service import Recall
 from refl.recall.warm.counting import Counting
 from refl.recall.warm.entries import ShelfTable, WarmEntries
-from refl.recall.warm.shelf import Shelf
-from refl.recall.warm.shelves import EMPTY, Held, Shelves
+from refl.recall.warm.shelf import EMPTY, Shelf
+from refl.recall.warm.shelves import Held, Shelves
 from refl.store import project
 from refl.store.layout import Layout
 
@@ -107,7 +107,8 @@ class Searcher:
         layout = self._layout
         view = View(layout.root, asker.user, layout.root)
         view.projects = _projects(asker.project, held.served)
-        table = ShelfTable(held.shared if asker.shared else EMPTY, own, held.position, whole)
+        position, shared, _ = held.loaded
+        table = ShelfTable(shared if asker.shared else EMPTY, own, position, whole)
         entries = WarmEntries(layout, table, whole, in_project=held.served is not None)
         opened = partial(nullcontext, entries)
         return Recall(layout, held.settings, view, opened, encoders, self._counting.used)

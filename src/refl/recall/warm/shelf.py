@@ -111,3 +111,6 @@ class Shelf:
             return kept ^ bitsets.from_rows(places)
         listed = tuple({*kept} ^ {*places} if kept else places)
         return listed if len(listed) * _SPARSE < len(self.rows) else bitsets.from_rows(listed)
+
+
+EMPTY = Shelf()
