@@ -27,7 +27,7 @@ def test_uses_add_up_and_can_be_erased(backend, layout):
     usage.note(layout, ["skill:a", "skill:a", "skill:b\0"], 7)
     usage.note(layout, ["skill:a"], 5)
     assert usage.counts(layout) == {"skill:a": Use(3, 7), "skill:b\0": Use(1, 7)}
-    usage.erase(layout, {"skill:b\0", "skill:c"})
+    counts.of(layout).erase_uses({"skill:b\0", "skill:c"})
     assert usage.counts(layout).keys() == {"skill:a"}
 
 

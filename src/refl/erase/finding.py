@@ -1,8 +1,9 @@
 """Working out the subject of a purge from what the person named."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
-from refl.erase.subject import SHORTEST, Subject, owner_of, wording_of
+from refl.erase.subject import SHORTEST, Subject, wording_of
 from refl.errors import BadInput
 from refl.formats.memory import folder_for
 from refl.propose import places, suggestions
@@ -10,13 +11,21 @@ from refl.propose.workspace import Workspace
 from refl.recall import episodes
 from refl.store import files
 from refl.store.change import Change
-from refl.store.inbox import SHELVES, Shelf
+from refl.store.inbox import SHELVES, Shelf, Wanted
+from refl.store.layout import Layout
+from refl.store.owners import owner_of
 from refl.store.paths import SKILL_FILE, is_memory
-from refl.text import one_line, split_frontmatter
+from refl.text import encodable, one_line, split_frontmatter
 
 
-def shelved(workspace: Workspace) -> list[tuple[Shelf, Change]]:
-    return [(shelf, change) for shelf in SHELVES for change in workspace.inbox.load_all(shelf)[0]]
+def shelved(workspace: Workspace, subject: Subject) -> list[tuple[Shelf, Change]]:
+    """The unapproved changes, but for those of the users whom it spares."""
+    inbox, owners = workspace.inbox, subject.owners
+    return [
+        (shelf, change)
+        for shelf in SHELVES
+        for change in (inbox.find(Wanted(shelf, owners)) if owners else inbox.load_all(shelf)[0])
+    ]
 
 
 def find(
@@ -26,14 +35,14 @@ def find(
         raise BadInput("Say what to purge", "Give an entry's id or a skill, --session or --user.")
     subject = Subject(user, user is not None and session is None)
     subject.folder = None if user is None else folder_for(user)
-    unapproved = [change for _, change in shelved(workspace)]
+    subject.spared_turns = cache(partial(_spared_turns, workspace.layout, subject))
+    unapproved = [change for _, change in shelved(workspace, subject)]
     if target is not None:
         _named(workspace, target, unapproved, subject)
         _widen(workspace, unapproved, subject)
         subject.folder = _sole_owner(subject, unapproved)
     elif session is not None:
         subject.sessions.add(session)
-        _note_spared_turns(workspace, subject)
         subject.paths.update(_made_in(workspace, subject))
         subject.ids = {each.id for each in unapproved if subject.has_session_of(each)}
         _widen(workspace, unapproved, subject)
@@ -42,16 +51,15 @@ def find(
         subject.ids = {c.id for c in unapproved if subject.folder in map(owner_of, c.paths)}
         subject.sessions = {id for id, whose in recorded_parts(workspace, subject) if whose == user}
         _widen(workspace, unapproved, subject)
-        _note_spared_turns(workspace, subject)
     return subject
 
 
-def recorded_parts(workspace: Workspace, subject: Subject | None = None) -> list[tuple[str, str]]:
-    """Each session and user that has recorded turns, but for the users whom a subject spares."""
+def recorded_parts(workspace: Workspace, subject: Subject) -> list[tuple[str, str]]:
+    """Each session and user that has recorded turns, but for the users whom it spares."""
     if not episodes.exist(workspace.layout):
         return []
     with episodes.opened(workspace.layout) as kept:
-        return [(e.id, e.user) for e in kept.sessions(subject.folders if subject else None)]
+        return [(e.id, e.user) for e in kept.sessions(subject.folders)]
 
 
 def _sole_owner(subject: Subject, unapproved: list[Change]) -> str | None:
@@ -59,17 +67,15 @@ def _sole_owner(subject: Subject, unapproved: list[Change]) -> str | None:
     drafts += [subject.suggestion.draft] if subject.suggestion else []
     paths = subject.paths.union(*(draft.paths for draft in drafts))
     owners = set(map(owner_of, paths))
-    return owners.pop() if len(owners) == 1 else None
+    return (owners.pop() or None) if len(owners) == 1 else None
 
 
-def _note_spared_turns(workspace: Workspace, subject: Subject) -> None:
-    if not subject.folder or not episodes.exist(workspace.layout):
-        return
-    with episodes.opened(workspace.layout) as kept:
-        for session in kept.sessions():
-            if subject.has_session(session.id) and subject.spares(session.user):
-                said = (one_line(text) for _, text in kept.read(kept.turns_of(session)))
-                subject.spared_turns.setdefault(session.id, []).extend(said)
+def _spared_turns(layout: Layout, subject: Subject, session: str) -> list[str]:
+    if not subject.folder or not episodes.exist(layout):
+        return []
+    with episodes.opened(layout) as kept:
+        spared = (e for e in kept.sessions_named(encodable(session)) if subject.spares(e.user))
+        return [one_line(text) for each in spared for _, text in kept.read(kept.turns_of(each))]
 
 
 def _named(workspace: Workspace, target: str, unapproved: list[Change], subject: Subject) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refl import moving
-from refl.erase import finding, tracked, turns
+from refl.erase import counted, finding, tracked, turns
 from refl.erase.subject import Subject
 from refl.errors import BadInput, NotFound
 from refl.learn import purged
@@ -17,11 +17,13 @@ from refl.learn.jobs import open_queue
 from refl.learn.locks import learn_lock
 from refl.propose import evaluations, people, suggestions
 from refl.propose.workspace import Workspace
-from refl.recall import episodes, events, index, usage
+from refl.recall import episodes, index
+from refl.recall.episode_store import Part
 from refl.review import approve
 from refl.store import database_mark, failures, files, journal, purges
 from refl.store.change import Change
-from refl.store.paths import SKILL_FILE, is_memory
+from refl.store.layout import Layout
+from refl.store.paths import is_memory
 from refl.text import as_text, one_line, visible
 
 
@@ -112,7 +114,7 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     plan.files = sorted(path for path in subject.paths if files.state(workspace.root, path))
     newest = (workspace.ledger.touching(path)[:1] for path in sorted(subject.paths))
     entries = [workspace.ledger.load(id) for id in dict.fromkeys(i for ids in newest for i in ids)]
-    for _, change in finding.shelved(workspace):
+    for _, change in finding.shelved(workspace, subject):
         if change.id in subject.ids:
             plan.changes.append(change.id)
             entries.append(change)
@@ -120,18 +122,18 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
             plan.quoting.append(change.id)
     plan.quoting += [id for id in _reasons_with(workspace, subject) if id not in plan.quoting]
     plan.entries = [f"{change.id}  {one_line(change.text or change.summary)}" for change in entries]
-    offered = suggestions.load(workspace).open
+    offered = suggestions.load(workspace, subject.owners).open
     kept = subject.remaining(offered.values())
     plan.suggestions = [id for id in offered if id not in kept]
     plan.entries += [f"{id}  suggested: {one_line(offered[id].text)}" for id in plan.suggestions]
     plan.quoting += [id for id in kept if kept[id] != offered[id]]
     if episodes.exist(workspace.layout):
-        with episodes.opened(workspace.layout) as db:
-            plan.turns = max(map(len, turns.matching(db, subject)))
-    plan.counts = sum(map(subject.has_count, events.of(workspace.layout)))
+        with episodes.opened(workspace.layout) as recorded:
+            plan.turns = max(map(len, turns.matching(recorded, subject)))
+    plan.counts = len(counted.matching(workspace.layout, subject))
     with open_queue(workspace.layout) as queue:
         plan.jobs = len(queue.matching(subject.has_part))
-    parts = finding.recorded_parts(workspace)
+    parts = finding.recorded_parts(workspace, subject)
     plan.users = sorted({user for id, user in parts if user and subject.has_part(id, user)})
     plan.remains = _remains(workspace, subject, changes)
     return plan
@@ -152,7 +154,8 @@ def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> l
     for change in (*derived, *of_sessions):
         found |= dict.fromkeys(change.paths, f"has the change {change.id}, which came of it")
     if subject.texts:
-        for path in ledger.approved():
+        folders = [*subject.folders, "skills"] if subject.folders else [""]
+        for path in (path for folder in folders for path in ledger.approved(folder)):
             content = files.read(workspace.root, path)
             if content and subject.is_in(as_text(content.data) or ""):
                 found[path] = "has the same words"
@@ -163,27 +166,33 @@ def _remains(workspace: Workspace, subject: Subject, changes: list[Change]) -> l
     ]
 
 
-def _keep_from_being_read(workspace: Workspace, subject: Subject) -> None:
+def _erase_recorded(layout: Layout, subject: Subject) -> None:
+    """The turns go last, since a second try finds the rest by them."""
+    if not episodes.exist(layout):
+        _keep_from_being_read(layout, subject, {})
+        counted.erase(layout, subject, [])
+        return
+    with episodes.opened(layout) as recorded:
+        said, items = turns.matching(recorded, subject)
+        _keep_from_being_read(layout, subject, turns.last_recorded(recorded, said))
+        counted.erase(layout, subject, ids := [each.id for each in said])
+        recorded.erase(ids, [each.row for each in items])
+
+
+def _keep_from_being_read(layout: Layout, subject: Subject, last: dict[Part, float]) -> None:
     """A session that only loses some turns can still teach what refl has not yet seen of it."""
     now = time.time()
-    times: dict[purged.Part, float] = {}
-    if episodes.exist(workspace.layout):
-        with episodes.opened(workspace.layout) as db:
-            for part, last in turns.last_recorded(db, subject).items():
-                times[part] = min(last, now)
+    times: dict[purged.Part, float] = {part: min(until, now) for part, until in last.items()}
     users = (subject.user, "") if subject.user else (None,)
     times |= {(session, user): now for session in subject.sessions for user in users}
-    purged.note(workspace.layout, times)
+    purged.note(layout, times)
 
 
 def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
     layout, inbox = workspace.layout, workspace.whole_inbox
-    _keep_from_being_read(workspace, subject)
     with open_queue(layout) as queue:
         queue.erase(subject.has_part)
-    if episodes.exist(layout):
-        with episodes.opened(layout) as db:
-            turns.erase(db, subject)
+    _erase_recorded(layout, subject)
     with closing(Bookmarks(layout)) as bookmarks:
         quoted = {each.session for each in subject.quotes}
         bookmarks.erase(
@@ -191,7 +200,7 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
                 subject.has_part(session, user) or (session in quoted and not subject.spares(user))
             )
         )
-    for shelf, change in finding.shelved(workspace):
+    for shelf, change in finding.shelved(workspace, subject):
         if change.id in subject.ids:
             evaluations.discard(workspace, change)
         elif (kept := subject.without(change)) != change:
@@ -200,14 +209,10 @@ def _erase_local_state(workspace: Workspace, subject: Subject) -> None:
         inbox.set_reason(id, purges.SUMMARY)
     for id in subject.ids:
         inbox.erase(id)
-    with suggestions.updating(workspace) as saved:
+    with suggestions.updating(workspace, subject.owners) as saved:
         saved.open = subject.remaining(saved.open.values())
         if subject.is_whole_user:
             saved.closed = {key: of for key, of in saved.closed.items() if of != subject.folder}
-    names = (path.split("/")[-2] for path in subject.paths if path.endswith(f"/{SKILL_FILE}"))
-    keys = {usage.key_of("skill", name) for name in names}
-    usage.erase(layout, keys | {usage.key_of("memory", id) for id in subject.ids})
-    events.erase(layout, subject.has_count)
     for job in layout.state.glob("queue/*.json"):
         with suppress(FileNotFoundError):  # a worker has just finished it
             if _reads_subject(job.read_text("utf-8"), subject):

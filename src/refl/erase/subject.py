@@ -1,13 +1,13 @@
 """What is to be erased, and what is not."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from refl.formats.memory import SHARED, folder_for
 from refl.propose.suggestions import Suggestion
 from refl.recall.tally import Event
 from refl.store.change import Change, Evidence
-from refl.store.layout import USERS
+from refl.store.owners import EVERYONE, MIXED, owner_of
 from refl.text import one_line
 
 # A shorter text, such as "yes", is in many places that have nothing to do with the entry.
@@ -25,19 +25,25 @@ class Subject:
     texts: set[str] = field(default_factory=set)  # every wording that those memories had
     quotes: set[Evidence] = field(default_factory=set)
     suggestion: Suggestion | None = None  # if one was named
-    spared_turns: dict[str, list[str]] = field(default_factory=dict)  # by session
+    # What those whom it spares said in a session of this id, a line for each turn.
+    spared_turns: Callable[[str], list[str]] = lambda _: []
 
     @property
     def folders(self) -> list[str] | None:
         """Of those who are not spared. None stands for everyone."""
         return [self.folder, SHARED] if self.folder else None
 
+    @property
+    def owners(self) -> list[str] | None:
+        """The same for changes and suggestions, as `store.owners` names them."""
+        return [self.folder, EVERYONE, MIXED] if self.folder else None
+
     def spares(self, user: str | None) -> bool:
         return bool(self.folder and user and folder_for(user) != self.folder)
 
     def spares_change(self, change: Change) -> bool:
         owners = {owner_of(path) for path in change.paths}
-        return bool(self.folder and owners) and not owners & {None, self.folder}
+        return bool(self.folder and owners) and not owners & {EVERYONE, self.folder}
 
     def has_part(self, session: str, user: str | None) -> bool:
         """Whether all that this user said in this session goes."""
@@ -50,14 +56,15 @@ class Subject:
 
     def has_session_of(self, change: Change) -> bool:
         """Two users can have the same session id, and a shared change may be the other's."""
+        if not self.has_session(change.session) or self.spares_change(change):
+            return False
         evidence = change.evidence
-        is_anothers = bool(evidence) and all(self._spares_quote(change, each) for each in evidence)
-        return self.has_session(change.session) and not (is_anothers or self.spares_change(change))
+        return not (evidence and all(self._spares_quote(change, each) for each in evidence))
 
     def _spares_quote(self, change: Change, evidence: Evidence) -> bool:
-        if self.folder in map(owner_of, change.paths):
+        if self.folder in map(owner_of, change.paths) or not self.has_session(evidence.session):
             return False
-        turns = self.spared_turns.get(evidence.session or "", ())
+        turns = self.spared_turns(evidence.session or "")
         return any(one_line(evidence.quote) in turn for turn in turns)
 
     def has_session(self, session: str | None) -> bool:
@@ -113,11 +120,6 @@ class Subject:
             may_hold_it = self.is_in(each.before) or draft.session in quoted_sessions
             kept[each.id] = replace(each, draft=draft, before="" if may_hold_it else each.before)
         return kept
-
-
-def owner_of(path: str) -> str | None:
-    """The folder of the named user whose file this is."""
-    return "/".join(path.split("/")[:3]) if path.startswith(f"{USERS}/") else None
 
 
 def wording_of(text: str) -> str:

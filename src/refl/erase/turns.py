@@ -30,19 +30,13 @@ def matching(episodes: Episodes, subject: Subject) -> tuple[list[Recorded], list
     return turns, items
 
 
-def last_recorded(episodes: Episodes, subject: Subject) -> dict[Part, float]:
-    """Of each session and user that will lose a turn, a time just after the last recorded one."""
-    parts = {Part(each.session, each.user) for each in matching(episodes, subject)[0]}
+def last_recorded(episodes: Episodes, turns: list[Recorded]) -> dict[Part, float]:
+    """Of each session and user that has one of these, a time just after its last recorded turn."""
     return {
         part: max((turn.time for turn in episodes.turns_of(session)), default=0) + 1
-        for part in parts
+        for part in {Part(each.session, each.user) for each in turns}
         for session in episodes.sessions_named(*part)
     }
-
-
-def erase(episodes: Episodes, subject: Subject) -> None:
-    turns, items = matching(episodes, subject)
-    episodes.erase([each.id for each in turns], [each.row for each in items])
 
 
 def _strings(value: object) -> str:

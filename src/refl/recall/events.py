@@ -3,7 +3,7 @@
 Each lesson that each session is served has a row, so those are counted by the database.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from refl.formats.memory import folder_for
@@ -17,10 +17,6 @@ def of(layout: Layout, folders: Collection[str] | None = None) -> list[Event]:
     """Of the users whose entries are in these folders. None stands for everyone."""
     found = counts.of(layout).select(f"SELECT {EVENT_COLUMNS} FROM noted", (), folders)
     return list(map(Event._make, found))
-
-
-def erase(layout: Layout, is_meant: Callable[[Event], bool]) -> None:
-    counts.of(layout).erase_events(list(filter(is_meant, of(layout))), None)
 
 
 class Noted(NamedTuple):

@@ -5,7 +5,7 @@ The log is folded into a SQLite file when it has grown, or when the counts are a
 """
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from refl.errors import ReflError
@@ -48,9 +48,3 @@ def counts(layout: Layout) -> dict[str, Use]:
     from refl.recall.counts import of
 
     return of(layout).uses()
-
-
-def erase(layout: Layout, keys: Collection[str]) -> None:
-    from refl.recall.counts import of
-
-    of(layout).erase_uses(keys)

@@ -69,6 +69,7 @@ class EmbeddedEpisodes(Episodes):
             self._db.execute(f"DELETE FROM history WHERE row {_AMONG}", (json.dumps([*items]),))
             if rows := [each.row for each in self.with_ids(ids)]:
                 self._drop(rows)
+        self._texts = archive.Texts(self._db)  # a new block may get an erased one's row
         self._db.execute("VACUUM")  # earlier writes may have left copies in unused space
 
     def compact(self, before: float) -> Compaction:

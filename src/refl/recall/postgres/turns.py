@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from refl.recall.postgres.vectors import PostgresVectors
-
 from refl.recall import terms
 from refl.recall.postgres import turn_terms
 from refl.recall.postgres.episode_tables import SCHEMA
 from refl.recall.postgres.keys import loaded, owner_of, stored
 from refl.recall.postgres.turn_archive import Texts
+from refl.recall.postgres.vectors import PostgresVectors
 from refl.recall.query import View
 from refl.recall.turns import PLACE_BITS, SPOKEN, Mention, Recorded, Turns
 from refl.store.layout import Layout
