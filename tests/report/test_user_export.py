@@ -85,6 +85,13 @@ def test_an_export_is_whole_and_private_and_a_purge_leaves_nothing_of_it(filled,
     assert refl("export", "--user", "bob").json == bobs and filled.verify().ok
 
 
+def test_a_purge_reaches_the_reason_for_another_users_approval(store):
+    store.approve(store.remember(words := "My cat is called xylocat.", "ana").staged[0].id)
+    store.approve(store.remember("I keep fish.", "bob").staged[0].id, reason=f"Unlike: {words}")
+    store.purge(user="ana")
+    assert "xylo" not in all_that_is_kept(store) and store.export_user("bob")["entries"]
+
+
 def test_a_rollback_over_several_users_shows_only_ones_own_part(store):
     for user, word in USERS.items():
         store.approve(store.remember(f"I am {word}.", user, author="bot").staged[0].id)

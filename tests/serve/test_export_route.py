@@ -2,6 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
+from refl.recall.warm import counting
 from service import ok
 from support import said
 
@@ -14,6 +15,16 @@ def test_a_user_of_any_name_is_exported(store, served, reviewer, user):
     assert exported == store.export_user(user) == ok(served.reviewer(user).get(path))
     assert [each["messages"][0]["content"] for each in exported["sessions"]] == [
         "The kiln is cold."
+    ]
+
+
+def test_what_was_served_just_before_an_erasure_goes_too(backend, store, agent, reviewer):
+    store.approve(store.remember("I keep fish.", "ana").staged[0].id)
+    assert ok(agent.post("/v1/recall", json={"query": "fish", "user": "ana", "session": "s1"}))
+    ok(reviewer.delete("/v1/users/ana"))
+    counting.finish_all()
+    assert [kind for kind, each in ok(reviewer.get("/v1/users/ana/export")).items() if each] == [
+        "user"
     ]
 
 

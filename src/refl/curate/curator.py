@@ -75,7 +75,10 @@ def curate(
 
 
 def _insights(workspace: Workspace, proposals: Proposals) -> Staging:
-    with admission(workspace) as gate, helpers_for(workspace.settings, None) as helpers:
+    with (
+        admission(workspace) as gate,
+        helpers_for(workspace.settings, None, layout=workspace.layout) as helpers,
+    ):
         if any(item.entry and item.entry.traits.is_derived for item in gate.known.pending()):
             return Staging()  # a large store has topics without end, so a few wait at a time
         newest = gate.known.approved.newest(_INSIGHT_REACH)

@@ -3,11 +3,13 @@
 from refl.erase.subject import Subject
 from refl.recall import counts, events, usage
 from refl.recall.tally import Event
+from refl.recall.warm import counting
 from refl.store.layout import Layout
 from refl.store.paths import SKILL_FILE
 
 
 def matching(layout: Layout, subject: Subject) -> list[Event]:
+    counting.finish_all()  # what a service in this process has served, and not yet counted
     return list(filter(subject.has_count, events.of(layout, subject.folders)))
 
 

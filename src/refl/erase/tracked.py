@@ -12,13 +12,15 @@ from refl.propose.workspace import Workspace
 from refl.store import files, purges, receipts, signatures
 from refl.store.change import Change
 from refl.store.layout import CONTENT_FOLDERS, RECEIPTS
+from refl.store.ledger import Ledger
+from refl.store.ledger_owners import not_of_users
 from refl.store.paths import SKILL_FILE
 
 
 def redacted(workspace: Workspace, subject: Subject) -> list[Change]:
     """The approved changes that hold any of the subject, as they are to be from now on."""
     found = []
-    for id in workspace.ledger.ids():
+    for id in _may_hold(workspace.ledger, subject):
         change = workspace.ledger.load(id)
         new = subject.without(change)
         kept = tuple(file for file in change.files if file.path not in subject.paths)
@@ -38,6 +40,15 @@ def redacted(workspace: Workspace, subject: Subject) -> list[Change]:
         if new != change:
             found.append(replace(new, purged=True))
     return found
+
+
+def _may_hold(ledger: Ledger, subject: Subject) -> list[str]:
+    """Of a user who is spared, only the reason for an approval can have the subject's words."""
+    if not subject.folder:
+        return ledger.ids()
+    with_reasons = ledger.linked("approved with", "reason")
+    ids = {*ledger.touching(subject.folder), *not_of_users(ledger), *with_reasons}
+    return sorted(sorted(ids), key=ledger.approved_at, reverse=True)
 
 
 def contents(

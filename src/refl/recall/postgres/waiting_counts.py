@@ -5,7 +5,7 @@ database: a kill then loses its last second's counts, or those since the databas
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -48,7 +48,11 @@ def add(layout: Layout, uses: Iterable[tuple[str, Use]] = (), events: Iterable[E
     _write(layout, own)
 
 
-def flush() -> None:
+def _tell(lost: int, error: ReflError) -> None:
+    notify(f"{lost:,} counts of use were lost: {error}")
+
+
+def flush(on_loss: Callable[[int, ReflError], None] = _tell) -> None:
     """What the database cannot take now goes on waiting, up to a limit."""
     with _writing:
         with _changing:
@@ -62,16 +66,16 @@ def flush() -> None:
                     with _changing:
                         _waiting.setdefault(layout, _Waiting()).add(own.uses.items(), own.events)
                 else:
-                    notify(f"{len(own):,} counts of use were lost: {error}")
+                    on_loss(len(own), error)
 
 
 @contextmanager
-def buffered() -> Iterator[None]:
+def buffered(on_loss: Callable[[int, ReflError], None] = _tell) -> Iterator[None]:
     stop = threading.Event()
 
     def keep_flushing() -> None:
         while not stop.wait(_SECONDS):
-            flush()
+            flush(on_loss)
 
     thread = threading.Thread(target=keep_flushing, name="refl-counts", daemon=True)
     _servers.append(stop)
@@ -83,7 +87,7 @@ def buffered() -> Iterator[None]:
             _servers.remove(stop)
         stop.set()
         thread.join()
-        flush()
+        flush(on_loss)
 
 
 def _write(layout: Layout, own: _Waiting) -> None:
