@@ -12,8 +12,9 @@ import statistics
 import sys
 import time
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, chdir, closing
 from pathlib import Path
+from unittest.mock import patch
 
 from refl import Store
 from refl.propose import suggestions
@@ -92,12 +93,13 @@ def main() -> int:
 
     misses = 0
     for backend in ("embedded", "postgres")[: 1 if options.embedded_only else 2]:
-        with scratch_folder() as folder, ExitStack() as stack:
+        with scratch_folder() as folder, chdir(folder), ExitStack() as stack:
             server = stack.enter_context(Server()) if backend == "postgres" else None
             stores = []
             for users in options.users:
                 database = stack.enter_context(server.database()) if server else None
-                stores.append(crowded(folder / str(users), users, options.entries, database))
+                with patch("os.fsync"):  # only while filling
+                    stores.append(crowded(folder / str(users), users, options.entries, database))
             few, many = medians(stores)
         print(f"{backend}: median ms with {options.users[0]} and {options.users[1]} other users")
         for name in few:

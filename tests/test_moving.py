@@ -84,7 +84,9 @@ def test_commands_say_when_they_see_only_part_of_the_state(store, database, refl
 
     def problems(env=()):
         with patch.dict(os.environ, env):
-            checks = takewhile(lambda each: each.name in ("git", "store", "database"), examine())
+            checks = takewhile(
+                lambda each: each.name in ("git", "store", "database", "jobs"), examine()
+            )
             return " ".join(each.message for each in checks)
 
     assert all(words in problems(env=with_it) for words in ("not in use yet", "refl migrate"))
@@ -108,3 +110,10 @@ def test_a_second_empty_database_is_noticed(store, database, postgres_server, ca
 
 def test_without_a_database_there_is_nowhere_to_move_to(store, refl):
     assert "--database" in refl("migrate", code=2).err
+
+
+def test_doctor_tells_of_an_outage_and_goes_on(store, on_postgres, postgres_server):
+    with postgres_server.down():
+        checks = {each.name: each for each in examine()}
+    assert checks["database"].status == "problem" and checks["budget"].status == "ok"
+    assert "not available" in checks["database"].message and PASSWORD not in repr(checks)

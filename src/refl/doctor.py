@@ -1,6 +1,6 @@
 """Checks on the whole set-up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from refl.enforce.examples import require_examples_hold
 from refl.enforce.in_force import in_force
 from refl.errors import ReflError
 from refl.formats import memory
-from refl.learn.budget import Budget
+from refl.learn.budget import Budget, budget_for
+from refl.learn.jobs import open_queue
 from refl.models import choice, health, library
 from refl.models.health import Check
 from refl.propose.personal import is_about_a_person
@@ -18,7 +19,7 @@ from refl.propose.workspace import Workspace
 from refl.store import database_mark, project, settings, together
 from refl.store.git import Git
 from refl.store.layout import Layout, existing_store
-from refl.store.postgres.health import described
+from refl.store.postgres.health import health_of
 from refl.sync import health as connections
 from refl.text import count
 
@@ -26,12 +27,14 @@ _MOST_NAMED = 20
 
 
 def examine(store: str | None = None) -> Iterator[Check]:
-    root = existing_store(store)
+    root, usable = existing_store(store), None
     values = settings.load(root)
     yield health.attempt("git", lambda: f"commits as {Git(root or Path.cwd()).require_identity()}")
     if root:
         yield Check("store", "ok", f"{root}; `refl verify` checks its files")
-        yield from _database(Layout.at(root))
+        if (yield from _state(Layout.at(root))):
+            usable = Layout.at(root)
+            yield from _jobs(usable)
         yield from _personal_entries(root)
         yield from connections.check_all(Layout.at(root))
         yield from _rules(_in_view(root, store))
@@ -39,14 +42,34 @@ def examine(store: str | None = None) -> Iterator[Check]:
         yield Check("store", "not-checked", "There is none yet; `refl init` makes one.")
     yield from health.check_all(values)
     yield from _readers(values)
-    yield health.attempt("budget", partial(_use_of, Budget(values["daily_tokens"])))
+    yield health.attempt("budget", partial(_use_of, budget_for(values["daily_tokens"], usable)))
 
 
-def _database(layout: Layout) -> Iterator[Check]:
-    if layout.database:
-        yield health.attempt("database", partial(described, layout, moving.SCHEMAS))
+def _state(layout: Layout) -> Generator[Check, None, bool]:
+    """Returns whether it can be read. A database that is not in use yet is left so."""
+    is_usable = True
+    try:
+        if layout.database:
+            description, is_usable = health_of(layout, moving.SCHEMAS)
+            yield Check("database", "ok", description)
+    except ReflError as error:
+        is_usable = False
+        yield Check("database", "problem", str(error))
     if problem := database_mark.missed(layout) or moving.unmoved(layout):
         yield Check("database", "problem", str(problem))
+    return is_usable
+
+
+def _jobs(layout: Layout) -> Iterator[Check]:
+    try:
+        with open_queue(layout) as queue:
+            failed = queue.counts()["failed"]
+    except ReflError as error:
+        yield Check("jobs", "problem", str(error))
+        return
+    if failed:
+        told = f"{count(failed, 'published session')} could not be learned; see `refl jobs`."
+        yield Check("jobs", "problem", told)
 
 
 def _personal_entries(root: Path) -> Iterator[Check]:

@@ -2,8 +2,10 @@
 
 import pytest
 
+from refl import Store
+from refl.api.store_pair import StorePair
 from refl.errors import BadInput, NotFound
-from refl.store import limits, records
+from refl.store import limits, records, together
 
 pytestmark = pytest.mark.usefixtures("backend")
 THINGS = ["apples", "bicycles", "candles", "drums", "engines", "ferns", "globes"]
@@ -143,3 +145,15 @@ def test_one_users_work_reads_nothing_of_other_users(store, monkeypatch):
     for state in ("pending", "rejected", "approved"):
         assert reviewer.changes(state).changes
     assert read and not [path for path in read if "/bo/" in path]
+
+
+def test_both_stores_of_a_project_are_one_list(backend, project, monkeypatch):
+    monkeypatch.chdir(project)
+    team = Store.init(project)
+    pair = StorePair(together.around(project))
+    for number, thing in enumerate(THINGS):
+        stage(team if number % 2 else pair.own(), thing)
+    assert all_pages(pair, "pending") == pair.pending() and pair.count() == 7
+    shown = {each.id: each.sha256 for each in pair.pending()}
+    assert not pair.approve_each(list(shown), shown=shown).failed
+    assert all_pages(pair, "approved") == pair.log()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from heapq import nlargest
 from itertools import zip_longest
 from typing import Literal
@@ -20,7 +21,7 @@ Fate = Literal[
     "pending", "approved", "rejected", "rolled back", "stated"
 ]  # by a file of the project
 
-_MOST_NEIGHBOURS = 12
+_MOST_NEIGHBOURS, _MOST_REMEMBERED = 12, 32
 _MOST_PER_TERM = 40  # keeps the work for one lesson from growing with the queue
 
 
@@ -51,6 +52,8 @@ class Item:
 class Known:
     def __init__(self, ledger: Ledger, approved: ApprovedEntries, undone: Iterable[str]) -> None:
         self._ledger, self.approved = ledger, approved
+        # One lesson is asked about several times on its way into the queue.
+        self._approved_near = lru_cache(_MOST_REMEMBERED)(approved.near)
         self._items: dict[str, Item] = {}
         self._by_key: dict[str, str] = {}
         self._by_term: dict[str, list[str]] = defaultdict(list)
@@ -100,7 +103,7 @@ class Known:
             for id in ids[-_MOST_PER_TERM:]:
                 shared[id] += 1 / len(ids)  # a rare term says more
         items = map(self._items.get, nlargest(_MOST_NEIGHBOURS, shared, shared.__getitem__))
-        in_force = self._in_force(self.approved.near(text, _MOST_NEIGHBOURS))
+        in_force = self._in_force(self._approved_near(text, _MOST_NEIGHBOURS))
         return [(item, item.entry) for item in (*in_force, *items) if item and item.entry]
 
     def newest(self, k: int) -> list[Item]:

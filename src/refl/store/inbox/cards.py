@@ -71,7 +71,8 @@ def label(relation: str, target: str) -> int:
 
 def _links(change: Change) -> Iterator[tuple[str, str | None]]:
     yield from (("path", change.paths[0]), ("replaces", change.replaces))
-    yield from (("session", each.session) for each in (change, *change.evidence))
+    yield "session", change.session
+    yield from (("session", each.session) for each in change.evidence)
     yield from (("lesson", key) for key in change.lesson_keys)
     yield from (("derived_from", id) for id in change.derived_from)
     relation = _stem_relation(owner_of_all(change.paths) == EVERYONE)

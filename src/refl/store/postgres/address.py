@@ -20,7 +20,10 @@ _DEFAULTS = {
 def parameters(url: str) -> dict[str, Any]:
     """The arguments of `psycopg.connect`."""
     if not (find_spec("psycopg") and find_spec("psycopg_pool")):
-        raise BadInput("A database needs the extra `serve`", "Run `pip install 'refl-cli[serve]'`.")
+        raise BadInput(
+            "A database needs the extra `serve`",
+            "In refl's checkout, run `pip install '.[serve]'`.",
+        )
     from psycopg import ProgrammingError
     from psycopg.conninfo import conninfo_to_dict
 

@@ -1,6 +1,7 @@
 """Looking a database over, without writing to it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from refl.store.layout import Layout
 from refl.store.postgres.address import shown
@@ -9,7 +10,12 @@ from refl.store.postgres.errors import explaining
 from refl.store.postgres.schema import Schema, is_founded, require_known, require_store
 
 
-def described(layout: Layout, schemas: Sequence[Schema]) -> str:
+class Health(NamedTuple):
+    description: str
+    is_in_use: bool
+
+
+def health_of(layout: Layout, schemas: Sequence[Schema]) -> Health:
     """Raises if this store cannot use it."""
     assert layout.database
     name = shown(layout.database)
@@ -19,10 +25,10 @@ def described(layout: Layout, schemas: Sequence[Schema]) -> str:
         facts = [f"PostgreSQL {db.info.server_version // 10_000}"]
         vector = db.execute("SELECT FROM pg_available_extensions WHERE name = 'vector'").rowcount
         facts.append("with pgvector" if vector else "without pgvector, which an embedder needs")
-        if is_founded(db, name):
+        if is_in_use := is_founded(db, name):
             require_store(db, id_of(layout), name)
             for schema in schemas:
                 require_known(db, schema, name)
         else:
             facts.append("not in use yet")
-    return f"{name}: {', '.join(facts)}"
+    return Health(f"{name}: {', '.join(facts)}", is_in_use)
