@@ -123,6 +123,19 @@ def test_a_full_queue_stops_only_its_own_user(store, monkeypatch):
     assert stage(store, "drums", "bo") and stage(store, "drums")
 
 
+def test_one_user_cannot_fill_the_shared_queue(store, keep, monkeypatch):
+    monkeypatch.setattr(limits, "SHARED_OF_A_USER", 1)
+    shared = keep("The port is 1.").id
+    (first,) = store.remember("The port is 2.", "ann", supersedes=shared, session="s1").staged
+    store.remember("The port is 2.", "ann", supersedes=shared, session="s2")  # only more evidence
+    with pytest.raises(BadInput, match="shared changes from this user"):
+        store.remember("The port is 3.", "ann", supersedes=shared)
+    assert store.remember("The port is 3.", "bo", supersedes=shared).staged
+    assert stage(store, "apples", "ann")
+    store.reject(first.id)
+    assert store.remember("The port is 4.", "ann", supersedes=shared).staged
+
+
 def test_one_users_work_reads_nothing_of_other_users(store, monkeypatch):
     others = [stage(store, thing, "bo") for thing in THINGS]
     store.reject(others[0].id)

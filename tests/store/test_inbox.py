@@ -78,7 +78,7 @@ def test_changes_are_found_by_what_they_are_about(inbox, staged):
     assert found(inbox, words=["npm,", "100%"]) == ["Use pnpm."]
     assert found(inbox, words=["GRÖSSE"]) == ["Größe matters."]
     assert found(inbox, words=["_"]) == found(inbox, kind="pro") == []
-    assert [inbox.count_pending(each) for each in ("", ANN, "memories/users/bo")] == [1, 1, 0]
+    assert [inbox.count(Wanted(owners=each)) for each in ([""], [ANN], [], None)] == [1, 1, 0, 3]
 
 
 def test_like_lessons_are_found_among_users_or_among_shared_ones(inbox, staged):

@@ -102,4 +102,4 @@ def test_34_work_trees_in_use_at_once_keep_their_own_caches(
     with closing(Ledger(layouts[0])) as there, closing(Ledger(layouts[1])) as here:
         assert change.id in there and change.id not in here
     purges.drop_caches(layouts[1])
-    assert not any(file.exists() for file in layouts[0].caches.glob("ledger-*"))
+    assert not any(file.stat().st_size for file in layouts[0].caches.glob("ledger-*"))

@@ -11,7 +11,7 @@ from refl.propose.workspace import Workspace
 from refl.secrets import redact, redaction
 from refl.store import limits
 from refl.store.change import Change, Edits
-from refl.store.files import Content
+from refl.store.files import Content, sha256
 from refl.store.inbox import Wanted
 from refl.store.owners import EVERYONE, owner_of_all
 from refl.store.paths import is_memory
@@ -72,19 +72,32 @@ def stage(workspace: Workspace, draft: Change, pending: Iterable[Change] | None 
         if same_effect(other, change):
             return Staging(skipped=[Skipped(f"already pending as {other.id}", other.id)])
     if not (change.replaces or change.reverts):
-        _require_room(workspace, owner_of_all(change.paths))
+        change = replace(change, proposer_tag=_proposer_tag(workspace, change))
+        _require_room(workspace, change)
     workspace.inbox.add(change)
     return Staging([replace(change, stale=checks.stale_reason(workspace, change) is not None)])
 
 
-def _require_room(workspace: Workspace, owner: str) -> None:
-    """Each user has a queue of their own, so that one who fills it stops nobody else."""
-    if workspace.inbox.count_pending(owner) >= limits.QUEUE:
-        whose = "all users" if owner == EVERYONE else "this user"
-        raise BadInput(
-            f"{limits.QUEUE:,} changes for {whose} are pending, which is the limit",
-            "Review some, or set a batch aside with `refl reject --all --session ID`.",
-        )
+def _proposer_tag(workspace: Workspace, change: Change) -> str | None:
+    """Too short to tell who it was, since a shared change outlasts a purge of that user."""
+    user = workspace.scope.user if workspace.scope else None
+    return sha256(user.encode())[:4] if user and owner_of_all(change.paths) == EVERYONE else None
+
+
+def _require_room(workspace: Workspace, change: Change) -> None:
+    """A user who fills their own queue, or their part of the shared one, stops nobody else."""
+    owner = owner_of_all(change.paths)
+    whose = "all users" if owner == EVERYONE else "this user"
+    queues = {f"changes for {whose}": (Wanted(owners=[owner]), limits.QUEUE)}
+    if tag := change.proposer_tag:
+        part = Wanted(link=("proposer", tag))
+        queues["shared changes from this user"] = part, limits.SHARED_OF_A_USER
+    for what, (wanted, most) in queues.items():
+        if workspace.inbox.count(wanted) >= most:
+            raise BadInput(
+                f"{most:,} {what} are pending, which is the limit",
+                "Review some, or set a batch aside with `refl reject --all --session ID`.",
+            )
 
 
 def restage(

@@ -37,15 +37,14 @@ class UserInbox(Inbox):
         return self.find(Wanted(shelf)), []
 
     def find(self, wanted: Wanted) -> list[Change]:
-        owners = [o for o in self._scope.owners if wanted.owners is None or o in wanted.owners]
-        cards = self._whole.catalog.cards(wanted._replace(owners=owners))
+        cards = self._whole.catalog.cards(self._narrowed(wanted))
         # What many users taught is proposed for all, and need not be read to be left out.
         sources = {"", *self._approved({card.source for card in cards if card.source})}
         ids = [card.id for card in cards if card.source in sources]
         return list(filter(self._sees, self._whole.load_each(ids, wanted.shelf)[0]))
 
-    def count_pending(self, owner: str) -> int:
-        return self._whole.count_pending(owner) if owner in self._scope.owners else 0
+    def count(self, wanted: Wanted) -> int:
+        return self._whole.count(self._narrowed(wanted))
 
     def rejection_reason(self, id: str) -> str | None:
         return self._whole.rejection_reason(id) if self.has(id, "rejected") else None
@@ -76,6 +75,10 @@ class UserInbox(Inbox):
 
     def at_once(self) -> AbstractContextManager[object]:
         return self._whole.at_once()
+
+    def _narrowed(self, wanted: Wanted) -> Wanted:
+        owners = [o for o in self._scope.owners if wanted.owners is None or o in wanted.owners]
+        return wanted._replace(owners=owners)
 
     def _require(self, id: str, shelf: Shelf) -> None:
         """If it was seen and has just left the shelf, the whole inbox says so."""

@@ -33,9 +33,12 @@ def as_pending(workspace: Workspace, change: Change) -> Change:
 
 
 def _shelved(workspace: Workspace, shelf: Shelf, user: str | None) -> list[Change]:
-    if user is not None:
-        return workspace.inbox.find(Wanted(shelf, owners=[folder_for(user), MIXED]))
-    changes, damaged = workspace.inbox.load_all(shelf)
+    inbox = workspace.whole_inbox
+    if user is None:
+        changes, damaged = inbox.load_all(shelf)
+    else:
+        cards = inbox.catalog.cards(Wanted(shelf, owners=[folder_for(user), MIXED]))
+        changes, damaged = inbox.load_each([card.id for card in cards], shelf)
     for error in damaged if shelf == "inbox" else ():
         notify(str(error))
     return changes

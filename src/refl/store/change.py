@@ -116,6 +116,8 @@ class Change:
     findings: tuple[Flag, ...] = ()
     provisional: bool = False  # made by the rules because a model failed; `learn` asks it again
     staged_from: str | None = None  # the project in which a private change was proposed
+    # If a named user proposed it for everyone, a hash of theirs. Only the inbox keeps it.
+    proposer_tag: str | None = field(default=None, compare=False)
     blobs: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     sha256: str = ""
     approval: Approval | None = None

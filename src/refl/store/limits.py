@@ -10,6 +10,7 @@ DOWNLOAD_BYTES, LISTING_BYTES = 300 * 2**20, 64 * 2**20  # of a repository that 
 SILENT_SECONDS, DOWNLOAD_SECONDS = 30, 600
 FOLDER_DEPTH = 32
 QUEUE = 10_000  # pending changes of each named user, and shared ones
+SHARED_OF_A_USER = 200  # of those shared ones
 
 
 def require_size(name: object, size: int, most: int, next_step: str) -> None:

@@ -92,7 +92,7 @@ def drop_caches(layout: Layout) -> None:
 
 
 def _made_link(cache: Path) -> bool:
-    """Put a link to a new name in a cache's place, where the system allows links.
+    """Put a link to a new, empty file in a cache's place, where the system allows links.
 
     A running process may still have the old cache open. If the new one had the same name, that
     process would take the new one's journal for its own, and delete it.
@@ -100,6 +100,7 @@ def _made_link(cache: Path) -> bool:
     fresh = f"{cache.name}.{os.urandom(4).hex()}"
     link = cache.with_name(f"{fresh}.link")
     with suppress(OSError):
+        cache.with_name(fresh).touch()  # a link to nothing would stop some backups
         link.symlink_to(fresh)
         link.replace(cache)
         return True

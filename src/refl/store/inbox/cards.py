@@ -71,7 +71,7 @@ def label(relation: str, target: str) -> int:
 
 def _links(change: Change) -> Iterator[tuple[str, str | None]]:
     yield from (("path", change.paths[0]), ("replaces", change.replaces))
-    yield "session", change.session
+    yield from (("session", change.session), ("proposer", change.proposer_tag))
     yield from (("session", each.session) for each in change.evidence)
     yield from (("lesson", key) for key in change.lesson_keys)
     yield from (("derived_from", id) for id in change.derived_from)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Shelf = Literal["inbox", "rejected", "replaced", "purged"]
 SHELVES: tuple[Shelf, ...] = ("inbox", "rejected", "replaced")
 
-Relation = Literal["session", "lesson", "replaces", "derived_from", "path"]
+Relation = Literal["session", "lesson", "replaces", "derived_from", "path", "proposer"]
 Loaded = tuple[list[Change], list[BadInput]]  # the readable changes, and an error for each other
 
 
@@ -53,7 +53,8 @@ class Inbox(ABC):
         """Oldest first, without the damaged ones."""
 
     @abstractmethod
-    def count_pending(self, owner: str) -> int: ...
+    def count(self, wanted: Wanted) -> int:
+        """For the limits, so it includes shared changes that a user does not see."""
 
     @abstractmethod
     def rejection_reason(self, id: str) -> str | None: ...
@@ -94,8 +95,8 @@ class WholeInbox(Inbox):
     def find(self, wanted: Wanted) -> list[Change]:
         return self.load_each([card.id for card in self.catalog.cards(wanted)], wanted.shelf)[0]
 
-    def count_pending(self, owner: str) -> int:
-        return self.catalog.count(Wanted(owners=[owner]))
+    def count(self, wanted: Wanted) -> int:
+        return self.catalog.count(wanted)
 
     @abstractmethod
     def load_each(self, ids: Sequence[str], shelf: Shelf = "inbox") -> Loaded:
@@ -121,11 +122,15 @@ class WholeInbox(Inbox):
             change = records.parse_detail(records.parse_head(record), record)
             if change.id != id:
                 raise ValueError("its content does not match its name")
-        return replace(change, provisional=bool(record.get("provisional")), store=self._layout.root)
+            tag = records.string(record.get("proposer_tag", "")) or None
+        provisional = bool(record.get("provisional"))
+        return replace(change, provisional=provisional, proposer_tag=tag, store=self._layout.root)
 
 
 def encoded(change: Change) -> bytes:
     record = records.head(change) | records.detail(change)
+    if change.proposer_tag:
+        record["proposer_tag"] = change.proposer_tag
     return records.dump(record | {"provisional": change.provisional})
 
 
