@@ -44,6 +44,7 @@ def test_the_answers_are_the_command_lines(backend, store, land, tmp_path):
     put(store, "Ana likes pnpm and its configuration.", user="ana", type="profile")
     store.record(chat("Ana: I moved to pnpm.", user_id="ana"))
     places = {None: store.root, f"git@{SHOP.replace('/', ':', 1)}.git": tmp_path / "shop"}
+    places[f"{SHOP.upper()}/"] = tmp_path / "shop"
     repository(tmp_path / "shop", f"https://{SHOP}")
 
     def short(hits):

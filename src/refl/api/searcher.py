@@ -124,9 +124,9 @@ def _scope_of(asker: Asker) -> str | None:
 
 def _projects(named: str | None, served: list[str] | None) -> list[str] | None:
     """With none named, the store's own project; all of them if it stands alone."""
-    if not named:
+    if not (named := named and named.strip()):
         return served
-    name = project.of_address(named) or named.strip().lower()
+    name = project.of_address(named) or project.of_address(f"https://{named}") or named
     return served if served and name in served else [name]
 
 
