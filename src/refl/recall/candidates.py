@@ -30,7 +30,7 @@ class Candidate:
         age = max(now() // 60 * 60 + 60 - time, 0)
         self.recency: float = 0.5 ** (age / _HALF_LIFE)
         rest = 1 - _RECENCY - _IMPORTANCE
-        self._scale = rest + _RECENCY * self.recency + _IMPORTANCE * importance
+        self._scale: float = rest + _RECENCY * self.recency + _IMPORTANCE * importance
 
     @property
     def relevance(self) -> float:
