@@ -324,6 +324,7 @@ def trial(folder: Path, users: int, sessions: int, faults: int, seed: int) -> bo
                 "`verify` passes, with every approval": unverified,
             }
             results = {name: list(check(run)) for name, check in checks.items()}
+    print(f"In all, refl and git used {sum(os.times()[2:4]):.0f} s of CPU.")
     for name, found in results.items():
         print(f"{name}: {f'MISSED, {len(found):,} times' if found else 'met'}")
         print("".join(f"  {line}\n" for line in found[:10]), end="")

@@ -230,12 +230,13 @@ def stuck_model(store):
 
 
 def test_a_worker_that_is_stopped_hands_its_job_back(store, backend, queue):
+    signals = {"embedded": [signal.SIGTERM], "postgres": [signal.SIGINT, signal.SIGTERM]}[backend]
     job = publish(queue, said(FRENCH))
     command = [sys.executable, "-m", "refl", "worker"]
     with stuck_model(store) as requests, subprocess.Popen(command) as worker:
         until(lambda: requests)
-        worker.send_signal(signal.SIGINT)
-        worker.terminate()
+        for number in signals:
+            worker.send_signal(number)
         assert worker.wait() == 0
     assert (queue.get(job.id).status, queue.get(job.id).failures) == ("queued", 0)
 

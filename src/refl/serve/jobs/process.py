@@ -1,7 +1,13 @@
-"""A worker as a process: how it is stopped."""
+"""A worker as a process: how it is stopped.
+
+A thread follows the signals, since Python's own handler runs only once the main thread wakes,
+and that may be waiting minutes for a model.
+"""
 
 import os
+import select
 import signal
+import socket
 import sys
 import threading
 import time
@@ -11,8 +17,8 @@ from refl.learn.jobs import open_queue
 from refl.serve.jobs.worker import Worker
 from refl.store.layout import Layout
 
-SECONDS_TO_FINISH = 5.0
-_SECONDS_TO_HAND_BACK = 2.0
+SECONDS_TO_FINISH, SECONDS_TO_HAND_BACK = 5, 5
+_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def work(layout: Layout, *, until_idle: bool = False, supervised: bool = False) -> None:
@@ -20,35 +26,44 @@ def work(layout: Layout, *, until_idle: bool = False, supervised: bool = False) 
 
     If `supervised`, the end of the standard input means that the parent has died.
     """
-    with open_queue(layout) as queue:
+    with open_queue(layout) as queue, suppress(KeyboardInterrupt):
         worker = Worker(layout, queue)
-
-        def stop(*_: object) -> None:
-            if worker.is_stopping:
-                raise KeyboardInterrupt
-            worker.is_stopping = True
-            timer = threading.Timer(SECONDS_TO_FINISH, _signal_self)
-            timer.daemon = True
-            timer.start()
-
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, stop)
+        stopper = _Stopper(worker)
         if supervised:
-            threading.Thread(target=_follow_parent, args=(worker,), daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            worker.run(until_idle)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, signal.SIG_IGN)
+            threading.Thread(target=stopper.follow_parent, daemon=True).start()
+        worker.run(until_idle)
+    for number in _SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
 
 
-def _follow_parent(worker: Worker) -> None:
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    worker.is_stopping = True
-    _signal_self()
-    time.sleep(_SECONDS_TO_HAND_BACK)
-    os._exit(1)
+class _Stopper:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._is_due = self._has_interrupted = False
+        self._heard, self._told = socket.socketpair()  # a byte for each signal
+        self._told.setblocking(False)
+        signal.set_wakeup_fd(self._told.fileno())
+        for number in _SIGNALS:
+            signal.signal(number, self._interrupt_once)
+        threading.Thread(target=self._follow_signals, daemon=True).start()
 
+    def follow_parent(self) -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        self._told.send(bytes(_SIGNALS))
 
-def _signal_self() -> None:
-    os.kill(os.getpid(), signal.SIGTERM)
+    def _follow_signals(self) -> None:
+        self._heard.recv(1)
+        self._worker.is_stopping = True
+        select.select([self._heard], [], [], SECONDS_TO_FINISH)
+        self._is_due = True
+        for _ in range(10 * SECONDS_TO_HAND_BACK):
+            if sys.platform != "win32":
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+            time.sleep(0.1)
+        os._exit(1)  # the next worker finds its job
+
+    def _interrupt_once(self, *_: object) -> None:
+        if self._is_due and not self._has_interrupted:
+            self._has_interrupted = True
+            raise KeyboardInterrupt

@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from refl.serve.jobs.process import SECONDS_TO_FINISH
+from refl.serve.jobs.process import SECONDS_TO_FINISH, SECONDS_TO_HAND_BACK
 from refl.serve.log import shows_text
 from refl.store.layout import Layout
 
@@ -59,7 +59,7 @@ async def _run_one(layout: Layout) -> int:
         with suppress(ProcessLookupError):
             child.terminate()
             try:
-                await asyncio.wait_for(child.wait(), SECONDS_TO_FINISH + 3)
+                await asyncio.wait_for(child.wait(), SECONDS_TO_FINISH + SECONDS_TO_HAND_BACK)
             except TimeoutError:
                 child.kill()
                 await child.wait()
