@@ -8,6 +8,7 @@ import pytest
 
 from refl.propose import suggestions
 from refl.store import purges
+from refl.store.database import open_cache, record, recorded
 from refl.store.inbox import Wanted, cached_catalog, inbox_of
 from refl.store.inbox.embedded import CATALOG
 from suggesting import offer, suggestion
@@ -75,3 +76,22 @@ def test_an_older_releases_suggestions_move_to_their_users_lists(store, state):
 
 def _open_in(file):
     return json.loads(file.read_text())["open"]
+
+
+@pytest.mark.parametrize("is_writing", [False, True])
+def test_a_cache_that_is_dropped_while_it_is_filled_starts_again(store, state, caplog, is_writing):
+    tries = []
+
+    def sync(db):
+        db.execute("BEGIN")
+        if is_writing:
+            record(db, "begun", "yes")
+        if not tries:
+            purges.drop_caches(store._layout)
+        tries.append(db)
+        record(db, "tries", str(len(tries)))
+        db.commit()
+
+    open_cache(state / "index-test.sqlite", "", sync).close()
+    with closing(open_cache(state / "index-test.sqlite", "", lambda _: None)) as db:
+        assert recorded(db, "tries") == "2" and not caplog.text

@@ -9,6 +9,8 @@ from refl.errors import BadInput, Failed
 from refl.notices import notify
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DROPPED = ("SQLITE_READONLY_DBMOVED", "SQLITE_IOERR_DELETE_NOENT", "SQLITE_IOERR_FSTAT")
+_MOST_DROPS = 2
 _NOTES = "CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
 
@@ -91,6 +93,12 @@ def open_cache(
     if file is None:
         return attempt(":memory:")
     try:
+        for _ in range(_MOST_DROPS):
+            try:
+                return attempt(file)
+            except sqlite3.OperationalError as error:
+                if not _was_dropped(error):
+                    raise
         return attempt(file)
     except (sqlite3.DatabaseError, OSError) as error:
         if is_damage(error):
@@ -101,6 +109,11 @@ def open_cache(
         else:
             notify(f"{file} cannot be updated ({error}), so this run is slower.")
     return attempt(":memory:")
+
+
+def _was_dropped(error: sqlite3.Error) -> bool:
+    """A purge in another process has deleted the file, or its journal."""
+    return getattr(error, "sqlite_errorname", "") in _DROPPED
 
 
 def _migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> int:

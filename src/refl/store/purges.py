@@ -81,14 +81,19 @@ def _read(seen: Path) -> str:
 
 def drop_caches(layout: Layout) -> None:
     """Deleted whole, because SQLite and FTS5 keep the words of a deleted row."""
-    for folder in layout.all_caches():
-        found = [file for name in _CACHES for file in folder.glob(f"{name}-*")]
-        for file in sorted(found):  # a link before the file that it names
-            if not (file.suffix == ".sqlite" and _made_link(file)):
-                file.unlink(missing_ok=True)
+    for kind in _CACHES:
+        drop_cache(layout, kind)
     for pattern in ("*.prompt", "*.held"):  # they may quote what is purged
         for file in live_sessions().glob(pattern):
             file.unlink(missing_ok=True)
+
+
+def drop_cache(layout: Layout, kind: str) -> None:
+    """Safe while other processes use it."""
+    for folder in layout.all_caches():
+        for file in sorted(folder.glob(f"{kind}-*")):  # a link before the file that it names
+            if not (file.suffix == ".sqlite" and _made_link(file)):
+                file.unlink(missing_ok=True)
 
 
 def _made_link(cache: Path) -> bool:
