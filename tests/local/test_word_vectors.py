@@ -49,6 +49,13 @@ def test_any_turn_can_be_embedded(talked, backend, text):
     assert talked.recall("Ana's dog", episodes=True)[0].text == PUPPY
 
 
+def test_an_identifier_is_found_before_the_talk_about_its_words(store):
+    output = "src/net.py:40: max_retries = int(os.environ.get('N', 3))"
+    talk = ["Ana: What is the maximum number of retries?", "Bo: I will look for the retry limit."]
+    store.record(chat(*talk, f"tool: {output}", "Bo: It retries at most three times."))
+    assert store.recall("max_retries", episodes=True)[0].text == output
+
+
 def test_an_earlier_pull_still_works_and_doctor_names_the_new_model(talked, settings):
     remove(TURN_EMBEDDER)
     hit = talked.recall("dog", episodes=True, explain=True)[0]

@@ -98,8 +98,10 @@ class TurnRanking:
         """`matches` are by the meaning of the query's words, for the best of the candidates."""
         for each in candidates if matches else ():
             each.parts["word meanings"] = _WORD_MEANINGS * matches.get(each.row, 0)
-            for name in ("words", "neighbours"):
-                each.parts[name] *= _WORDS_BESIDE_THEIR_MEANINGS
+            each.parts["neighbours"] *= _WORDS_BESIDE_THEIR_MEANINGS
+            # An identifier or a path is meant to the letter. Its whole is a term with underscores.
+            if not any("_" in term for term in each.matched):
+                each.parts["words"] *= _WORDS_BESIDE_THEIR_MEANINGS
 
     def evidence(self, candidate: Candidate) -> float:
         """From 0 to 1: how much of the query the turn and its neighbours answer."""
