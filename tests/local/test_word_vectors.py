@@ -49,6 +49,13 @@ def test_any_turn_can_be_embedded(talked, backend, text):
     assert talked.recall("Ana's dog", episodes=True)[0].text == PUPPY
 
 
+def test_small_talk_is_no_answer_to_an_unrelated_question(store):
+    lines = ["Hey, good to see you! What's new?", "Wow, that sounds lovely. Tell me more!"]
+    store.record(chat(*(f"Ana: {each}" for each in (*lines, "Thanks, talk soon. Take care!"))))
+    for question in ("How do bees make honey?", "Who painted the Mona Lisa?"):
+        assert store.recall(question, episodes=True) == []
+
+
 def test_an_identifier_is_found_before_the_talk_about_its_words(store):
     output = "src/net.py:40: max_retries = int(os.environ.get('N', 3))"
     talk = ["Ana: What is the maximum number of retries?", "Bo: I will look for the retry limit."]

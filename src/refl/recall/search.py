@@ -8,12 +8,12 @@ from refl.recall.candidates import NEAR_THE_BEST, Candidate, best_first, rescale
 from refl.recall.encoders import Encoders
 from refl.recall.hits import Hit
 from refl.recall.ranking import Ranking
+from refl.recall.vectors import LONGEST_TEXT, Vectors
 
 if TYPE_CHECKING:
     from refl.recall.turn_ranking import TurnRanking
-    from refl.recall.vectors import Vectors
 
-_RERANKED, _MATCHED_BY_WORD = 24, 60
+_RERANKED, _MATCHED_BY_WORD, _JUDGED = 24, 60, 10  # of the best so far
 _SPARE = 20  # of the nearest in meaning, since they are then ordered by more than that
 _RERANKER_WEIGHT, _RERANKER_FLOOR = 0.25, -11.5  # the preset gives unrelated texts about -11
 _LONGEST_PASSAGE = 600  # characters
@@ -35,7 +35,7 @@ def ranked(
         return []
     found = best_first(ranking.candidates(k, {}))
 
-    def by_meaning(vectors: "Vectors") -> dict[int, float]:
+    def by_meaning(vectors: Vectors) -> dict[int, float]:
         vectors.catch_up(_rows(found[:_RERANKED]))
         return vectors.similarities(ranking.topic, k + _SPARE, _rows(found))
 
@@ -53,7 +53,7 @@ def ranked_turns(ranking: "TurnRanking", query: str, k: int, encoders: Encoders)
         return []
     by_words = best_first(ranking.candidates(k, {}))
 
-    def by_meaning(vectors: "Vectors") -> list[Candidate]:
+    def by_meaning(vectors: Vectors) -> list[Candidate]:
         vectors.catch_up(_rows(by_words[:_RERANKED]))
         if not (similar := vectors.similarities(ranking.topic)):
             return []
@@ -64,10 +64,11 @@ def ranked_turns(ranking: "TurnRanking", query: str, k: int, encoders: Encoders)
     with_meaning = encoders.with_vectors(ranking, by_meaning, of_turns=True)
     found = with_meaning or by_words
     head = found[:_RERANKED]
-    # After the words' vectors the reranker improves no order, so it only settles a doubt.
-    is_ordered = bool(with_meaning) and encoders.has_one_for_turns
-    if is_ordered and _related(ranking, head, {}, has_both_models=True):
-        return _cut(ranking, found, _WEAKEST)
+    if with_meaning and encoders.has_one_for_turns:
+        _judge_closeness(ranking, found, encoders)
+        # After the words' vectors the reranker improves no order, so it only settles a doubt.
+        if _related(ranking, head, {}, has_both_models=True):
+            return _cut(ranking, found, _WEAKEST)
     reranked = _reranked(ranking, query, head, encoders)
     if not _related(ranking, head, reranked, has_both_models=bool(with_meaning and reranked)):
         return []
@@ -85,6 +86,15 @@ def hits(
 
 def _rows(found: list[Candidate]) -> list[int]:
     return [each.row for each in found]
+
+
+def _judge_closeness(ranking: Ranking, found: list[Candidate], encoders: Encoders) -> None:
+    """By the entries' embedder. To that of turns, any chat is fairly close to any question."""
+    texts = [ranking.text(row)[:_LONGEST_PASSAGE] for row in _rows(found[:_JUDGED])]
+    embedded = encoders.with_embedder(lambda m: m.embed([ranking.topic[-LONGEST_TEXT:], *texts]))
+    cosines = (embedded.vectors[1:] @ embedded.vectors[0]).tolist() if embedded else []
+    for place, each in enumerate(found):
+        each.similarity = cosines[place] if place < len(cosines) else 0
 
 
 def _reranked(

@@ -17,7 +17,7 @@ from refl.recall.vectors import LONGEST_TEXT, Vectors
 
 # The preset was trained with these before its texts.
 _QUERY, _PASSAGE = "query: ", "passage: "
-# Its cosines lie close together. They are spread out to fit the other preset's limits.
+# Its cosines lie close together. They are spread out, so that one set of weights serves all.
 _UNRELATED, _SPAN = 0.7, 0.22
 _MOST_WORDS = 40  # of a turn; pgvector holds 16,000 numbers in a value
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*|\S")
