@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from refl.recall.vector_store import VectorStore
 
 _WORDS, _MEANING = 5.0, 8.0
+_OCCASION_BESIDE_MEANING = 3  # the models read only a lesson's own text, and would outvote it
 _BODY_WEIGHT = 0.4  # a skill's description says what it is for; its body mentions much else
 _SHORT_FORM_WEIGHT, _OCCASION_WEIGHT = 0.3, 0.8
 _USUAL_TITLE, _USUAL_BODY, _USUAL_OCCASION = 12, 300, 20  # terms
@@ -65,6 +66,8 @@ class EntryRanking:
             if not (similar or occasion) and self._telling.isdisjoint(scores[row]):
                 continue  # found by a chance word of its occasion
             parts = {"words": scale * own, "occasion": scale * occasion}
+            if similar:
+                parts["occasion"] *= _OCCASION_BESIDE_MEANING
             parts["meaning"] = _MEANING * max(similarity, 0)
             importance = 1 if entry.pinned else (entry.importance - 1) / 4
             matched = list(scores[row])
