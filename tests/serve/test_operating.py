@@ -146,7 +146,7 @@ def test_a_wrong_password_is_not_printed(store, refl, database):
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(BadInput, match=r"uvicorn.*refl-cli\[serve\]"):
+    with pytest.raises(BadInput, match=r"uvicorn.*pip install.*\[serve\]"):
         require_extra()
 
 

@@ -12,5 +12,5 @@ def require_extra() -> None:
     if missing := [name for name in _NEEDED if not find_spec(name)]:
         raise BadInput(
             f"Serving needs {missing[0]}, which is not installed",
-            "Install refl with its extra: `pip install 'refl-cli[serve]'`.",
+            "In refl's checkout, run `pip install '.[serve]'`.",
         )
