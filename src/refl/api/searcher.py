@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from refl.formats import memory
@@ -110,8 +110,9 @@ class Searcher:
         position, shared, _ = held.loaded
         table = ShelfTable(shared if asker.shared else EMPTY, own, position, whole)
         entries = WarmEntries(layout, table, whole, in_project=held.served is not None)
-        opened = partial(nullcontext, entries)
-        return Recall(layout, held.settings, view, opened, encoders, self._counting.used)
+        return Recall(
+            layout, held.settings, view, lambda: nullcontext(entries), encoders, self._counting.used
+        )
 
     def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
         if asker.counted:

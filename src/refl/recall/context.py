@@ -9,8 +9,8 @@ from typing import Any
 
 from refl.errors import BadInput
 from refl.notices import notify
-from refl.recall.indexing import Indexed
 from refl.recall.joined import Joined
+from refl.recall.table import Indexed
 from refl.text import count, for_agent
 
 _OPEN, _CLOSE = "<refl-context>\nApproved memory, each entry with its id.\n", "</refl-context>"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from refl.recall import usage
 from refl.recall.index import ApprovedEntries, approved_entries, with_sound_caches
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.store.files import sha256
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger

@@ -7,9 +7,9 @@ from refl.recall.context import Block, build
 from refl.recall.encoders import Encoders, Settings
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.joined import Joined
 from refl.recall.query import View
+from refl.recall.table import Indexed
 
 _MOST_RELEVANT = 60
 

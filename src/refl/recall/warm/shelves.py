@@ -21,7 +21,7 @@ from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 
 # A commit is seen at once. What no commit shows, such as a setting, is seen within this time.
-_SECONDS_UNCHECKED = 1.0
+_SECONDS_UNCHECKED = 3.0
 
 
 class Loaded(NamedTuple):
