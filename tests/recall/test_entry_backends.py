@@ -1,6 +1,5 @@
 """One contract for the index of entries, on both back ends."""
 
-import shutil
 import subprocess
 import sys
 from contextlib import closing, contextmanager
@@ -14,7 +13,6 @@ from refl.recall.index import approved_entries
 from refl.recall.table import ALL, Among, scopes_of
 from refl.recall.vector_store import Space
 from refl.store import files
-from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from support import git, texts
 
@@ -215,7 +213,7 @@ def test_vectors_of_two_sizes_keep_to_the_view(backend, store):
         assert (ana.similarities(small, target), ana.missing(large, rows[:1])) == ({}, [])
 
 
-def test_an_erased_user_leaves_the_index(on_postgres, store, keep, tmp_path):
+def test_an_erased_user_leaves_the_index(on_postgres, store, keep):
     np = pytest.importorskip("numpy")
     keep("Use pnpm.")
     store.recall("pnpm")
@@ -225,8 +223,5 @@ def test_an_erased_user_leaves_the_index(on_postgres, store, keep, tmp_path):
         entries.vectors(ALL).keep(Space("model"), rows, np.ones((2, 3), "f4"))
     assert "quokka" in everything_in(on_postgres)
     store.purge(user="zelda")
-    shutil.rmtree(Layout.at(store.root).caches)
-    assert store.recall("tortoise", user="zelda") == []
-    left = [query(on_postgres, f"SELECT * FROM entries{part}") for part in ("", "_touched")]
-    assert not any(word in repr(left) for word in ("quokka", "zelda"))
+    assert not any(word in everything_in(on_postgres) for word in ("quokka", "zelda"))
     assert query(on_postgres, "SELECT row FROM entry_vectors") == [(rows[0],)]

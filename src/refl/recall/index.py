@@ -37,7 +37,7 @@ from refl.store.database import is_damage, open_cache
 from refl.store.entry_text import text_of
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
-from refl.store.purges import drop_caches
+from refl.store.purges import drop_cache, drop_caches
 
 if TYPE_CHECKING:
     from refl.recall.anchors.doubts import Doubts
@@ -279,10 +279,8 @@ def forget_turns(layout: Layout) -> None:
     """Read the lessons' occasions again, so that no word of an erased turn stays in the index."""
     if layout.database:
         forget_purged(layout)
-        return
-    # The ledger stays, which whoever erased them has open.
-    for file in [file for folder in layout.all_caches() for file in folder.glob("index-*")]:
-        file.unlink(missing_ok=True)
+    else:
+        drop_cache(layout, "index")  # the ledger stays, which whoever erased them has open
 
 
 def with_sound_caches(layout: Layout, job: Callable[[], T]) -> T:
