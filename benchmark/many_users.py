@@ -61,7 +61,7 @@ def medians(stores: list[Store], job: Callable[[Store, int], object], times: int
 
 
 def search(store: Store, number: int) -> None:
-    assert store.recall(words(6), user=f"u{number % 10}", episodes=True)
+    assert store.recall(f"{WORDS[0]} {words(5)}", user=f"u{number % 10}", episodes=True)
 
 
 def record(store: Store, number: int) -> None:

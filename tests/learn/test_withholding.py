@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fake_servers import completion
+from kept import all_that_is_kept
 from refl.formats.transcripts import pieces
 from refl.learn import intake, withholding
 from suggesting import offer, suggestion
@@ -127,13 +128,13 @@ def test_a_request_reaches_into_the_piece_before(monkeypatch, before):
     assert "penicillin" not in str(found)
 
 
-def test_what_an_earlier_run_kept_is_erased(store):
+def test_what_an_earlier_run_kept_is_erased(backend, store):
     turns = [RULE, "OK.", "Always remember that I am allergic to penicillin.", ECHO]
     assert len(store.learn(chat(*turns), resume=True).staged) == 2
     offer(store, suggestion("Mind penicillin.", turn="t3", quote="allergic to penicillin"))
     store.learn(chat(*turns, "Actually, don't remember that."), resume=True)
     assert texts(store.pending()) == [RULE]
-    assert files_with(store, "penicil") == []
+    assert "penicil" not in all_that_is_kept(store)
     assert store.recall("force-push", episodes=True)
 
 

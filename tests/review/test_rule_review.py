@@ -42,7 +42,7 @@ def test_the_diff_says_what_the_rule_would_have_stopped(store, refl):
     assert "left-pad" not in git(store.root, "log", "-p")
 
 
-def test_archived_and_redacted_calls_are_replayed(store):
+def test_archived_and_redacted_calls_are_replayed(backend, store):
     store.record(worked(f'TOKEN="{GITHUB_TOKEN}" npm ci', 'npm login --password "hunter2hunter2"'))
     with episodes.opened(store._layout) as kept:
         assert kept.compact(time.time() + 60).turns
@@ -50,7 +50,7 @@ def test_archived_and_redacted_calls_are_replayed(store):
     assert (found.stopped, found.calls) == (2, 2) and GITHUB_TOKEN not in str(found)
 
 
-def test_only_the_entrys_own_user_and_project_are_replayed(store, tmp_path):
+def test_only_the_entrys_own_user_and_project_are_replayed(backend, store, tmp_path):
     shop, blog = (
         repository(tmp_path / n, f"https://example.invalid/{n}") for n in ("shop", "blog")
     )

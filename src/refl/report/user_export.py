@@ -55,7 +55,7 @@ def export(workspace: Workspace, user: str) -> dict[str, list[Json]]:
         "counts": [
             {"what": e.what, "lesson": e.id or None, "session": e.session, "times": e.times}
             | {"time": _written(e.time)}
-            for e in sorted(events.of(layout, [folder]), key=lambda each: each.time)
+            for e in sorted(events.of(layout, [folder]), key=lambda each: (each.time, each))
             if e.user == user
         ],
     }
