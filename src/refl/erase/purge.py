@@ -84,7 +84,9 @@ def purge(
             result.commands = tracked.history_commands(workspace, contents, result.receipts)
             message = f"Purge\n\nRefl-Reviewer: {visible(by)}\n"
             journal.rewrite(workspace.layout, contents, message, _what_is_left(result))
-        purges.drop_caches(workspace.layout)
+        # Whichever process first saw the purge's record has dropped them, and may have new ones.
+        if not (changes or subject.paths) or not purges.catch_up(workspace.layout):
+            purges.drop_caches(workspace.layout)
         index.forget_purged(workspace.layout)
     result.applied = True
     return result
