@@ -5,6 +5,7 @@ from typing import Any
 
 from refl.api.store_pair import StorePair
 from refl.propose.rule_changes import rule_changes
+from refl.recall.user_scope import UserScope
 from refl.review import facts, glance
 from refl.review.replay import Replayer
 from refl.review.rule_lines import RuleLine, rule_lines
@@ -56,6 +57,8 @@ def scope_of(review: Review, change: Change) -> Json:
     """`owner` is the one of its terms that sets it apart in a list: a user, or another project."""
     pair = review.store if isinstance(review.store, StorePair) else None
     terms = glance.terms_of(change)
+    if not pair and change.files and all(map(UserScope(None).has_path, change.paths)):
+        terms.insert(0, "for everyone")  # where most are one user's, silence would not say it
     here = [f"in {name}" for name in pair.together.projects] if pair else []
     owners = (each for each in terms if each.startswith(("for ", "in ")) and each not in here)
     return {

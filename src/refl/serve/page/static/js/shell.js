@@ -67,7 +67,6 @@ export class Shell {
     fill(document.body, top, this.#offline, toast, this.#main);
     this.#listen();
     this.#drawCounts();
-    this.#count();
   }
 
   show() {
@@ -81,6 +80,7 @@ export class Shell {
       for (const [name, tab] of Object.entries(this.#tabs))
         tab.ariaCurrent = name === place.screen ? "page" : null;
       document.title = `${SCREENS[place.screen].label} · refl`;
+      this.#count();
     }
     this.#screen.show(place);
   }

@@ -4,6 +4,7 @@ import { h } from "../lib/dom.js";
 import { count } from "../lib/words.js";
 import { part, saying, tag } from "../parts/controls.js";
 
+const RUN = 100; // lines
 const SIGNS = { added: "+", removed: "−" };
 
 export function diffOf({ id, files }, end) {
@@ -40,8 +41,16 @@ function fileOf(file) {
   return h(
     "div.card.file",
     h("h4", h("span.quiet", file.verb), h("bdi.path", file.path), marksOf(file)),
-    file.lines.map(lineOf),
+    inRuns(file.lines.map(lineOf)),
   );
+}
+
+/** The browser lays out a whole run only as it comes near, which makes a long file quick. */
+function inRuns(lines) {
+  return Array.from({ length: Math.ceil(lines.length / RUN) }, (_, at) => {
+    const run = lines.slice(at * RUN, (at + 1) * RUN);
+    return h(run.length === RUN ? "div.run.whole" : "div.run", run);
+  });
 }
 
 function marksOf({ traits, added, removed }) {

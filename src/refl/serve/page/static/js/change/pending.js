@@ -24,6 +24,12 @@ const AUDIENCES = {
   },
 };
 
+/** The library's next step is a command, and here there is a button. */
+function withAWayOut(error) {
+  if (error.message.includes(" conflicts in ")) error.nextStep = "Edit shows both versions.";
+  throw error;
+}
+
 /** `queue` is told what becomes of the change. `news` says why it is not the one asked for. */
 export function openChange(change, queue, signal, news) {
   const route = `v1/changes/${change.id}`;
@@ -89,7 +95,7 @@ export function openChange(change, queue, signal, news) {
   const omit = () => restaged(api.post(`${own}/omit-rules`), "Now only a lesson, with no rule.");
   const refresh = () =>
     restaged(
-      api.post(`${route}/refresh`),
+      api.post(`${route}/refresh`).catch(withAWayOut),
       `Refreshed from ${change.id}: its files had changed since.`,
     );
   const isStale = change.state === "stale";

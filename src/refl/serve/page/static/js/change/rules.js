@@ -23,7 +23,8 @@ export function rulesOf(rules, { route, signal, control, end } = {}) {
 }
 
 function ruleOf({ lines: [first, ...details] }, end, place) {
-  const label = first.label === "rule" ? "" : `${capital(first.label)}: `;
+  const label =
+    first.label === "rule" || first.text.startsWith("No longer") ? "" : `${capital(first.label)}: `;
   const facts = details.map(({ label, text, tone }) => [
     h("dt", capital(label)),
     h("dd.words", { "data-tone": tone }, prose(text)),

@@ -9,6 +9,7 @@ import { Filters, noMatch } from "./filters.js";
 import { Pane } from "./pane.js";
 import { Rows } from "./rows.js";
 import { state } from "./states.js";
+import { dismissNews } from "./toast.js";
 
 const wide = matchMedia("(width >= 900px)");
 
@@ -71,7 +72,11 @@ export class Split {
     return h(
       "li.row",
       before,
-      h("a", { href: this.#addressOf(item), tabindex: -1 }, this.rowContent(item)),
+      h(
+        "a",
+        { href: this.#addressOf(item), tabindex: -1, onclick: dismissNews },
+        this.rowContent(item),
+      ),
     );
   }
 
@@ -133,6 +138,7 @@ export class Split {
   }
 
   move(step) {
+    dismissNews();
     const { items } = this.rows;
     const item = items[items.indexOf(this.current) + step];
     if (item) this.choose(item);

@@ -22,6 +22,11 @@ export function decided(text, tone, takeBack) {
   tell(text, tone, button("Undo", undoLast, { look: "small", key: "u" }));
 }
 
+/** On moving on: what was said of the last change goes, unless it offers to undo. */
+export function dismissNews() {
+  if (!toast.querySelector("[data-key=u]")) dismiss();
+}
+
 export function dismiss() {
   fill(toast);
 }
