@@ -299,6 +299,22 @@ def test_the_report_draws_the_weeks_and_says_what_was_not_counted(store, sign_in
     reviewer.opens(PNPM)
 
 
+def test_a_user_reviews_what_is_remembered_about_them_and_nothing_else(backend, store, sign_in):
+    stage(store, PORT)
+    stage(store, WIKI, user="bob")
+    stage(store, TEA, user="ann")
+    reviewer = sign_in(user="ann")
+    reviewer.lists(TEA)
+    reviewer.approve()
+    reviewer.sees("Nothing pending")
+    reviewer.press("u")
+    reviewer.is_told("No longer approved")
+    reviewer.lists(TEA)
+    reviewer.click("Sign out")
+    reviewer.sees("Sign in to review", "main")
+    assert reviewer.page.evaluate("sessionStorage.length") == 0 and len(store.pending()) == 3
+
+
 def test_a_wrong_key_an_agents_key_and_a_revoked_one(store, served, visit):
     stage(store, TEA)
     reviewer = visit(served.url)

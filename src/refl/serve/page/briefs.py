@@ -15,6 +15,7 @@ from refl.store.change import Change
 from refl.text import one_line
 
 _LONGEST_TEXT, _LONGEST_QUOTE = 1500, 400
+_EVERYONE = "shared with everyone"  # not "for everyone", since a user can have that name
 
 Json = dict[str, Any]
 
@@ -58,9 +59,11 @@ def scope_of(review: Review, change: Change) -> Json:
     pair = review.store if isinstance(review.store, StorePair) else None
     terms = glance.terms_of(change)
     if not pair and change.files and all(map(UserScope(None).has_path, change.paths)):
-        terms.insert(0, "for everyone")  # where most are one user's, silence would not say it
+        terms.insert(0, _EVERYONE)  # where most are one user's, silence would not say it
     here = [f"in {name}" for name in pair.together.projects] if pair else []
-    owners = (each for each in terms if each.startswith(("for ", "in ")) and each not in here)
+    owners = (
+        each for each in terms if each.startswith(("for ", "in ", _EVERYONE)) and each not in here
+    )
     return {
         "audience": change.audience if pair and change.store else None,
         "terms": terms,

@@ -63,7 +63,7 @@ def in_full(review: Review, ledger: Ledger, change: Change, place: str) -> Json:
     latest = review.change(past["history"][0]["id"])
     found = past | {"facts": [each._asdict() for each in facts.provenance(latest)], "files": []}
     if not (entry := as_approved(ledger, change, place)):
-        gone = {"state": "removed", "words": change.text or place, "text": None, "rules": []}
+        gone: Json = {"state": "removed", "words": change.text or place, "text": None, "rules": []}
         return found | gone | scope_of(review, change) | {"kind": change.kind}
     ((path, (_, content)),) = entry.edits().items()
     assert content and change.store

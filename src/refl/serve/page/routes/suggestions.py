@@ -62,7 +62,7 @@ def in_full(id: str, review: AsReviewer) -> Response:
 @router.post("/suggestions/{id}/take")
 def take(id: str, review: AsDecider, wording: Wording | None = None) -> Response:
     """Stage a suggestion, in its own words or as `text`. It still needs approval."""
-    text, editor = wording and wording.text, review.caller.name
+    text, editor = wording.text if wording else None, review.caller.name
     result = review.store.take_suggestion(_suggestion(review, id).id, text, editor=editor)
     change = next((brief(review, review.change(each.id)) for each in result.staged), None)
     return reply({"change": change, "skipped": [vars(each) for each in result.skipped]})
