@@ -86,6 +86,11 @@ def test_the_link_works_once_on_both_stores_and_the_receipt_names_the_person(
     assert all(each.url.startswith(address) for each in requests)
     assert not any(secret in str(each.headers) + each.url.partition("#")[0] for each in requests)
 
+    for audience, listed in (("shared", ()), ("private", (TEA,))):
+        reviewer.page.goto(f"{address}/#/queue?audience={audience}")
+        reviewer.sees(f"{len(listed)} change", ".tally")
+        reviewer.lists(*listed)
+
     second = visit(link)
     second.sees("That link was used already", "main")
     reviewer.page.reload()

@@ -38,6 +38,8 @@ def queue(
     """Best supported first. A queue that fits one page is grouped by subject, as in a terminal."""
     store = review.own
     if audience and isinstance(store, StorePair) and store.team:
+        if audience == "private" and not store.together.has_own:
+            return page.of([])
         store = store.team if audience == "shared" else store.own()
     elif audience:
         raise Refusal(422, "There is one store here, and so one audience", "Leave that filter out.")

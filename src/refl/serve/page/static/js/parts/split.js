@@ -89,6 +89,7 @@ export class Split {
   }
 
   choose(item) {
+    if (!this.element.isConnected) return; // the reviewer left while a decision was on its way
     address.replace(item ? this.#addressOf(item) : address.to(this.#name, "", this.filters));
   }
 

@@ -113,11 +113,10 @@ export class Queue extends Split {
     const all =
       canMark &&
       h("input", { type: "checkbox", "aria-label": "Mark all", onchange: () => this.#markAll() });
-    if (all)
-      Object.assign(all, {
-        checked: marked.length > 0,
-        indeterminate: marked.length > 0 && marked.length < this.rows.items.length,
-      });
+    if (all && marked.length) {
+      all.checked = true;
+      all.indeterminate = marked.length < this.rows.items.length;
+    }
     const hadFocus = this.tally.contains(document.activeElement);
     const small = (label, action, key, look = "small") =>
       button(label, () => acting(action), { look, key });
@@ -178,7 +177,9 @@ export class Queue extends Split {
 
   async #approve(marked) {
     const now = await readAgain(marked, true);
+    const open = this.id;
     marked.forEach((change, at) => now[at] && this.#update(change.id, now[at]));
+    if (this.id !== open) this.loadDetail();
     const waiting = now.filter((change) => ["pending", "stale"].includes(change?.state));
     const whole = waiting.filter((change) => !change.needs_diff);
     const rest = waiting.filter((change) => change.needs_diff);
