@@ -269,8 +269,10 @@ def seen_by_others(run: Run) -> Iterator[str]:
     for change in run.store.log():
         in_force[change.entry.user].update(MARKER.findall(change.text))
 
+    keys = {user: run.keys.add(user, "reviewer", user)[0] for user in markers}
+
     def problems(user: str) -> list[str]:
-        own, reviewer = markers[user], run.keys.add(user, "reviewer", user)[0]
+        own, reviewer = markers[user], keys[user]
         query = {"query": EVERY_TOPIC, "user": user}
         asked = {
             "recall": (run.agent, "/v1/recall", query | {"k": 100, "episodes": True}),
@@ -316,14 +318,18 @@ def trial(folder: Path, users: int, sessions: int, faults: int, seed: int) -> bo
                 f"Faults: {', '.join(f'{name} {n}' for name, n in run.faults.items()) or 'none'}.\n"
                 f"Requests tried again: {run.clients.retries:,}. "
                 f"Jobs taken again: {sum(job.takes > 1 for job in jobs)}. "
-                f"Approved meanwhile: {len(run.approved):,}."
+                f"Approved meanwhile: {len(run.approved):,}.",
+                flush=True,
             )
             checks = {
                 "Each session was learned once": not_learned_once,
                 "No user sees another's entry": seen_by_others,
                 "`verify` passes, with every approval": unverified,
             }
-            results = {name: list(check(run)) for name, check in checks.items()}
+            results = {}
+            for name, check in checks.items():
+                start, found = time.monotonic(), list(check(run))
+                results[f"{name} (checked in {time.monotonic() - start:.0f} s)"] = found
     print(f"In all, refl and git used {sum(os.times()[2:4]):.0f} s of CPU.")
     for name, found in results.items():
         print(f"{name}: {f'MISSED, {len(found):,} times' if found else 'met'}")
