@@ -9,8 +9,8 @@ from prometheus_client.registry import Collector
 
 from refl.learn.jobs import open_queue
 from refl.propose.workspace import Workspace
-from refl.review.pages import Filter
 from refl.serve.log import described
+from refl.store.inbox import Wanted
 from refl.store.layout import Layout
 
 _log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class QueueMetrics(Collector):
         with open_queue(self._layout) as queue:
             counts, oldest = queue.counts(), queue.page("queued", None, most=1)
         with Workspace(self._layout) as workspace:
-            pending = Filter("pending").count(workspace)
+            pending = workspace.inbox.count(Wanted())
         jobs = GaugeMetricFamily("refl_jobs", "Published sessions.", labels=["status"])
         for status, count in counts.items():
             jobs.add_metric([status], count)
