@@ -4,7 +4,8 @@
 
 Each other user has 10 pending changes, 2 rejected ones, 2 suggestions and `--entries` approved
 entries. PostgreSQL's programs must be on PATH. An approval and a rollback are shown but not judged:
-git rewrites its index, which lists every file of the store.
+git rewrites its index, which lists every file of the store. Below about 1,000 entries in all, costs
+still grow with the folders of receipts, of which there are at most 256.
 """
 
 import argparse
