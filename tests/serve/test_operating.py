@@ -4,6 +4,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -159,6 +160,17 @@ def test_a_part_that_cannot_start_stops_the_service_with_its_own_error(store):
     app = create_app(store, routers=[router_for("anyone", lifespan=lifespan)])
     with running.listening("127.0.0.1", 0) as listener, pytest.raises(BadInput, match="No queue"):
         running.Server(app).run([listener])
+
+
+def test_a_stop_answers_a_publisher_who_is_waiting_for_a_job(store):
+    body = {"user_id": "ana", "session_id": "s", "interaction_data_list": [{"content": "Hello"}]}
+    with as_command(store.root, "--workers", "0") as served, ThreadPoolExecutor() as pool:
+        agent, reviewer = served.agent(), served.reviewer()
+        waiting = pool.submit(agent.post, "/api/publish_interaction?wait_for_response=1", json=body)
+        while not (ok(reviewer.get("/v1/sessions")) or waiting.done()):
+            pass
+        served.process.terminate()
+        assert ok(waiting.result())["learning_status"] == "deferred"
 
 
 def test_it_serves_https(store, tmp_path):

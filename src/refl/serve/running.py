@@ -8,11 +8,13 @@ import ssl
 from collections.abc import Callable
 
 import uvicorn
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.applications import Starlette
+from starlette.types import Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from refl.errors import BadInput, Failed
 from refl.serve.limits import HEAD_BYTES
+from refl.serve.service import service_of
 from refl.store import postgres
 
 _SECONDS_TO_FINISH = 20
@@ -87,7 +89,7 @@ class Server(uvicorn.Server):
 
     def __init__(
         self,
-        app: ASGIApp,
+        app: Starlette,
         on_ready: Callable[[], None] = lambda: None,
         tls: ssl.SSLContext | None = None,
     ) -> None:
@@ -116,6 +118,10 @@ class Server(uvicorn.Server):
             raise self._failure or Failed("The service did not start", "See its log.") from None
         self._on_ready()
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        service_of(self._app).stopping.set()
+        await super().shutdown(sockets)
+
     async def _serve_or_note_failure(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await self._app(scope, receive, send)
@@ -125,7 +131,7 @@ class Server(uvicorn.Server):
 
 
 def run(
-    app: ASGIApp,
+    app: Starlette,
     listener: socket.socket,
     on_ready: Callable[[], None],
     tls: ssl.SSLContext | None = None,

@@ -28,6 +28,7 @@ class Service:
     rates: Rates = field(default_factory=Rates)
     metrics: Metrics = field(default_factory=Metrics)
     deciding: asyncio.Lock = field(default_factory=asyncio.Lock)
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)  # ends requests' long waits
     probes: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
 
     def proposer(self, user: str | None) -> Proposer:

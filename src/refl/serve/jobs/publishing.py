@@ -22,8 +22,8 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.25
 
 
 class Publisher:
-    def __init__(self, queue: Queue) -> None:
-        self.queue = queue
+    def __init__(self, queue: Queue, stopping: asyncio.Event) -> None:
+        self.queue, self._stopping = queue, stopping
         self._waiting: list[tuple[Publication, asyncio.Future[Job]]] = []
         self._writing: asyncio.Task[None] | None = None
         # Its own, so that slow requests cannot keep it from getting one.
@@ -57,6 +57,8 @@ class Publisher:
         """The job once it is done or failed, or as it is after that long. None if it was erased."""
         end, pause = time.monotonic() + seconds, _SHORTEST_PAUSE
         while not job.is_finished and (left := end - time.monotonic()) > 0:
+            if self._stopping.is_set():
+                break
             await asyncio.sleep(min(pause, left))
             pause = min(pause * 1.5, _LONGEST_PAUSE)
             if not (now := await run_in_threadpool(self.queue.get, job.id, UserScope(job.user))):

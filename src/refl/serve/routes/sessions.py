@@ -26,7 +26,7 @@ from refl.serve.paging import Paged
 from refl.serve.replies import reply
 from refl.serve.service import service_of
 
-_LONGEST_WAIT = 15  # seconds, which a server that is stopping can wait out
+_LONGEST_WAIT = 15  # seconds, which proxies allow
 _MESSAGE = {"type": "object", "properties": {"role": {"type": "string"}, "content": {}}}
 _SESSION = {
     "type": "object",
@@ -72,7 +72,7 @@ class Published(BaseModel):
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service = service_of(app)
-    app.state.publisher = Publisher(open_queue(service.layout))
+    app.state.publisher = Publisher(open_queue(service.layout), service.stopping)
     async with supervising(service.layout, service.workers):
         yield
     await app.state.publisher.close()
