@@ -60,7 +60,10 @@ def test_served_counts_sessions_and_stopped_counts_calls(backend, store, keep):
     assert store.report().lessons[0].warned == 1
 
 
-def test_a_limit_keeps_the_lessons_that_matter_most_and_every_total(backend, store, keep):
+def test_a_limit_keeps_the_lessons_that_matter_most_and_every_total(
+    backend, store, keep, monkeypatch
+):
+    monkeypatch.setattr("refl.report.lessons._AT_FIRST", 1)
     ids = [keep(text, user=user).id for text, user in ((TONE, None), (PUSH, "bob"), (PNPM, "al"))]
     note(store, "served", ids[1], user="bob")
     note(store, "served", ids[2], user="al")

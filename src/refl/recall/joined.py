@@ -37,6 +37,10 @@ class Joined:
         """Nothing is found that `host` reads in its own instruction files."""
         self._sources, self._host = sources, host
 
+    @property
+    def first(self) -> Source:
+        return self._sources[0]
+
     def find(self, find: Find) -> list[Indexed]:
         """What is found in each store, by turns."""
         found = [find(each.entries, each.view) for each in self._sources]

@@ -49,6 +49,11 @@ class SqliteTable:
     def select(self, among: Among) -> list[Indexed]:
         return self._select("1", [], among, "row")
 
+    def lesson_ids(self, among: Among) -> list[str]:
+        condition, values = _condition(among)
+        query = f"SELECT id FROM entries WHERE section IS NOT NULL AND {condition} ORDER BY row"
+        return [id for (id,) in self._db.execute(query, values)]
+
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
         return self._select(f"{field} {_LISTED}", [json.dumps(values)], among, "row")
 

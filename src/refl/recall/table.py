@@ -105,6 +105,9 @@ class Table(Protocol):
     def select(self, among: Among) -> list[Indexed]:
         """In the order of their rows, as `where` gives them too."""
 
+    def lesson_ids(self, among: Among) -> list[str]:
+        """Of the rows that have a section, in order. It costs far less than reading them."""
+
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]: ...
 
     def foremost(self, section: str, among: Among, k: int) -> list[Indexed]:

@@ -37,6 +37,9 @@ class UserTable:
     def select(self, among: Among) -> list[Indexed]:
         return self._whole.select(self._narrowed(among))
 
+    def lesson_ids(self, among: Among) -> list[str]:
+        return [each.id for each in self.select(among) if each.section]
+
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
         return self._whole.where(field, values, self._narrowed(among))
 

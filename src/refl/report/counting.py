@@ -4,13 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from refl.recall.events import Noted
 from refl.recall.joined import Joined, with_joined
-from refl.recall.table import Indexed
 from refl.recall.tally import BY_A_RULE, BY_THE_HOOK, Event
 from refl.recall.user_scope import UserScope
 from refl.report import advice
@@ -84,7 +82,7 @@ def report(
         in_force = InForce(layouts, joined, scope, folder)
         lessons, left_out = _foremost(in_force, noted, events, limit)
         unused = () if exported else advice.for_unused(lessons, in_force, layouts)
-        ids = in_force.ids | in_force.later_ids.keys()
+        ids = {*in_force.ids, *in_force.later_ids}
         stopped, asked, warned, _ = _numbers([each for each in events if each.id in ids])
         return Report(
             lessons=list(map(_counted, lessons)),
@@ -113,15 +111,20 @@ def _foremost(
     for each in events:
         by_id[in_force.later_ids.get(each.id, each.id)].append(each)
 
-    def weight(row: Indexed) -> tuple[int, ...]:
-        if row.id not in by_id:
-            return 0, 0, 0, served[row.id]
-        stopped, asked, warned, again = _numbers(by_id[row.id])
-        return again, stopped, asked + warned, served[row.id]
+    def weight(id: str) -> tuple[int, ...]:
+        if id not in by_id:
+            return 0, 0, 0, served[id]
+        stopped, asked, warned, again = _numbers(by_id[id])
+        return again, stopped, asked + warned, served[id]
 
-    rows = iter(sorted(in_force.rows, key=weight, reverse=True))
-    read = (in_force.read(each, served[each.id], by_id.get(each.id, [])) for each in rows)
-    return list(islice(filter(None, read), limit)), len(list(rows))
+    lessons, left_out = list[Listed](), len(in_force.ids)
+    for row in in_force.with_ids(sorted(in_force.ids, key=weight, reverse=True)):
+        if len(lessons) == limit:
+            return lessons, left_out
+        left_out -= 1
+        if lesson := in_force.read(row, served[row.id], by_id.get(row.id, [])):
+            lessons.append(lesson)
+    return lessons, 0
 
 
 def _times_served(noted: list[Noted], later_ids: dict[str, str]) -> Counter[str]:

@@ -21,6 +21,8 @@ from refl.store.layout import Layout
 from refl.store.ledger import Ledger
 from refl.store.project import names_of
 
+_AT_FIRST = 500
+
 
 class Listed(NamedTuple):
     layout: Layout
@@ -36,19 +38,19 @@ class InForce:
     ) -> None:
         """`layouts` has the team's store first. With no `scope`, it has every user's lessons."""
         self._layouts, self._joined, self._folder = layouts, joined, folder
-        scopes = scopes_of(scope.user) if scope else None
-        among = Among(scopes, day=date.today().isoformat(), skills=False)
+        self._scopes = scopes_of(scope.user) if scope else None
+        if len(layouts) == 1:  # it may be large, so its rows are read only when they are listed
+            self.ids = joined.first.entries.table.lesson_ids(self._among(joined.first.view))
+        else:
+            self.ids = [each.id for each in self._rows]
 
-        def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
-            return [
-                each
-                for each in entries.select(among)
-                if each.section
-                if not each.project or view.projects is None or each.project in view.projects
-            ]
-
-        self.rows = joined.find(rows)
-        self.ids = {each.id for each in self.rows}
+    def with_ids(self, ids: list[str]) -> Iterator[Indexed]:
+        """In that order. It reads a few at first, and then ever more at once."""
+        ids, size = list(dict.fromkeys(ids)), _AT_FIRST
+        while ids:
+            places = {id: place for place, id in enumerate(ids[:size])}
+            ids, size = ids[size:], size * 4
+            yield from sorted(self._find(list(places)), key=lambda each: places[each.id])
 
     def read(self, indexed: Indexed, served: int, events: list[Event]) -> Listed | None:
         """None if its file is not what was approved."""
@@ -70,10 +72,26 @@ class InForce:
         if len(self._layouts) == 1:
             return {}
         team, own = self._layouts
-        unlisted = self._noted_ids - self.ids
-        ids = {each.path: each.id for each in self.rows if self._joined.layout_of(each) == team}
+        unlisted = self._noted_ids.difference(self.ids)
+        ids = {each.path: each.id for each in self._rows if self._joined.layout_of(each) == team}
         copies = dict(_shared(unlisted, team, own, self._folder))
         return {id: ids[path] for id, path in copies.items() if path in ids}
+
+    @cached_property
+    def _rows(self) -> list[Indexed]:
+        return self._find(None)
+
+    def _find(self, ids: list[str] | None) -> list[Indexed]:
+        def rows(entries: ApprovedEntries, view: View) -> list[Indexed]:
+            among = self._among(view)
+            found = entries.select(among) if ids is None else entries.where("id", ids, among)
+            return [each for each in found if each.section]
+
+        return self._joined.find(rows)
+
+    def _among(self, view: View) -> Among:
+        projects = None if view.projects is None else (None, *view.projects)
+        return Among(self._scopes, projects, date.today().isoformat(), skills=False)
 
     @cached_property
     def _noted_ids(self) -> set[str]:

@@ -64,6 +64,11 @@ class PostgresTable:
     def select(self, among: Among) -> list[Indexed]:
         return self._select("true", [], among, "row")
 
+    def lesson_ids(self, among: Among) -> list[str]:
+        condition, values = self._condition(among)
+        query = f"SELECT id FROM entries WHERE section IS NOT NULL AND {condition} ORDER BY row"
+        return [postgres.unescaped(id) for (id,) in self._run(query, values)]
+
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
         return self._select(f"{field} = ANY(%s)", [stored(values)], among, "row")
 

@@ -55,6 +55,9 @@ class ShelfTable:
     def select(self, among: Among) -> list[Indexed]:
         return sorted(filter(among.has, chain(self._shared, self._own)))
 
+    def lesson_ids(self, among: Among) -> list[str]:
+        return [each.id for each in self.select(among) if each.section]
+
     def where(self, field: Field, values: Sequence[str | int], among: Among) -> list[Indexed]:
         found = (shelf.where(field, {*values}) for shelf in (self._shared, self._own))
         return sorted(filter(among.has, chain.from_iterable(found)))
