@@ -48,7 +48,7 @@ def find(
         _widen(workspace, unapproved, subject)
     else:
         subject.paths.update(_ever_at(workspace, folder_for(user)))
-        subject.ids = {c.id for c in unapproved if subject.folder in map(owner_of, c.paths)}
+        subject.ids = {c.id for c in unapproved if folder_for(user) in map(owner_of, c.paths)}
         subject.sessions = {id for id, whose in recorded_parts(workspace, subject) if whose == user}
         _widen(workspace, unapproved, subject)
     return subject

@@ -131,7 +131,8 @@ def _plan(workspace: Workspace, subject: Subject, changes: list[Change]) -> Purg
     plan.quoting += [id for id in kept if kept[id] != offered[id]]
     if episodes.exist(workspace.layout):
         with episodes.opened(workspace.layout) as recorded:
-            plan.turns = max(map(len, turns.matching(recorded, subject)))
+            said, items = turns.matching(recorded, subject)
+        plan.turns = max(len(said), len(items))
     plan.counts = len(counted.matching(workspace.layout, subject))
     with open_queue(workspace.layout) as queue:
         plan.jobs = len(queue.matching(subject.has_part))

@@ -62,7 +62,7 @@ class Subject:
         return not (evidence and all(self._spares_quote(change, each) for each in evidence))
 
     def _spares_quote(self, change: Change, evidence: Evidence) -> bool:
-        if self.folder in map(owner_of, change.paths) or not self.has_session(evidence.session):
+        if self.folder in {*map(owner_of, change.paths)} or not self.has_session(evidence.session):
             return False
         turns = self.spared_turns(evidence.session or "")
         return any(one_line(evidence.quote) in turn for turn in turns)

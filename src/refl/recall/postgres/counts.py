@@ -114,7 +114,7 @@ def _not_erased(db: Connection, events: list[Event]) -> list[Event]:
         return events
     db.execute("SELECT pg_advisory_xact_lock_shared(%s)", [_ERASING])
     query = "SELECT owner, time FROM erased_owners WHERE owner = ANY(%s)"
-    erased = dict(db.execute(query, [[*owners.values()]]).fetchall())
+    erased = dict[int, float](db.execute(query, [[*owners.values()]]).fetchall())
     return [
         each
         for each in events
