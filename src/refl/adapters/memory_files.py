@@ -13,8 +13,8 @@ from refl.propose.skill_files import patched
 from refl.propose.staging import restage, stage
 from refl.propose.workspace import Workspace
 from refl.recall import tally, usage
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.recall.user_scope import UserScope
 from refl.store.change import Change
 from refl.store.entry import Entry, entry_bytes

@@ -17,8 +17,8 @@ from refl.recall.anchors.approvals import REWORDING, body_of
 from refl.recall.anchors.findings import Finding, label
 from refl.recall.anchors.names import mentions
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.secrets import redact
 from refl.store.change import Change, Evidence
 from refl.store.entry import read_entry

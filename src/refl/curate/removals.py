@@ -3,7 +3,7 @@
 from refl.curate.proposals import CURATOR, Proposals
 from refl.propose.forget import removal
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
+from refl.recall.table import Indexed
 from refl.recall.tiers import Activity
 from refl.text import count
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from refl.errors import BadInput
 from refl.instructions import files
 from refl.instructions.files import Source
-from refl.recall.indexing import Indexed
+from refl.recall.table import Indexed
 from refl.store.database import record, recorded, transaction
 from refl.store.files import sha256
 from refl.store.project import names_of

@@ -10,7 +10,7 @@ from typing import Any
 from refl.recall import episodes, usage
 from refl.recall.episode_store import Size
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
+from refl.recall.table import Indexed
 from refl.store import files
 from refl.store.entry_text import text_of
 from refl.store.layout import Layout

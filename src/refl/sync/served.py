@@ -10,8 +10,8 @@ from refl.formats.entry_list import Form, Served
 from refl.propose.workspace import Workspace
 from refl.recall.already_read import AlreadyRead
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.store import playbook
 from refl.store.entry import Entry
 from refl.store.files import path_below

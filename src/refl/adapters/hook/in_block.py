@@ -8,7 +8,7 @@ from refl.adapters.hook.call import HookCall
 from refl.adapters.hook.served import mark_of
 from refl.adapters.hook.serving import Serving
 from refl.errors import BadInput
-from refl.recall.indexing import Indexed
+from refl.recall.table import Indexed
 from refl.store.playbook import as_sentence
 from refl.text import decode
 

@@ -14,8 +14,8 @@ from refl.adapters.hook.tool import top_of
 from refl.enforce.in_force import in_force
 from refl.recall import context
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.store import settings
 
 _FEW = 10  # lessons

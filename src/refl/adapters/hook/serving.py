@@ -9,9 +9,9 @@ from refl.errors import Failed
 from refl.recall import tally
 from refl.recall.context import Block
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.joined import Joined, with_joined
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.store import locks
 
 _PATIENCE = 2  # seconds

@@ -8,7 +8,7 @@ from pathlib import Path
 from refl.adapters.hook.triggers import paths_in
 from refl.claims.language import is_english
 from refl.learn.detector.kinds import entry_for
-from refl.recall.indexing import Indexed
+from refl.recall.table import Indexed
 
 # All that may stand before a path that says where a lesson holds. "Put notes in NEWS.md" sends
 # the agent to a file that it would not touch by itself, and so cannot wait.

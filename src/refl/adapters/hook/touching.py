@@ -95,8 +95,8 @@ def _as_passed(call: HookCall, trigger: Trigger) -> str:
 def _block(call: HookCall, serving: Serving, due: dict[Path, list[Trigger]]) -> Block:
     from refl.recall import context
     from refl.recall.index import ApprovedEntries
-    from refl.recall.indexing import Indexed
     from refl.recall.query import View
+    from refl.recall.table import Indexed
 
     def in_view(entries: ApprovedEntries, view: View) -> list[Indexed]:
         paths = [each.path for each in due.get(view.store_root, ())]

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from refl.cli.printing.output import cut, paint, say, wrapped
-from refl.report.caveats import first_steps, known_counts, not_counted, serving_is_counted
+from refl.report.caveats import first_steps, known_counts, not_counted
 from refl.report.counting import Lesson, Report
 from refl.report.weeks import Week
 from refl.text import count

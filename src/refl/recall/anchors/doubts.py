@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 from refl.notices import notify
 from refl.recall.anchors.disk import Anchor, Disk, work_tree_for
 from refl.recall.anchors.names import PATH, Name, mentions
-from refl.recall.indexing import Indexed
 from refl.recall.query import View
+from refl.recall.table import Indexed
 from refl.store.database import record, recorded, transaction
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger
