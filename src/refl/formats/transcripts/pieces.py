@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from refl.formats.transcripts.model import Part, Transcript, Turn
 from refl.store.files import sha256
@@ -36,7 +37,8 @@ def pieces(parts: Iterable[Part]) -> Iterator[Transcript]:
 
 def in_pieces(whole: Transcript) -> Iterator[Transcript]:
     """A session that is at hand in full."""
-    return pieces(Part(**vars(whole) | {"turns": [turn]}) for turn in whole.turns)
+    part = Part(**vars(whole))
+    return pieces(replace(part, turns=[turn]) for turn in whole.turns)
 
 
 def _size(turn: Turn) -> int:

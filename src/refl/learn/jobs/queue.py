@@ -77,7 +77,7 @@ class Queue(ABC):
         self, status: Status | None, scope: UserScope | None, after: int = 0, most: int = 100
     ) -> list[Job]:
         """In the order of publishing, from the job whose number follows `after`."""
-        wanted = {"number > ?": after, "status = ?": status}
+        wanted: dict[str, object] = {"number > ?": after, "status = ?": status}
         wanted["owner = ?"] = _owner(scope) if scope else None
         given = {condition: value for condition, value in wanted.items() if value is not None}
         with self._reading() as run:
@@ -255,7 +255,7 @@ def _key(publication: Publication) -> tuple[str, str]:
 
 def job_of(row: Sequence[Any]) -> Job:
     number, id, owner, *rest, learned = row
-    fields = [number, id, owner or None, *rest, Learned.loads(learned) if learned else None]
+    fields: list[Any] = [number, id, owner or None, *rest, Learned.loads(learned) if learned else None]
     return Job(*fields)
 
 
