@@ -255,7 +255,13 @@ def _key(publication: Publication) -> tuple[str, str]:
 
 def job_of(row: Sequence[Any]) -> Job:
     number, id, owner, *rest, learned = row
-    fields: list[Any] = [number, id, owner or None, *rest, Learned.loads(learned) if learned else None]
+    fields: list[Any] = [
+        number,
+        id,
+        owner or None,
+        *rest,
+        Learned.loads(learned) if learned else None,
+    ]
     return Job(*fields)
 
 
