@@ -3,7 +3,7 @@ BIN := .venv/bin
 SERVER_PATH := PATH="$$PATH:$(CURDIR)/.venv/llama.cpp/bin"
 AGENTS := REAL_AGENTS="$(CURDIR)/.venv/agents/node_modules/.bin"
 
-.PHONY: demo test test-local test-hermes test-reflexio test-hosts test-claude test-agents test-install test-lowest test-hip install-hip bench bench-faults bench-agents bench-models bench-recall bench-sessions train docs
+.PHONY: demo test test-local test-hermes test-reflexio test-hosts test-claude test-agents test-install test-lowest test-hip install-hip bench bench-service bench-faults bench-agents bench-models bench-recall bench-sessions train docs
 
 demo: .venv/.base
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
@@ -75,6 +75,13 @@ bench: .venv/.base
 	$(BIN)/python benchmark/scale.py
 	$(BIN)/python benchmark/integrity.py
 
+# Needs PostgreSQL's programs, with pgvector, on PATH.
+bench-service: .venv/.dev
+	$(BIN)/python benchmark/service_speed.py
+	$(BIN)/python benchmark/service_faults.py
+	$(BIN)/python benchmark/inbox_scale.py
+	$(BIN)/python benchmark/many_users.py
+
 bench-faults: .venv/.base
 	$(BIN)/python benchmark/faults.py
 
@@ -113,6 +120,7 @@ train: .venv/.train
 
 docs: .venv/.dev
 	$(BIN)/python docs/generate_picture.py > docs/review.svg
+	$(BIN)/python docs/generate_screenshot.py
 	$(BIN)/python docs/generate_commands.py > docs/commands.md
 
 .venv/.base: pyproject.toml

@@ -28,7 +28,7 @@ def section(path: str, command: Any) -> list[str]:
     options = "".join(
         f"- `{', '.join(p.opts)}{f' {p.metavar}' if p.metavar else ''}`: {p.help}\n"
         for p in command.params
-        if p not in arguments and p.opts[0] not in ("--store", "--json")
+        if p not in arguments and not p.hidden and p.opts[0] not in ("--store", "--json")
     )
     parts = [f"### `{' '.join([path, *usage])}`\n", inspect.cleandoc(command.help) + "\n", options]
     return [part for part in parts if part]
