@@ -49,6 +49,11 @@ def test_any_turn_can_be_embedded(talked, backend, text):
     assert talked.recall("Ana's dog", episodes=True)[0].text == PUPPY
 
 
+def test_with_no_name_and_no_shared_word_the_other_two_models_search(talked):
+    hit = talked.recall("dog", episodes=True, explain=True)[0]
+    assert (hit.text, "reranker" in hit.explanation["parts"]) == (PUPPY, True)
+
+
 def test_small_talk_is_no_answer_to_an_unrelated_question(store):
     lines = ["Hey, good to see you! What's new?", "Wow, that sounds lovely. Tell me more!"]
     store.record(chat(*(f"Ana: {each}" for each in (*lines, "Thanks, talk soon. Take care!"))))
@@ -65,20 +70,20 @@ def test_an_identifier_is_found_before_the_talk_about_its_words(store):
 
 def test_an_earlier_pull_still_works_and_doctor_names_the_new_model(talked, settings):
     remove(TURN_EMBEDDER)
-    hit = talked.recall("dog", episodes=True, explain=True)[0]
+    hit = talked.recall("Ana's dog", episodes=True, explain=True)[0]
     assert (hit.text, "word meanings" in hit.explanation["parts"]) == (PUPPY, False)
     (check,) = (each for each in health.check_all(settings) if each.name == "turn embedder")
     assert (check.status, f"pull {TURN_EMBEDDER}" in check.message) == ("not-checked", True)
 
 
-def test_pulling_it_later_embeds_the_turns_again(talked, caplog):
+def test_pulling_it_later_keeps_the_first_embedders_vectors(talked, caplog):
     record = library.stem_for(TURN_EMBEDDER).with_suffix(".json")
     pulled = record.read_bytes()
     remove(TURN_EMBEDDER)
     assert talked.index()["embedded"] == 4
     record.write_bytes(pulled)
-    assert talked.index()["embedded"] == 4
-    assert "The embedder has changed" in caplog.text
+    assert (talked.index()["embedded"], talked.index()["embedded"]) == (4, 0)
+    assert "The embedder has changed" not in caplog.text
 
 
 def test_it_gives_the_known_answer(settings):

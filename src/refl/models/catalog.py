@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-# It finds more of what was said than EMBEDDER does, but is slower, and worse at telling when
-# nothing is related.
+# A second embedder, for turns alone. It is slower, and cannot tell when nothing is related.
 TURN_EMBEDDER = "intfloat/e5-small-v2"
 # Each with its role, as `refl models` lists it.
 FOR_RECALL = {EMBEDDER: "embedder", TURN_EMBEDDER: "turns", RERANKER: "reranker"}

@@ -16,6 +16,7 @@ from refl.recall.vectors import Vectors
 if TYPE_CHECKING:
     from refl.models.llama.encoders import Embedder, Reranker
     from refl.models.llama.word_embedder import WordEmbedder
+    from refl.recall.word_vectors import WordVectors
 
 Settings = Mapping[str, Any]
 T = TypeVar("T")
@@ -23,7 +24,7 @@ T = TypeVar("T")
 # kind: (the setting that names it, the preset)
 _KINDS = {
     "embedder": ("embedding_model", EMBEDDER),
-    "turn embedder": ("embedding_model", TURN_EMBEDDER),  # one that is named serves turns too
+    "turn embedder": ("embedding_model", TURN_EMBEDDER),  # one that is named serves alone
     "reranker": ("rerank_model", RERANKER),
 }
 _HARDWARE = ("device", "gpu_layers", "threads")
@@ -38,8 +39,6 @@ class Encoders:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.usable = {kind for kind in _KINDS if _is_installed(settings, kind)}
-        # It holds after a failure, or the other embedder would replace all the turns' vectors.
-        self.has_one_for_turns = "turn embedder" in self.usable
 
     def leave_out_presets_unless_latin(self, query: str) -> None:
         """They know English. To them any two Russian or Chinese sentences are much alike."""
@@ -50,13 +49,13 @@ class Encoders:
     def with_embedder(self, job: Callable[["Embedder"], T]) -> T | None:
         return self._run("embedder", job)
 
-    def with_vectors(
-        self, ranking: Ranking, job: Callable[[Vectors], T], *, of_turns: bool = False
-    ) -> T | None:
-        """The vectors of what a ranking has in view, by the embedder that is for them."""
-        if of_turns and self.has_one_for_turns:
-            return self._run("turn embedder", lambda model: job(_word_vectors(ranking, model)))
+    def with_vectors(self, ranking: Ranking, job: Callable[[Vectors], T]) -> T | None:
+        """The vectors of what a ranking has in view."""
         return self.with_embedder(lambda model: job(Vectors(ranking, model)))
+
+    def with_word_vectors(self, ranking: Ranking, job: Callable[["WordVectors"], T]) -> T | None:
+        """Those that turns have besides."""
+        return self._run("turn embedder", lambda model: job(_word_vectors(ranking, model)))
 
     def with_reranker(self, job: Callable[["Reranker"], T]) -> T | None:
         return self._run("reranker", job)
@@ -88,7 +87,7 @@ class Encoders:
         return _loaded[set_up]
 
 
-def _word_vectors(ranking: Ranking, model: "WordEmbedder") -> Vectors:
+def _word_vectors(ranking: Ranking, model: "WordEmbedder") -> "WordVectors":
     from refl.recall.word_vectors import WordVectors  # loads numpy
 
     return WordVectors(ranking, model)

@@ -8,18 +8,20 @@ from refl.recall.candidates import NEAR_THE_BEST, Candidate, best_first, rescale
 from refl.recall.encoders import Encoders
 from refl.recall.hits import Hit
 from refl.recall.ranking import Ranking
-from refl.recall.vectors import LONGEST_TEXT, Vectors
+from refl.recall.vectors import Vectors
 
 if TYPE_CHECKING:
     from refl.recall.turn_ranking import TurnRanking
+    from refl.recall.word_vectors import WordVectors
 
-_RERANKED, _MATCHED_BY_WORD, _JUDGED = 24, 60, 10  # of the best so far
+_RERANKED, _MATCHED_BY_WORD = 24, 60  # of the best so far
 _SPARE = 20  # of the nearest in meaning, since they are then ordered by more than that
 _RERANKER_WEIGHT, _RERANKER_FLOOR = 0.25, -11.5  # the preset gives unrelated texts about -11
 _LONGEST_PASSAGE = 600  # characters
 # With no word in common, one of these must hold: close in meaning, or less so but confirmed.
 _CLOSE, _PLAUSIBLE, _CONFIRMED = 0.42, 0.2, -10.0
 _SHORT_QUERY = 6  # terms
+_MUCH_OF_IT, _NEARLY_ALL = 0.5, 0.75  # shares of a query
 _WEAKEST = 0.15  # of the best relevance
 
 
@@ -48,29 +50,38 @@ def ranked(
 
 
 def ranked_turns(ranking: "TurnRanking", query: str, k: int, encoders: Encoders) -> list[Candidate]:
-    """Best first. Once one is related, the others are kept as the talk around it."""
+    """Best first. Once one is related, the others are kept as the talk around it.
+
+    Where the query names a speaker, or nearly all its words are there, the turns' own embedder
+    orders them best, and needs no reranker. Where only meaning can help, it misses much that the
+    other two models find, and to it any chat is fairly close to any question.
+    """
     if not ranking.asked:
         return []
-    by_words = best_first(ranking.candidates(k, {}))
+    found = best_first(ranking.candidates(k, {}))
+    head = found[:_RERANKED]
 
     def by_meaning(vectors: Vectors) -> list[Candidate]:
-        vectors.catch_up(_rows(by_words[:_RERANKED]))
-        if not (similar := vectors.similarities(ranking.topic)):
-            return []
-        found = best_first(ranking.candidates(k, similar))
-        ranking.add_matches(found, vectors.matches(_rows(found[:_MATCHED_BY_WORD]), ranking.rarity))
-        return best_first(found)
+        vectors.catch_up(_rows(head))
+        similar = vectors.similarities(ranking.topic)
+        return best_first(ranking.candidates(k, similar)) if similar else []
 
-    with_meaning = encoders.with_vectors(ranking, by_meaning, of_turns=True)
-    found = with_meaning or by_words
-    head = found[:_RERANKED]
-    if with_meaning and encoders.has_one_for_turns:
-        _judge_closeness(ranking, found, encoders)
-        # After the words' vectors the reranker improves no order, so it only settles a doubt.
-        if _related(ranking, head, {}, has_both_models=True):
-            return _cut(ranking, found, _WEAKEST)
-    reranked = _reranked(ranking, query, head, encoders)
-    if not _related(ranking, head, reranked, has_both_models=bool(with_meaning and reranked)):
+    def by_each_word(vectors: "WordVectors") -> list[Candidate]:
+        best = by_meaning(vectors)
+        ranking.add_matches(best, vectors.matches(_rows(best[:_MATCHED_BY_WORD]), ranking.rarity))
+        return best_first(best)
+
+    def best_evidence(best: list[Candidate]) -> float:
+        return max(map(ranking.evidence, best[:_RERANKED]), default=0)
+
+    if ranking.names_a_speaker or best_evidence(found) >= _NEARLY_ALL:
+        ordered = encoders.with_word_vectors(ranking, by_each_word) or []
+        if best_evidence(ordered) >= _MUCH_OF_IT:
+            return _cut(ranking, ordered, _WEAKEST)
+    with_meaning = encoders.with_vectors(ranking, by_meaning)
+    found = with_meaning or found
+    reranked = _reranked(ranking, query, found, encoders)
+    if not _related(ranking, found[:_RERANKED], reranked, bool(with_meaning and reranked)):
         return []
     return _cut(ranking, _reordered(found, reranked), _WEAKEST)
 
@@ -88,15 +99,6 @@ def _rows(found: list[Candidate]) -> list[int]:
     return [each.row for each in found]
 
 
-def _judge_closeness(ranking: Ranking, found: list[Candidate], encoders: Encoders) -> None:
-    """By the entries' embedder. To that of turns, any chat is fairly close to any question."""
-    texts = [ranking.text(row)[:_LONGEST_PASSAGE] for row in _rows(found[:_JUDGED])]
-    embedded = encoders.with_embedder(lambda m: m.embed([ranking.topic[-LONGEST_TEXT:], *texts]))
-    cosines = (embedded.vectors[1:] @ embedded.vectors[0]).tolist() if embedded else []
-    for place, each in enumerate(found):
-        each.similarity = cosines[place] if place < len(cosines) else 0
-
-
 def _reranked(
     ranking: Ranking, query: str, found: list[Candidate], encoders: Encoders
 ) -> dict[int, float]:
@@ -111,7 +113,7 @@ def _related(
     ranking: Ranking, found: list[Candidate], reranked: Mapping[int, float], has_both_models: bool
 ) -> list[Candidate]:
     # One shared word can be chance. Of a short query, the models can tell when it is.
-    enough = 0.5 if has_both_models and len(ranking.asked) <= _SHORT_QUERY else 1e-9
+    enough = _MUCH_OF_IT if has_both_models and len(ranking.asked) <= _SHORT_QUERY else 1e-9
 
     def is_related(each: Candidate) -> bool:
         confirmed = each.similarity >= _PLAUSIBLE and reranked.get(each.row, -99) >= _CONFIRMED

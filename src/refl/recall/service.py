@@ -108,7 +108,9 @@ def index_all(
         count = entries.count()
         embedded = encoders.with_vectors(EntryRanking(entries, None, ""), job) or 0
     with _turns(layout, None) as turns:
-        embedded += encoders.with_vectors(TurnRanking(turns, ""), job, of_turns=True) or 0
+        ranking = TurnRanking(turns, "")
+        done = encoders.with_vectors(ranking, job), encoders.with_word_vectors(ranking, job)
+        embedded += max(each or 0 for each in done)
     if embedders - encoders.usable:
         raise Failed("The embedder failed", "Run `refl doctor`.")
     return {"entries": count, "turns": turns.count, "embedded": embedded if embedders else None}

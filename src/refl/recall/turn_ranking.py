@@ -48,6 +48,7 @@ class TurnRanking:
         asked = query_terms(query)
         names = {name: set(query_terms(name)) for name in turns.speakers()}
         self._named = _in_order_of_mention(names, asked)
+        self.names_a_speaker = bool(self._named)
         self._name_terms = {term for name in self._named for term in names[name]}
         self.asked = [term for term in asked if term not in self._name_terms] or asked
         self.topic = self._in_first_person(undated) or query

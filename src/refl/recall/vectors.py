@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 LONGEST_TEXT = 1000  # characters; about what the preset models were trained on
+OF_TURNS = "turns"  # names the spaces of the turns' second embedder
 _BATCH = 32
 # A recall embeds a small backlog whole. Of a large one it takes a step, and says what is left.
 _WORTH_SAYING, _SMALL_BACKLOG, _STEP = 100, 1500, 128
@@ -50,8 +51,8 @@ class Vectors:
     def embed(
         self, rows: list[int], seconds: float = float("inf"), on_progress: Progress | None = None
     ) -> int:
-        if rows and self._store.keep_only([self._space.embedder]):
-            notify("The embedder has changed, so texts are embedded again.")
+        if rows:
+            self._drop_those_of_others()
         deadline = time.monotonic() + seconds
         for start in range(0, len(rows), _BATCH):
             if start and time.monotonic() > deadline:
@@ -72,9 +73,9 @@ class Vectors:
         target = self._embedder.embed([query[-LONGEST_TEXT:]]).vectors[0]
         return self._store.similarities(self._space, target, k, also)
 
-    def matches(self, rows: list[int], weight_of: Callable[[str], float]) -> dict[int, float]:
-        """By the meaning of single words, which only `WordVectors` knows."""
-        return {}
+    def _drop_those_of_others(self) -> None:
+        if self._store.keep_only([self._space.embedder, OF_TURNS]):
+            notify("The embedder has changed, so texts are embedded again.")
 
     def _keep(self, rows: list[int], texts: list[str]) -> None:
         self._store.keep(self._space, rows, self._embedder.embed(texts).vectors)

@@ -13,12 +13,12 @@ from refl.models.llama.word_embedder import Embedded, WordEmbedder
 from refl.recall.ranking import Ranking
 from refl.recall.terms import terms
 from refl.recall.vector_store import Space
-from refl.recall.vectors import LONGEST_TEXT, Vectors
+from refl.recall.vectors import LONGEST_TEXT, OF_TURNS, Vectors
 
 # The preset was trained with these before its texts.
 _QUERY, _PASSAGE = "query: ", "passage: "
 # Its cosines lie close together. They are spread out, so that one set of weights serves all.
-_UNRELATED, _SPAN = 0.7, 0.22
+_UNRELATED, _SPAN = 0.74, 0.22
 _MOST_WORDS = 40  # of a turn; pgvector holds 16,000 numbers in a value
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*|\S")
 
@@ -30,9 +30,8 @@ class WordVectors(Vectors):
     def __init__(self, source: Ranking, embedder: WordEmbedder) -> None:
         super().__init__(source, embedder)
         self._model = embedder
-        # Not those that the same file gives as a plain embedder, which adds no prefix.
-        self._space = Space(f"{self._space.embedder}-turns")
-        self._of_words = Space(self._space.embedder, "words")
+        self._space = Space(OF_TURNS, self._space.embedder)
+        self._of_words = Space(OF_TURNS, f"{self._space.part}-words")
         self._asked: dict[str, NDArray[np.float32]] = {}
 
     def similarities(
@@ -64,6 +63,9 @@ class WordVectors(Vectors):
         found = {row: match(row) for row in rows}
         worst = min(found.values())
         return {row: value - worst for row, value in found.items()}
+
+    def _drop_those_of_others(self) -> None:
+        """The first embedder's stay beside these."""
 
     def _keep(self, rows: list[int], texts: list[str]) -> None:
         words = [_WORD.findall(text) for text in texts]
