@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from refl.recall.candidates import Candidate
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.query import View, coverage, query_terms, strength, telling
-from refl.recall.table import ALL, OF_THE_OCCASION
+from refl.recall.table import ALL, OF_THE_OCCASION, Indexed
 from refl.recall.terms import may_be_short_form
 
 if TYPE_CHECKING:

@@ -13,8 +13,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from refl.recall import postings, strays
-from refl.recall.table import VERSION
-from refl.recall.table import Indexed as Indexed
+from refl.recall.table import VERSION, Indexed
 from refl.store.database import filling, record, recorded, transaction
 from refl.store.layout import Layout
 from refl.store.ledger import Ledger

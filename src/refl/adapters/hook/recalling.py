@@ -7,9 +7,9 @@ from refl.recall import context
 from refl.recall.candidates import NEAR_THE_BEST, best_first
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.index import ApprovedEntries
-from refl.recall.indexing import Indexed
 from refl.recall.joined import Find
 from refl.recall.query import View
+from refl.recall.table import Indexed
 
 _MOST_ENTRIES, _BUDGET = 5, 800
 _MOST_OF_AN_ERROR = 0.6  # of its terms, for an entry that has no signature
