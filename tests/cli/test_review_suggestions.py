@@ -17,7 +17,7 @@ def review(store, *found, **options):
 
 
 def test_each_key(store):
-    first = suggestion(TABS, before="I used [b]spaces\x1b[2J.", quote="no, tabs", user="ana")
+    first = suggestion(TABS, 0.6, before="I used [b]spaces\x1b[2J.", quote="no, tabs", user="ana")
     terminal = review(store, first, *map(suggestion, ("Ship there.", PNPM, "Drink tea.")))
     terminal.shows("1 of 4", TABS, "for ana", "I used [b]spaces\\x1b[2J.", "“no, tabs”")
     terminal.press("t", "2 of 4", "Approved")
