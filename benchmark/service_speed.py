@@ -21,6 +21,7 @@ from typing import NamedTuple
 import made_up
 from http_load import Load, by_turns, request
 from refl import Store
+from refl.recall.query import query_terms
 from refl.serve.keys import Keys
 from refl.store.entry import Entry
 from stores import compile_refl, filled_store, scratch_folder
@@ -134,9 +135,13 @@ def sessions(served: Served, number: int, users: int) -> Load:
 
 
 def share_found(load: Load, questions: list[tuple[str, str, str]]) -> float:
-    hits = (json.loads(load.bodies[place]) for place in range(len(questions)))
-    pairs = zip(questions, hits, strict=True)
-    return sum(text in [h["text"] for h in each] for (*_, text), each in pairs) / len(questions)
+    """Those whose best result has all their words. In a large store many made-up facts do."""
+    best = (json.loads(load.bodies[place])[:1] for place in range(len(questions)))
+    return sum(
+        set(query_terms(query)) <= set(query_terms(hit["text"]))
+        for (_, query, _), hits in zip(questions, best, strict=True)
+        for hit in hits
+    ) / len(questions)
 
 
 def show(name: str, load: Load) -> None:
@@ -171,7 +176,7 @@ def measure(servers: dict[Shape, Served], number: int) -> bool:
     show("empty route", empty)
     found = {shape: share_found(recalls[shape], asked[shape]) for shape in servers}
     for shape, load in recalls.items():
-        show(f"recall, {shape} ({found[shape]:.0%} find their entry)", load)
+        show(f"recall, {shape} ({found[shape]:.0%} are answered)", load)
     show("context", context)
     show("publishing", published)
     show("empty route, while a worker learns", beside)

@@ -13,6 +13,7 @@ from refl.recall.hits import Hit
 from refl.recall.index import ApprovedEntries, with_sound_caches
 from refl.recall.query import View
 from refl.recall.service import Recall
+from refl.recall.table import Indexed
 from refl.recall.warm.counting import Counting
 from refl.recall.warm.entries import ShelfTable, WarmEntries
 from refl.recall.warm.shelf import EMPTY, Shelf
@@ -31,7 +32,6 @@ class Asker(NamedTuple):
     project: str | None = None  # its name, or the address of its remote
     session: str | None = None  # without one, a user's requests of one day count as a session
     shared: bool = True  # False leaves the user's own entries alone in view
-    counted: bool = True  # False for a caller that passes on only some, and calls `note_served`
 
 
 class Searcher:
@@ -49,6 +49,15 @@ class Searcher:
         hits = self._waiting(asker, lambda recall: recall.search(query, k, episodes, explain))
         self._note_hits(asker, hits)
         return hits
+
+    def recall_with_rows(self, asker: Asker, query: str, k: int) -> list[tuple[Hit, Indexed]]:
+        """Nothing counts as served: the caller passes on only some, and calls `note_served`."""
+
+        def job(recall: Recall) -> list[tuple[Hit, Indexed]]:
+            rows = recall.rows_of(hits := recall.search(query, k, False, False))
+            return [(hit, rows[hit.path]) for hit in hits]
+
+        return self._waiting(asker, job)
 
     def recall_at_once(
         self, asker: Asker, query: str, k: int = 10, episodes: bool = False, explain: bool = False
@@ -71,8 +80,7 @@ class Searcher:
         self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
     ) -> Block:
         block = self._waiting(asker, lambda recall: recall.context(query, skills, budget))
-        if asker.counted:
-            self.note_served(asker, [each.id for each in block.included if not each.is_skill])
+        self.note_served(asker, [each.id for each in block.included if not each.is_skill])
         return block
 
     def note_served(self, asker: Asker, memories: list[str]) -> None:
@@ -115,8 +123,7 @@ class Searcher:
         )
 
     def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
-        if asker.counted:
-            self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
+        self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
 
 
 def _scope_of(asker: Asker) -> str | None:

@@ -36,6 +36,7 @@ class EntryRanking:
         self._telling = telling(self.asked)
         self.loaded: dict[int, Indexed] = {}
         self._occasions: dict[int, dict[str, float]] = {}
+        self._evidence: dict[frozenset[str], float] = {}
 
     @property
     def vectors(self) -> "VectorStore":
@@ -75,8 +76,11 @@ class EntryRanking:
 
     def evidence(self, candidate: Candidate) -> float:
         """From 0 to 1: how much of the query the entry has, with its occasion."""
-        matched = {*candidate.matched, *self._occasions.get(candidate.row, ())}
-        return 0 if self._telling.isdisjoint(matched) else coverage(matched, self.asked)
+        matched = frozenset((*candidate.matched, *self._occasions.get(candidate.row, ())))
+        if matched not in self._evidence:  # most candidates have the same terms
+            is_telling = not self._telling.isdisjoint(matched)
+            self._evidence[matched] = coverage(matched, self.asked) if is_telling else 0
+        return self._evidence[matched]
 
     def _by_occasion(
         self, entry: Indexed, own: dict[str, float], weights: dict[str, float]

@@ -22,6 +22,7 @@ from refl.store.ledger import Ledger
 
 if TYPE_CHECKING:
     from refl.recall.context import Block
+    from refl.recall.table import Indexed
     from refl.recall.turns import Turns
 
 _NEARLY_BEST = 0.85  # of the best turn's score
@@ -63,6 +64,12 @@ class Recall:
         pairs = sorted(pairs, key=lambda pair: -pair[0].score)[:k]
         self._note_use(_used(pairs))
         return [hit for hit, _ in pairs]
+
+    def rows_of(self, hits: list[Hit]) -> dict[str | None, "Indexed"]:
+        """By path."""
+        with self._entries() as entries:
+            found = entries.where("path", [hit.path for hit in hits if hit.path])
+        return {row.path: row for row in found}
 
     def around(self, id: str, before: int, after: int) -> list[Hit]:
         with _turns(self._layout, self._view) as turns:

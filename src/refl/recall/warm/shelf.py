@@ -69,6 +69,8 @@ class Shelf:
     def where(self, field: Field, values: Collection[object]) -> Iterable[Indexed]:
         if field == "row":
             return (self._numbered[row] for row in self._numbered.keys() & values)
+        if field == "path":
+            return filter(None, (self.rows[self._places[p]] for p in self._places.keys() & values))
         if field == "section":
             return (e for name, found in self._sections.items() if name in values for e in found)
         return (each for each in self if getattr(each, field) in values)

@@ -99,8 +99,8 @@ def _approved(
     body: Filters, call: Call, user: str | None, kind: Kind, test: Test, most: int
 ) -> list[Record]:
     def is_wanted(each: in_force.InForce) -> bool:
-        is_of_kind = records.kind_of(each.path, each.entry) == kind
-        return is_of_kind and test(each.change.id, each.entry.text, each.approved_at)
+        is_of_kind = records.kind_of(each.row.path, each.entry) == kind
+        return is_of_kind and test(each.version, each.text, each.approved_at)
 
     found = in_force.newest(call.service.proposer(user), is_wanted, most)
     return [records.record_of(each, user, body.agent_version) for each in found]

@@ -47,11 +47,11 @@ def is_agent_playbook(change: Change) -> bool:
 
 
 def record_of(found: InForce, user: str | None, version: str | None) -> Record:
-    change, entry, seconds = found.change, found.entry, int(found.approved_at.timestamp())
-    kind = kind_of(found.path, entry)
+    id, entry, seconds = found.version, found.entry, int(found.approved_at.timestamp())
+    kind = kind_of(found.row.path, entry)
     if kind == "profiles":
         return {
-            "profile_id": change.id,
+            "profile_id": id,
             "user_id": user,
             "content": entry.text,
             "last_modified_timestamp": seconds,
@@ -60,9 +60,9 @@ def record_of(found: InForce, user: str | None, version: str | None) -> Record:
         }
     playbook = _playbook(entry, seconds, version)
     if kind == "user_playbooks":
-        ids = {"user_playbook_id": number_of(change.id), "user_id": user, "request_id": ""}
+        ids = {"user_playbook_id": number_of(id), "user_id": user, "request_id": ""}
         return ids | playbook
-    return _shared(change, entry, "approved", {}) | playbook
+    return _shared(id, entry, "approved", {}) | playbook
 
 
 def undecided(change: Change, status: Status, version: str | None) -> Record:
@@ -70,11 +70,12 @@ def undecided(change: Change, status: Status, version: str | None) -> Record:
     assert change.entry
     seconds = int(datetime.fromisoformat(change.created).timestamp())
     for_review = {
+        "enforce": json.loads(change.entry.enforce or "null"),
         "supersedes": change.supersedes,
         "warnings": change.warnings,
         "quotes": [each.quote for each in change.evidence],
     }
-    shared = _shared(change, change.entry, status, for_review)
+    shared = _shared(change.id, change.entry, status, for_review)
     return shared | _playbook(change.entry, seconds, version)
 
 
@@ -89,18 +90,17 @@ def _playbook(entry: Entry, seconds: int, version: str | None) -> Record:
     }
 
 
-def _shared(change: Change, entry: Entry, status: Status, more: Record) -> Record:
+def _shared(id: str, entry: Entry, status: Status, more: Record) -> Record:
     metadata = {
-        "id": change.id,
+        "id": id,
         "type": entry.type,
         "project": entry.project,
         "expires": entry.expires,
         "pinned": entry.pinned,
-        "enforce": json.loads(entry.enforce) if entry.enforce else None,
         **more,
     }
     return {
-        "agent_playbook_id": number_of(change.id),
+        "agent_playbook_id": number_of(id),
         "playbook_status": status,
         "playbook_metadata": json.dumps({key: value for key, value in metadata.items() if value}),
     }

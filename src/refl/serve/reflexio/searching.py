@@ -1,7 +1,7 @@
 """The four searches. They find approved memories only, whatever the key."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends
@@ -44,10 +44,10 @@ class WholeSearch(Search):
     agent_playbook_status_filter: Statuses = None
 
 
-@dataclass(frozen=True)
 class _Searching:
-    call: Call
-    searcher: Searcher
+    def __init__(self, call: Call, searcher: Searcher) -> None:
+        self.call, self.searcher = call, searcher
+        self.search = cache(searcher.recall_with_rows)  # one serves both of a user's kinds
 
     def answer(
         self, body: Search, names: dict[Kind, str], k: int, statuses: Statuses = None
@@ -58,7 +58,7 @@ class _Searching:
             return not_done(why, **{name: [] for name in names.values()})
         found = {name: self._found(body, user, kind, k) for kind, name in names.items()}
         if self.call.caller.role == "agent":
-            served = [each.id for memories in found.values() for each in memories]
+            served = [each.row.id for memories in found.values() for each in memories]
             self.searcher.note_served(Asker(user, session=body.session_id), served)
         lists: dict[str, list[Record]] = {
             name: [record_of(each, user, body.agent_version) for each in memories]
@@ -69,20 +69,19 @@ class _Searching:
 
     def _found(self, body: Search, user: str | None, kind: Kind, k: int) -> list[InForce]:
         def is_wanted(each: InForce) -> bool:
-            return kind_of(each.path, each.entry) == kind and body.has_time(each.approved_at)
+            return kind_of(each.row.path, each.entry) == kind and body.has_time(each.approved_at)
 
         is_shared = kind == "agent_playbooks"
-        asker = Asker(None if is_shared else user, shared=is_shared, counted=False)
-        store = self.call.service.proposer(asker.user)
+        asker = Asker(None if is_shared else user, shared=is_shared)
         if not (query := (body.query or "").strip()):
-            return in_force.newest(store, is_wanted, k)
+            return in_force.newest(self.call.service.proposer(asker.user), is_wanted, k)
         # Skills, and a user's other kind of record, take places in the ranking.
-        asked = k
+        asked, layout = k if is_shared else 2 * k, self.call.service.layout
         while True:
-            hits = self.searcher.recall(asker, query, asked)
-            paths = [hit.path for hit in hits if hit.path and hit.score >= (body.threshold or 0)]
-            found = list(filter(is_wanted, in_force.at_paths(store, paths))) if paths else []
-            if len(found) >= k or len(paths) < asked:
+            hits = self.search(asker, query, asked)
+            strong = [(hit, row) for hit, row in hits if hit.score >= (body.threshold or 0)]
+            memories = (InForce(layout, row, hit.text) for hit, row in strong if not row.is_skill)
+            if len(found := list(filter(is_wanted, memories))) >= k or len(strong) < asked:
                 return found[:k]
             asked *= 8
 

@@ -64,7 +64,7 @@ def _set_approved(review: Review, change: Change, wanted: records.Status) -> Res
         return done("It was already rolled back.")
     if change.reverted_by:
         return not_done(f"It was rolled back. To stage it: POST /v1/changes/{change.id}/reopen.")
-    if not _is_in_force(review, change):
+    if not in_force.is_in_force(review.store, change):
         return not_done("It has been changed or removed since. List the playbooks again.")
     if wanted == "approved":
         return done("It was already approved.")
@@ -74,8 +74,3 @@ def _set_approved(review: Review, change: Change, wanted: records.Status) -> Res
     if not review.store.rollback(change.id, reviewer=review.caller.name).change:
         return not_done("Its undo had to be merged with later changes, and waits for review.")
     return done("Rolled back.")
-
-
-def _is_in_force(review: Review, change: Change) -> bool:
-    found = in_force.at_paths(review.service.proposer(None), change.paths)
-    return [each.change.id for each in found] == [change.id]
