@@ -30,6 +30,10 @@ def import_(
 
     `instructions` stages the rules in AGENTS.md and its like, each with its file and line.
 
+    It reads Claude Code's auto and agent memory, Hermes's queue, and OpenClaw's notes, last
+    seven daily logs and workshop skills. Hermes's hub skills and unchanged bundled ones are left
+    out.
+
     JSON: what was staged; `instructions` adds `files` and `passed_over`.
 
     Example: `refl import {host}`

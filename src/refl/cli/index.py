@@ -9,6 +9,10 @@ from refl.text import count
 def index(store: options.StoreDir = None, as_json: options.AsJson = False) -> None:
     """Index and embed everything now, so that no search has to wait for it.
 
+    A search embeds up to 1,500 new texts by itself, for at most 45 seconds, and little of a larger
+    backlog. Only a text's first 1,000 characters are embedded, and tool output only once words have
+    found it.
+
     JSON: `{entries, turns, embedded}`; `embedded` is null without an embedder.
     """
     with progress_bars() as report:

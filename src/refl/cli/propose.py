@@ -42,6 +42,15 @@ def propose(
     The folder is the whole skill: an approved file that it lacks is removed. A skill from a
     repository is pinned to its commit, and `refl update` follows it.
 
+    A skill is its whole folder, with executable bits but without git's files, `__pycache__`,
+    `.DS_Store` and `Thumbs.db`. Its name is `--name`, else the folder's if an approved skill has
+    that, else the `name` in SKILL.md.
+
+    refl refuses a SKILL.md that no agent could load, links, and names that differ only by case or
+    accent encoding. It warns of breaches of the agentskills.io specification, a newly executable
+    file, invisible characters, conflict markers, a possible secret, and the removal of 40% of a
+    file.
+
     Example: `refl propose drafts/ship-docs -m "Warn about stale caches"`
     """
     from refl.propose.upstream.address import is_address

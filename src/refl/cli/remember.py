@@ -55,6 +55,10 @@ def remember(
 ) -> None:
     """Stage a memory, or log a learning, an error or a feature request.
 
+    It keeps your words. It skips exact copies, even of rejected memories, flags contradictions, and
+    edits an approved entry only if the text states a change ("we moved…") or with `--supersedes
+    ID`.
+
     Example: `refl remember "Deploy production to us-west-2."`
 
     Example: `refl remember "dot: command not found" --type error --fix "Install Graphviz."`

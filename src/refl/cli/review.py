@@ -31,6 +31,10 @@ def review(
     With `--web`, the review is a page that only this machine can reach, until Ctrl-C. It needs
     the extra `serve`.
 
+    In the terminal, a row is approved only if it has been on screen whole and has not changed
+    since. Skills, removals, long texts and blocking findings are approved from their diffs. Pasted
+    text decides nothing.
+
     Example: `refl review --kind skill`
     """
     if not interactive():  # with --web too, or an agent could read the link from its pipe

@@ -27,6 +27,10 @@ def verify(
 
     With `--base`, a list of signers that git tracks is read from the base.
 
+    `--sign` signs every receipt that no listed key has signed, in one commit that only adds files.
+    It refuses a store that does not otherwise verify, but would sign a forged receipt, so read the
+    changes that it lists in a terminal.
+
     JSON: `{ok, files, receipts, problems: [{kind, path, message}], notes, signers, signed}`.
 
     Example: `refl verify --base origin/main --allowed-signers .refl/allowed_signers`
