@@ -11,6 +11,7 @@ for name in ("fork", "killpg", "setsid", "geteuid", "nice", "O_DIRECTORY", "posi
     delattr(os, name)
 for name in ("SIGKILL", "SIGALRM", "SIGWINCH"):
     delattr(signal, name)
+sys.modules["llama_cpp"] = None  # so the result is the same with the extra `local` and without
 import refl
 NEEDS_THE_EXTRA = ("refl.models.llama", "refl.models.convert", "refl.propose.lock_child")
 for module in pkgutil.walk_packages(refl.__path__, "refl.", onerror=lambda _: None):

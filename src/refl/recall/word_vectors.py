@@ -5,15 +5,18 @@ One vector for a whole turn is mostly its greeting and its small talk.
 
 import re
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from refl.models.llama.word_embedder import Embedded, WordEmbedder
 from refl.recall.ranking import Ranking
 from refl.recall.terms import terms
 from refl.recall.vector_store import Space
 from refl.recall.vectors import LONGEST_TEXT, OF_TURNS, Vectors
+
+if TYPE_CHECKING:
+    from refl.models.llama.word_embedder import Embedded, WordEmbedder
 
 # The preset was trained with these before its texts.
 _QUERY, _PASSAGE = "query: ", "passage: "
@@ -27,7 +30,7 @@ _REACH = 3
 
 
 class WordVectors(Vectors):
-    def __init__(self, source: Ranking, embedder: WordEmbedder) -> None:
+    def __init__(self, source: Ranking, embedder: "WordEmbedder") -> None:
         super().__init__(source, embedder)
         self._model = embedder
         self._space = Space(OF_TURNS, self._space.embedder)
@@ -79,7 +82,7 @@ class WordVectors(Vectors):
         self._store.keep(self._space, rows, [each.whole for each in embedded])
 
 
-def _telling(words: list[str], embedded: Embedded) -> dict[str, NDArray[np.float32]]:
+def _telling(words: list[str], embedded: "Embedded") -> dict[str, NDArray[np.float32]]:
     """The first mention of each word that a search by words would use."""
     found: dict[str, NDArray[np.float32]] = {}
     for word, vector in zip(words, embedded.words, strict=False):
