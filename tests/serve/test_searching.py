@@ -158,7 +158,6 @@ def test_own_entries_can_be_searched_alone(backend, store, searcher):
     put(store, "Likes tea.", user="ana")
     for user, own in (("ana", ["Likes tea."]), (None, [])):
         assert texts(searcher.recall(Asker(user, shared=False), "tea")) == own
-        assert texts(store.recall("tea", user=user, shared=False)) == own
 
 
 def test_a_projects_store_has_doubts(project):

@@ -31,13 +31,11 @@ class Using(Base):
         project: AnyPath | None = None,
         explain: bool = False,
         nearest: bool = False,
-        shared: bool = True,
     ) -> list[Hit]:
         """Approved memories and skills, best first; with `episodes`, recorded turns too.
 
         `project` is a folder, by default the current one. Other projects' entries are left out.
         With `nearest`, for a prompt, the closest entries are returned even if they match weakly.
-        Without `shared`, the entries are the user's own alone.
         """
         if k < 1:
             raise BadInput(f"Cannot return {k} results", "Ask for at least 1.")
@@ -46,7 +44,6 @@ class Using(Base):
             user,
             project,
             lambda recall: recall.search(encodable(query), k, episodes, explain, nearest),
-            shared=shared,
         )
 
     def around(
@@ -136,17 +133,10 @@ class Using(Base):
             return connect.sync_hosts(workspace, registry.named(host) if host else None)
 
     def _recalling(
-        self,
-        user: str | None,
-        project: AnyPath | None,
-        job: Callable[[Recall], T],
-        *,
-        shared: bool = True,
+        self, user: str | None, project: AnyPath | None, job: Callable[[Recall], T]
     ) -> T:
         from refl.recall.query import View
         from refl.recall.service import Recall
 
         view = View(self.root, self._acting_for(user), folder_of(project))
-        return self._with_caches(
-            lambda w: job(Recall.once(w.layout, w.ledger, w.settings, view, shared=shared))
-        )
+        return self._with_caches(lambda w: job(Recall.once(w.layout, w.ledger, w.settings, view)))

@@ -7,7 +7,6 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from refl.errors import Failed
-from refl.formats import memory
 from refl.recall import search, usage
 from refl.recall.candidates import Candidate
 from refl.recall.encoders import Encoders, Settings
@@ -42,12 +41,9 @@ class Recall:
         self._entries, self._encoders, self._note_use = entries, encoders, note_use
 
     @classmethod
-    def once(
-        cls, layout: Layout, ledger: Ledger, settings: Settings, view: View, *, shared: bool = True
-    ) -> "Recall":
+    def once(cls, layout: Layout, ledger: Ledger, settings: Settings, view: View) -> "Recall":
         """For one operation, which opens the index itself."""
-        scopes = tuple(each for each in scopes_of(view.user) if shared or each != memory.SHARED)
-        entries = partial(approved_entries, layout, ledger, scopes)
+        entries = partial(approved_entries, layout, ledger, scopes_of(view.user))
         return cls(layout, settings, view, entries, Encoders(settings), partial(usage.note, layout))
 
     def search(
