@@ -407,7 +407,8 @@ def test_git_is_asked_only_once_and_only_about_what_is_absent():
             from pathlib import Path
             from refl.recall.joined import with_joined
             from refl.store.layout import Layout
-            job = lambda all: [all.doubt(e) for e in all.find(lambda each, _: each.select())]
+            every = lambda entries, _: entries.select()
+            job = lambda all: [all.doubt(e, all.text(e)) for e in all.find(every)]
             assert with_joined([Layout.at(Path())], None, Path(), job)
             print("git" in sys.modules)"""
         return subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"

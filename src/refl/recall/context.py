@@ -173,11 +173,12 @@ def _heading(section: str) -> str:
 
 
 def _line(entries: Joined, entry: Indexed, room: int, *, whole: bool) -> str | None:
-    if (text := entries.text(entry)) is None:
+    if (stored := entries.text(entry)) is None:
         return None
+    text = stored
     if entry.is_skill:
         text = (text if whole else text.partition("\n")[0]).removeprefix(f"{entry.id}: ")
-    if tokens(text) <= room and (doubt := entries.doubt(entry)):  # which may have to ask git
+    if tokens(text) <= room and (doubt := entries.doubt(entry, stored)):  # which may ask git
         text += f"\n(This may be out of date: {doubt.rstrip('.')}.)"
     # Indented, so that no stored line can pose as a heading or as another entry.
     lines = _without_tags(f"- [{entry.id}] {text}").splitlines()

@@ -1,8 +1,8 @@
 """The approved entries of the stores in view, as one collection in which each entry is once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -28,6 +28,7 @@ class Source(NamedTuple):
     layout: Layout
     entries: ApprovedEntries
     view: View
+    note_use: Callable[[Iterable[str]], None]
 
 
 class Joined:
@@ -65,10 +66,10 @@ class Joined:
     def text(self, entry: Indexed) -> str | None:
         return self._source_of(entry).entries.text(entry)
 
-    def doubt(self, entry: Indexed) -> str | None:
+    def doubt(self, entry: Indexed, text: str) -> str | None:
         """Why the entry may be out of date: something that it names has been renamed or is gone."""
         source = self._source_of(entry)
-        return source.entries.doubts(source.view).about(entry, self.text(entry) or "")
+        return source.entries.doubts(source.view).about(entry, text)
 
     def layout_of(self, entry: Indexed) -> Layout:
         return self._source_of(entry).layout
@@ -76,7 +77,7 @@ class Joined:
     def note_use(self, used: list[Indexed]) -> None:
         for source in self._sources:
             keys = [each.usage_key for each in used if self._source_of(each) is source]
-            usage.note(source.layout, keys)
+            source.note_use(keys)
 
     def team_has(self, own: Indexed) -> bool:
         """Once it is shared the team's copy counts, so that the team's undo reaches it too."""
@@ -134,5 +135,6 @@ def _opened(layouts: Sequence[Layout], user: str | None, folder: Path) -> Iterat
         for layout in layouts:
             ledger = stack.enter_context(closing(Ledger(layout)))
             entries = stack.enter_context(approved_entries(layout, ledger))
-            sources.append(Source(layout, entries, View(layout.root, user, folder)))
+            view = View(layout.root, user, folder)
+            sources.append(Source(layout, entries, view, partial(usage.note, layout)))
         yield sources

@@ -76,7 +76,7 @@ class Recall:
         from refl.recall.prompt_block import prompt_block
 
         with self._entries() as entries:
-            joined = Joined([Source(self._layout, entries, self._view)])
+            joined = Joined([Source(self._layout, entries, self._view, self._note_use)])
             return prompt_block(joined, self._settings, query or "", skills, budget)
 
     def _search_turns(self, query: str, k: int, explain: bool) -> list[tuple[Hit, Candidate]]:
