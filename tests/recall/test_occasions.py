@@ -8,6 +8,7 @@ from support import git, texts
 
 PROMPT, RULE = "Ship the quokka branch", "Never open draft pull requests."
 AGAIN = "ship the wombat branch"
+RETRACTION = "Bot: Noted.", "Ana: Don't remember anything from this session."
 
 
 def talk(*more, prompt=PROMPT, **fields):
@@ -76,17 +77,33 @@ def test_nothing_of_it_gets_into_git(store):
     assert git(store.root, "status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("how", ["purge", "retraction"])
-def test_it_goes_with_the_turn(store, keep, backend, how):
-    lesson = teach(store)
-    assert served(store)
+@pytest.mark.parametrize(
+    ("how", "user"), [("purge", None), ("retraction", None), ("retraction", "ana")]
+)
+def test_it_goes_with_the_turn(store, keep, backend, how, user):
+    lesson = teach(store, user_id=user)
+    assert served(store, user=user)
     if how == "purge":
         store.purge(keep(PROMPT).id)  # which erases every turn that has its words
     else:
-        store.learn(talk("Bot: Noted.", "Ana: Don't remember anything from this session."))
-    assert served(store) == []
-    assert served(store, "draft pull requests") == [lesson.text]
+        store.learn(talk(*RETRACTION, user_id=user))
+    assert served(store, user=user) == []
+    assert served(store, "draft pull requests", user=user) == [lesson.text]
     assert "quokka" not in all_that_is_kept(store).lower()
+
+
+def test_a_retraction_by_a_user_who_taught_no_entry_leaves_everyones_index(store, backend):
+    def position():
+        with store._workspace() as workspace, workspace.entries() as entries:
+            return entries.position()
+
+    teach(store, user_id="ana")
+    bos = {"prompt": "Water the ferns", "user_id": "bo"}
+    store.learn(talk(**bos))
+    before = position()
+    store.as_user("bo").learn(talk(*RETRACTION, **bos))
+    assert position() == before
+    assert "ferns" not in all_that_is_kept(store).lower()
 
 
 def test_damaged_episodes_do_not_hide_the_lesson(store, caplog):

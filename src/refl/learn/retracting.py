@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from refl.formats.transcripts.model import Transcript
 from refl.learn import intake
 from refl.learn.withholding import Screened
 from refl.notices import notify
@@ -17,8 +18,17 @@ from refl.store.change import Change, Evidence
 def from_episodes(workspace: Workspace, screened: Screened) -> None:
     workspace.require_user(screened.piece.user)
     originals = replace(screened.piece, turns=list(screened.originals.values()))
-    if episodes.forget(workspace.layout, intake.as_episodes(intake.redacted(originals))):
+    recorded = intake.as_episodes(intake.redacted(originals))
+    if episodes.forget(workspace.layout, recorded) and _may_be_indexed(workspace, recorded):
         index.forget_turns(workspace.layout)
+
+
+def _may_be_indexed(workspace: Workspace, recorded: Transcript) -> bool:
+    """As the occasion of a lesson. Without this, any user of a service could drop its index.
+
+    The person's own store is small, and their lesson may be on another branch.
+    """
+    return not recorded.user or bool(workspace.ledger.linked("session", recorded.session or ""))
 
 
 def everywhere(workspace: Workspace, gate: Admission, screened: Screened) -> None:

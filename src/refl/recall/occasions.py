@@ -55,6 +55,8 @@ def _said(layout: Layout, ledger: Ledger, entry: Indexed) -> list[str]:
     # Only the turns of its own user, or for a shared entry of no user, which all may search.
     if not change.evidence or memory.folder_for(user) != entry.scope:
         return []
+    if change.evidence[0].session != change.session:  # a retraction finds lessons by the latter
+        return []
     return _prompts_up_to(layout, change.evidence[0], user)
 
 
