@@ -98,6 +98,68 @@ def test_the_next_search_follows_each_commit(backend, store, keep, searcher, use
     assert served() == ["Use tabs."]
 
 
+@pytest.fixture
+def slow_rebuild(searcher, monkeypatch):
+    """As in a large store. Once `hold` is called, loading waits for `finish`."""
+    monkeypatch.setattr(shelves, "_SLOW_TO_REBUILD", 1)
+    may_go, load = threading.Event(), searcher._shelves._load
+
+    def hold(then=load):
+        def waiting(scope):
+            assert may_go.wait(60)
+            return then(scope)
+
+        monkeypatch.setattr(searcher._shelves, "_load", waiting)
+
+    def finish():
+        may_go.set()
+        with searcher._shelves._rebuilding:
+            pass
+
+    yield hold, finish
+    finish()
+
+
+def test_searches_go_on_while_an_erasure_rebuilds_the_index(
+    backend, store, keep, searcher, slow_rebuild, monkeypatch
+):
+    def likes(user):
+        found = sorted(texts(searcher.recall(Asker(user), "likes")))
+        block = searcher.context(Asker(user), "likes")
+        assert len(block.included) == len(found)
+        return found
+
+    hold, finish = slow_rebuild
+    keep("Likes tea.", user="ana")
+    keep("Likes coffee.", user="bo")
+    undone = keep("Likes jazz.", user="bo")
+    searcher.prepare()
+    hold()
+    store.purge(user="ana")
+    store.rollback(undone.id)
+    keep("Likes rain.", user="bo")
+    assert (likes("ana"), likes("bo")) == ([], ["Likes coffee."])
+    finish()
+    assert (likes("ana"), likes("bo")) == ([], ["Likes coffee.", "Likes rain."])
+    assert searcher.recall_at_once(Asker("bo"), "likes")
+
+
+def test_a_rebuild_that_fails_is_reported_by_the_next_search(store, keep, searcher, slow_rebuild):
+    def fail(scope):
+        raise OSError("No space left on device")
+
+    hold, finish = slow_rebuild
+    keep("Likes tea.", user="ana")
+    keep("Likes coffee.", user="bo")
+    searcher.prepare()
+    hold(then=fail)
+    store.purge(user="ana")
+    assert searcher.recall(Asker("bo"), "likes")
+    finish()
+    with pytest.raises(OSError, match="No space"):
+        searcher.recall(Asker("bo"), "likes")
+
+
 def test_a_warm_search_opens_no_database_and_starts_no_program(
     backend, store, searcher, monkeypatch
 ):

@@ -115,9 +115,10 @@ class Searcher:
         layout = self._layout
         view = View(layout.root, asker.user, layout.root)
         view.projects = _projects(asker.project, held.served)
-        position, shared, _ = held.loaded
-        table = ShelfTable(shared if asker.shared else EMPTY, own, position, whole)
-        entries = WarmEntries(layout, table, whole, in_project=held.served is not None)
+        shared = held.loaded.shared if asker.shared else EMPTY
+        table = ShelfTable(shared, own, held.loaded.position, whole)
+        checks_names = held.served is not None and not held.is_behind
+        entries = WarmEntries(layout, table, whole, checks_names)
         return Recall(
             layout, held.settings, view, lambda: nullcontext(entries), encoders, self._counting.used
         )

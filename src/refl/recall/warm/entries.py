@@ -79,15 +79,16 @@ class ShelfTable:
 
 
 class WarmEntries(ApprovedEntries):
-    def __init__(self, layout: Layout, table: ShelfTable, whole: Whole, in_project: bool) -> None:
+    def __init__(self, layout: Layout, table: ShelfTable, whole: Whole, checks_names: bool) -> None:
+        """`checks_names` is for a store in a project, whose work tree may lack what is named."""
         super().__init__(layout, table, lambda: whole().caches())
-        self._in_project = in_project
+        self._checks_names = checks_names
 
     def warn_of_strays(self, view: View) -> None:
         """They are never served, and the caller is not who could adopt them."""
 
     def doubts(self, view: View) -> Doubts:
-        return _DoubtsOnDemand(partial(super().doubts, view)) if self._in_project else _NO_DOUBTS
+        return _DoubtsOnDemand(partial(super().doubts, view)) if self._checks_names else _NO_DOUBTS
 
     def _bytes(self, entry: Indexed) -> bytes | None:
         """In a third of the system calls. What has the approved hash is safe wherever it lies."""
@@ -108,7 +109,7 @@ class _DoubtsOnDemand(Doubts):
     """Most entries name no file or script, and for those nothing need be opened."""
 
     def __init__(self, opened: Callable[[], Doubts] | None) -> None:
-        """None for a store that stands alone: no project's work tree is here to check against."""
+        """With None there are none."""
         self._opened = opened
 
     def about(self, entry: Indexed, text: str) -> str | None:
