@@ -176,6 +176,13 @@ def test_text_cannot_drive_the_terminal(store, refl):
         assert r"\x1b[2J pnpm \u202e" in output
 
 
+def test_the_queue_says_whose_each_memory_is(store, refl):
+    store.remember("Likes tea.", user="Ana B")
+    store.remember("Use pnpm.")
+    listed = refl("pending").out
+    assert "  [for Ana B] Likes tea." in listed and "  Use pnpm." in listed
+
+
 def test_version_and_completion(store, refl):
     def complete(words):
         env = {"_REFL_COMPLETE": "complete_bash", "COMP_WORDS": words}

@@ -40,7 +40,7 @@ def checked(
     if type not in TYPES:
         raise BadInput(f"There is no type {type!r}", f"Give one of: {', '.join(TYPES)}.")
     if fix and type != "error":
-        raise BadInput("Only an error has a fix", "Add --type error.")
+        raise BadInput("Only an error has a fix", "Give it the type `error`.")
     if importance not in range(1, 6):
         raise BadInput(f"The importance {importance} is out of range", "Give 1 to 5.")
     projects = project.names_of(Path(folder)) if folder else [None]

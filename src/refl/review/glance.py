@@ -40,16 +40,24 @@ def needs_diff(change: Change) -> str | None:
     return None
 
 
+def user_of(change: Change) -> str | None:
+    """Whose memory it is. The folder decides who sees it, whatever its frontmatter says."""
+    if not (entry := change.entry):
+        return None
+    folder = memory.folder_of(change.paths[0]) or memory.SHARED
+    if folder == memory.SHARED:
+        return None
+    return entry.user if folder == memory.folder_for(entry.user) else folder.rpartition("/")[2]
+
+
 def terms_of(change: Change) -> list[str]:
     """For whom, where and how long a memory holds, and whatever else its frontmatter sets."""
     entry = change.entry
     if not entry:
         return []
-    folder = memory.folder_of(change.paths[0]) or memory.SHARED
-    # The folder decides who sees an entry, whatever its frontmatter says.
-    user = entry.user if folder == memory.folder_for(entry.user) else folder.rpartition("/")[2]
+    user = user_of(change)
     terms = {
-        f"for {user}": folder != memory.SHARED,
+        f"for {user}": user is not None,
         f"in {entry.project}": entry.project,
         f"until {entry.expires}": entry.expires,
         entry.type: entry.type != Entry.type,

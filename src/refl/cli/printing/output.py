@@ -116,6 +116,10 @@ def print_row(id: str, facts: str, change: "Change", text: str) -> None:
     if change.store and has_two_audiences(change.store):
         state += f"[{change.audience}] "
     if not change.approval:
+        from refl.review.glance import user_of  # only listings of pending changes need it
+
+        if user := user_of(change):
+            state += f"[for {one_line(user, 40)}] "
         if (sessions := change.support[0]) > 1:
             state += f"[{sessions} sessions] "
         if change.evaluation:
