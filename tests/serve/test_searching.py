@@ -171,6 +171,7 @@ def test_a_warm_search_opens_no_database_and_starts_no_program(
             patch.delattr(name)
         patch.setattr(searcher._counting, "_add", lambda note: None)
         assert len(searcher.recall_at_once(Asker("ana"), "short")) == 1
+        assert len(searcher.context_at_once(Asker("ana"), "short").included) == 1
 
 
 def test_nobodys_first_search_waits(backend, store, keep, searcher):

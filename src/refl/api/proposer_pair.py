@@ -154,15 +154,15 @@ class Pair(Proposer, Generic[S]):
         project: AnyPath | None = None,
         skills: Sequence[str] = (),
     ) -> Block:
+        from refl.recall.encoders import Encoders
         from refl.recall.joined import with_joined
         from refl.recall.prompt_block import prompt_block
 
         if user or len(self.stores) == 1 or budget < 1:
             return self.stores[0].context_block(query, user, budget, project=project, skills=skills)
         asked, names = encodable(query or ""), list(map(encodable, skills))
-        job = partial(
-            prompt_block, settings=self.settings(), query=asked, skills=names, budget=budget
-        )
+        encoders = Encoders(self.settings())
+        job = partial(prompt_block, encoders=encoders, query=asked, skills=names, budget=budget)
         return with_joined(self.together.existing, None, folder_of(project), job)
 
     def around(self, *args: Any, **options: Any) -> list[Hit]:

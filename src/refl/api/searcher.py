@@ -24,7 +24,7 @@ from refl.store.layout import Layout
 T = TypeVar("T")
 
 # Beyond these, a search takes too long to be made on an event loop.
-_LONGEST_AT_ONCE, _MOST_AT_ONCE = 2000, 30
+_LONGEST_AT_ONCE, _MOST_AT_ONCE, _BUDGET_AT_ONCE = 2000, 30, 4000
 
 
 class Asker(NamedTuple):
@@ -63,16 +63,9 @@ class Searcher:
         self, asker: Asker, query: str, k: int = 10, episodes: bool = False, explain: bool = False
     ) -> list[Hit] | None:
         """None if it would have to wait: for the index, a database, git or a model."""
-        if episodes or len(query) > _LONGEST_AT_ONCE or k > _MOST_AT_ONCE:
+        if episodes or k > _MOST_AT_ONCE or not (recall := self._at_once(asker, query)):
             return None
-        if not (ready := self._shelves.at_once(_scope_of(asker))):
-            return None
-        held, own = ready
-        if held.encoders.usable or held.served is not None:
-            return None
-        hits = self._recall(asker, held, own, _never, held.encoders).search(
-            query, k, False, explain
-        )
+        hits = recall.search(query, k, False, explain)
         self._note_hits(asker, hits)
         return hits
 
@@ -80,7 +73,17 @@ class Searcher:
         self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
     ) -> Block:
         block = self._waiting(asker, lambda recall: recall.context(query, skills, budget))
-        self.note_served(asker, [each.id for each in block.included if not each.is_skill])
+        self._note_block(asker, block)
+        return block
+
+    def context_at_once(
+        self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
+    ) -> Block | None:
+        """None where `recall_at_once` would be, or if there is much to read."""
+        if budget > _BUDGET_AT_ONCE or not (recall := self._at_once(asker, query or "")):
+            return None
+        block = recall.context(query, skills, budget)
+        self._note_block(asker, block)
         return block
 
     def note_served(self, asker: Asker, memories: list[str]) -> None:
@@ -94,6 +97,14 @@ class Searcher:
     def finish_counting(self) -> None:
         """Counts are written a moment after the search, so call this at the end."""
         self._counting.finish()
+
+    def _at_once(self, asker: Asker, query: str) -> Recall | None:
+        if len(query) > _LONGEST_AT_ONCE or not (ready := self._shelves.at_once(_scope_of(asker))):
+            return None
+        held, own = ready
+        if held.encoders.usable or held.served is not None:
+            return None
+        return self._recall(asker, held, own, _never, held.encoders)
 
     def _waiting(self, asker: Asker, job: Callable[[Recall], T]) -> T:
         def attempt() -> T:
@@ -119,12 +130,13 @@ class Searcher:
         table = ShelfTable(shared, own, held.loaded.position, whole)
         checks_names = held.served is not None and not held.is_behind
         entries = WarmEntries(layout, table, whole, checks_names)
-        return Recall(
-            layout, held.settings, view, lambda: nullcontext(entries), encoders, self._counting.used
-        )
+        return Recall(layout, view, lambda: nullcontext(entries), encoders, self._counting.used)
 
     def _note_hits(self, asker: Asker, hits: list[Hit]) -> None:
         self.note_served(asker, [hit.id for hit in hits if hit.tier == "semantic"])
+
+    def _note_block(self, asker: Asker, block: Block) -> None:
+        self.note_served(asker, [each.id for each in block.included if not each.is_skill])
 
 
 def _scope_of(asker: Asker) -> str | None:

@@ -10,6 +10,7 @@ from refl.errors import BadInput
 from refl.hosts.interface import Host
 from refl.recall import tally
 from refl.recall.context import Block
+from refl.recall.encoders import Encoders
 from refl.recall.joined import Joined, with_joined
 from refl.recall.prompt_block import prompt_block
 from refl.store.layout import Layout
@@ -25,9 +26,8 @@ def block_for_host(store: Base, host: Host, query: str, budget: int) -> Block:
     """`context_block`, without what that host reads in its own instruction files."""
     if budget < 1:
         raise BadInput(f"Nothing fits in {budget} tokens", "Give a larger budget.")
-    job = partial(
-        prompt_block, settings=store.settings(), query=encodable(query), skills=(), budget=budget
-    )
+    encoders = Encoders(store.settings())
+    job = partial(prompt_block, encoders=encoders, query=encodable(query), skills=(), budget=budget)
     return with_joined(_layouts(store), store.user, Path.cwd(), job, host)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from refl.recall import search
 from refl.recall.context import Block, build
-from refl.recall.encoders import Encoders, Settings
+from refl.recall.encoders import Encoders
 from refl.recall.entry_ranking import EntryRanking
 from refl.recall.index import ApprovedEntries
 from refl.recall.joined import Joined
@@ -15,9 +15,8 @@ _MOST_RELEVANT = 60
 
 
 def prompt_block(
-    joined: Joined, settings: Settings, query: str, skills: Sequence[str], budget: int
+    joined: Joined, encoders: Encoders, query: str, skills: Sequence[str], budget: int
 ) -> Block:
-    encoders = Encoders(settings)
     encoders.leave_out_presets_unless_latin(query)
 
     def answers(entries: ApprovedEntries, view: View) -> list[Indexed]:

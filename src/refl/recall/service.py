@@ -31,20 +31,19 @@ class Recall:
     def __init__(
         self,
         layout: Layout,
-        settings: Settings,
         view: View,
         entries: Callable[[], AbstractContextManager[ApprovedEntries]],
         encoders: Encoders,
         note_use: Callable[[Iterable[str]], None],
     ) -> None:
-        self._layout, self._settings, self._view = layout, settings, view
+        self._layout, self._view = layout, view
         self._entries, self._encoders, self._note_use = entries, encoders, note_use
 
     @classmethod
     def once(cls, layout: Layout, ledger: Ledger, settings: Settings, view: View) -> "Recall":
         """For one operation, which opens the index itself."""
         entries = partial(approved_entries, layout, ledger, scopes_of(view.user))
-        return cls(layout, settings, view, entries, Encoders(settings), partial(usage.note, layout))
+        return cls(layout, view, entries, Encoders(settings), partial(usage.note, layout))
 
     def search(
         self, query: str, k: int, episodes: bool, explain: bool, nearest: bool = False
@@ -77,7 +76,7 @@ class Recall:
 
         with self._entries() as entries:
             joined = Joined([Source(self._layout, entries, self._view, self._note_use)])
-            return prompt_block(joined, self._settings, query or "", skills, budget)
+            return prompt_block(joined, self._encoders, query or "", skills, budget)
 
     def _search_turns(self, query: str, k: int, explain: bool) -> list[tuple[Hit, Candidate]]:
         from refl.recall import episodes

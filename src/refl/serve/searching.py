@@ -37,7 +37,10 @@ class Searching:
     async def context(
         self, asker: Asker, query: str | None = None, budget: int = 2000, skills: Sequence[str] = ()
     ) -> Block:
-        return await self._in_a_thread(partial(self.searcher.context, asker, query, budget, skills))
+        asked = asker, query, budget, skills
+        if (block := self.searcher.context_at_once(*asked)) is not None:
+            return block
+        return await self._in_a_thread(partial(self.searcher.context, *asked))
 
     async def _in_a_thread(self, job: Callable[[], T]) -> T:
         return await to_thread.run_sync(job, limiter=self._threads)
