@@ -32,7 +32,7 @@ class Loaded(NamedTuple):
     position: str  # the index's
     shared: Shelf
     users: UserShelves
-    count: int  # of all entries
+    total: int  # of entries, held or not
 
 
 class Held(NamedTuple):
@@ -119,7 +119,7 @@ class Shelves:
                     raise
                 loaded, own = old.loaded, kept
         served = project.served_by(self._layout.root)
-        caches = _which_caches(self._layout) if loaded.count >= _SLOW_TO_REBUILD else None
+        caches = _which_caches(self._layout) if loaded.total >= _SLOW_TO_REBUILD else None
         self._held = Held(stamp, receipts, values, Encoders(values), served, loaded, caches)
         return self._held, own
 
@@ -132,11 +132,11 @@ def _which_caches(layout: Layout) -> tuple[str, ...]:
 
 def _read(entries: ApprovedEntries) -> Loaded:
     """Every user's entries too if there is room, so that nobody's first search is slower."""
-    position, count = entries.position(), entries.count()
-    has_all = count <= users.MOST_ROWS
+    position, total = entries.position(), entries.count()
+    has_all = total <= users.MOST_ROWS
     rows = _by_scope(entries.select(ALL if has_all else Among((SHARED,))))
     shared = EMPTY.with_rows(rows.pop(SHARED, ()))
-    loaded = Loaded(position, shared, UserShelves(has_all=has_all), count)
+    loaded = Loaded(position, shared, UserShelves(has_all=has_all), total)
     for scope, own in rows.items():
         loaded.users.put(scope, EMPTY.with_rows(own))
     return loaded
