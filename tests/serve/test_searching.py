@@ -121,7 +121,7 @@ def slow_rebuild(searcher, monkeypatch):
 
 
 def test_searches_go_on_while_an_erasure_rebuilds_the_index(
-    backend, store, keep, searcher, slow_rebuild, monkeypatch
+    backend, store, keep, searcher, slow_rebuild
 ):
     def likes(user):
         found = sorted(texts(searcher.recall(Asker(user), "likes")))

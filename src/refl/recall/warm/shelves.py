@@ -32,7 +32,7 @@ class Loaded(NamedTuple):
     position: str  # the index's
     shared: Shelf
     users: UserShelves
-    total: int  # of entries, held or not
+    is_large: bool
 
 
 class Held(NamedTuple):
@@ -119,7 +119,7 @@ class Shelves:
                     raise
                 loaded, own = old.loaded, kept
         served = project.served_by(self._layout.root)
-        caches = _which_caches(self._layout) if loaded.total >= _SLOW_TO_REBUILD else None
+        caches = _which_caches(self._layout) if loaded.is_large else None
         self._held = Held(stamp, receipts, values, Encoders(values), served, loaded, caches)
         return self._held, own
 
@@ -136,7 +136,7 @@ def _read(entries: ApprovedEntries) -> Loaded:
     has_all = total <= users.MOST_ROWS
     rows = _by_scope(entries.select(ALL if has_all else Among((SHARED,))))
     shared = EMPTY.with_rows(rows.pop(SHARED, ()))
-    loaded = Loaded(position, shared, UserShelves(has_all=has_all), total)
+    loaded = Loaded(position, shared, UserShelves(has_all=has_all), total >= _SLOW_TO_REBUILD)
     for scope, own in rows.items():
         loaded.users.put(scope, EMPTY.with_rows(own))
     return loaded
@@ -156,7 +156,9 @@ def _followed(old: Loaded, entries: ApprovedEntries) -> Loaded:
             shared = shared.with_rows(rows[scope], due)
         elif (own := old.users.get(scope)) is not None:
             old.users.put(scope, own.with_rows(rows[scope], due))
-    return Loaded(position, shared, old.users, entries.count())
+    # PostgreSQL reads every row to count them.
+    is_large = old.is_large or entries.count() >= _SLOW_TO_REBUILD
+    return Loaded(position, shared, old.users, is_large)
 
 
 def _shelf_of(scope: str | None, held: UserShelves, entries: ApprovedEntries) -> Shelf:
