@@ -1,10 +1,10 @@
 """The three lists, newest first. Only a reviewer of everything sees what is not approved."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 from starlette.requests import Request
@@ -26,8 +26,17 @@ router = router_of("either")
 _LONGEST = 1000  # the calls have no way to ask for a next page
 Limit = Annotated[int | None, Field(ge=1, le=_LONGEST)]
 Number = Annotated[int | None, Field(ge=0)]
-# Whether a record is wanted, by its change's id, its text and its time.
-Test = Callable[[str, str, datetime], bool]
+
+
+class Test(NamedTuple):
+    """Which records are wanted."""
+
+    body: Filters
+    id: str | None  # of the change, if only one is
+
+    def allows(self, text: str, when: datetime) -> bool:
+        words = (self.body.query or "").casefold()
+        return words in text.casefold() and self.body.has_time(when)
 
 
 class Profiles(Filters):
@@ -51,14 +60,14 @@ class AgentPlaybooks(Filters):
 @router.post("/get_profiles", response_model=Answer)
 def get_profiles(body: Profiles, call: AsAgent) -> Response:
     """A user's approved profile."""
-    test = _test(body, body.profile_id)
+    test = Test(body, body.profile_id)
     return _of_user(body, call, "profiles", "user_profiles", test, body.top_k or 30)
 
 
 @router.post("/get_user_playbooks", response_model=Answer)
 def get_user_playbooks(body: UserPlaybooks, call: AsAgent) -> Response:
     """A user's approved playbooks."""
-    test = _test(body, _id(body.user_playbook_id))
+    test = Test(body, _id(body.user_playbook_id))
     return _of_user(body, call, "user_playbooks", "user_playbooks", test, body.limit or 100)
 
 
@@ -78,7 +87,7 @@ def get_agent_playbooks(body: AgentPlaybooks, call: AsAgent, request: Request) -
         raise Refusal(403, problem, "Use a reviewer's key that has no user.")
     if why := body.objection():
         return not_done(why, agent_playbooks=[])
-    test, most = _test(body, _id(body.agent_playbook_id)), body.limit or 100
+    test, most = Test(body, _id(body.agent_playbook_id)), body.limit or 100
     found: list[Record] = []
     for status in statuses:
         if status == "approved":
@@ -100,7 +109,8 @@ def _approved(
 ) -> list[Record]:
     def is_wanted(each: in_force.InForce) -> bool:
         is_of_kind = records.kind_of(each.row.path, each.entry) == kind
-        return is_of_kind and test(each.version, each.text, each.approved_at)
+        is_allowed = is_of_kind and test.allows(each.text, each.approved_at)
+        return is_allowed and (test.id is None or each.version == test.id)  # which reads a receipt
 
     found = in_force.newest(call.service.proposer(user), is_wanted, most)
     return [records.record_of(each, user, body.agent_version) for each in found]
@@ -112,16 +122,10 @@ def _undecided(store: Store, body: Filters, status: Status, test: Test) -> Itera
         changes = workspace.inbox.find(Wanted(shelf, [EVERYONE]))
     for change in reversed(changes):
         created = datetime.fromisoformat(change.created)
-        if records.is_agent_playbook(change) and test(change.id, change.text or "", created):
+        is_wanted = test.id in (None, change.id) and test.allows(change.text or "", created)
+        if is_wanted and records.is_agent_playbook(change):
             with suppress(NotFound):  # it was edited meanwhile
                 yield records.undecided(store.show(change.id), status, body.agent_version)
-
-
-def _test(body: Filters, wanted: str | None) -> Test:
-    words = (body.query or "").casefold()
-    return lambda id, text, when: (
-        wanted in (None, id) and words in text.casefold() and body.has_time(when)
-    )
 
 
 def _id(number: int | None) -> str | None:
